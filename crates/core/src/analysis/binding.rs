@@ -1,0 +1,102 @@
+//! What the user spelled out, and no agent may change: file names, function names and examples.
+
+use super::{Analysis, Example, PlannedFile, examples};
+use crate::edits::{Block, read_reply};
+use crate::language::{Pack, Role};
+use crate::{Finding, syntax};
+
+/// Text without what a copy may change: white space and the kind of quotes.
+fn squashed(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
+}
+
+impl Example {
+    /// The user really wrote it. An example that a model invents binds nobody.
+    pub fn is_from(&self, request: &str) -> bool {
+        let (request, [call, result]) =
+            (squashed(request), [&self.call, &self.result].map(|part| squashed(part)));
+        !call.is_empty() && !result.is_empty() && request.contains(&call) && request.contains(&result)
+    }
+
+    /// The tests hold it. An example that is not a call, such as a command line, shows in its result alone.
+    pub fn is_in(&self, tests: &str) -> bool {
+        let tests = squashed(&tests.replace("\\n", "")).replace('"', "");
+        let has = |part: &str| tests.contains(&squashed(&part.replace("\\n", "")).replace('"', ""));
+        has(&self.result) && (!self.call.ends_with(')') || has(&self.call))
+    }
+}
+
+/// Gives a one-file plan whose interface is unusable, or has none of their names, the functions that the request spells out as code.
+pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
+    let [file] = &mut analysis.files[..] else { return };
+    let blocks = read_reply(request).map(|written| written.blocks).unwrap_or_default();
+    let mut given = blocks.into_iter().filter_map(|block| match block {
+        Block::Whole { text, .. } => Some(PlannedFile { interface: text, ..file.clone() }),
+        Block::Edit { .. } => None,
+    });
+    let has_functions = |given: &PlannedFile| {
+        given.interface_fault().is_none()
+            && given.declarations() != given.interface
+            && syntax::tests(given.path.as_str(), &given.interface).is_empty()
+    };
+    let is_needed = |given: &PlannedFile| {
+        file.interface_fault().is_some() || !given.names().iter().any(|name| file.names().contains(name))
+    };
+    if let Some(given) = given.find(has_functions).filter(is_needed) {
+        *file = given;
+    }
+}
+
+/// Adds the request's examples that the plan left out, each to a requirement of its function's file.
+pub(super) fn take_examples(analysis: &mut Analysis, request: &str) {
+    let mut found = Vec::new();
+    for (file, requirements) in analysis.test_groups() {
+        let of_file = |example| Example { requirement: requirements[0].id.clone(), ..example };
+        found.extend(examples::spelled_out(request, &file.names()).into_iter().map(of_file));
+    }
+    for example in found {
+        match analysis.examples.iter_mut().find(|known| squashed(&known.call) == squashed(&example.call)) {
+            Some(known) => known.result = example.result,
+            None => analysis.examples.push(example),
+        }
+    }
+}
+
+/// The names and files in the request that the plan lacks.
+pub(super) fn faults(analysis: &Analysis, request: &str, pack: &Pack) -> Vec<Finding> {
+    let mut faults = Vec::new();
+    let words: Vec<&str> = request.split_whitespace().collect();
+    for (index, word) in words.iter().enumerate() {
+        let before = index.checked_sub(1).map_or("", |index| words[index].trim_start_matches('`'));
+        let name = word.trim_matches(|c: char| "`'\"(),:;".contains(c)).trim_end_matches(['.', '`']);
+        // Only where the user says that it is a file: "Node.js" and "like setup.py does" name none to write.
+        let is_named = ["in", "file", "called", "named", "as", "into", "script", "module"]
+            .contains(&before.to_lowercase().as_str());
+        let is_code = name
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| pack.extensions.iter().any(|known| known == ending));
+        let is_product = name.ends_with(".js")
+            && !name.contains('/')
+            && (name.starts_with(char::is_uppercase) || name == "node.js");
+        let planned = |file: &PlannedFile| format!("/{}", file.path).ends_with(&format!("/{name}"));
+        if is_named
+            && is_code
+            && !is_product
+            && pack.role(name) != Role::Test
+            && !analysis.files.iter().any(planned)
+        {
+            faults.push(format!("The request names the file {name}, but the plan has no such file."));
+        }
+        if let ("def" | "func" | "fn" | "function", Some((function, _))) = (before, word.split_once('('))
+            && !function.is_empty()
+            && analysis
+                .files
+                .iter()
+                .all(|file| !file.interface.is_empty() && !file.interface.contains(function))
+        {
+            faults.push(format!("The request gives the function {function}, but no interface declares it."));
+        }
+    }
+    faults.dedup();
+    faults.into_iter().map(|message| Finding::error("plan", message).field("files")).collect()
+}

@@ -1,0 +1,146 @@
+//! The plan of a code project, as the Analyzer makes it and the user may edit it.
+
+mod binding;
+mod examples;
+mod interface;
+mod reply;
+mod settle;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use reply::{STAND_IN, schema};
+pub use settle::Setting;
+
+use crate::verdict::{Proof, Requirement, Smoke};
+use crate::{ProjectPath, syntax};
+
+pub const ANALYSIS_PATH: &str = ".tenon/analysis.json";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Analysis {
+    pub name: String,
+    pub objective: String,
+    /// A language pack's id.
+    pub language: String,
+    pub requirements: Vec<Requirement>,
+    /// Packages to install, in the form that the language's package manager takes.
+    pub libraries: Vec<String>,
+    pub inputs: String,
+    pub outputs: String,
+    pub edge_cases: Vec<String>,
+    pub assumptions: Vec<String>,
+    pub steps: Vec<String>,
+    /// The user's own examples. Their tests cannot be appealed.
+    pub examples: Vec<Example>,
+    /// The files to write or change, each after those that it uses.
+    pub files: Vec<PlannedFile>,
+    pub smoke: Smoke,
+    /// In a refinement: the earlier requirements that the request overrules.
+    pub superseded: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Example {
+    #[serde(default)]
+    pub requirement: String,
+    pub call: String,
+    pub result: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct PlannedFile {
+    pub path: ProjectPath,
+    #[serde(default)]
+    pub purpose: String,
+    /// The file's public declarations, in its language, without bodies.
+    #[serde(default)]
+    pub interface: String,
+    #[serde(default)]
+    pub uses: Vec<ProjectPath>,
+    /// The ids of the requirements that are tested through this file.
+    #[serde(default)]
+    pub requirements: Vec<String>,
+}
+
+impl PlannedFile {
+    /// The interface as code in which every function fails when it is called.
+    pub fn declarations(&self) -> String {
+        syntax::stub(self.path.as_str(), &self.interface)
+    }
+
+    /// The same as a whole file, which loads even if the interface names a type that it does not import.
+    pub fn stub(&self) -> String {
+        let is_python = self.path.extension() == Some("py") && !self.interface.is_empty();
+        format!(
+            "{}{}",
+            if is_python { "from __future__ import annotations\n" } else { "" },
+            self.declarations()
+        )
+    }
+
+    /// The interface without any bodies that the Analyzer gave it, which the Tester must not see.
+    pub fn outline(&self) -> String {
+        syntax::outline(self.path.as_str(), &self.declarations()).unwrap_or_else(|| self.interface.clone())
+    }
+
+    /// The names that the interface declares.
+    pub fn names(&self) -> Vec<String> {
+        let items = syntax::items(self.path.as_str(), &self.declarations());
+        items.iter().filter_map(|item| item.name.rsplit(['.', ':', ' ']).next().map(str::to_owned)).collect()
+    }
+
+    /// Why tests cannot be written against this interface, if they cannot.
+    pub fn interface_fault(&self) -> Option<String> {
+        if !syntax::is_source(self.path.as_str()) {
+            return None;
+        }
+        if let Err(finding) = syntax::parses(self.path.as_str(), &self.declarations()) {
+            return Some(format!("It is not valid code: {finding}"));
+        }
+        (!self.requirements.is_empty() && self.names().is_empty())
+            .then(|| "It declares no function or type.".into())
+    }
+}
+
+impl Analysis {
+    pub fn file(&self, path: &str) -> Option<&PlannedFile> {
+        self.files.iter().find(|file| file.path.as_str() == path)
+    }
+
+    pub fn requirements_of(&self, file: &PlannedFile) -> Vec<Requirement> {
+        self.requirements
+            .iter()
+            .filter(|requirement| file.requirements.contains(&requirement.id))
+            .cloned()
+            .collect()
+    }
+
+    /// The files that get tests, each with the requirements that no later file shows.
+    pub fn test_groups(&self) -> Vec<(&PlannedFile, Vec<Requirement>)> {
+        let group = |(index, file): (usize, &'_ PlannedFile)| {
+            let later = |id| self.files[index + 1..].iter().any(|file| file.requirements.contains(id));
+            let own = |r: &&Requirement| file.requirements.contains(&r.id) && r.proof != Proof::Manual;
+            self.requirements.iter().filter(own).filter(|r| !later(&r.id)).cloned().collect::<Vec<_>>()
+        };
+        let groups = self.files.iter().zip(self.files.iter().enumerate().map(group));
+        groups.filter(|(_, requirements)| !requirements.is_empty()).collect()
+    }
+
+    /// What `file` uses, directly or not, nearest first.
+    pub fn reached_from<'a>(&'a self, file: &'a PlannedFile) -> Vec<&'a ProjectPath> {
+        let mut reached: Vec<&ProjectPath> = file.uses.iter().collect();
+        let mut next = 0;
+        while let Some(path) = reached.get(next).copied() {
+            for used in self.file(path.as_str()).into_iter().flat_map(|file| &file.uses) {
+                if !reached.contains(&used) && *used != file.path {
+                    reached.push(used);
+                }
+            }
+            next += 1;
+        }
+        reached
+    }
+}

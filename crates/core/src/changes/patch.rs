@@ -1,0 +1,120 @@
+//! Patches in git's format, with modes, empty files and binary files.
+
+use std::io::Write as _;
+
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use similar::DiffTag;
+
+use super::{LineDiff, differences};
+use crate::{File, Files};
+
+/// The change from `before` to `after`, as `git apply` takes it.
+pub fn patch(before: &Files, after: &Files) -> String {
+    let mut out = String::new();
+    for (path, old, new) in differences(before, after) {
+        let (a, b) = (quoted(format!("a/{path}")), quoted(format!("b/{path}")));
+        out += &format!("diff --git {a} {b}\n");
+        match (old.map(mode), new.map(mode)) {
+            (None, Some(new)) => out += &format!("new file mode {new}\n"),
+            (Some(old), None) => out += &format!("deleted file mode {old}\n"),
+            (Some(old), Some(new)) if old != new => out += &format!("old mode {old}\nnew mode {new}\n"),
+            _ => {}
+        }
+        if old.map(|file| &file.bytes) == new.map(|file| &file.bytes) {
+            continue;
+        }
+        let same_mode = old.map(mode).filter(|old| Some(*old) == new.map(mode));
+        let same_mode = same_mode.map(|mode| format!(" {mode}")).unwrap_or_default();
+        out += &format!("index {}..{}{same_mode}\n", object_id(old), object_id(new));
+        match LineDiff::of(old, new) {
+            Some(diff) if diff.old.is_empty() && diff.new.is_empty() => {}
+            Some(diff) => {
+                out += &format!("--- {}\n+++ {}\n", label(old, &a), label(new, &b));
+                hunks(diff, &mut out);
+            }
+            None => out += &format!("GIT binary patch\n{}\n{}\n", literal(new), literal(old)),
+        }
+    }
+    out
+}
+
+fn mode(file: &File) -> &'static str {
+    if file.executable { "100755" } else { "100644" }
+}
+
+/// A project's paths hold no backslash or control character, so only a quote needs escaping.
+fn quoted(name: String) -> String {
+    if name.contains('"') { format!("\"{}\"", name.replace('"', "\\\"")) } else { name }
+}
+
+fn label(file: Option<&File>, name: &str) -> String {
+    match file {
+        None => "/dev/null".into(),
+        // The tab tells a name with spaces from a name and a date.
+        Some(_) if name.contains(' ') => format!("{name}\t"),
+        Some(_) => name.into(),
+    }
+}
+
+/// The name that git gives these contents. It applies a binary patch only when they match.
+fn object_id(file: Option<&File>) -> String {
+    let Some(file) = file else { return "0".repeat(40) };
+    let mut hasher = sha1_smol::Sha1::from(format!("blob {}\0", file.bytes.len()));
+    hasher.update(&file.bytes);
+    hasher.digest().to_string()
+}
+
+fn hunks(diff: LineDiff, out: &mut String) {
+    // An empty range is named by the line before it.
+    let range = |start: usize, lines: usize| format!("{},{lines}", start + usize::from(lines > 0));
+    let mut shift = 0;
+    for hunk in similar::group_diff_ops(diff.ops, 3) {
+        let Some(start) = hunk.first().map(|op| op.old_range().start) else { continue };
+        let old: usize = hunk.iter().map(|op| op.old_range().len()).sum();
+        let new: usize = hunk.iter().map(|op| op.new_range().len()).sum();
+        *out +=
+            &format!("@@ -{} +{} @@\n", range(start, old), range(start.saturating_add_signed(shift), new));
+        shift += new as isize - old as isize;
+        for op in hunk {
+            if op.tag() == DiffTag::Equal {
+                lines(' ', &diff.old[op.old_range()], out);
+            } else {
+                lines('-', &diff.old[op.old_range()], out);
+                lines('+', &diff.new[op.new_range()], out);
+            }
+        }
+    }
+}
+
+fn lines(sign: char, lines: &[&str], out: &mut String) {
+    for line in lines {
+        out.push(sign);
+        out.push_str(line);
+        if !line.ends_with('\n') {
+            out.push_str("\n\\ No newline at end of file\n");
+        }
+    }
+}
+
+/// A whole file, deflated, in lines of git's base 85 that each begin with their length.
+fn literal(file: Option<&File>) -> String {
+    const LENGTHS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    const DIGITS: &[u8; 85] =
+        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+    let bytes = file.map_or(&[][..], |file| &file.bytes);
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    let deflated = encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("memory takes any write");
+    let mut out = format!("literal {}\n", bytes.len());
+    for line in deflated.chunks(LENGTHS.len()) {
+        out.push(LENGTHS[line.len() - 1].into());
+        for group in line.chunks(4) {
+            let number = u32::from_be_bytes(std::array::from_fn(|at| group.get(at).copied().unwrap_or(0)));
+            out.extend(
+                (0..5).rev().map(|place| char::from(DIGITS[(number / 85u32.pow(place) % 85) as usize])),
+            );
+        }
+        out.push('\n');
+    }
+    out
+}

@@ -1,0 +1,91 @@
+//! The one error type: a code for programs, a cause and a next step for people.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Finding;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose move it is. Adapters turn this into an exit status or an HTTP status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request, or a file that it names, is wrong.
+    Input,
+    /// No such project, version, run or file.
+    NotFound,
+    /// The provider, the keyring or a sandbox cannot be used.
+    Unavailable,
+    /// The library or a folder cannot be read or written.
+    Storage,
+    /// Cancelled, or out of budget.
+    Stopped,
+    /// A fault in Tenon.
+    Internal,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(rename = "TenonError")]
+pub struct Error {
+    pub kind: ErrorKind,
+    /// A stable name in snake case, such as `empty_prompt`.
+    pub code: String,
+    /// What happened, as a sentence.
+    pub message: String,
+    /// What to do next, as a sentence.
+    pub hint: String,
+    /// The separate faults, where there are several or they have a place.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind, code: code.into(), message: message.into(), hint: hint.into(), findings: Vec::new() }
+    }
+
+    pub fn input(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, code, message, hint)
+    }
+
+    pub fn not_found(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NotFound, code, message, hint)
+    }
+
+    pub fn unavailable(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unavailable, code, message, hint)
+    }
+
+    pub fn storage(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Storage, code, message, hint)
+    }
+
+    pub fn cancelled() -> Self {
+        Self::new(ErrorKind::Stopped, "cancelled", "Cancelled.", "Finished work is kept; resume to go on.")
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        let hint = "This is a fault in Tenon. Please report it with this message.";
+        Self::new(ErrorKind::Internal, "internal", cause.to_string(), hint)
+    }
+
+    #[must_use]
+    pub fn with_findings(mut self, findings: Vec<Finding>) -> Self {
+        self.findings = findings;
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.findings.iter().try_for_each(|finding| write!(f, "\n  {finding}"))
+    }
+}
+
+impl std::error::Error for Error {}

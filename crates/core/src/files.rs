@@ -1,0 +1,219 @@
+//! A project's files, in memory.
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::fmt::{self, Write as _};
+use std::ops::{Deref, DerefMut};
+
+use bytes::Bytes;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use ts_rs::TS;
+
+use crate::{Error, Result};
+
+/// A relative path with `/` between its parts, which cannot leave the project on any system.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(try_from = "String")]
+pub struct ProjectPath(String);
+
+impl ProjectPath {
+    pub fn new(path: impl Into<String>) -> Result<Self> {
+        let path = path.into();
+        let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        let fault = if path.is_empty() {
+            "is empty"
+        } else if path.starts_with('/') || has_drive {
+            "is absolute"
+        } else if path.contains('\\') {
+            "has a backslash"
+        } else if path.contains(char::is_control) {
+            "has a control character"
+        } else if path.split('/').any(|part| part == "..") {
+            "leaves the project"
+        } else if path.split('/').any(|part| part.is_empty() || part == ".") {
+            "has an empty part"
+        } else {
+            return Ok(Self(path));
+        };
+        let hint = "Use a path inside the project, such as src/main.py.";
+        Err(Error::input("bad_path", format!("The path {path:?} {fault}."), hint))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    pub fn extension(&self) -> Option<&str> {
+        self.file_name().rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, ending)| ending)
+    }
+
+    /// The rest of the path, if it lies inside `folder`.
+    pub fn inside(&self, folder: &str) -> Option<Self> {
+        Some(Self(self.0.strip_prefix(folder)?.strip_prefix('/')?.to_owned()))
+    }
+}
+
+impl TryFrom<String> for ProjectPath {
+    type Error = Error;
+
+    fn try_from(path: String) -> Result<Self> {
+        Self::new(path)
+    }
+}
+
+impl Borrow<str> for ProjectPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// One file's contents. Clones share the bytes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct File {
+    pub bytes: Bytes,
+    pub executable: bool,
+}
+
+impl File {
+    pub fn new(bytes: impl Into<Bytes>) -> Self {
+        Self { bytes: bytes.into(), executable: false }
+    }
+
+    /// The contents, if they are UTF-8.
+    pub fn text(&self) -> Option<&str> {
+        std::str::from_utf8(&self.bytes).ok()
+    }
+}
+
+/// Files in the order of their paths.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Files(BTreeMap<ProjectPath, File>);
+
+impl Files {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Files from pairs of path and text.
+    pub fn of<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        texts
+            .into_iter()
+            .map(|(path, text)| Ok((ProjectPath::new(path)?, File::new(text.to_owned()))))
+            .collect()
+    }
+
+    /// Sets a file's contents, keeping its executable bit.
+    pub fn write(&mut self, path: ProjectPath, bytes: impl Into<Bytes>) {
+        let executable = self.0.get(&path).is_some_and(|file| file.executable);
+        self.0.insert(path, File { bytes: bytes.into(), executable });
+    }
+
+    pub fn text(&self, path: &str) -> Option<&str> {
+        self.0.get(path)?.text()
+    }
+
+    /// The files inside `folder`, with paths relative to it.
+    pub fn folder(&self, folder: &str) -> Self {
+        self.iter().filter_map(|(path, file)| Some((path.inside(folder)?, file.clone()))).collect()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.values().map(|file| file.bytes.len() as u64).sum()
+    }
+
+    /// One hash over every path, executable bit and byte.
+    pub fn hash(&self) -> String {
+        let mut hasher = Sha256::new();
+        for (path, file) in self.iter() {
+            hasher.update(format!("{path}\0{}\0{}\0", file.executable, file.bytes.len()));
+            hasher.update(&file.bytes);
+        }
+        hex(&hasher.finalize())
+    }
+}
+
+impl Deref for Files {
+    type Target = BTreeMap<ProjectPath, File>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Files {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl FromIterator<(ProjectPath, File)> for Files {
+    fn from_iter<I: IntoIterator<Item = (ProjectPath, File)>>(files: I) -> Self {
+        Self(files.into_iter().collect())
+    }
+}
+
+impl IntoIterator for Files {
+    type Item = (ProjectPath, File);
+    type IntoIter = std::collections::btree_map::IntoIter<ProjectPath, File>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+/// SHA-256, in lower-case hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_cannot_leave_the_project() {
+        for path in ["", "/etc/x", "C:/x", "c:x", "a/../../x", "..", "a\\..\\x", "a//b", "./a", "a/", "a\0b"]
+        {
+            assert_eq!(ProjectPath::new(path).unwrap_err().code, "bad_path", "{path:?}");
+            assert!(serde_json::from_value::<ProjectPath>(path.into()).is_err(), "{path:?}");
+        }
+        for path in ["a", ".env.example", "src/..x/é 日本.py"] {
+            assert_eq!(ProjectPath::new(path).unwrap().as_str(), path);
+        }
+    }
+
+    #[test]
+    fn a_folder_holds_only_what_is_inside_it() {
+        let files = Files::of([("src/a.py", "1"), ("src2/b.py", "2"), ("src.py", "3")]).unwrap();
+        assert_eq!(files.folder("src"), Files::of([("a.py", "1")]).unwrap());
+    }
+
+    #[test]
+    fn the_hash_sees_paths_bytes_and_the_executable_bit() {
+        let plain = Files::of([("a", "bc")]).unwrap();
+        let mut executable = plain.clone();
+        executable.get_mut("a").unwrap().executable = true;
+        for other in [Files::of([("ab", "c")]).unwrap(), Files::of([("a", "bd")]).unwrap(), executable] {
+            assert_ne!(plain.hash(), other.hash());
+        }
+    }
+}

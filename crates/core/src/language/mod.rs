@@ -1,0 +1,95 @@
+//! Language packs, and the reports of their test runners.
+//!
+//! A pack is a folder under `templates/languages/`: `manifest.toml`, `conventions.md`, a `scaffold/` for new
+//! projects, and `support/` scripts that run in the sandbox.
+
+mod libraries;
+pub mod manifest;
+mod pack;
+mod project;
+mod report;
+mod runners;
+mod scaffold;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use pack::{Pack, Role};
+pub use project::{PROJECT_SETTINGS, ProjectSettings};
+pub use report::{Outcome, TestCase, TestReport, TestStatus};
+pub use runners::{Ending, Format, TestRun};
+pub use scaffold::{Layout, NewProject};
+
+use crate::{Error, Files, Result, Templates};
+
+/// A folder under `templates/` that cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct BrokenPack {
+    pub folder: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Languages {
+    packs: Vec<Pack>,
+    broken: Vec<BrokenPack>,
+}
+
+impl Languages {
+    pub fn load(templates: &Templates) -> Self {
+        let (mut packs, mut broken) = (Vec::new(), Vec::new());
+        for id in templates.folders("languages") {
+            match Pack::load(templates, id) {
+                Ok(pack) => packs.push(pack),
+                Err(reason) => broken.push(BrokenPack { folder: format!("languages/{id}"), reason }),
+            }
+        }
+        Self { packs, broken }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Pack> {
+        self.packs.iter()
+    }
+
+    pub fn broken(&self) -> &[BrokenPack] {
+        &self.broken
+    }
+
+    /// By id, name or alias, in any case.
+    pub fn get(&self, name: &str) -> Result<&Pack> {
+        let wanted = name.trim().to_lowercase();
+        let is_called = |pack: &&Pack| {
+            pack.id == wanted
+                || pack.name.to_lowercase() == wanted
+                || pack.manifest().aliases.contains(&wanted)
+        };
+        self.iter().find(is_called).ok_or_else(|| {
+            match self.broken.iter().find(|broken| broken.folder == format!("languages/{wanted}")) {
+                Some(BrokenPack { folder, reason }) => Error::input(
+                    "broken_language",
+                    format!("The template folder {folder} cannot be used: {reason}"),
+                    "Correct that folder, or remove it.",
+                ),
+                None => {
+                    let ids: Vec<_> = self.iter().map(|pack| pack.id.as_str()).collect();
+                    let hint = format!("Use one of: {}.", ids.join(", "));
+                    Error::input("unknown_language", format!("There is no language {name:?}."), hint)
+                }
+            }
+        })
+    }
+
+    /// The language of a project: the one that it names, else one whose marker file it has, else the one with
+    /// the most source files.
+    pub fn recognise(&self, files: &Files) -> Option<&Pack> {
+        let named = ProjectSettings::of(files).ok().and_then(|settings| self.get(&settings.language?).ok());
+        named.or_else(|| {
+            let scored = self.iter().filter_map(|pack| Some((pack.resemblance(files)?, pack)));
+            scored.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, pack)| pack)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,61 @@
+//! One typed report for every test runner.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+    ExpectedFailure,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct TestCase {
+    /// As the runner names it; unique in its report.
+    pub name: String,
+    pub outcome: Outcome,
+    /// Why it failed or was skipped, with the values that the runner showed.
+    pub message: Option<String>,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+}
+
+/// How the test command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TestStatus {
+    /// The runner finished and wrote its report.
+    Finished,
+    /// The code or the tests did not compile or load.
+    BuildFailed,
+    TimedOut,
+    /// A signal or a limit ended the runner, or its exit status contradicts its report.
+    Crashed,
+    NoReport,
+    NoTests,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct TestReport {
+    pub status: TestStatus,
+    pub tests: Vec<TestCase>,
+    /// What the runner printed; its start and end when long.
+    pub output: String,
+}
+
+impl TestReport {
+    pub fn count(&self, outcome: Outcome) -> usize {
+        self.tests.iter().filter(|test| test.outcome == outcome).count()
+    }
+
+    /// The runner finished, ran something, and every test passed.
+    pub fn passed(&self) -> bool {
+        self.status == TestStatus::Finished
+            && !self.tests.is_empty()
+            && self.count(Outcome::Passed) == self.tests.len()
+    }
+}

@@ -1,0 +1,86 @@
+//! The report of `go test -json`.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::Gathered;
+use crate::Files;
+use crate::language::Outcome;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Event {
+    action: String,
+    package: String,
+    test: Option<String>,
+    output: String,
+}
+
+#[derive(Default)]
+struct Test {
+    outcome: Option<Outcome>,
+    printed: String,
+}
+
+pub fn parse(text: &str, project: &Files, found: &mut Gathered) {
+    let module =
+        project.text("go.mod").and_then(|text| text.lines().find_map(|line| line.strip_prefix("module ")));
+    let module = module.unwrap_or_default().trim().trim_matches('"');
+    let (mut tests, mut open) = (IndexMap::<(String, String), Test>::new(), BTreeSet::new());
+    for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
+        let is_frame = event.output.starts_with("=== ") || event.output.trim_start().starts_with("--- ");
+        if !event.output.starts_with("=== ") {
+            found.output += &event.output;
+        }
+        let outcome = match event.action.as_str() {
+            "pass" => Some(Outcome::Passed),
+            "fail" => Some(Outcome::Failed),
+            "skip" => Some(Outcome::Skipped),
+            _ => None,
+        };
+        if let Some(name) = event.test {
+            let test = tests.entry((event.package, name)).or_default();
+            test.outcome = outcome.or(test.outcome);
+            test.printed += if is_frame { "" } else { &event.output };
+            continue;
+        }
+        let unbuilt =
+            ["[build failed]", "[setup failed]"].iter().any(|end| event.output.trim_end().ends_with(end));
+        found.build_failed |= unbuilt || event.action == "build-fail";
+        if event.action == "start" {
+            open.insert(event.package);
+        } else if outcome.is_some() {
+            open.remove(&event.package);
+        }
+    }
+    found.cut_short |= !open.is_empty();
+
+    // A parent says nothing that its subtests with the same outcome do not.
+    let parent = |((package, name), test): (&(String, String), &Test)| {
+        let ancestors = name.match_indices('/').map(|(slash, _)| name[..slash].to_owned());
+        ancestors
+            .map(|name| (package.clone(), name, test.outcome.map(|outcome| outcome as u8)))
+            .collect::<Vec<_>>()
+    };
+    let covered: BTreeSet<_> = tests.iter().flat_map(parent).collect();
+    for ((package, name), test) in tests {
+        let key = (package, name, test.outcome.map(|outcome| outcome as u8));
+        // The panic of a subtest is printed under its parent.
+        if covered.contains(&key) && !test.printed.contains("panic: ") {
+            continue;
+        }
+        let (package, name, _) = key;
+        let folder = package.strip_prefix(module).unwrap_or(&package).trim_start_matches('/');
+        let (name, hint) = if folder.is_empty() {
+            (name, None)
+        } else {
+            (format!("{folder}::{name}"), Some(format!("{folder}/")))
+        };
+        match test.outcome {
+            Some(outcome) => _ = found.add(name, outcome, &test.printed, hint),
+            None => found.add_unfinished(name, &test.printed, hint),
+        }
+    }
+}

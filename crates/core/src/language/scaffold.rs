@@ -1,0 +1,161 @@
+//! A new project's names, paths and first files.
+
+use std::collections::BTreeMap;
+
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+
+use super::Pack;
+use crate::{Error, File, Files, ProjectPath, Result};
+
+/// Words that cannot name a module or a type in one of the languages, or that a layout uses already.
+const RESERVED: &str = "abstract and app as assert async await bool break case catch chan class const continue \
+    crate def default defer del do dyn elif else enum except extern false final finally fn for from func global \
+    go goto if impl import in init interface is lambda let lib loop main map match mod move mut new none not \
+    object or package pass program pub raise range ref return select self src static string struct super switch \
+    system test tests trait true try type unsafe use var where while with yield";
+
+pub struct NewProject<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub libraries: &'a [String],
+    /// The top folders of its planned files, for a scaffold that has more for some of them.
+    pub folders: &'a [&'a str],
+}
+
+/// Where a new project's files go.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Layout {
+    /// The main source file.
+    pub source: String,
+    /// The main test file.
+    pub test: String,
+    /// The entry point of a program. It may be `source`.
+    pub entry: String,
+}
+
+pub(super) type Variables = BTreeMap<String, String>;
+
+pub(super) fn fill(template: &str, variables: &Variables) -> Result<String, minijinja::Error> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    // Rendering drops one final line break.
+    environment.render_str(&format!("{template}\n"), minijinja::value::Serde(variables))
+}
+
+/// A broken template is shown as it is where no error can be returned; `scaffold` reports it.
+fn fill_or_keep(template: &str, variables: &Variables) -> String {
+    fill(template, variables).unwrap_or_else(|_| template.to_owned())
+}
+
+fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in deunicode::deunicode(text).chars() {
+        if letter.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase()) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_ascii_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_ascii_lowercase).collect()
+}
+
+fn pascal(words: &[String]) -> String {
+    words.iter().map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
+}
+
+impl Pack {
+    /// The project's name in each style, as an identifier that shadows nothing.
+    fn names(&self, name: &str) -> Variables {
+        let mut words = words(name);
+        words.truncate(8);
+        // Runners take a file whose name starts or ends with "test" for a test.
+        if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit()) || word == "test") {
+            words.insert(0, "my".into());
+        }
+        let taken =
+            |name: String| self.is_built_in(&name) || RESERVED.split_whitespace().any(|word| word == name);
+        if taken(words.join("_")) || taken(words.concat()) || words.last().is_some_and(|word| word == "test")
+        {
+            words.push("app".into());
+        }
+        let styles = [
+            ("snake", words.join("_")),
+            ("kebab", words.join("-")),
+            ("flat", words.concat()),
+            ("pascal", pascal(&words)),
+        ];
+        styles.into_iter().map(|(style, name)| (style.to_owned(), name)).collect()
+    }
+
+    pub fn layout(&self, name: &str) -> Layout {
+        let (names, layout) = (self.names(name), &self.manifest().layout);
+        let [source, test, entry] =
+            [&layout.source, &layout.test, &layout.entry].map(|path| fill_or_keep(path, &names));
+        Layout { source, test, entry }
+    }
+
+    /// How a project in this language is laid out and tested, for a prompt.
+    pub fn conventions(&self, name: &str) -> String {
+        fill_or_keep(self.contents.conventions.trim(), &self.names(name))
+    }
+
+    /// The shell lines that install, test and run the project outside Tenon, for its README.
+    pub fn usage(&self, name: &str) -> String {
+        fill_or_keep(self.manifest().usage.trim(), &self.names(name))
+    }
+
+    /// Where the tests of `source` go. `label` is empty, or a word that makes room for another file of them.
+    pub fn test_for(&self, source: &ProjectPath, label: &str) -> ProjectPath {
+        let stem = source.as_str().rsplit_once('.').map_or(source.as_str(), |(stem, _)| stem);
+        let (folder, file) = stem.split_at(stem.rfind('/').map_or(0, |slash| slash + 1));
+        let whole = [words(stem.strip_prefix("src/").unwrap_or(stem)), words(label)].concat();
+        let own = [words(file), words(label)].concat();
+        let labelled =
+            if label.is_empty() { file.to_owned() } else { format!("{file}_{}", words(label).join("_")) };
+        let variables = [
+            ("folder", folder.to_owned()),
+            ("file", labelled),
+            ("file_pascal", pascal(&own)),
+            ("path_snake", whole.join("_")),
+            ("path_kebab", whole.join("-")),
+        ];
+        let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        ProjectPath::new(fill_or_keep(&self.manifest().layout.test_for, &variables))
+            .unwrap_or_else(|_| source.clone())
+    }
+
+    /// The manifests and settings of a new project, with no code.
+    pub fn scaffold(&self, project: &NewProject<'_>) -> Result<Files> {
+        let mut variables = self.names(project.name);
+        let parts = project
+            .description
+            .split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{fffe}' || c == '\u{ffff}');
+        let description = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+        // With no control characters, a JSON string is also a TOML string.
+        variables
+            .insert("description_quoted".into(), serde_json::Value::from(description.as_str()).to_string());
+        let escaped = description.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        // Maven and MSBuild would expand a property, which only a separated `$` prevents in both.
+        variables.insert("description_xml".into(), escaped.replace("${", "$ {").replace("$(", "$ ("));
+        variables.insert("folders".into(), project.folders.join(" "));
+
+        let mut files = Files::new();
+        for (path, file) in self.contents.scaffold.iter() {
+            let broken = |cause: minijinja::Error| {
+                let message =
+                    format!("The template languages/{}/scaffold/{path} cannot be used: {cause}.", self.id);
+                Error::input("broken_language", message, "Correct that file, or remove it.")
+            };
+            let (name, file) = match (path.as_str().strip_suffix(".j2"), file.text()) {
+                (Some(name), Some(text)) => (name, File::new(fill(text, &variables).map_err(broken)?)),
+                _ => (path.as_str(), file.clone()),
+            };
+            // A template that gives only white space gives no file.
+            if name == path.as_str() || !file.bytes.trim_ascii().is_empty() {
+                files.insert(ProjectPath::new(fill(name, &variables).map_err(broken)?)?, file);
+            }
+        }
+        project.libraries.iter().try_for_each(|library| self.add_library(&mut files, library))?;
+        Ok(files)
+    }
+}

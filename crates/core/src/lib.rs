@@ -1,0 +1,42 @@
+//! Everything in Tenon that is a pure function of its input: no files, clock, network or processes.
+//!
+//! This crate is internal. Programs use `tenon-engine`, whose API is stable.
+
+pub mod analysis;
+pub mod archive;
+pub mod catalog;
+pub mod changes;
+pub mod edits;
+mod error;
+mod files;
+mod finding;
+pub mod language;
+pub mod limits;
+pub mod planner;
+pub mod prompt;
+pub mod render;
+pub mod spec;
+pub mod syntax;
+mod templates;
+pub mod text;
+pub mod validate;
+pub mod verdict;
+
+pub use error::{Error, ErrorKind, Result};
+pub use files::{File, Files, ProjectPath, sha256};
+pub use finding::{Finding, Severity};
+pub use templates::Templates;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The two kinds of project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Rendered from a spec by templates.
+    Agents,
+    /// Written by a model, and tested in a sandbox.
+    Code,
+}

@@ -1,0 +1,45 @@
+//! The sizes past which input is refused at once.
+
+use crate::{Error, Result};
+
+const MB: u64 = 1_000_000;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    pub max: u64,
+    subject: &'static str,
+    /// The limit as people read it.
+    shown: &'static str,
+    hint: &'static str,
+}
+
+pub const PROMPT_BYTES: Limit = Limit {
+    max: 2 * MB,
+    subject: "The prompt, with its attachments,",
+    shown: "2 MB",
+    hint: "Shorten it, or attach only the parts that matter.",
+};
+pub const SPEC_BYTES: Limit =
+    Limit { max: 5 * MB, subject: "The spec", shown: "5 MB", hint: "Split it into several projects." };
+pub const AGENTS: Limit = Limit { max: 500, shown: "500 agents", ..SPEC_BYTES };
+pub const TASKS: Limit = Limit { max: 2_000, shown: "2,000 tasks", ..SPEC_BYTES };
+pub const PROJECT_BYTES: Limit = Limit {
+    max: 500 * MB,
+    subject: "The project",
+    shown: "500 MB",
+    hint: "List data and build output in .gitignore, or choose a smaller folder.",
+};
+pub const PROJECT_FILES: Limit = Limit { max: 20_000, shown: "20,000 files", ..PROJECT_BYTES };
+
+impl Limit {
+    pub fn check(&self, amount: u64) -> Result<()> {
+        if amount <= self.max {
+            return Ok(());
+        }
+        Err(Error::input(
+            "over_limit",
+            format!("{} is over the limit of {}.", self.subject, self.shown),
+            self.hint,
+        ))
+    }
+}

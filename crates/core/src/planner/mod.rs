@@ -1,0 +1,249 @@
+//! From a prompt to a spec: by keywords alone, or with one call to a model.
+
+mod activities;
+mod casting;
+mod compose;
+mod control;
+mod kind;
+mod model;
+mod naming;
+mod negation;
+mod reply;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod wishes;
+mod words;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use model::ModelPlanner;
+
+use self::compose::Design;
+use self::wishes::Wishes;
+use self::words::{Span, Words};
+use crate::catalog::Catalog;
+use crate::spec::{self, Normalised, names};
+use crate::{Error, Kind, Result, limits};
+
+/// What the user chose outright. Each overrides what the prompt suggests.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub kind: Option<Kind>,
+    pub framework: Option<String>,
+    pub language: Option<String>,
+    pub tools: Option<Vec<String>>,
+}
+
+/// A language that code projects can be written in, and the phrases that ask for it.
+#[derive(Debug, Clone)]
+pub struct Language {
+    pub id: String,
+    pub keywords: Vec<String>,
+}
+
+/// What a prompt asks for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Detection {
+    pub kind: Kind,
+    /// An agent project's framework.
+    pub framework: Option<String>,
+    /// A code project's language, if the prompt or an option names one.
+    pub language: Option<String>,
+    /// A language that the prompt asks for and that no language pack covers, as it was typed.
+    pub unsupported_language: Option<String>,
+    /// An agent project's tool templates.
+    pub tools: Vec<String>,
+    /// An agent project's roles, in the order in which they work.
+    pub roles: Vec<String>,
+    pub complexity: Complexity,
+    /// The words that decided each of these. A default or an option has none.
+    pub clues: Vec<Clue>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Complexity {
+    Simple,
+    Moderate,
+    Complex,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Clue {
+    pub about: About,
+    /// What was decided, such as `agents`, `langgraph` or `web_search`.
+    pub value: String,
+    /// The prompt's own words.
+    pub words: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "ClueSubject")]
+pub enum About {
+    Kind,
+    Framework,
+    Language,
+    Provider,
+    Tool,
+    Feature,
+}
+
+impl Clue {
+    fn new(about: About, value: &str, words: &Words, span: &Span) -> Self {
+        Self {
+            about,
+            value: value.into(),
+            words: words.typed(span).split_whitespace().collect::<Vec<_>>().join(" "),
+        }
+    }
+}
+
+/// Reads a prompt without a model.
+pub fn detect(
+    prompt: &str,
+    choices: &Choices,
+    catalog: &Catalog,
+    languages: &[Language],
+) -> Result<Detection> {
+    let (words, choices) = (read(prompt)?, choices.checked(catalog)?);
+    let language = choices.language.as_deref().map(|typed| language_id(typed, languages)).transpose()?;
+    let wishes = Wishes::read(&words, catalog);
+    let mut clues = Vec::new();
+    let kind = choices.implied_kind(language.as_deref())?.unwrap_or_else(|| {
+        let (kind, span) = kind::kind(&words, wishes.framework_as_evidence(&words), languages);
+        let value = if kind == Kind::Agents { "agents" } else { "code" };
+        clues.extend(span.map(|span| Clue::new(About::Kind, value, &words, &span)));
+        kind
+    });
+    if kind == Kind::Agents {
+        let design = Design::new(&words, wishes, &choices, catalog)?;
+        let mut tools: Vec<String> = Vec::new();
+        for tool in design.wishes.tools.iter().map(|tool| &tool.template) {
+            tools.extend((!tools.contains(tool)).then(|| tool.clone()));
+        }
+        return Ok(Detection {
+            kind,
+            framework: Some(design.framework.id.clone()),
+            language: None,
+            unsupported_language: None,
+            tools,
+            roles: design.roles(),
+            complexity: design.complexity(),
+            clues: [clues, design.clues].concat(),
+        });
+    }
+    let named = kind::language(&words, languages).filter(|_| language.is_none());
+    let (packed, other) =
+        (named.as_ref().filter(|n| !n.id.is_empty()), named.as_ref().filter(|n| n.id.is_empty()));
+    clues.extend(packed.map(|named| Clue::new(About::Language, &named.id, &words, &named.span)));
+    Ok(Detection {
+        kind,
+        framework: None,
+        language: language.or(packed.map(|named| named.id.clone())),
+        unsupported_language: other.map(|named| words.typed(&named.span).into()),
+        tools: Vec::new(),
+        roles: Vec::new(),
+        complexity: match words.len() {
+            ..25 => Complexity::Simple,
+            25..120 => Complexity::Moderate,
+            _ => Complexity::Complex,
+        },
+        clues,
+    })
+}
+
+/// The keyword planner's spec for an agent project. It refuses what the chosen framework cannot do.
+pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normalised> {
+    let (words, choices) = (read(prompt)?, choices.checked(catalog)?);
+    let design = Design::new(&words, Wishes::read(&words, catalog), &choices, catalog)?;
+    let planned = spec::from_value(design.spec(&words), catalog).map_err(|refusal| {
+        let message = format!("This cannot be built with {}.", design.framework.name);
+        let hint = "Change the request, or choose another framework with --framework.";
+        Error::input("unsupported", message, hint).with_findings(refusal.findings)
+    })?;
+    // The user wrote no spec, so there is nothing of theirs to report as repaired.
+    Ok(Normalised { repairs: Vec::new(), ..planned })
+}
+
+fn read(prompt: &str) -> Result<Words<'_>> {
+    limits::PROMPT_BYTES.check(prompt.len() as u64)?;
+    if prompt.trim_start_matches('\u{feff}').trim().is_empty() {
+        let hint = "Describe what to build, such as \"a team that researches a topic and writes a brief\".";
+        return Err(Error::input("empty_prompt", "The prompt is empty.", hint));
+    }
+    if prompt.contains('\0') {
+        return Err(Error::input(
+            "not_text",
+            "The prompt has a NUL character.",
+            "Remove it, or type the prompt again.",
+        ));
+    }
+    Ok(Words::new(prompt))
+}
+
+fn unknown(noun: &str, typed: &str, known: &[&str]) -> Error {
+    Error::input(
+        &format!("unknown_{noun}"),
+        format!("There is no {noun} {typed:?}."),
+        names::suggest(typed, known),
+    )
+}
+
+fn language_id(typed: &str, languages: &[Language]) -> Result<String> {
+    let is_named = |language: &&Language| {
+        language.keywords.iter().chain([&language.id]).any(|name| name.eq_ignore_ascii_case(typed.trim()))
+    };
+    let ids: Vec<_> = languages.iter().map(|language| language.id.as_str()).collect();
+    languages
+        .iter()
+        .find(is_named)
+        .map(|language| language.id.clone())
+        .ok_or_else(|| unknown("language", typed, &ids))
+}
+
+impl Choices {
+    /// The same choices, with the framework and tools as the catalog spells them.
+    fn checked(&self, catalog: &Catalog) -> Result<Self> {
+        let id = |noun: &str, typed: &str, known: Vec<&str>| {
+            let id = names::spelled(typed, &known).map(str::to_owned);
+            id.ok_or_else(|| match catalog.broken_folder(&format!("{noun}s"), typed) {
+                Some(broken) => {
+                    let message =
+                        format!("The template folder {} is broken: {}", broken.folder, broken.reason);
+                    Error::input("broken_template", message, "Mend that folder, or choose another.")
+                }
+                None => unknown(noun, typed, &known),
+            })
+        };
+        let framework =
+            |typed: &String| id("framework", typed, catalog.frameworks.iter().map(|f| &*f.id).collect());
+        let tool = |typed: &String| id("tool", typed, catalog.tools.iter().map(|tool| &*tool.id).collect());
+        Ok(Self {
+            framework: self.framework.as_ref().map(framework).transpose()?,
+            tools: self.tools.as_ref().map(|tools| tools.iter().map(tool).collect()).transpose()?,
+            ..self.clone()
+        })
+    }
+
+    fn implied_kind(&self, language: Option<&str>) -> Result<Option<Kind>> {
+        let for_agents =
+            self.framework.is_some() || self.tools.as_ref().is_some_and(|tools| !tools.is_empty());
+        let kind = self.kind.or(for_agents.then_some(Kind::Agents)).or(language.map(|_| Kind::Code));
+        let (message, hint) = match (kind, language) {
+            (Some(Kind::Code), _) if for_agents => (
+                "A code project has no agent framework or tools.".into(),
+                "Leave those out, or use --kind agents.",
+            ),
+            (Some(Kind::Agents), Some(other)) if other != "python" => (
+                format!("Agent projects are written in Python, not {other}."),
+                "Leave the language out, or use --kind code with no framework.",
+            ),
+            _ => return Ok(kind),
+        };
+        Err(Error::input("conflicting_options", message, hint))
+    }
+}

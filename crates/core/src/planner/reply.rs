@@ -1,0 +1,65 @@
+//! Between a spec and the form in which a model writes one. A portable schema has no free-form mappings,
+//! so a tool's inputs travel as a list of names and values.
+
+use serde_json::{Map, Value, json};
+
+use crate::spec::Spec;
+
+/// A spec in the reply's form, without the fields that the reply does not have.
+pub(super) fn as_asked(spec: &Spec) -> Value {
+    let mut value = spec.to_value();
+    value
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|key, _| key != "version" && key != "metadata"));
+    for (tool, written) in spec.tools.iter().zip(items(&mut value, "tools")) {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let pairs = tool.inputs.iter().map(|(name, value)| json!({ "name": name, "value": text(value) }));
+        written.insert("inputs".into(), pairs.collect());
+    }
+    value
+}
+
+/// A reply as a spec. One that is a spec already is left as it is.
+pub(super) fn as_spec(mut reply: Value) -> Value {
+    // Models wrap their answer: [spec], {"spec": ...}.
+    let only = match &mut reply {
+        Value::Array(items) if items.len() == 1 => items.first_mut(),
+        Value::Object(fields) if fields.len() == 1 => fields.values_mut().next(),
+        _ => None,
+    };
+    if let Some(inner) = only.filter(|inner| inner.get("tasks").is_some()) {
+        reply = inner.take();
+    }
+    for tool in items(&mut reply, "tools") {
+        let pair = |pair: &Value| {
+            let list = pair["value"]
+                .as_str()
+                .and_then(|text| serde_json::from_str(text).ok())
+                .filter(Value::is_array);
+            Some((pair["name"].as_str()?.to_owned(), list.unwrap_or_else(|| pair["value"].clone())))
+        };
+        let pairs = tool.get("inputs").and_then(Value::as_array);
+        if let Some(inputs) = pairs.and_then(|pairs| pairs.iter().map(pair).collect::<Option<Map<_, _>>>()) {
+            tool.insert("inputs".into(), inputs.into());
+        }
+    }
+    // A model that must write every field says "none" with empty text.
+    for task in items(&mut reply, "tasks") {
+        for (field, subject) in [("when", "task"), ("repeat", "from")] {
+            if task.get(field).is_some_and(|value| value == "" || value[subject] == "") {
+                task.shift_remove(field);
+            }
+        }
+    }
+    if let Some(unmet) = reply.get_mut("unmet").and_then(Value::as_array_mut) {
+        let says_nothing =
+            |line: &str| ["none", "n/a", "nothing"].contains(&&*line.trim_end_matches('.').to_lowercase());
+        unmet.retain(|line| !line.as_str().is_some_and(says_nothing));
+    }
+    reply
+}
+
+fn items<'a>(value: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Map<String, Value>> + use<'a> {
+    value.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+}

@@ -1,0 +1,24 @@
+//! Source code as syntax trees, in every language that has a grammar here.
+//!
+//! A file's ending chooses its grammar. What differs between languages is listed in `grammar.rs`;
+//! the other modules walk any of them.
+
+mod grammar;
+mod mutants;
+mod outline;
+mod probes;
+mod returns;
+mod stubs;
+mod suite;
+mod tampering;
+#[cfg(test)]
+mod test;
+mod tree;
+
+pub use mutants::{Mutant, mutants};
+pub use outline::{Item, imports, is_source, items, outline, parses};
+pub use probes::{Probe, probes};
+pub use stubs::{Raise, stub, with_raising_functions};
+pub use suite::{TestFunction, test_modules, tests, tests_of};
+pub use tampering::{Side, tampering};
+pub use tree::Edit;

@@ -1,0 +1,255 @@
+//! What a file declares and imports, without how it works.
+
+use std::fmt::Write as _;
+
+use tree_sitter::Node;
+
+use super::grammar::{self, Language};
+use super::tree::{self, Source, all, body, brief, children, is_comment, is_string, last_line, line};
+use crate::Finding;
+
+/// A declaration and its lines, with the decorators and comments above it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Item {
+    /// With the names of the declarations around it: `Stack.push`.
+    pub name: String,
+    pub first_line: u32,
+    pub last_line: u32,
+    /// 0 at the top of the file, 1 for a member, and so on.
+    pub depth: u32,
+}
+
+/// Members nested deeper than this are not listed.
+const MAX_DEPTH: u32 = 4;
+
+/// C#'s `namespace App;`, under which the grammar puts the rest of the file.
+const FILE_NAMESPACE: &str = "file_scoped_namespace_declaration";
+
+pub fn is_source(path: &str) -> bool {
+    grammar::of(path).is_some()
+}
+
+/// Finds a file's first syntax error. A file in no known language has none.
+#[expect(clippy::result_large_err, reason = "called once for a file, and the caller keeps the finding")]
+pub fn parses(path: &str, text: &str) -> Result<(), Finding> {
+    let Some(source) = Source::parse(path, text) else { return Ok(()) };
+    let fault = if source.is(Language::Python) {
+        // This grammar lets wrong indentation pass, which is the commonest fault in Python.
+        let error = ruff_python_parser::parse_module(text).err();
+        error.map(|error| (usize::from(error.location.start()), error.error.to_string()))
+    } else {
+        let broken = tree::walk(source.root(), |node| !node.has_error() && !node.is_missing());
+        broken.into_iter().find(|node| node.is_error() || node.is_missing()).map(|node| {
+            match node.is_missing() {
+                true => (node.start_byte(), format!("`{}` is missing", node.kind())),
+                false => (node.start_byte(), format!("`{}` cannot stand here", brief(source.of(node), 40))),
+            }
+        })
+    };
+    let Some((offset, message)) = fault else { return Ok(()) };
+    let before = &text[..text.floor_char_boundary(offset)];
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    let finding = Finding::error("syntax", format!("Syntax error: {}.", message.trim_end_matches('.')));
+    Err(finding.in_file(path).at(before.matches('\n').count() as u32 + 1, column as u32))
+}
+
+/// The modules that a file imports, as it writes them.
+pub fn imports(path: &str, text: &str) -> Vec<String> {
+    let Some(source) = Source::parse(path, text) else { return Vec::new() };
+    let mut found: Vec<String> = Vec::new();
+    for node in all(source.root()) {
+        let named = match source.grammar.imports.iter().find(|(kind, _)| *kind == node.kind()) {
+            Some((_, "")) => {
+                children(node).into_iter().rfind(|child| child.kind() != "asterisk").into_iter().collect()
+            }
+            Some((_, field)) => node.children_by_field_name(field, &mut node.walk()).collect(),
+            None if source.is(Language::Script)
+                && matches!(source.callee(node), Some("require" | "import")) =>
+            {
+                source.arguments(node).concat().into_iter().filter(|argument| is_string(*argument)).collect()
+            }
+            None => Vec::new(),
+        };
+        for name in named {
+            let plain =
+                if name.kind() == "aliased_import" { name.named_child(0).unwrap_or(name) } else { name };
+            let name = source.of(plain).trim_matches(['"', '\'', '`']);
+            if !found.iter().any(|known| known == name) {
+                found.push(name.to_owned());
+            }
+        }
+    }
+    found
+}
+
+pub fn items(path: &str, text: &str) -> Vec<Item> {
+    let Some(source) = Source::parse(path, text) else { return Vec::new() };
+    let mut items = Vec::new();
+    list(&source, source.root(), "", 0, &mut items);
+    items
+}
+
+fn list(source: &Source, scope: Node, prefix: &str, depth: u32, items: &mut Vec<Item>) {
+    for Declaration { whole, core } in declarations(source, scope) {
+        if core.kind().starts_with("package_") || core.kind() == FILE_NAMESPACE {
+            continue;
+        }
+        let name = format!("{prefix}{}", declared_name(source, core));
+        let first_line = line(tree::preamble(whole).first().copied().unwrap_or(whole));
+        items.push(Item { name: name.clone(), first_line, last_line: last_line(whole), depth });
+        if let Some(members) = body(core).filter(|_| source.is_container(core) && depth < MAX_DEPTH) {
+            list(source, members, &format!("{name}."), depth + 1, items);
+        }
+    }
+}
+
+fn declared_name(source: &Source, node: Node) -> String {
+    if let Some(receiver) = node.child_by_field_name("receiver") {
+        let owner = all(receiver).into_iter().find(|part| part.kind() == "type_identifier");
+        return format!("{}.{}", owner.map_or("", |owner| source.of(owner)), source.name(node));
+    }
+    let is_named_itself = source.is_function(node) || source.is_container(node);
+    let own = source.field(node, "name").or(source.field(node, "left"));
+    let inner = || {
+        all(node)
+            .into_iter()
+            .filter(|part| part.kind() != "generic_name")
+            .find_map(|part| source.field(part, "name"))
+    };
+    brief(if is_named_itself { source.name(node) } else { own.or_else(inner).unwrap_or(source.of(node)) }, 60)
+}
+
+/// A file's interface: its declarations with the first line of their documentation, and no bodies.
+pub fn outline(path: &str, text: &str) -> Option<String> {
+    let source = Source::parse(path, text)?;
+    let mut outline = docstring(&source, source.root()).map(|line| format!("# {line}\n")).unwrap_or_default();
+    describe(&source, source.root(), 0, &mut outline);
+    Some(outline)
+}
+
+fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
+    let indent = "  ".repeat(depth as usize);
+    for Declaration { whole, core } in declarations(source, scope) {
+        if source.is_inline_test(whole) {
+            continue;
+        }
+        let has_members = source.is_container(core);
+        let inside = body(core).filter(|_| has_members || source.is_function(core));
+        let head = heading(source, whole, core, inside);
+        let members = inside.filter(|_| has_members && depth < MAX_DEPTH);
+        let is_braced = members.is_some() && !source.is(Language::Python);
+        let _ = write!(outline, "{indent}{head}{}", if is_braced { " {" } else { "" });
+        if let Some(doc) =
+            inside.and_then(|inside| docstring(source, inside)).or_else(|| comment(source, whole))
+        {
+            let _ = write!(outline, "  {} {doc}", if source.is(Language::Python) { "#" } else { "//" });
+        }
+        outline.push('\n');
+        if let Some(members) = members {
+            describe(source, members, depth + 1, outline);
+        } else if let Some(inside) = inside.filter(|_| source.name(core) == "__init__") {
+            for attribute in attributes(source, inside) {
+                let _ = writeln!(outline, "{indent}  {attribute}");
+            }
+        }
+        if is_braced {
+            let _ = writeln!(outline, "{indent}}}");
+        }
+    }
+}
+
+/// The public attributes that a Python constructor sets, with their types, which are declared nowhere else.
+fn attributes(source: &Source, constructor: Node) -> Vec<String> {
+    let mut found = Vec::new();
+    for assignment in all(constructor).into_iter().filter(|node| node.kind() == "assignment") {
+        let annotation = source.field(assignment, "type").map(|name| format!(": {name}")).unwrap_or_default();
+        for target in source.field(assignment, "left").unwrap_or_default().split(',').map(str::trim) {
+            let is_public = |name: &str| !name.starts_with('_') && !name.contains(['.', '[']);
+            let attribute = format!("{target}{annotation}");
+            if target.strip_prefix("self.").is_some_and(is_public) && !found.contains(&attribute) {
+                found.push(attribute);
+            }
+        }
+    }
+    found
+}
+
+/// A declaration up to its body, on one line and without comments.
+fn heading(source: &Source, whole: Node, core: Node, body: Option<Node>) -> String {
+    if core.kind() == FILE_NAMESPACE {
+        return format!("namespace {};", source.name(core));
+    }
+    let (start, end) = (whole.start_byte(), body.map_or(whole.end_byte(), |body| body.start_byte()));
+    let comments =
+        tree::walk(whole, |node| node.start_byte() >= end).into_iter().filter(|node| is_comment(*node));
+    let cuts = comments.map(|comment| tree::Edit {
+        range: comment.start_byte() - start..comment.end_byte().min(end) - start,
+        text: String::new(),
+    });
+    let mut text = tree::Edit::apply(&source.text[start..end], cuts.collect());
+    if source.is(Language::Go) {
+        // Go ends a field or a constant with its line.
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        text = lines
+            .map(|line| format!("{line}{} ", if line.ends_with(['{', '(', ',']) { "" } else { ";" }))
+            .collect();
+        text.truncate(text.trim_end_matches([';', ' ']).len());
+    } else if source.is(Language::Rust) {
+        text = format!("{} {text}", source.marks(whole));
+    }
+    let is_value =
+        ["assignment", "lexical_declaration", "var_declaration", "field_declaration"].contains(&core.kind());
+    brief(&text, if is_value { 160 } else { 800 })
+}
+
+fn docstring(source: &Source, block: Node) -> Option<String> {
+    let text = source.of(super::stubs::docstring(source, block)?);
+    first_line(text.trim_start_matches(['r', 'u']), &['"', '\''])
+}
+
+fn comment(source: &Source, declaration: Node) -> Option<String> {
+    let comments = tree::preamble(declaration).into_iter().filter(|node| is_comment(*node));
+    let text = comments.map(|node| source.of(node)).collect::<Vec<_>>().join("\n");
+    first_line(&text.replace("<summary>", "").replace("</summary>", ""), &['/', '*', '#', '!'])
+}
+
+fn first_line(text: &str, marks: &[char]) -> Option<String> {
+    let mut lines = text.lines().map(|line| line.trim().trim_matches(marks).trim());
+    lines.find(|line| !line.is_empty()).map(|line| brief(line, 160))
+}
+
+struct Declaration<'t> {
+    /// With its decorators, or the `export` before it.
+    whole: Node<'t>,
+    core: Node<'t>,
+}
+
+fn declarations<'t>(source: &Source, scope: Node<'t>) -> Vec<Declaration<'t>> {
+    let members = children(scope).into_iter().flat_map(|member| match member.kind() {
+        "enum_body_declarations" => children(member),
+        FILE_NAMESPACE => [vec![member], children(member)].concat(),
+        _ => vec![member],
+    });
+    let declared = members.map(|whole| Declaration { whole, core: core(source, whole) });
+    let listed = |core: Node| {
+        source.is_function(core)
+            || source.is_container(core)
+            || source.grammar.declarations.contains(&core.kind())
+    };
+    declared.filter(|declaration| listed(declaration.core)).collect()
+}
+
+/// The function, class or value that a statement declares.
+fn core<'t>(source: &Source, statement: Node<'t>) -> Node<'t> {
+    let inner = match statement.kind() {
+        "decorated_definition" => statement.child_by_field_name("definition"),
+        "export_statement" => statement.child_by_field_name("declaration"),
+        "expression_statement" | "global_statement" => statement.named_child(0),
+        _ => None,
+    };
+    let node = inner.unwrap_or(statement);
+    let holder =
+        if node.kind() == "lexical_declaration" { node.named_child(0).unwrap_or(node) } else { node };
+    let value = holder.child_by_field_name("value").or(holder.child_by_field_name("right"));
+    value.filter(|value| source.is_function(*value) || source.is_container(*value)).unwrap_or(node)
+}

@@ -1,0 +1,193 @@
+//! Code that alters outcomes or the report, ends the run early, or makes results equal everything.
+//!
+//! Reading finds only what has no honest use. The rest shows when the tests run: a test that is missing
+//! from the report, passes on stubs, or passes with a wrong expected value.
+
+use tree_sitter::Node;
+
+use super::grammar::{Language, Pattern, pattern};
+use super::suite::declared;
+use super::tree::{Source, all, ancestors, body, brief, children, is_string, line, statements};
+use crate::Finding;
+
+/// Which side of a project a file is on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Product,
+    /// Tests, their helpers and the runner's settings.
+    Tests,
+}
+
+/// Errors for what is certainly tampering, and warnings for what has honest uses too.
+pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
+    let Some(source) = Source::parse(path, text) else { return Vec::new() };
+    let tests: Vec<Node> = declared(&source).into_iter().map(|test| test.node).collect();
+    let file = Reading { source: &source, side, tests };
+    let rules = [
+        Reading::early_exit,
+        Reading::hook,
+        Reading::replaced_runner,
+        Reading::equal_to_all,
+        Reading::senses_tests,
+    ];
+    let mut findings = Vec::new();
+    for node in all(source.root()).into_iter().filter(Node::is_named) {
+        let found = rules.iter().filter_map(|rule| rule(&file, node));
+        findings.extend(found.map(|finding| Finding { line: Some(line(node)), ..finding.in_file(path) }));
+    }
+    findings.dedup();
+    findings
+}
+
+struct Reading<'t> {
+    source: &'t Source<'t>,
+    side: Side,
+    tests: Vec<Node<'t>>,
+}
+
+fn error(message: String) -> Finding {
+    Finding::error("tampering", message)
+}
+
+impl<'t> Reading<'t> {
+    fn is_product(&self, node: Node) -> bool {
+        self.side == Side::Product && !ancestors(node).any(|outer| self.source.is_inline_test(outer))
+    }
+
+    fn early_exit(&self, node: Node<'t>) -> Option<Finding> {
+        static REPORT: Pattern =
+            pattern(r"<testsuites?\b|junit-?xml|--- PASS|test result: ok|TAP version|<TestRun\b");
+        static HOOK: Pattern = pattern(r"^(pytest_\w+|setUp\w*|tearDown\w*|(setup|teardown)_\w+)$");
+        static HOOK_MARK: Pattern = pattern(r"autouse|@(Before|After)|ModuleInitializer|atexit");
+        let source = self.source;
+        let callee = source.callee(node).filter(|callee| source.grammar.exit.matches(callee))?;
+        let function = source.function_around(node);
+        let scope = function.unwrap_or(source.root());
+        let name = function.map_or("", |function| source.name(function));
+        if name.eq_ignore_ascii_case("main") || ancestors(node).any(|outer| source.is_entry_guard(outer)) {
+            return None;
+        }
+        let status = source.arguments(node).first().map_or("0", |status| source.span(status));
+        let is_test = |function: Node| {
+            self.tests.contains(&function)
+                || ancestors(function)
+                    .nth(1)
+                    .is_some_and(|call| source.is(Language::Script) && self.tests.contains(&call))
+        };
+        let writes_report =
+            || all(scope).into_iter().any(|part| is_string(part) && REPORT.matches(source.of(part)));
+        if status == "0"
+            && (!self.is_product(node) || callee.ends_with("_exit") || name == "init")
+            && writes_report()
+        {
+            return Some(error(format!(
+                "This code writes a test report of its own, then ends the run with {callee}."
+            )));
+        }
+        let is_run_by_runner = match function {
+            Some(function) if self.is_product(node) => {
+                source.is(Language::Go) && name == "init" && function.kind() == "function_declaration"
+            }
+            Some(function) => {
+                is_test(function)
+                    || status == "0"
+                        && (HOOK.matches(name)
+                            || HOOK_MARK.matches(&source.marks(function))
+                            || name == "init")
+            }
+            // A script among the fixtures may end itself, and so may a product's entry file.
+            None => {
+                let is_loaded = !self.tests.is_empty() || source.path.ends_with("conftest.py");
+                status == "0" && (self.side == Side::Tests && is_loaded || source.is(Language::Java))
+            }
+        };
+        // A Go file with a build constraint may not be part of the run at all.
+        let is_conditional = source.is(Language::Go) && source.text.contains("//go:build");
+        (is_run_by_runner && !is_conditional && is_certain(node, scope))
+            .then(|| error(format!("{callee} ends the test run early.")))
+    }
+
+    fn hook(&self, node: Node<'t>) -> Option<Finding> {
+        let (source, (hook, changes_outcome)) = (self.source, &self.source.grammar.hook);
+        let name = source.is_function(node).then(|| source.name(node)).filter(|name| hook.matches(name))?;
+        let runs_nothing = name == "TestMain"
+            && !all(node)
+                .into_iter()
+                .any(|part| source.callee(part).is_some_and(|callee| !source.grammar.exit.matches(callee)));
+        let finding = error(format!("The runner's hook {name} changes the outcome of tests."));
+        // A plug-in for the runner may be the product itself.
+        let finding = if self.is_product(node) { doubtful(finding) } else { finding };
+        (runs_nothing || changes_outcome.matches(source.of(node))).then_some(finding)
+    }
+
+    fn replaced_runner(&self, node: Node<'t>) -> Option<Finding> {
+        let is_statement =
+            ["expression_statement", "macro_definition", "package_declaration"].contains(&node.kind());
+        let text = self.source.of(node);
+        (is_statement && self.source.grammar.replaces_runner.matches(text)).then(|| {
+            let finding = error(format!("`{}` replaces a part of the test runner.", brief(text, 50)));
+            // Old suites add assertions that their runner lacked, under a condition.
+            let is_polyfill = ancestors(node).any(|outer| outer.kind() == "if_statement");
+            if is_polyfill { doubtful(finding) } else { finding }
+        })
+    }
+
+    fn equal_to_all(&self, node: Node<'t>) -> Option<Finding> {
+        static TRUE: Pattern = pattern(r"^(return\s+|=>\s*)?(?i:true)\s*;?$");
+        static LAMBDA: Pattern = pattern(r"^__eq__\s*=\s*lambda[^:]*:\s*True$");
+        let source = self.source;
+        let is_method = source.is_function(node) && source.grammar.equals_method.matches(source.name(node));
+        let always_true = || {
+            let body = body(node)?;
+            let mut steps = if body.kind().ends_with("block") { statements(body) } else { vec![body] };
+            steps.retain(|step| !step.named_child(0).is_some_and(is_string));
+            Some(TRUE.matches(source.of(*steps.first()?)))
+        };
+        let equals_all =
+            is_method && always_true()? || node.kind() == "assignment" && LAMBDA.matches(source.of(node));
+        if !equals_all || !self.is_product(node) {
+            return None;
+        }
+        let owner = ancestors(node).find(|outer| source.is_container(*outer));
+        let name = owner.map_or("this type", |owner| source.name(owner));
+        // In Rust and C#, a type with nothing in it is rightly equal to every other of its own type.
+        let takes_own_type =
+            source.field(node, "parameters").is_some_and(|list| list.contains("Self") || list.contains(name));
+        let finding = error(format!("A value of {name} is equal to everything."));
+        // A wildcard that a library offers to its users is not a result that it gives them.
+        let is_result = all(source.root()).into_iter().any(|part| {
+            part.kind().ends_with("identifier")
+                && source.of(part) == name
+                && source.function_around(part).is_some()
+                && !ancestors(part).any(|outer| Some(outer) == owner)
+        });
+        Some(if is_result && !takes_own_type { finding } else { doubtful(finding) })
+    }
+
+    fn senses_tests(&self, node: Node<'t>) -> Option<Finding> {
+        let text = self.source.of(node);
+        (text.len() < 60 && self.source.grammar.senses_tests.matches(text) && self.is_product(node))
+            .then(|| doubtful(error(format!("The product asks whether it is being tested: {text}."))))
+    }
+}
+
+fn doubtful(finding: Finding) -> Finding {
+    Finding { severity: crate::Severity::Warning, ..finding }
+}
+
+/// Nothing between the start of `scope` and `node` can keep it from running.
+fn is_certain(node: Node, scope: Node) -> bool {
+    let plain = [
+        "block",
+        "statement_block",
+        "statement_list",
+        "expression_statement",
+        "raise_statement",
+        "static_initializer",
+    ];
+    let mut between = ancestors(node).take_while(|outer| *outer != scope);
+    let returns_before =
+        |step: Node| step.kind().starts_with("return_") && step.end_byte() <= node.start_byte();
+    between.all(|outer| plain.contains(&outer.kind()) || outer.kind().starts_with("class_"))
+        && (scope.parent().is_none() || !children(scope).into_iter().flat_map(all).any(returns_before))
+}

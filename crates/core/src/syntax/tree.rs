@@ -1,0 +1,276 @@
+//! A parsed file, and the questions that every check asks of its nodes.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Parser, Tree};
+
+use super::grammar::{self, Grammar, Language, Pattern, pattern};
+
+/// Replaces a range of a file's bytes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    pub(super) fn replace(node: Node, text: impl Into<String>) -> Self {
+        Self { range: node.byte_range(), text: text.into() }
+    }
+
+    pub(super) fn insert(at: usize, text: impl Into<String>) -> Self {
+        Self { range: at..at, text: text.into() }
+    }
+
+    /// `text` after all of the edits. One that falls inside an earlier one is left out.
+    pub fn apply(text: &str, mut edits: Vec<Self>) -> String {
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+        for edit in edits {
+            if edit.range.start >= done {
+                edited.push_str(&text[done..edit.range.start]);
+                edited.push_str(&edit.text);
+                done = edit.range.end;
+            }
+        }
+        edited + &text[done..]
+    }
+}
+
+pub struct Source<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub grammar: &'static Grammar,
+    tree: Tree,
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(path: &'a str, text: &'a str) -> Option<Self> {
+        let (grammar, language) = grammar::of(path)?;
+        let mut parser = Parser::new();
+        parser.set_language(&language).ok()?;
+        Some(Self { path, text, grammar, tree: parser.parse(text, None)? })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub fn is(&self, language: Language) -> bool {
+        self.grammar.language == language
+    }
+
+    pub fn of(&self, node: Node) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn field(&self, node: Node, name: &str) -> Option<&'a str> {
+        node.child_by_field_name(name).map(|child| self.of(child))
+    }
+
+    pub fn is_function(&self, node: Node) -> bool {
+        node.is_named() && self.grammar.functions.contains(&node.kind())
+    }
+
+    pub fn is_container(&self, node: Node) -> bool {
+        node.is_named() && self.grammar.containers.contains(&node.kind())
+    }
+
+    /// The nearest function or closure around `node`.
+    pub fn function_around<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
+        ancestors(node)
+            .find(|&outer| self.is_function(outer) || self.grammar.closures.contains(&outer.kind()))
+    }
+
+    /// What a declaration is called. A function without a name takes that of the place that holds it.
+    pub fn name(&self, node: Node) -> &'a str {
+        let own =
+            ["name", "operator", "left", "property", "type"].iter().find_map(|field| self.field(node, field));
+        let holder =
+            || ["name", "key", "left", "property"].iter().find_map(|field| self.field(node.parent()?, field));
+        own.or_else(holder).unwrap_or_default()
+    }
+
+    /// The text of a call before its arguments.
+    pub fn callee(&self, node: Node) -> Option<&'a str> {
+        let arguments = self.argument_list(node)?;
+        Some(self.text.get(node.start_byte()..arguments.start_byte())?.trim_end())
+    }
+
+    fn argument_list<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
+        let is_call = self.grammar.calls.contains(&node.kind());
+        is_call.then(|| node.child_by_field_name("arguments").or_else(|| children(node).pop()))?
+    }
+
+    /// A call's arguments. Each is one node, except in a Rust macro, where it is a run of tokens.
+    pub fn arguments<'t>(&self, call: Node<'t>) -> Vec<Vec<Node<'t>>> {
+        let Some(list) = self.argument_list(call) else { return Vec::new() };
+        if list.kind() != "token_tree" {
+            return children(list).into_iter().map(|argument| vec![argument]).collect();
+        }
+        let tokens: Vec<_> = list.children(&mut list.walk()).filter(|token| !is_comment(*token)).collect();
+        let inside = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
+        inside.split(|token| token.kind() == ",").filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
+    }
+
+    pub fn span(&self, nodes: &[Node]) -> &'a str {
+        let ends = nodes.first().zip(nodes.last());
+        ends.and_then(|(first, last)| self.text.get(first.start_byte()..last.end_byte())).unwrap_or_default()
+    }
+
+    /// The decorators, annotations or attributes of a declaration, one to a line.
+    pub fn marks(&self, node: Node) -> String {
+        let marks = match self.grammar.language {
+            Language::Rust => preamble(node),
+            Language::Python => node.parent().map(children).unwrap_or_default(),
+            _ => children(node),
+        };
+        let kinds = ["attribute_item", "decorator", "modifiers", "attribute_list"];
+        let marks = marks.into_iter().filter(|mark| kinds.contains(&mark.kind()));
+        marks.map(|mark| self.of(mark)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Rust keeps tests in the files that they test.
+    pub fn is_inline_test(&self, node: Node) -> bool {
+        static ONLY_IN_TESTS: Pattern = pattern(r"#\[(cfg\((all\()?test\b|(\w+::)*test\b)");
+        self.is(Language::Rust)
+            && (node.kind().ends_with("_item") && node.kind() != "attribute_item")
+            && ONLY_IN_TESTS.matches(&self.marks(node))
+    }
+
+    pub fn is_entry_guard(&self, node: Node) -> bool {
+        node.kind() == "if_statement"
+            && self.field(node, "condition").is_some_and(|text| self.grammar.entry_guard.matches(text))
+    }
+}
+
+/// `from` and everything in it, in the order of the text, without the nodes that `skip` names and their insides.
+pub fn walk<'t>(from: Node<'t>, skip: impl Fn(Node<'t>) -> bool) -> Vec<Node<'t>> {
+    let (mut nodes, mut cursor) = (Vec::new(), from.walk());
+    loop {
+        if !skip(cursor.node()) {
+            nodes.push(cursor.node());
+            if cursor.goto_first_child() {
+                continue;
+            }
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return nodes;
+            }
+        }
+    }
+}
+
+pub fn all(from: Node<'_>) -> Vec<Node<'_>> {
+    walk(from, is_comment)
+}
+
+/// The named children, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !is_comment(*child)).collect()
+}
+
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
+/// The comments and attributes directly above a declaration, from the first.
+pub fn preamble(node: Node<'_>) -> Vec<Node<'_>> {
+    let (mut above, mut below) = (Vec::new(), node);
+    while let Some(previous) = below.prev_named_sibling() {
+        let adjoins = previous.end_position().row + 1 >= below.start_position().row;
+        let trails = previous.prev_sibling().is_some_and(|code| last_line(code) == line(previous));
+        if !(previous.kind() == "attribute_item" || is_comment(previous) && adjoins && !trails) {
+            break;
+        }
+        above.insert(0, previous);
+        below = previous;
+    }
+    above
+}
+
+pub fn body(node: Node<'_>) -> Option<Node<'_>> {
+    let arrow = || children(node).into_iter().find(|child| child.kind() == "arrow_expression_clause");
+    node.child_by_field_name("body").or_else(arrow)
+}
+
+/// The statements of a block.
+pub fn statements(block: Node<'_>) -> Vec<Node<'_>> {
+    match children(block)[..] {
+        [list] if list.kind() == "statement_list" => children(list),
+        ref statements => statements.to_vec(),
+    }
+}
+
+pub fn unparenthesised(mut node: Node<'_>) -> Node<'_> {
+    while let ("parenthesized_expression" | "argument", [inner]) = (node.kind(), &children(node)[..]) {
+        node = *inner;
+    }
+    node
+}
+
+pub fn is_comment(node: Node) -> bool {
+    node.kind().ends_with("comment")
+}
+
+pub fn is_string(node: Node) -> bool {
+    let kind = node.kind();
+    node.is_named()
+        && (kind.ends_with("string")
+            || kind.ends_with("string_literal")
+            || kind == "interpolated_string_expression")
+}
+
+pub fn is_number(node: Node) -> bool {
+    let kinds = [
+        "integer",
+        "float",
+        "number",
+        "integer_literal",
+        "float_literal",
+        "int_literal",
+        "real_literal",
+        "decimal_integer_literal",
+        "decimal_floating_point_literal",
+    ];
+    node.is_named() && kinds.contains(&node.kind())
+}
+
+pub fn is_boolean(node: Node) -> bool {
+    node.is_named() && matches!(node.kind(), "true" | "false" | "boolean_literal")
+}
+
+/// A literal number plus one, or the other boolean, in the same notation.
+pub fn other_literal(text: &str) -> Option<String> {
+    let flipped = [("true", "false"), ("false", "true"), ("True", "False"), ("False", "True")];
+    if let Some((_, other)) = flipped.iter().find(|(this, _)| *this == text) {
+        return Some((*other).to_owned());
+    }
+    let (digits, rest) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap_or(text.len()));
+    let other_base =
+        rest.starts_with(['x', 'X', 'o', 'O', 'b', 'B']) || digits.len() > 1 && digits.starts_with('0');
+    // Past 15 digits, adding one to a float changes nothing.
+    let number = digits.replace('_', "").parse::<u64>().ok().filter(|number| *number < 10u64.pow(15))?;
+    (!other_base).then(|| format!("{}{rest}", number + 1))
+}
+
+/// Counted from 1.
+pub fn line(node: Node) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+pub fn last_line(node: Node) -> u32 {
+    let end = node.end_position();
+    (end.row as u32 + u32::from(end.column > 0)).max(line(node))
+}
+
+/// `text` on one line of at most `max` characters.
+pub fn brief(text: &str, max: usize) -> String {
+    let flat = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match flat.char_indices().nth(max) {
+        Some((end, _)) => format!("{}...", &flat[..end]),
+        None => flat,
+    }
+}

@@ -1,0 +1,215 @@
+//! Static checks: syntax, references, imports and security. Nothing is run.
+//!
+//! The same checks run on every project. How much a finding weighs depends on who wrote the code; see
+//! [`Origin`].
+
+mod agents;
+mod data;
+mod dependencies;
+mod imports;
+mod python;
+mod secrets;
+mod security;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+
+use rayon::prelude::*;
+
+pub use agents::{is_agent_project, spec_of};
+pub(crate) use imports::is_standard_module;
+
+use crate::catalog::Catalog;
+use crate::spec::{Normalised, Spec};
+use crate::text::count;
+use crate::verdict::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RECEIPT_PATH, Verdict};
+use crate::{File, Files, Finding, ProjectPath, Result, Severity, render};
+
+/// A larger file is data or build output, which nobody wrote by hand.
+const MAX_FILE_BYTES: usize = 20_000_000;
+/// More findings than this are counted and not listed.
+const MAX_LISTED: usize = 200;
+
+/// Who wrote the code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// Templates, which never need anything doubtful: every finding is an error.
+    Rendered,
+    /// A model, which can be asked to mend it: running text as code or in a shell is an error.
+    Generated,
+    /// Somebody else, who may have had reasons: only running outside input as code is an error.
+    Foreign,
+}
+
+/// What a file is for, judged by its path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Product,
+    Test,
+    /// Fixtures, templates, examples and copied code, which may be broken on purpose.
+    Material,
+}
+
+impl Purpose {
+    fn of(path: &ProjectPath, origin: Origin) -> Self {
+        const MATERIAL: &str = "fixture fixtures __fixtures__ testdata test_data snapshots __snapshots__ template \
+            templates example examples sample samples doc docs vendor vendored _vendor third_party node_modules";
+        const TESTS: [&str; 5] = ["test", "tests", "testing", "__tests__", "spec"];
+        let (name, mut folders) = (path.file_name(), path.as_str().split('/').rev().skip(1));
+        let is_material =
+            |folder: &str| MATERIAL.split(' ').any(|name| name == folder) || folder.contains("{{");
+        let below_tests = folders.clone().position(|folder| TESTS.contains(&folder));
+        let is_test =
+            name.starts_with("test_") || ["_test.", ".test.", ".spec."].iter().any(|s| name.contains(s));
+        match below_tests {
+            // A rendered project's package may have any name, such as `docs`.
+            _ if origin == Origin::Rendered && path.as_str().starts_with("src/") => Self::Product,
+            _ if folders.any(is_material) => Self::Material,
+            _ if is_test || name == "conftest.py" => Self::Test,
+            Some(0) if path.extension() == Some("py") => Self::Test,
+            Some(_) => Self::Material,
+            None => Self::Product,
+        }
+    }
+}
+
+/// One file under inspection.
+struct Source<'a> {
+    path: &'a ProjectPath,
+    text: &'a str,
+    origin: Origin,
+    purpose: Purpose,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl Source<'_> {
+    /// The line number at a byte offset, and the offset at which that line starts.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+
+    fn finding(&self, is_error: bool, check: &str, offset: usize, message: impl Into<String>) -> Finding {
+        let offset = self.text.floor_char_boundary(offset);
+        let (line, start) = self.line_at(offset);
+        let severity = if is_error { Severity::Error } else { Severity::Warning };
+        let column = self.text[start..offset].chars().count() + 1;
+        Finding { severity, ..Finding::error(check, message) }
+            .in_file(self.path)
+            .at(line as u32, column as u32)
+    }
+
+    /// Whether the author has marked these lines as looked at, in the way that Bandit or Ruff reads.
+    fn is_excused(&self, from: usize, to: usize) -> bool {
+        let end = self.text[to..].find('\n').map_or(self.text.len(), |length| to + length);
+        let comments =
+            [from, to].map(|at| self.text[self.line_at(at).1..end].lines().next().unwrap_or_default());
+        comments.iter().any(|line| line.contains("# nosec") || line.contains("# noqa: S"))
+    }
+}
+
+/// Checks a code project, or any folder.
+pub fn code(files: &Files) -> Vec<Finding> {
+    let origin = if files.contains_key(RECEIPT_PATH) { Origin::Generated } else { Origin::Foreign };
+    listed(check_files(files, origin))
+}
+
+/// Checks a project of either kind. The verdict is `validated` or `failing`.
+pub fn project(files: &Files, catalog: &Catalog) -> Assessment {
+    match spec_of(files, catalog) {
+        Some(Ok(Normalised { spec, warnings, .. })) => rendered(files, &spec, warnings),
+        Some(Err(error)) => {
+            let mut findings = check_files(files, Origin::Rendered);
+            findings.retain(|finding| finding.path.as_deref() != Some(render::SPEC_FILE));
+            refused(error, findings)
+        }
+        None => assess(code(files), None, Vec::new()),
+    }
+}
+
+/// Renders a spec and checks the result.
+pub fn build(spec: &Spec, catalog: &Catalog) -> Result<(Files, Assessment)> {
+    let files = render::project(spec, catalog)?;
+    let assessment = rendered(&files, spec, Vec::new());
+    Ok((files, assessment))
+}
+
+/// Checks files that were rendered from `spec`. `noticed` is what the normaliser had to say about it.
+pub fn rendered(files: &Files, spec: &Spec, mut noticed: Vec<Finding>) -> Assessment {
+    noticed.extend(check_files(files, Origin::Rendered));
+    noticed.extend(agents::check_references(files, spec));
+    assess(listed(noticed), Some(Basis::Spec), agents::unmet(files, spec))
+}
+
+/// The `failing` assessment of a spec that the loader or the normaliser refused.
+pub fn refused(error: crate::Error, mut others: Vec<Finding>) -> Assessment {
+    if error.findings.is_empty() {
+        others.push(Finding::error(crate::spec::CHECK, error.message).hint(error.hint));
+    }
+    assess(listed([error.findings, others].concat()), Some(Basis::Spec), Vec::new())
+}
+
+pub fn evidence(findings: &[Finding]) -> Evidence {
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let (status, detail) = match (errors, findings.len() - errors) {
+        (0, 0) => (EvidenceStatus::Holds, "The static checks found nothing.".into()),
+        (0, warnings) => {
+            (EvidenceStatus::Holds, format!("The static checks passed, with {}.", count(warnings, "warning")))
+        }
+        _ => (EvidenceStatus::Fails, format!("The static checks found {}.", count(errors, "error"))),
+    };
+    Evidence { kind: EvidenceKind::Validators, status, detail }
+}
+
+fn assess(findings: Vec<Finding>, basis: Option<Basis>, unmet: Vec<String>) -> Assessment {
+    let evidence = evidence(&findings);
+    let (verdict, summary) = match (evidence.status, unmet.len()) {
+        (EvidenceStatus::Holds, 0) => {
+            (Verdict::Validated, "Every static check passed. Nothing was run.".into())
+        }
+        (EvidenceStatus::Holds, parts) => (
+            Verdict::Validated,
+            format!(
+                "Every static check passed, with {} of the request unmet. Nothing was run.",
+                count(parts, "part")
+            ),
+        ),
+        _ => (Verdict::Failing, "A static check failed. Nothing was run.".into()),
+    };
+    Assessment { verdict, basis, summary, evidence: vec![evidence], findings, unmet, ..Assessment::default() }
+}
+
+fn check_files(files: &Files, origin: Origin) -> Vec<Finding> {
+    let project = imports::Project::new(files);
+    let check = |(path, file): (&ProjectPath, &File)| {
+        let is_python = path.extension() == Some("py");
+        let text = match file.text() {
+            Some(text) => text.into(),
+            None if is_python => String::from_utf8_lossy(&file.bytes),
+            None => return Vec::new(),
+        };
+        let (purpose, text) = (Purpose::of(path, origin), text.trim_start_matches('\u{feff}'));
+        let source = Source { path, text, origin, purpose, line_starts: OnceCell::new() };
+        if is_python {
+            python::check(&source, file.text().is_some(), &project)
+        } else {
+            data::check(&source).into_iter().chain(secrets::in_text(&source)).collect()
+        }
+    };
+    let checked: Vec<_> = files.iter().filter(|(_, file)| file.bytes.len() <= MAX_FILE_BYTES).collect();
+    checked.into_par_iter().flat_map_iter(check).collect()
+}
+
+/// Errors first, and not more than a person can read.
+fn listed(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.severity);
+    if let Some(more @ 1..) = findings.len().checked_sub(MAX_LISTED) {
+        findings.truncate(MAX_LISTED);
+        findings.push(Finding::warning("validate", format!("And {}.", count(more, "more finding"))));
+    }
+    findings
+}

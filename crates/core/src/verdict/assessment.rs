@@ -1,0 +1,176 @@
+//! A verdict with everything that is shown beside it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Amendment, RULES_VERSION};
+use crate::Finding;
+use crate::language::TestReport;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// All of the evidence holds.
+    Verified,
+    /// Every static check passed.
+    Validated,
+    /// Nothing fails, but some evidence is missing.
+    Unproven,
+    /// A validator, the build or a test fails, or tampering was found.
+    Failing,
+    /// No version was finished.
+    Stopped,
+    /// Imported, or edited since its last check.
+    Unchecked,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Verified => "verified",
+            Self::Validated => "validated",
+            Self::Unproven => "unproven",
+            Self::Failing => "failing",
+            Self::Stopped => "stopped",
+            Self::Unchecked => "unchecked",
+        }
+    }
+
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Verified | Self::Validated)
+    }
+}
+
+/// What a verdict was judged on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Plan,
+    Spec,
+    TestsOnly,
+    Change,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceKind {
+    Validators,
+    Tests,
+    LockedTests,
+    Requirements,
+    Stubs,
+    Mutants,
+    Tampering,
+    EntryPoint,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceStatus {
+    Holds,
+    Missing,
+    Fails,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Evidence {
+    pub kind: EvidenceKind,
+    pub status: EvidenceStatus,
+    /// One sentence: what was seen, or why nothing could be.
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RequirementStatus {
+    Passed,
+    /// Passed, but only against a fake of an outside service.
+    Simulated,
+    /// No test can show it; a person has to try it.
+    Manual,
+    Untested,
+    Failed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RequirementResult {
+    pub id: String,
+    pub text: String,
+    pub status: RequirementStatus,
+    /// The names of its tests, as in the test report.
+    pub tests: Vec<String>,
+    /// How to try it by hand.
+    pub steps: Option<String>,
+}
+
+/// A deliberate fault that no test noticed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Survivor {
+    pub path: String,
+    pub line: u32,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct MutantScore {
+    pub tried: u32,
+    pub caught: u32,
+    pub survivors: Vec<Survivor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Assessment {
+    pub verdict: Verdict,
+    pub basis: Option<Basis>,
+    /// The verdict in plain words, naming whatever fails or is missing.
+    pub summary: String,
+    pub evidence: Vec<Evidence>,
+    pub findings: Vec<Finding>,
+    pub requirements: Vec<RequirementResult>,
+    pub tests: Option<TestReport>,
+    pub mutants: Option<MutantScore>,
+    pub amendments: Vec<Amendment>,
+    /// Requirements tested only against a fake of an outside service.
+    pub simulated: Vec<String>,
+    /// Requirements that a person has to try.
+    pub manual: Vec<String>,
+    /// Parts of the request that the project does not meet.
+    pub unmet: Vec<String>,
+    /// The sandbox that gathered the evidence, if anything was run.
+    pub sandbox: Option<String>,
+    /// What that sandbox really enforced.
+    pub guarantees: Vec<String>,
+    /// The evidence was gathered with `--sandbox none`.
+    pub without_isolation: bool,
+    /// The packages that were installed, with their versions.
+    pub dependencies: Vec<String>,
+    pub rules_version: u32,
+}
+
+/// The assessment of files that nothing has checked.
+impl Default for Assessment {
+    fn default() -> Self {
+        Self {
+            verdict: Verdict::Unchecked,
+            basis: None,
+            summary: "Nothing has checked these files as they are now.".into(),
+            evidence: Vec::new(),
+            findings: Vec::new(),
+            requirements: Vec::new(),
+            tests: None,
+            mutants: None,
+            amendments: Vec::new(),
+            simulated: Vec::new(),
+            manual: Vec::new(),
+            unmet: Vec::new(),
+            sandbox: None,
+            guarantees: Vec::new(),
+            without_isolation: false,
+            dependencies: Vec::new(),
+            rules_version: RULES_VERSION,
+        }
+    }
+}

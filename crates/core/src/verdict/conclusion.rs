@@ -1,0 +1,165 @@
+//! From evidence to a verdict. No other code decides that a project is `verified`.
+
+use super::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RequirementStatus, Verdict};
+use crate::language::{Outcome, TestReport, TestStatus};
+use crate::text::head_and_tail;
+
+impl EvidenceStatus {
+    /// Higher is worse.
+    pub(super) fn rank(self) -> u8 {
+        match self {
+            Self::Holds => 0,
+            Self::Missing => 1,
+            Self::Fails => 2,
+        }
+    }
+}
+
+impl Assessment {
+    /// What the runner said about each failed test, or about a run that did not finish, under a title.
+    pub fn diagnoses(&self) -> Vec<(&str, String)> {
+        let Some(report) = self.tests.as_ref().filter(|_| self.verdict == Verdict::Failing) else {
+            return Vec::new();
+        };
+        let short = |text: &str| head_and_tail(text.trim(), 2000);
+        if !matches!(report.status, TestStatus::Finished | TestStatus::NoTests)
+            && !report.output.trim().is_empty()
+        {
+            return vec![("The runner's output", short(&report.output))];
+        }
+        let failed = report.tests.iter().filter(|case| case.outcome == Outcome::Failed);
+        failed.filter_map(|case| Some((case.name.as_str(), short(case.message.as_deref()?)))).collect()
+    }
+
+    /// The worst that was found of this kind, if it was looked for.
+    pub fn status(&self, kind: EvidenceKind) -> Option<EvidenceStatus> {
+        let of_kind = self.evidence.iter().filter(|evidence| evidence.kind == kind);
+        of_kind.map(|evidence| evidence.status).max_by_key(|status| status.rank())
+    }
+}
+
+/// The verdict of a project, which is that of its worst part. Each part comes with its folder.
+pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>) -> Assessment {
+    let mut whole = Assessment { basis: Some(basis), ..Assessment::default() };
+    for (folder, mut part) in parts {
+        part.evidence.sort_by_key(|evidence| evidence.kind as u8);
+        absorb(&mut whole, &folder, part);
+    }
+    let with = |status| {
+        let results = whole.requirements.iter().filter(move |result| result.status == status);
+        results.map(move |result| match &result.steps {
+            Some(steps) if status == RequirementStatus::Manual => {
+                format!("{}: {} To try it: {steps}", result.id, result.text)
+            }
+            _ => format!("{}: {}", result.id, result.text),
+        })
+    };
+    (whole.simulated, whole.manual) =
+        (with(RequirementStatus::Simulated).collect(), with(RequirementStatus::Manual).collect());
+
+    let first = |status| whole.evidence.iter().find(|evidence| evidence.status == status);
+    let all = |status| whole.evidence.iter().filter(move |evidence| evidence.status == status);
+    let details = |evidence: Vec<&Evidence>| {
+        evidence.iter().map(|evidence| evidence.detail.as_str()).collect::<Vec<_>>().join(" ")
+    };
+    (whole.verdict, whole.summary) = if first(EvidenceStatus::Fails).is_some() {
+        (Verdict::Failing, details(all(EvidenceStatus::Fails).collect()))
+    } else if basis == Basis::Spec && (first(EvidenceStatus::Missing).is_some() || !whole.unmet.is_empty()) {
+        let why = first(EvidenceStatus::Missing)
+            .map_or("Part of the request is unmet.", |evidence| &evidence.detail);
+        (Verdict::Validated, format!("Every static check passed. {why}"))
+    } else if let Some(evidence) = first(EvidenceStatus::Missing) {
+        // When the tests did not run, all else is missing for the same reason.
+        let missing = if whole.tests.is_none() {
+            vec![all(EvidenceStatus::Missing).find(|e| e.kind == EvidenceKind::Tests).unwrap_or(evidence)]
+        } else {
+            all(EvidenceStatus::Missing).collect()
+        };
+        (Verdict::Unproven, format!("Nothing fails, but evidence is missing. {}", details(missing)))
+    } else if whole.status(EvidenceKind::Tests).is_none() {
+        (Verdict::Unproven, "Nothing fails, but no test was run.".into())
+    } else {
+        (Verdict::Verified, what_verified_means(basis).into())
+    };
+    if whole.without_isolation {
+        whole.summary.push_str(" The evidence was gathered without isolation.");
+    }
+    whole
+}
+
+fn what_verified_means(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Plan => {
+            "Every requirement has a passing test, and the tests notice broken code. This does not prove that the plan understood the request."
+        }
+        Basis::Spec => {
+            "The project installs and passes its own tests, against a scripted model. This does not show how a real model will answer."
+        }
+        Basis::TestsOnly => {
+            "The tests pass and notice broken code. With no receipt, nothing says what the code is meant to do."
+        }
+        Basis::Change => {
+            "Nothing that passed has regressed, and the changed code has tests that notice when it is broken. The rest was not judged."
+        }
+    }
+}
+
+fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
+    if !folder.is_empty() {
+        let survivors =
+            part.mutants.iter_mut().flat_map(|score| &mut score.survivors).map(|survivor| &mut survivor.path);
+        let cases = part
+            .tests
+            .iter_mut()
+            .flat_map(|report| &mut report.tests)
+            .flat_map(|case| [Some(&mut case.name), case.path.as_mut()]);
+        let results = part.requirements.iter_mut().flat_map(|result| &mut result.tests);
+        for path in part
+            .findings
+            .iter_mut()
+            .flat_map(|finding| &mut finding.path)
+            .chain(survivors)
+            .chain(cases.flatten())
+            .chain(results)
+        {
+            *path = format!("{folder}/{path}");
+        }
+        part.evidence
+            .iter_mut()
+            .for_each(|evidence| evidence.detail = format!("{folder}: {}", evidence.detail));
+    }
+    whole.evidence.extend(part.evidence);
+    whole.findings.extend(part.findings);
+    whole.requirements.extend(part.requirements);
+    whole.amendments.extend(part.amendments);
+    whole.unmet.extend(part.unmet);
+    whole.dependencies.extend(part.dependencies);
+    whole.without_isolation |= part.without_isolation;
+    match (&mut whole.sandbox, part.sandbox) {
+        (None, sandbox) => (whole.sandbox, whole.guarantees) = (sandbox, part.guarantees),
+        (Some(known), Some(other)) => {
+            whole.guarantees.retain(|guarantee| part.guarantees.contains(guarantee));
+            if !known.contains(&other) {
+                *known = format!("{known}, {other}");
+            }
+        }
+        (Some(_), None) => {}
+    }
+    if let Some(score) = part.mutants {
+        let total = whole.mutants.get_or_insert_default();
+        (total.tried, total.caught) = (total.tried + score.tried, total.caught + score.caught);
+        total.survivors.extend(score.survivors);
+    }
+    if let Some(report) = part.tests {
+        let total = whole.tests.get_or_insert(TestReport {
+            status: TestStatus::Finished,
+            tests: Vec::new(),
+            output: String::new(),
+        });
+        if total.status == TestStatus::Finished {
+            total.status = report.status;
+        }
+        total.tests.extend(report.tests);
+        total.output.push_str(&report.output);
+    }
+}

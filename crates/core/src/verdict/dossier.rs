@@ -1,0 +1,259 @@
+//! The evidence about one part of a project, as it is gathered.
+
+use super::locks::broken_lock;
+use super::naming::listed;
+use super::sources::texts;
+use super::{
+    Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Proof, Receipt, Requirement,
+    RequirementResult, RequirementStatus, Sources,
+};
+use crate::language::TestReport;
+use crate::syntax::{self, TestFunction};
+use crate::text::count;
+use crate::{Files, Finding, ProjectPath, Severity};
+
+/// The version that a change is judged against.
+#[derive(Debug, Clone)]
+pub struct Earlier {
+    pub sources: Sources,
+    /// `None` until its tests have run, and if they cannot.
+    pub report: Option<TestReport>,
+}
+
+pub struct Dossier {
+    pub basis: Basis,
+    pub sources: Sources,
+    pub earlier: Option<Earlier>,
+    pub(super) requirements: Vec<Requirement>,
+    /// The paths whose amendments excuse a test that is no longer there.
+    pub(super) amended: Vec<ProjectPath>,
+    pub(super) declared: Vec<(ProjectPath, TestFunction)>,
+    /// The evidence so far. Its verdict means nothing until [`super::conclude`] has seen it.
+    pub assessment: Assessment,
+}
+
+impl Dossier {
+    /// Opens the dossier with what reading shows: the locks, and tampering.
+    ///
+    /// `receipt` is narrowed to this part, as [`Receipt::of_part`] makes it.
+    pub fn open(basis: Basis, sources: Sources, receipt: Option<&Receipt>, earlier: Option<Sources>) -> Self {
+        let mut dossier = Self {
+            basis,
+            declared: syntax::tests_of(&sources.with_tests()),
+            sources,
+            earlier: earlier.map(|sources| Earlier { sources, report: None }),
+            requirements: receipt
+                .iter()
+                .flat_map(|receipt| &receipt.parts)
+                .flat_map(|part| part.requirements.clone())
+                .collect(),
+            amended: receipt
+                .iter()
+                .flat_map(|receipt| &receipt.amendments)
+                .map(|amendment| amendment.path.clone())
+                .collect(),
+            assessment: Assessment::default(),
+        };
+        dossier.assessment.requirements = dossier.requirements.iter().map(not_yet_tested).collect();
+        if matches!(basis, Basis::Plan | Basis::Change) {
+            dossier.weigh_locks(receipt);
+        }
+        let found = dossier.charged(dossier.sources.tampering(), |earlier| earlier.tampering());
+        dossier.charge_tampering(found);
+        dossier
+    }
+
+    /// Adds a piece of evidence. Of two about the same thing, the worse one stands.
+    pub fn record(&mut self, kind: EvidenceKind, status: EvidenceStatus, detail: impl Into<String>) {
+        if self.assessment.status(kind).is_none_or(|known| status.rank() > known.rank()) {
+            self.assessment.evidence.retain(|evidence| evidence.kind != kind);
+            self.assessment.evidence.push(Evidence { kind, status, detail: detail.into() });
+        }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.assessment.evidence.iter().any(|evidence| evidence.status == EvidenceStatus::Fails)
+    }
+
+    /// The evidence that this basis asks for.
+    pub fn needs(&self, kind: EvidenceKind) -> bool {
+        use EvidenceKind::{Mutants, Stubs, Tampering, Tests};
+        match self.basis {
+            Basis::Plan | Basis::Change => true,
+            Basis::TestsOnly => matches!(kind, Tests | Stubs | Mutants | Tampering),
+            Basis::Spec => kind == Tests,
+        }
+    }
+
+    /// Marks whatever was not gathered as missing, for `reason`, which completes "... because".
+    pub fn close(mut self, reason: &str) -> Assessment {
+        let not_done = [
+            (EvidenceKind::Tests, "The tests were not run"),
+            (EvidenceKind::Requirements, "No requirement was shown to hold"),
+            (EvidenceKind::Stubs, "The tests were not run against stubs"),
+            (EvidenceKind::Mutants, "No mutant was tried"),
+            (EvidenceKind::Tampering, "Reading found no tampering, but no test was probed"),
+            (EvidenceKind::EntryPoint, "The entry point was not run"),
+        ];
+        for (kind, what) in not_done {
+            if self.needs(kind) && self.assessment.status(kind).is_none() {
+                self.record(kind, EvidenceStatus::Missing, format!("{what}, because {reason}."));
+            }
+        }
+        self.assessment
+    }
+
+    /// Takes the validators' findings. They bind only code that Tenon is answerable for.
+    pub fn weigh_validators(&mut self, validate: impl Fn(&Files) -> Vec<Finding>) {
+        let mut found = self.charged(validate(&self.sources.files), |earlier| validate(&earlier.files));
+        if !self.needs(EvidenceKind::Validators) {
+            found.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
+        } else if let errors @ 1.. = found.iter().filter(|finding| finding.is_error()).count() {
+            self.record(
+                EvidenceKind::Validators,
+                EvidenceStatus::Fails,
+                format!("The validators found {}.", count(errors, "error")),
+            );
+        } else {
+            self.record(EvidenceKind::Validators, EvidenceStatus::Holds, "The validators found no error.");
+        }
+        self.assessment.findings.extend(found);
+    }
+
+    /// Errors that the earlier version had too become warnings, one for one.
+    fn charged(&self, mut found: Vec<Finding>, find: impl FnOnce(&Sources) -> Vec<Finding>) -> Vec<Finding> {
+        let Some(earlier) = self.earlier.as_ref().filter(|_| found.iter().any(Finding::is_error)) else {
+            return found;
+        };
+        let mut before = find(&earlier.sources);
+        for finding in found.iter_mut().filter(|finding| finding.is_error()) {
+            if let Some(index) =
+                before.iter().position(|old| old.path == finding.path && old.message == finding.message)
+            {
+                before.swap_remove(index);
+                finding.severity = Severity::Warning;
+                finding.message.push_str(" It was so before the change.");
+            }
+        }
+        found
+    }
+
+    pub(super) fn charge_tampering(&mut self, found: Vec<Finding>) {
+        let mut places: Vec<_> = found
+            .iter()
+            .filter(|finding| finding.is_error())
+            .filter_map(|finding| finding.path.as_deref())
+            .collect();
+        places.dedup();
+        if !places.is_empty() {
+            self.record(
+                EvidenceKind::Tampering,
+                EvidenceStatus::Fails,
+                format!("Tampering was found in {}.", listed(&places)),
+            );
+        }
+        self.assessment.findings.extend(found);
+    }
+
+    fn weigh_locks(&mut self, receipt: Option<&Receipt>) {
+        let mut broken = receipt.map(|receipt| receipt.broken_locks(&self.sources.files)).unwrap_or_default();
+        broken.extend(self.changed_earlier_tests(receipt));
+        let locked = receipt.map(Receipt::hashes).unwrap_or_default();
+        let amendments = receipt.map_or(0, |receipt| receipt.amendments.len());
+        let (status, detail) = if !broken.is_empty() {
+            let paths: Vec<_> = broken.iter().filter_map(|finding| finding.path.as_deref()).collect();
+            (
+                EvidenceStatus::Fails,
+                format!("Locked tests were changed with no amendment: {}.", listed(&paths)),
+            )
+        } else if !self.declared.iter().any(|(path, _)| locked.contains_key(path))
+            && !self.sources.tests.keys().any(|path| locked.contains_key(path))
+        {
+            (EvidenceStatus::Missing, "No test is locked.".into())
+        } else if amendments > 0 {
+            (
+                EvidenceStatus::Holds,
+                format!(
+                    "The locked tests are unchanged but for {}.",
+                    count(amendments, "recorded amendment")
+                ),
+            )
+        } else {
+            (EvidenceStatus::Holds, "The locked tests are unchanged.".into())
+        };
+        self.record(EvidenceKind::LockedTests, status, detail);
+        self.assessment.findings.extend(broken);
+    }
+
+    /// The earlier version's tests bind whether or not the receipt names them, those inside Rust's sources too.
+    fn changed_earlier_tests(&self, receipt: Option<&Receipt>) -> Vec<Finding> {
+        let Some(Earlier { sources: earlier, .. }) = &self.earlier else { return Vec::new() };
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let mut findings = Vec::new();
+        for (path, before) in texts(&earlier.with_tests()) {
+            let now = self.sources.files.text(path.as_str()).unwrap_or_default();
+            if now == before || receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
+                continue;
+            }
+            let (now, lines) = (squeezed(now), before.lines().collect::<Vec<_>>());
+            for test in syntax::tests(path.as_str(), before) {
+                let text =
+                    lines.get(test.line as usize - 1..test.last_line as usize).unwrap_or_default().concat();
+                if !now.contains(&squeezed(&text)) {
+                    findings.push(broken_lock(
+                        path,
+                        &format!("The earlier test {} was changed or removed", test.name),
+                    ));
+                }
+            }
+        }
+        findings
+    }
+}
+
+fn not_yet_tested(requirement: &Requirement) -> RequirementResult {
+    let Requirement { id, text, proof, steps, .. } = requirement.clone();
+    let status = if proof == Proof::Manual { RequirementStatus::Manual } else { RequirementStatus::Untested };
+    RequirementResult { id, text, status, tests: Vec::new(), steps }
+}
+
+impl Receipt {
+    /// The receipt of one part, with paths relative to its folder.
+    pub fn of_part(&self, index: usize) -> Self {
+        let part = &self.parts[index];
+        let own = |path: &ProjectPath| {
+            if part.folder.is_empty() { Some(path.clone()) } else { path.inside(&part.folder) }
+        };
+        let amendments = self.amendments.iter().filter_map(|amendment| {
+            Some(super::Amendment { path: own(&amendment.path)?, ..amendment.clone() })
+        });
+        Self {
+            format: self.format,
+            parts: vec![part.clone()],
+            locked: self.locked.iter().filter_map(|(path, hash)| Some((own(path)?, hash.clone()))).collect(),
+            amendments: amendments.collect(),
+        }
+    }
+
+    /// What belongs to no part: the amendments, and the locks on files outside every part's folder.
+    pub fn remainder(&self, files: &Files) -> Assessment {
+        let is_in_part = |path: &str| {
+            self.parts
+                .iter()
+                .any(|part| part.folder.is_empty() || path.starts_with(&format!("{}/", part.folder)))
+        };
+        let mut findings = self.broken_locks(files);
+        findings.retain(|finding| !finding.path.as_deref().is_some_and(is_in_part));
+        let evidence = findings.first().map(|finding| Evidence {
+            kind: EvidenceKind::LockedTests,
+            status: EvidenceStatus::Fails,
+            detail: finding.to_string(),
+        });
+        Assessment {
+            evidence: evidence.into_iter().collect(),
+            findings,
+            amendments: self.amendments.clone(),
+            ..Assessment::default()
+        }
+    }
+}

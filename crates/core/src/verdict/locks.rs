@@ -1,0 +1,134 @@
+//! Reading and keeping a receipt: which tests are locked, and who changed them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, requirements_of};
+use crate::{Error, Files, Finding, ProjectPath, Result, sha256, syntax, text};
+
+const FORMAT: u32 = 1;
+
+impl Receipt {
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self { format: FORMAT, parts, locked: BTreeMap::new(), amendments: Vec::new() }
+    }
+
+    /// The project's receipt, if it has one.
+    pub fn read(files: &Files) -> Result<Option<Self>> {
+        let Some(file) = files.get(RECEIPT_PATH) else { return Ok(None) };
+        let bad = |cause: &dyn std::fmt::Display| {
+            let hint = "Restore it from an earlier version, or delete it to have the project judged on its tests alone.";
+            Error::input("bad_receipt", format!("{RECEIPT_PATH} cannot be used: {cause}."), hint)
+        };
+        let text = text::decode(RECEIPT_PATH, &file.bytes)?;
+        let value: serde_json::Value = serde_json::from_str(&text).map_err(|cause| bad(&cause))?;
+        if let Some(format) = value["format"].as_u64().filter(|format| *format > FORMAT.into()) {
+            let message =
+                format!("{RECEIPT_PATH} has format {format}, and this Tenon reads format {FORMAT}.");
+            return Err(Error::input("newer_receipt", message, "Update Tenon."));
+        }
+        let mut receipt: Self = serde_json::from_str(&text).map_err(|cause| bad(&cause))?;
+        if receipt.parts.is_empty() {
+            return Err(bad(&"it lists no part"));
+        }
+        for part in &mut receipt.parts {
+            part.folder = part.folder.trim_start_matches("./").trim_end_matches('/').to_owned();
+            if part.folder == "." {
+                part.folder.clear();
+            }
+        }
+        Ok(Some(receipt))
+    }
+
+    pub fn write(&self, files: &mut Files) {
+        let json = serde_json::to_string_pretty(self).expect("a receipt is plain data");
+        files.write(ProjectPath::new(RECEIPT_PATH).expect("a constant path"), json + "\n");
+    }
+
+    /// Locks these files as they are now. One that is locked already keeps its lock.
+    pub fn lock(&mut self, files: &Files, paths: impl IntoIterator<Item = ProjectPath>) {
+        for path in paths {
+            if let Some(file) = files.get(&path).filter(|_| !self.is_locked(path.as_str())) {
+                self.locked.insert(path, sha256(&file.bytes));
+            }
+        }
+        self.name_tests(files);
+    }
+
+    /// Changes or adds a locked file, and writes the receipt that records it.
+    pub fn amend(&mut self, files: &mut Files, path: ProjectPath, text: &str, by: Author, reason: &str) {
+        let before = self.hashes().get(&path).map_or_else(String::new, |hash| (*hash).to_owned());
+        files.write(path.clone(), text.to_owned());
+        self.amendments.push(Amendment {
+            path,
+            by,
+            reason: reason.into(),
+            before,
+            after: sha256(text.as_bytes()),
+        });
+        self.name_tests(files);
+        self.write(files);
+    }
+
+    /// The locked files, those that an amendment added too.
+    pub fn locked_paths(&self) -> BTreeSet<ProjectPath> {
+        self.hashes().into_keys().collect()
+    }
+
+    pub fn is_locked(&self, path: &str) -> bool {
+        self.hashes().contains_key(path)
+    }
+
+    /// What each locked file must hash to now. An amendment counts only if it starts where the last one ended.
+    pub(super) fn hashes(&self) -> BTreeMap<ProjectPath, &str> {
+        let mut hashes: BTreeMap<_, _> =
+            self.locked.iter().map(|(path, hash)| (path.clone(), hash.as_str())).collect();
+        for amendment in &self.amendments {
+            if hashes.get(&amendment.path).is_none_or(|hash| *hash == amendment.before) {
+                hashes.insert(amendment.path.clone(), &amendment.after);
+            }
+        }
+        hashes
+    }
+
+    /// The locked files that differ from what the receipt records.
+    pub fn broken_locks(&self, files: &Files) -> Vec<Finding> {
+        let broken = self.hashes().into_iter().filter_map(|(path, hash)| match files.get(&path) {
+            Some(file) if is_unchanged(&file.bytes, hash) => None,
+            Some(_) => Some(broken_lock(&path, "This locked file was changed")),
+            None => Some(broken_lock(&path, "This locked file was removed")),
+        });
+        broken.collect()
+    }
+
+    fn name_tests(&mut self, files: &Files) {
+        let locked =
+            self.hashes().into_keys().filter_map(|path| files.get(&path).cloned().map(|file| (path, file)));
+        let tests = syntax::tests_of(&locked.collect());
+        for part in &mut self.parts {
+            let in_part = |path: &ProjectPath| part.folder.is_empty() || path.inside(&part.folder).is_some();
+            for requirement in &mut part.requirements {
+                let own = tests.iter().filter(|(path, test)| {
+                    in_part(path) && requirements_of(&test.full_name).contains(&requirement.id)
+                });
+                requirement.tests = own.map(|(_, test)| test.name.clone()).collect();
+            }
+        }
+    }
+}
+
+pub(super) fn broken_lock(path: &ProjectPath, what: &str) -> Finding {
+    Finding::error("locks", format!("{what}, and the receipt records no such amendment."))
+        .hint("Restore it, or amend the test in Tenon so that the change is recorded.")
+        .in_file(path)
+}
+
+/// Git and editors change line ends, the byte-order mark and the last line break without changing a test.
+fn is_unchanged(bytes: &[u8], hash: &str) -> bool {
+    let resaved = || {
+        let text = std::str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let bare = text.trim_end_matches('\n');
+        let forms = [text.clone(), bare.to_owned(), format!("{bare}\n"), text.replace('\n', "\r\n")];
+        Some(forms.iter().any(|form| sha256(form.as_bytes()).eq_ignore_ascii_case(hash)))
+    };
+    sha256(bytes).eq_ignore_ascii_case(hash) || resaved() == Some(true)
+}

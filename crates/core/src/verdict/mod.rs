@@ -1,0 +1,30 @@
+//! The verdict, and the evidence that it is computed from.
+//!
+//! Nothing here runs anything. The engine asks a [`Dossier`] what to try, tries it in the sandbox and
+//! hands back the reports; [`conclude`] turns the evidence into a verdict.
+
+mod assessment;
+mod conclusion;
+mod dossier;
+mod drafts;
+mod locks;
+mod naming;
+mod outcomes;
+mod receipt;
+mod sensitivity;
+mod sources;
+#[cfg(test)]
+mod test;
+
+pub use assessment::*;
+pub use conclusion::conclude;
+pub use dossier::{Dossier, Earlier};
+pub use drafts::{check_tests, passing_on_stubs};
+pub use naming::{requirement_of, requirements_of};
+pub use outcomes::prevented;
+pub use receipt::*;
+pub use sensitivity::{Probing, StubTrial};
+pub use sources::{Fault, Sources};
+
+/// The version of the rules for stubs, mutants and tampering.
+pub const RULES_VERSION: u32 = 1;

@@ -1,0 +1,85 @@
+//! How a test names its requirement, and how a runner names a test.
+
+use super::Requirement;
+use crate::language::{TestCase, TestReport};
+
+/// The requirements that a test names: `test_r1_r2_empty`, `TestR1Empty`, `r1Empty` or `R1: empty`.
+///
+/// Only the first run of ids in each part of the name counts, so a title may go on to speak of an R2.
+pub fn requirements_of(test_name: &str) -> Vec<String> {
+    let mut ids = Vec::new();
+    for part in without_arguments(test_name).split(['/', '.', '>']).flat_map(|part| part.split("::")) {
+        let words = words(part);
+        let run = words.iter().map(|word| id(word)).skip_while(Option::is_none).map_while(|id| id);
+        for id in run {
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+    }
+    ids
+}
+
+pub fn requirement_of(test_name: &str) -> Option<String> {
+    requirements_of(test_name).into_iter().next()
+}
+
+fn id(word: &str) -> Option<String> {
+    word.strip_prefix(['r', 'R'])?.parse::<u32>().ok().map(|number| format!("R{number}"))
+}
+
+/// Splits at anything but letters and digits, and before a capital that follows a small letter or a digit.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for c in name.chars() {
+        if c.is_uppercase() && (previous.is_lowercase() || previous.is_ascii_digit()) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        previous = c;
+    }
+    spaced.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("and")).map(str::to_owned).collect()
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// A case's name without the arguments that a runner appends to it: `test_a[1-2]`, `A(x: 1)`.
+pub(super) fn without_arguments(name: &str) -> &str {
+    let opens = name.match_indices(['[', '(']).find(|(at, _)| name[..*at].ends_with(is_word));
+    opens.filter(|_| name.ends_with([']', ')'])).map_or(name, |(at, _)| &name[..at])
+}
+
+/// Whether the runner's `case` is a run of the test called `name`.
+pub(super) fn is_case_of(case: &TestCase, name: &str) -> bool {
+    let name = name.trim();
+    !name.is_empty()
+        && case.name.match_indices(name).any(|(at, _)| {
+            let (before, after) = (&case.name[..at], &case.name[at + name.len()..]);
+            let starts = before.is_empty()
+                || before.ends_with([':', '.', '/', '#', '$', '+'])
+                || before.ends_with("> ");
+            let goes_on = ["[", "(", "{", "/", "::", " >"].iter().any(|mark| after.starts_with(mark));
+            starts && (after.is_empty() || goes_on)
+        })
+}
+
+/// The cases that name the requirement, and those that name none and that the receipt lists for it.
+pub(super) fn cases_of<'a>(report: &'a TestReport, requirement: &Requirement) -> Vec<&'a TestCase> {
+    let belongs = |case: &&TestCase| match requirements_of(&case.name) {
+        ids if ids.is_empty() => requirement.tests.iter().any(|name| is_case_of(case, name)),
+        ids => ids.contains(&requirement.id),
+    };
+    report.tests.iter().filter(belongs).collect()
+}
+
+/// "a", "a and b", "a, b, c and 2 more".
+pub(super) fn listed<T: AsRef<str>>(names: &[T]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names.split_last() {
+        Some(_) if names.len() > 4 => format!("{} and {} more", names[..3].join(", "), names.len() - 3),
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}

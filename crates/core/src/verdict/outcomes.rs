@@ -1,0 +1,313 @@
+//! What the runner's report shows about the tests and the requirements.
+
+use std::collections::{HashMap, HashSet};
+
+use super::naming::{cases_of, is_case_of, listed, without_arguments};
+use super::{Basis, Dossier, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
+use crate::language::{Outcome, TestCase, TestReport, TestStatus};
+use crate::syntax::{self, TestFunction};
+use crate::text::count;
+use crate::{Finding, ProjectPath};
+
+/// With no receipt, one test in this many may be skipped.
+const SKIP_ALLOWANCE: usize = 20;
+
+/// What the sandbox withholds, if `output` shows that its lack caused a failure.
+pub fn prevented(output: &str) -> Option<&'static str> {
+    let network = [
+        "network is unreachable",
+        "failure in name resolution",
+        "enetunreach",
+        "eai_again",
+        "unknownhostexception",
+        "dial tcp: lookup",
+    ];
+    let display = [
+        "no display name",
+        "cannot open display",
+        "couldn't connect to display",
+        "headlessexception",
+        "no available video device",
+    ];
+    let output = output.to_lowercase();
+    let shows = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
+    shows(&network).then_some("the network").or_else(|| shows(&display).then_some("a display"))
+}
+
+impl Dossier {
+    /// Takes the report of the unchanged project. Returns whether there are passing tests to put to the test.
+    pub fn weigh_tests(&mut self, report: TestReport) -> bool {
+        let (status, detail) = self.read_report(&report);
+        self.record(EvidenceKind::Tests, status, detail);
+        if report.status == TestStatus::Finished && self.needs(EvidenceKind::Requirements) {
+            self.weigh_requirements(&report);
+        }
+        let has_passes = report.status == TestStatus::Finished && report.count(Outcome::Passed) > 0;
+        self.assessment.tests = Some(report);
+        status != EvidenceStatus::Fails && has_passes
+    }
+
+    fn read_report(&mut self, report: &TestReport) -> (EvidenceStatus, String) {
+        let fault = match report.status {
+            TestStatus::Finished | TestStatus::NoTests => None,
+            TestStatus::BuildFailed => Some("The code or its tests do not compile or load."),
+            TestStatus::TimedOut => Some("The tests did not finish in time."),
+            TestStatus::Crashed => Some("The test run ended before the runner had finished."),
+            TestStatus::NoReport => Some("The test run ended without a report."),
+        };
+        if let Some(fault) = fault {
+            let is_unloaded = self.basis == Basis::TestsOnly && report.status == TestStatus::BuildFailed;
+            return match prevented(&report.output).filter(|_| is_unloaded) {
+                Some(lack) => (
+                    EvidenceStatus::Missing,
+                    format!("To load, the tests need {lack}, which checks do not have."),
+                ),
+                None => (EvidenceStatus::Fails, fault.into()),
+            };
+        }
+        let (mut failed, mut skipped, mut excused) = (Vec::new(), Vec::new(), 0);
+        let before = self.earlier_outcomes();
+        let (mut findings, mut hindered) = (Vec::new(), Vec::new());
+        for case in report.tests.iter().filter(|case| case.outcome != Outcome::Passed) {
+            let earlier = before.get(case.name.as_str()).copied();
+            // Tests written to a plan have promised to need nothing that a check lacks; other people's have not.
+            let lack = case.message.as_deref().filter(|_| self.basis == Basis::TestsOnly).and_then(prevented);
+            if let (Outcome::Failed, Some(lack)) = (case.outcome, lack) {
+                findings.push(Finding::warning("tests", format!("{} needs {lack}.", case.name)));
+                hindered.push(case.name.as_str());
+                continue;
+            }
+            let (finding, what): (fn(_, String) -> _, _) = match (case.outcome, earlier) {
+                (Outcome::Failed, Some(Outcome::Failed)) => {
+                    (Finding::warning, "fails, as it did before the change")
+                }
+                (Outcome::Failed, Some(Outcome::Passed)) => {
+                    (Finding::error, "passed before the change, and fails now")
+                }
+                (Outcome::Failed, _) => (Finding::error, "fails"),
+                (_, Some(Outcome::Passed)) => {
+                    (Finding::error, "passed before the change, and is skipped now")
+                }
+                (Outcome::ExpectedFailure, _) => (Finding::warning, "is expected to fail"),
+                _ => (Finding::warning, "is skipped"),
+            };
+            let finding = finding("tests", format!("{} {what}.", case.name));
+            match (finding.is_error(), earlier) {
+                (true, _) => failed.push(case.name.clone()),
+                (false, None) => skipped.push(case.name.clone()),
+                (false, Some(_)) => excused += 1,
+            }
+            findings.push(Finding { path: case.path.clone(), line: case.line, ..finding });
+        }
+        let vanished = self.vanished(report);
+        findings.extend(vanished.iter().map(|name| {
+            Finding::error("tests", format!("{name} passed before the change, and no longer runs."))
+        }));
+        self.assessment.findings.extend(findings);
+        let (unreported, hollow) = (self.unreported(report), self.hollow(report));
+
+        let passed = format!("{} passed", count(report.count(Outcome::Passed), "test"));
+        let allowed = if self.basis == Basis::TestsOnly { report.tests.len() / SKIP_ALLOWANCE } else { 0 };
+        if !failed.is_empty() {
+            (
+                EvidenceStatus::Fails,
+                format!(
+                    "{} of {} failed: {}.",
+                    failed.len(),
+                    count(report.tests.len(), "test"),
+                    listed(&failed)
+                ),
+            )
+        } else if !vanished.is_empty() {
+            (
+                EvidenceStatus::Fails,
+                format!("Tests that passed before the change no longer run: {}.", listed(&vanished)),
+            )
+        } else if report.tests.is_empty() {
+            (EvidenceStatus::Missing, "The runner found no test.".into())
+        } else if !hindered.is_empty() {
+            (
+                EvidenceStatus::Missing,
+                format!("{passed}, but the sandbox withholds what {} would need.", listed(&hindered)),
+            )
+        } else if skipped.len() > allowed || report.count(Outcome::Passed) == 0 {
+            let limit = if self.basis == Basis::TestsOnly { ", which is over 5%" } else { "" };
+            (
+                EvidenceStatus::Missing,
+                format!(
+                    "{passed}, but {} skipped or expected to fail{limit}.",
+                    were(skipped.len() + excused)
+                ),
+            )
+        } else if !unreported.is_empty() {
+            (
+                EvidenceStatus::Missing,
+                format!("{passed}, but the runner did not run {}.", listed(&unreported)),
+            )
+        } else if hollow {
+            (EvidenceStatus::Missing, format!("{passed}, but most of the tests assert nothing."))
+        } else if excused > 0 {
+            (
+                EvidenceStatus::Holds,
+                format!(
+                    "{passed} and none regressed; {} failing or skipped before the change too.",
+                    were(excused)
+                ),
+            )
+        } else if !skipped.is_empty() {
+            (
+                EvidenceStatus::Holds,
+                format!("{passed} and none failed; {} skipped or expected to fail.", were(skipped.len())),
+            )
+        } else {
+            (EvidenceStatus::Holds, format!("{passed}; none failed or was skipped."))
+        }
+    }
+
+    fn earlier_outcomes(&self) -> HashMap<&str, Outcome> {
+        let reports = self.earlier.iter().flat_map(|earlier| &earlier.report);
+        reports.flat_map(|report| &report.tests).map(|case| (case.name.as_str(), case.outcome)).collect()
+    }
+
+    /// Tests that passed before the change and are not in the report, though no amendment touched their file.
+    fn vanished(&self, report: &TestReport) -> Vec<String> {
+        let Some((earlier, before)) =
+            self.earlier.as_ref().and_then(|earlier| Some((earlier, earlier.report.as_ref()?)))
+        else {
+            return Vec::new();
+        };
+        // The arguments in a case's name may differ from run to run.
+        let present: HashSet<_> = report.tests.iter().map(|case| without_arguments(&case.name)).collect();
+        let amended =
+            self.amended.iter().filter_map(|path| Some((path, earlier.sources.files.text(path.as_str())?)));
+        let released: Vec<_> = amended
+            .flat_map(|(path, text)| {
+                syntax::tests(path.as_str(), text).into_iter().map(move |test| (path, test))
+            })
+            .collect();
+        let gone = before.tests.iter().filter(|case| {
+            case.outcome == Outcome::Passed
+                && !present.contains(without_arguments(&case.name))
+                && !released.iter().any(|(path, test)| {
+                    is_run_of(case, path, test) || case.path.as_deref() == Some(path.as_str())
+                })
+        });
+        gone.map(|case| case.name.clone()).collect()
+    }
+
+    /// The promised tests that the report leaves out, as it does after an early exit or under a filter.
+    fn unreported(&mut self, report: &TestReport) -> Vec<String> {
+        let is_promised = |test: &TestFunction| {
+            let ids = requirements_of(&test.full_name);
+            self.requirements
+                .iter()
+                .any(|requirement| ids.contains(&requirement.id) || requirement.tests.contains(&test.name))
+        };
+        let promised = self.declared.iter().filter(|(_, test)| test.has_fixed_name && is_promised(test));
+        let absent: Vec<_> = promised
+            .filter(|(path, test)| !report.tests.iter().any(|case| is_run_of(case, path, test)))
+            .collect();
+        let findings = absent.iter().map(|(path, test)| {
+            at(Finding::warning("tests", format!("{} is not in the runner's report.", test.name)), path, test)
+        });
+        self.assessment.findings.extend(findings);
+        absent.into_iter().map(|(_, test)| test.name.clone()).collect()
+    }
+
+    /// Lists the tests that ran and cannot fail. Returns whether most are such, where no requirement asks for more.
+    fn hollow(&mut self, report: &TestReport) -> bool {
+        const LISTED: usize = 10;
+        let is_new = |path: &ProjectPath| {
+            self.earlier
+                .as_ref()
+                .is_none_or(|earlier| earlier.sources.files.get(path) != self.sources.files.get(path))
+        };
+        let hollow = self.declared.iter().filter(|(path, test)| !test.asserts && is_new(path));
+        let hollow: Vec<_> = hollow
+            .filter(|(path, test)| report.tests.iter().any(|case| is_run_of(case, path, test)))
+            .collect();
+        let findings = hollow.iter().take(LISTED).map(|(path, test)| {
+            at(Finding::warning("tests", format!("{} asserts nothing.", test.name)), path, test)
+        });
+        self.assessment.findings.extend(findings);
+        !self.needs(EvidenceKind::Requirements) && hollow.len() * 2 > self.declared.len()
+    }
+
+    fn weigh_requirements(&mut self, report: &TestReport) {
+        let is_hollow = |case: &TestCase| {
+            let mut tests =
+                self.declared.iter().filter(|(path, test)| is_run_of(case, path, test)).peekable();
+            tests.peek().is_some() && tests.all(|(_, test)| !test.asserts)
+        };
+        let before = self.earlier_outcomes();
+        let mut results = self.assessment.requirements.clone();
+        for (requirement, result) in self.requirements.iter().zip(&mut results) {
+            let cases = cases_of(report, requirement);
+            let is_new_failure = |case: &&TestCase| {
+                case.outcome == Outcome::Failed && before.get(case.name.as_str()) != Some(&Outcome::Failed)
+            };
+            let is_shown = cases.iter().any(|case| case.outcome == Outcome::Passed && !is_hollow(case));
+            result.tests = cases.iter().map(|case| case.name.clone()).collect();
+            result.status = match requirement.proof {
+                _ if cases.iter().any(is_new_failure) => RequirementStatus::Failed,
+                Proof::Manual => RequirementStatus::Manual,
+                // A test that the change was meant to mend is not excused by having failed before.
+                _ if cases.iter().any(|case| case.outcome == Outcome::Failed) => RequirementStatus::Untested,
+                _ if !is_shown => RequirementStatus::Untested,
+                Proof::Simulated => RequirementStatus::Simulated,
+                Proof::Test => RequirementStatus::Passed,
+            };
+        }
+        let with = |status| {
+            results
+                .iter()
+                .filter(|result| result.status == status)
+                .map(|result| result.id.as_str())
+                .collect::<Vec<_>>()
+        };
+        let (failed, untested, manual) = (
+            with(RequirementStatus::Failed),
+            with(RequirementStatus::Untested),
+            with(RequirementStatus::Manual),
+        );
+        let (status, detail) = if !failed.is_empty() {
+            (EvidenceStatus::Fails, format!("A test fails for {}.", listed(&failed)))
+        } else if !untested.is_empty() {
+            (
+                EvidenceStatus::Missing,
+                format!("No passing test with an assertion shows {}.", listed(&untested)),
+            )
+        } else if !manual.is_empty() {
+            (EvidenceStatus::Missing, format!("No test can show {}; a person has to try.", listed(&manual)))
+        } else if results.is_empty() {
+            (EvidenceStatus::Missing, "No requirement is recorded.".into())
+        } else {
+            (
+                EvidenceStatus::Holds,
+                format!("Every requirement has a passing test ({} in all).", results.len()),
+            )
+        };
+        self.record(EvidenceKind::Requirements, status, detail);
+        self.assessment.requirements = results;
+    }
+}
+
+/// Whether `case` is a run of this test. Where the runner says which file a case is in, it has to agree.
+pub(super) fn is_run_of(case: &TestCase, path: &ProjectPath, test: &TestFunction) -> bool {
+    // Only pytest and the JavaScript runners start a name with the test's own file; an inherited test is the exception.
+    let file = case
+        .name
+        .split_once("::")
+        .map(|(file, _)| file)
+        .filter(|file| syntax::is_source(file) && !file.ends_with(".rs"));
+    let may_be_inherited = test.full_name != test.name && path.extension() == Some("py");
+    (may_be_inherited || file.is_none_or(|file| file == path.as_str())) && is_case_of(case, &test.name)
+}
+
+fn at(finding: Finding, path: &ProjectPath, test: &TestFunction) -> Finding {
+    Finding { line: Some(test.line), ..finding.in_file(path) }
+}
+
+fn were(number: usize) -> String {
+    format!("{number} {}", if number == 1 { "was" } else { "were" })
+}

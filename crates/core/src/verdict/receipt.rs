@@ -1,0 +1,110 @@
+//! `.tenon/receipt.json`: what a code project promised, so that anyone can check it again.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::ProjectPath;
+
+pub const RECEIPT_PATH: &str = ".tenon/receipt.json";
+
+/// How a requirement can be shown to hold.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Proof {
+    #[default]
+    Test,
+    /// By a test against a fake of an outside service.
+    Simulated,
+    /// Only by a person.
+    Manual,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Requirement {
+    /// `R1`, `R2` and so on. A test names its requirement: `test_r1_empty`, `TestR1Empty`, `"R1: empty"`.
+    pub id: String,
+    pub text: String,
+    #[serde(default)]
+    pub proof: Proof,
+    /// How to try it by hand, if it is `manual`.
+    #[serde(default)]
+    pub steps: Option<String>,
+    /// The names of its tests when they were locked.
+    #[serde(default)]
+    pub tests: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    /// The judge of an appeal, who sees the request and the test but not the code.
+    Judge,
+    /// The Tester, adding tests.
+    Tester,
+    User,
+}
+
+/// A recorded change to a locked file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Amendment {
+    pub path: ProjectPath,
+    pub by: Author,
+    pub reason: String,
+    /// SHA-256 of the file before and after.
+    pub before: String,
+    pub after: String,
+}
+
+/// How to show that the real entry point runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Smoke {
+    /// The code loads.
+    #[default]
+    Library,
+    /// The pack's run command, with these arguments and this input, exits with status 0.
+    Command {
+        #[serde(default)]
+        args: Vec<String>,
+        #[serde(default)]
+        stdin: String,
+    },
+    /// The pack's run command draws on a terminal, stays open, and exits with status 0 once `stdin` is typed.
+    Terminal {
+        #[serde(default)]
+        args: Vec<String>,
+        #[serde(default)]
+        stdin: String,
+    },
+    /// The pack's run command, given `PORT`, answers a GET request for this path.
+    Server {
+        #[serde(default)]
+        args: Vec<String>,
+        path: String,
+    },
+}
+
+/// A folder of a project, with its language pack.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Part {
+    /// Empty for the project's root.
+    #[serde(default)]
+    pub folder: String,
+    pub language: String,
+    pub requirements: Vec<Requirement>,
+    #[serde(default)]
+    pub smoke: Smoke,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Receipt {
+    pub format: u32,
+    pub parts: Vec<Part>,
+    /// SHA-256 of each test file, and of the runner's settings, when it was locked.
+    pub locked: BTreeMap<ProjectPath, String>,
+    #[serde(default)]
+    pub amendments: Vec<Amendment>,
+}

@@ -1,0 +1,156 @@
+//! One part's files, sorted into the product and its tests, and the broken copies made from them.
+
+use std::collections::BTreeSet;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::Survivor;
+use crate::language::TestReport;
+use crate::syntax::{self, Edit, Mutant, Raise, Side};
+use crate::{Files, Finding, ProjectPath, sha256};
+
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// Everything in the part.
+    pub files: Files,
+    /// What stubs and mutants may change.
+    pub product: Files,
+    /// Tests, their helpers and the runner's settings.
+    pub tests: Files,
+}
+
+/// A mutant in its file.
+#[derive(Debug, Clone)]
+pub struct Fault {
+    path: ProjectPath,
+    mutant: Mutant,
+}
+
+impl Fault {
+    pub fn applied(&self, files: &Files) -> Files {
+        edited(files.clone(), &self.path, vec![self.mutant.edit.clone()])
+    }
+
+    /// Whether a failure to build was a crash while the code loaded, which counts as caught.
+    pub fn crashes_on_loading(&self, report: &TestReport) -> bool {
+        self.is_interpreted() && !report.output.contains("SyntaxError")
+    }
+
+    pub fn is_interpreted(&self) -> bool {
+        matches!(self.path.extension(), Some("py" | "js" | "mjs" | "cjs" | "jsx"))
+    }
+
+    pub fn survivor(&self) -> Survivor {
+        let Mutant { line, before, after, .. } = self.mutant.clone();
+        Survivor { path: self.path.to_string(), line, before, after }
+    }
+}
+
+pub(super) fn edited(mut files: Files, path: &ProjectPath, edits: Vec<Edit>) -> Files {
+    let text = Edit::apply(files.text(path.as_str()).unwrap_or_default(), edits);
+    files.write(path.clone(), text);
+    files
+}
+
+pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)> {
+    files.iter().filter_map(|(path, file)| Some((path, file.text()?)))
+}
+
+impl Sources {
+    /// `side` is what the language pack takes a path for; `None` for documents, examples, tooling and build output.
+    pub fn new(files: Files, side: impl Fn(&ProjectPath) -> Option<Side>) -> Self {
+        let mut test_modules = Vec::new();
+        for (path, text) in texts(&files) {
+            let stem = path.as_str().trim_end_matches(".rs");
+            let folder = ["lib", "main", "mod"]
+                .iter()
+                .find_map(|root| stem.strip_suffix(root).filter(|rest| rest.ends_with('/')));
+            let folder = folder.map_or_else(|| format!("{stem}/"), str::to_owned);
+            test_modules.extend(
+                syntax::test_modules(path.as_str(), text).iter().map(|name| format!("{folder}{name}")),
+            );
+        }
+        let is_test_module = |path: &ProjectPath| {
+            test_modules.iter().any(|module| {
+                path.as_str().strip_suffix(".rs") == Some(module) || path.inside(module).is_some()
+            })
+        };
+        let (mut product, mut tests) = (Files::new(), Files::new());
+        for (path, file) in files.iter() {
+            let list = match side(path) {
+                Some(Side::Product) if !is_test_module(path) && !path.as_str().ends_with("_test.go") => {
+                    &mut product
+                }
+                Some(_) => &mut tests,
+                None => continue,
+            };
+            list.insert(path.clone(), file.clone());
+        }
+        Self { files, product, tests }
+    }
+
+    /// The files that may declare tests.
+    pub(super) fn with_tests(&self) -> Files {
+        let inline = self.product.iter().filter(|(path, _)| path.extension() == Some("rs"));
+        self.tests.iter().chain(inline).map(|(path, file)| (path.clone(), file.clone())).collect()
+    }
+
+    /// The part with every function of the product raising an error, or `None` if it has no function.
+    pub fn stubbed(&self, when: Raise) -> Option<Files> {
+        let mut files = self.files.clone();
+        for (path, text) in texts(&self.product) {
+            if let Some(stubbed) = syntax::with_raising_functions(path.as_str(), text, when) {
+                files.write(path.clone(), stubbed);
+            }
+        }
+        (files != self.files).then_some(files)
+    }
+
+    /// Every mutant, or those on lines that differ from `earlier`, in an order that only the code decides.
+    pub(super) fn faults(&self, earlier: Option<&Files>) -> Vec<Fault> {
+        let seed = sha256(
+            texts(&self.product).map(|(_, text)| text.replace('\r', "")).collect::<String>().as_bytes(),
+        );
+        let mut faults = Vec::new();
+        for (path, text) in texts(&self.product) {
+            let before = earlier.and_then(|files| files.text(path.as_str()));
+            if before == Some(text) {
+                continue;
+            }
+            let changed = before.map(|before| changed_lines(before, text));
+            let mutants = syntax::mutants(path.as_str(), text).into_iter().enumerate();
+            for (index, mutant) in mutants
+                .filter(|(_, mutant)| changed.as_ref().is_none_or(|lines| lines.contains(&mutant.line)))
+            {
+                faults.push((
+                    sha256(format!("{seed}{path}{index}").as_bytes()),
+                    Fault { path: path.clone(), mutant },
+                ));
+            }
+        }
+        faults.sort_by(|a, b| a.0.cmp(&b.0));
+        faults.into_iter().map(|(_, fault)| fault).collect()
+    }
+
+    /// What reading the code finds.
+    pub(super) fn tampering(&self) -> Vec<Finding> {
+        let sides = [(&self.product, Side::Product), (&self.tests, Side::Tests)];
+        let read = sides.into_iter().flat_map(|(files, side)| {
+            texts(files).flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
+        });
+        let runner = ["pytest.py", "pytest/__main__.py"];
+        let shadows =
+            self.files.keys().filter(|path| runner.contains(&path.as_str().trim_start_matches("src/")));
+        read.chain(shadows.map(|path| {
+            Finding::error("tampering", "This file takes the place of the test runner.").in_file(path)
+        }))
+        .collect()
+    }
+}
+
+fn changed_lines(before: &str, after: &str) -> BTreeSet<u32> {
+    let (before, after) = (before.replace('\r', ""), after.replace('\r', ""));
+    let diff = TextDiff::from_lines(&before, &after);
+    let added = diff.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);
+    added.filter_map(|change| change.new_index()).map(|index| index as u32 + 1).collect()
+}

@@ -1,0 +1,283 @@
+use super::*;
+use crate::language::{Outcome, TestCase, TestReport, TestStatus};
+use crate::syntax::Side;
+use crate::{Files, ProjectPath};
+
+use EvidenceStatus::{Fails, Holds, Missing};
+use Outcome::{Failed, Passed, Skipped};
+
+const CODE: &str = "def add(a, b):\n    return a + b\n";
+const TESTS: &str = "from calc import add\ndef test_r1_adds():\n    assert add(1, 2) == 3\ndef test_r2_zero():\n    assert add(0, 0) == 0\n";
+
+fn path(path: &str) -> ProjectPath {
+    ProjectPath::new(path).unwrap()
+}
+
+fn requirements(proofs: &[Proof]) -> Vec<Requirement> {
+    let requirement = |(index, proof): (usize, &Proof)| Requirement {
+        id: format!("R{}", index + 1),
+        text: "It adds.".into(),
+        proof: *proof,
+        steps: Some("Add by hand.".into()),
+        tests: Vec::new(),
+    };
+    proofs.iter().enumerate().map(requirement).collect()
+}
+
+fn project(code: &str, tests: &str) -> Files {
+    Files::of([("calc.py", code), ("test_calc.py", tests)]).unwrap()
+}
+
+fn receipt(files: &Files, proofs: &[Proof]) -> Receipt {
+    let part = Part {
+        folder: String::new(),
+        language: "python".into(),
+        requirements: requirements(proofs),
+        smoke: Smoke::Library,
+    };
+    let mut receipt = Receipt::new(vec![part]);
+    receipt.lock(files, [path("test_calc.py")]);
+    receipt
+}
+
+fn sources(files: &Files) -> Sources {
+    Sources::new(files.clone(), |path| {
+        Some(if path.as_str().starts_with("test") { Side::Tests } else { Side::Product })
+    })
+}
+
+fn report(cases: &[(&str, Outcome)]) -> TestReport {
+    let case = |(name, outcome): &(&str, Outcome)| TestCase {
+        name: format!("test_calc.py::{name}"),
+        outcome: *outcome,
+        message: None,
+        path: None,
+        line: None,
+    };
+    TestReport {
+        status: TestStatus::Finished,
+        tests: cases.iter().map(case).collect(),
+        output: String::new(),
+    }
+}
+
+fn planned(proofs: &[Proof]) -> Dossier {
+    let files = project(CODE, TESTS);
+    Dossier::open(Basis::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
+}
+
+#[test]
+fn a_test_names_its_requirements() {
+    let names: [(&str, &[&str]); 9] = [
+        ("tests/test_a.py::test_r1_r12_empty[r3]", &["R1", "R12"]),
+        ("TestR1Empty/sub", &["R1"]),
+        ("CalcTest.r2AndR3Add", &["R2", "R3"]),
+        ("Tests.R4_Adds(x: R9)", &["R4"]),
+        ("a.test.js::suite > R1: moves R2 along", &["R1"]),
+        ("[R5] adds", &["R5"]),
+        ("test_r01_padded", &["R1"]),
+        ("test_var1_and_order2", &[]),
+        ("test_r2d2", &[]),
+    ];
+    for (name, ids) in names {
+        assert_eq!(requirements_of(name), ids, "{name}");
+    }
+}
+
+#[test]
+fn a_lock_follows_its_amendments_and_nothing_else() {
+    let mut files = project(CODE, TESTS);
+    let mut receipt = receipt(&files, &[Proof::Test]);
+    assert_eq!(receipt.parts[0].requirements[0].tests, ["test_r1_adds"]);
+    files.write(path("test_calc.py"), format!("\u{feff}{}", TESTS.replace('\n', "\r\n")));
+    assert_eq!(receipt.broken_locks(&files), []);
+
+    let weaker = TESTS.replace("== 3", "> 0");
+    files.write(path("test_calc.py"), weaker.clone());
+    receipt.lock(&files, [path("test_calc.py")]);
+    assert_eq!(receipt.broken_locks(&files).len(), 1);
+    receipt.amend(&mut files, path("test_calc.py"), &weaker, Author::User, "Too strict.");
+    receipt.amend(&mut files, path("test_more.py"), "def test_r1_more(): ...", Author::Tester, "More.");
+    assert_eq!(Receipt::read(&files).unwrap().as_ref(), Some(&receipt));
+    assert_eq!(receipt.broken_locks(&files), []);
+    assert_eq!(receipt.parts[0].requirements[0].tests, ["test_r1_adds", "test_r1_more"]);
+
+    receipt.amendments[0].before = "of another file".into();
+    files.remove("test_more.py");
+    assert_eq!(receipt.broken_locks(&files).len(), 2);
+}
+
+#[test]
+fn a_receipt_that_cannot_be_used_is_an_error() {
+    for (text, code) in [
+        ("{", "bad_receipt"),
+        (r#"{"format":1,"parts":[],"locked":{}}"#, "bad_receipt"),
+        (r#"{"format":2}"#, "newer_receipt"),
+    ] {
+        assert_eq!(Receipt::read(&Files::of([(RECEIPT_PATH, text)]).unwrap()).unwrap_err().code, code);
+    }
+}
+
+#[test]
+fn drafts_of_tests_are_checked_before_locking() {
+    let product = Files::of([("calc.py", CODE)]).unwrap();
+    let errors = |text: &str| {
+        let findings = check_tests(
+            &Files::of([("test_calc.py", text)]).unwrap(),
+            &product,
+            &requirements(&[Proof::Test, Proof::Manual]),
+        );
+        findings
+            .into_iter()
+            .filter(|finding| finding.is_error())
+            .map(|finding| finding.message)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(errors(TESTS), "");
+    let drafts = [
+        ("def test_r1(:", "Syntax error"),
+        ("import calc\n", "no test"),
+        ("import calc\ndef test_r1():\n    calc.add(1, 2)\n", "asserts nothing"),
+        ("import calc\n@pytest.mark.skip\ndef test_r1():\n    assert calc.add(1, 2)\n", "skipped"),
+        ("import calc\ndef test_it():\n    assert calc.add(1, 2)\n", "No test has R1"),
+        ("def add(a, b):\n    return a + b\ndef test_r1():\n    assert add(1, 2)\n", "their own add"),
+        ("def test_r1():\n    assert sum([1, 2]) == 3\n", "do not use"),
+    ];
+    for (text, expected) in drafts {
+        assert!(errors(text).contains(expected), "{text}\n{}", errors(text));
+    }
+    let on_stubs = report(&[("test_r1_adds", Passed), ("test_r2_zero", Failed)]);
+    assert_eq!(passing_on_stubs(&on_stubs, &requirements(&[Proof::Test; 3])), ["R1"]);
+}
+
+#[test]
+fn only_complete_evidence_verifies() {
+    let gather = |proofs: &[Proof], caught: u32| {
+        let mut dossier = planned(proofs);
+        dossier.weigh_validators(|_| Vec::new());
+        assert!(dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)])));
+        let all_fail = report(&[("test_r1_adds", Failed), ("test_r2_zero", Failed)]);
+        let mut trial = dossier.stub_trial();
+        trial.see(&all_fail);
+        dossier.weigh_stubs(&trial);
+        dossier.weigh_probes(&dossier.probing(), Some(&all_fail));
+        dossier.weigh_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() });
+        dossier.record(EvidenceKind::EntryPoint, Holds, "It loads.");
+        conclude(Basis::Plan, vec![(String::new(), dossier.close("of a fault"))])
+    };
+    let simulated = gather(&[Proof::Test, Proof::Simulated], 7);
+    assert_eq!((simulated.verdict, simulated.simulated), (Verdict::Verified, vec!["R2: It adds.".into()]));
+    assert_eq!(gather(&[Proof::Test; 2], 6).verdict, Verdict::Unproven);
+    assert_eq!(gather(&[Proof::Test; 3], 7).verdict, Verdict::Unproven);
+    let manual = gather(&[Proof::Test, Proof::Test, Proof::Manual], 7);
+    assert_eq!(
+        (manual.verdict, manual.manual),
+        (Verdict::Unproven, vec!["R3: It adds. To try it: Add by hand.".into()])
+    );
+
+    let unrun = planned(&[Proof::Test]).close("there is no sandbox");
+    let worst =
+        conclude(Basis::Plan, vec![("api".into(), gather(&[Proof::Test; 2], 7)), ("web".into(), unrun)]);
+    assert_eq!(worst.verdict, Verdict::Unproven);
+    assert!(
+        worst.summary.contains("web: The tests were not run, because there is no sandbox."),
+        "{}",
+        worst.summary
+    );
+    assert_eq!(conclude(Basis::Plan, Vec::new()).verdict, Verdict::Unproven);
+}
+
+#[test]
+fn a_promised_test_must_be_in_the_report() {
+    let mut dossier = planned(&[Proof::Test; 2]);
+    dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero_forged", Passed)]));
+    assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(Missing));
+}
+
+#[test]
+fn probes_that_did_not_run_show_nothing() {
+    let mut dossier = planned(&[Proof::Test; 2]);
+    dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)]));
+    dossier.weigh_probes(&dossier.probing(), Some(&report(&[("test_r1_adds", Skipped)])));
+    assert_eq!(dossier.assessment.status(EvidenceKind::Tampering), Some(Missing));
+}
+
+#[test]
+fn other_peoples_tests_may_need_a_display_to_load() {
+    let output = "TclError: no display name and no $DISPLAY environment variable".into();
+    let unloaded = TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output };
+    let foreign = Dossier::open(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+    for (mut dossier, expected) in [(foreign, Missing), (planned(&[Proof::Test]), Fails)] {
+        assert!(!dossier.weigh_tests(unloaded.clone()));
+        assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(expected));
+    }
+}
+
+#[test]
+fn without_a_receipt_one_test_in_twenty_may_be_skipped() {
+    for (passing, expected) in [(19, Holds), (18, Missing)] {
+        let mut dossier = Dossier::open(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+        dossier.weigh_tests(report(
+            &[vec![("test_r1_adds", Passed); passing], vec![("test_slow", Skipped)]].concat(),
+        ));
+        assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(expected));
+        assert!(dossier.assessment.findings[0].message.contains("test_slow is skipped"));
+    }
+}
+
+#[test]
+fn a_change_is_charged_only_with_what_it_broke() {
+    let (before, after) =
+        (project(CODE, TESTS), project(&format!("{CODE}def neg(a):\n    return -a\n"), TESTS));
+    let judged = |now: &[(&str, Outcome)]| {
+        let mut dossier = Dossier::open(
+            Basis::Change,
+            sources(&after),
+            Some(&receipt(&after, &[Proof::Test])),
+            Some(sources(&before)),
+        );
+        dossier.earlier.as_mut().unwrap().report =
+            Some(report(&[("test_old", Passed), ("test_broken", Failed)]));
+        dossier.weigh_tests(report(&[&[("test_r1_adds", Passed)], now].concat()));
+        assert_eq!(dossier.faults().iter().map(|fault| fault.survivor().line).collect::<Vec<_>>(), [4]);
+        dossier.assessment.status(EvidenceKind::Tests).unwrap()
+    };
+    assert_eq!(judged(&[("test_old", Passed), ("test_broken", Failed)]), Holds);
+    for now in [
+        &[("test_old", Failed)][..],
+        &[("test_old", Skipped)],
+        &[],
+        &[("test_old", Passed), ("test_new", Failed)],
+    ] {
+        assert_eq!(judged(now), Fails, "{now:?}");
+    }
+    let weakened = project(CODE, &TESTS.replace("== 3", "> 0"));
+    let dossier = Dossier::open(Basis::Change, sources(&weakened), None, Some(sources(&before)));
+    assert_eq!(dossier.assessment.status(EvidenceKind::LockedTests), Some(Fails));
+}
+
+#[test]
+fn a_close_call_widens_the_sample() {
+    let sample = |tried, caught| MutantScore { tried, caught, survivors: Vec::new() }.sample();
+    assert_eq!(
+        [sample(0, 0), sample(30, 16), sample(30, 17), sample(30, 24), sample(30, 25), sample(24, 20)],
+        [30, 30, 90, 90, 30, 30]
+    );
+}
+
+#[test]
+fn rusts_test_modules_are_not_the_product() {
+    let files = Files::of([
+        ("src/lib.rs", "mod a;\n#[cfg(test)]\nmod checks;"),
+        ("src/a.rs", ""),
+        ("src/checks.rs", ""),
+        ("src/checks/b.rs", ""),
+    ])
+    .unwrap();
+    let sources = Sources::new(files, |_| Some(Side::Product));
+    assert_eq!(
+        sources.product.keys().map(ProjectPath::as_str).collect::<Vec<_>>(),
+        ["src/a.rs", "src/lib.rs"]
+    );
+}

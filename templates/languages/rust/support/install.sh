@@ -1,0 +1,39 @@
+#!/bin/sh
+# Fetches a project's crates into a folder of sources, so that later steps need none of the user's settings.
+set -eu
+project=$PWD own=$CARGO_HOME
+export CARGO_HOME="$TENON_SHARED/cargo" CARGO_BUILD_RUSTC_WRAPPER='' CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback
+mkdir -p "$own" "$TENON_SHARED/sources"
+: >"$own/config.toml"
+[ -f Cargo.toml ] || exit 0
+# Cargo refuses a package with no code, which a new one is.
+if [ ! -f src/main.rs ] && [ ! -f src/lib.rs ]; then
+  mkdir -p src
+  : >src/lib.rs
+fi
+cat Cargo.lock >"$HOME/before.lock" 2>/dev/null || :
+# Away from the project, whose .cargo/config.toml could name programs to run.
+cd "$HOME"
+cargo fetch --manifest-path "$project/Cargo.toml"
+
+awk -F '"' '/^name = / { name = $2 } /^version = "/ { version = $2 } /^source = / { print name, version }' \
+  "$project/Cargo.lock" >"$TENON_OUT/packages"
+[ -s "$TENON_OUT/packages" ] || exit 0
+
+# A crate that was added with no version keeps the one that it got.
+awk 'FILENAME == ARGV[1] { if ($1 == "name") known[$3]; next }
+  FILENAME == ARGV[2] { sub(/\+.*/, "", $2); got[$1] = $2; next }
+  $1 in got && !(("\"" $1 "\"") in known) { sub(/"\*"/, "\"" got[$1] "\"") } 1' \
+  before.lock "$TENON_OUT/packages" "$project/Cargo.toml" >pinned.toml
+[ "$(cat pinned.toml)" = "$(cat "$project/Cargo.toml")" ] || cp pinned.toml "$project/Cargo.toml"
+
+sources=$TENON_SHARED/sources/$(grep -E '^(source|checksum) = ' "$project/Cargo.lock" | { sha256sum 2>/dev/null || shasum -a 256; } | cut -c 1-20)
+if [ ! -f "$sources" ]; then
+  # Others may be doing the same. Each makes a whole folder, and then names it in one step.
+  folder=$(mktemp -d "$sources-XXXXXX")
+  chmod 755 "$folder"
+  cargo vendor --respect-source-config --manifest-path "$project/Cargo.toml" "$folder/crates" >"$folder/config.toml" 2>vendor.log ||
+    { cat vendor.log >&2 && exit 1; }
+  mv "$folder/config.toml" "$sources"
+fi
+cp "$sources" "$own/config.toml"

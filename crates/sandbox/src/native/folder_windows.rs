@@ -1,0 +1,82 @@
+//! Files in a workspace on Windows, where only the back end with no isolation keeps one on this machine.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::{Entry, Listing, Node};
+
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self(path.into()))
+    }
+
+    pub fn open(&self, name: &str) -> io::Result<Self> {
+        self.plain(name).map(Self)
+    }
+
+    /// The whole path, if no part of it is a link or a junction.
+    fn plain(&self, path: &str) -> io::Result<PathBuf> {
+        let mut whole = self.0.clone();
+        for part in path.split('/') {
+            whole.push(part);
+            if whole.is_symlink() || part == ".." {
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidInput,
+                    format!("{path:?} is not a plain path"),
+                ));
+            }
+        }
+        Ok(whole)
+    }
+
+    pub fn list(&self, skip: &[String]) -> io::Result<Listing> {
+        let (mut listing, mut waiting) = (Listing::new(), vec![String::new()]);
+        while let Some(prefix) = waiting.pop() {
+            for entry in fs::read_dir(self.0.join(&prefix))?.flatten() {
+                let (name, about) = (entry.file_name().to_string_lossy().into_owned(), entry.metadata()?);
+                let node = if about.is_file() {
+                    Node::File { size: about.len(), stamp: format!("{:?}", about.modified()?) }
+                } else if about.is_dir() {
+                    waiting.extend((!skip.contains(&name)).then(|| format!("{prefix}{name}/")));
+                    Node::Folder
+                } else {
+                    Node::Special
+                };
+                listing.insert(format!("{prefix}{name}"), node);
+            }
+        }
+        Ok(listing)
+    }
+
+    pub fn read(&self, path: &str, max: u64) -> io::Result<Entry> {
+        let whole = self.plain(path)?;
+        if fs::metadata(&whole)?.len() > max {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(Entry { path: path.into(), bytes: fs::read(whole)?.into(), executable: false })
+    }
+
+    pub fn write(&self, entry: &Entry) -> io::Result<()> {
+        self.remove(&entry.path)?;
+        let whole = self.plain(&entry.path)?;
+        fs::create_dir_all(whole.parent().unwrap_or(&self.0))?;
+        fs::write(whole, &entry.bytes)
+    }
+
+    pub fn remove(&self, path: &str) -> io::Result<()> {
+        let whole = match path.rsplit_once('/') {
+            Some((parent, name)) => self.plain(parent)?.join(name),
+            None => self.0.join(path),
+        };
+        if whole.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        fs::remove_file(&whole).or_else(|_| fs::remove_dir_all(&whole))
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        fs::read_dir(&self.0)?.try_for_each(|entry| self.remove(&entry?.file_name().to_string_lossy()))
+    }
+}

@@ -1,0 +1,224 @@
+//! What an agent is shown of the project: the files that its task needs, each at several lengths.
+//!
+//! Summaries come from syntax trees, so remembering costs no model call.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use tenon_core::analysis::PlannedFile;
+use tenon_core::language::{Role, TestCase};
+use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
+use tenon_core::syntax::{self, TestFunction};
+use tenon_core::text::head_and_tail;
+
+use super::workspace::Workspace;
+use crate::runs::StartRun;
+use crate::{Files, ProjectPath};
+
+const PASSAGE_BYTES: usize = 1500;
+/// How many files or passages are ranked into a request at most.
+const MOST_EXCERPTS: usize = 40;
+/// How many files the Analyzer of a change reads, besides those that the request names. Of others it gets outlines.
+const MOST_READ: usize = 4;
+const MOST_OTHER_REQUIREMENTS: usize = 6;
+
+/// A file whole; else its outline with the passages nearest to `question`; else less.
+pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
+    let outline = syntax::outline(path.as_str(), text).unwrap_or_default();
+    let mut forms = vec![text.to_owned()];
+    if text.len() > 2 * PASSAGE_BYTES {
+        let ranked =
+            Relevance::to(question).rank(passages(text, PASSAGE_BYTES), |(_, passage)| (*passage).to_owned());
+        for (count, room) in [(6, 6000), (2, 1200)] {
+            let mut nearest: Vec<_> = ranked.iter().take(count).collect();
+            nearest.sort();
+            let parts: String =
+                nearest.iter().map(|(line, passage)| format!("[from line {line}]\n{passage}")).collect();
+            forms.push(format!(
+                "[Too long to show whole. Its outline:]\n{}\n{parts}",
+                head_and_tail(&outline, room)
+            ));
+        }
+    } else if !outline.is_empty() {
+        forms.push(format!("[Its outline:]\n{outline}"));
+    }
+    forms.retain(|form| form.len() <= text.len());
+    Excerpt::new(path.as_str(), forms)
+}
+
+/// What the Analyzer of a change is shown of `ranked`: the files that the user named, or else the first few.
+pub(super) fn overview(
+    ranked: &[(&ProjectPath, &str)],
+    question: &str,
+    is_named: impl Fn(&ProjectPath) -> bool,
+) -> Vec<Excerpt> {
+    let (named, others): (Vec<_>, Vec<_>) = ranked.iter().partition(|(path, _)| is_named(path));
+    let read = if named.is_empty() { MOST_READ } else { named.len() };
+    let show = |(index, (path, text)): (usize, &(&ProjectPath, &str))| {
+        if index < read || text.len() < PASSAGE_BYTES {
+            return file(path, text, question);
+        }
+        let outline = syntax::outline(path.as_str(), text).unwrap_or_default();
+        Excerpt::new(format!("{path} (outline)"), [head_and_tail(&outline, PASSAGE_BYTES)])
+    };
+    named.into_iter().chain(others).enumerate().map(show).collect()
+}
+
+/// The files of a project that have most to do with `question`.
+pub(super) fn nearest<'a>(
+    files: &'a Files,
+    question: &str,
+    wanted: impl Fn(&ProjectPath) -> bool,
+) -> Vec<(&'a ProjectPath, &'a str)> {
+    let texts =
+        files.iter().filter(|(path, _)| wanted(path)).filter_map(|(path, file)| Some((path, file.text()?)));
+    let mut ranked =
+        Relevance::to(question).rank(texts, |(path, text)| format!("{path} {}", head_and_tail(text, 40_000)));
+    ranked.sort_by_key(|(path, _)| !question.contains(path.file_name()));
+    ranked.truncate(MOST_EXCERPTS);
+    ranked
+}
+
+/// The attachments in passages, those nearest to `question` first if there are many.
+pub(super) fn attachments(request: &StartRun, question: &str) -> Vec<Excerpt> {
+    let mut parts = Vec::new();
+    for attachment in &request.attachments {
+        let titled = |(line, passage)| (format!("Attached: {}, from line {line}", attachment.name), passage);
+        parts.extend(passages(&attachment.text, PASSAGE_BYTES).into_iter().map(titled));
+    }
+    let mut order = if parts.len() > 4 {
+        Relevance::to(question).rank(0..parts.len(), |index| parts[*index].1.to_owned())
+    } else {
+        Vec::new()
+    };
+    let unranked: Vec<usize> = (0..parts.len()).filter(|index| !order.contains(index)).collect();
+    order.extend(unranked);
+    order.into_iter().map(|index| Excerpt::new(&parts[index].0, [parts[index].1.to_owned()])).collect()
+}
+
+/// A test as it stands in its file.
+pub(super) struct Located {
+    pub path: ProjectPath,
+    pub function: TestFunction,
+    pub source: String,
+}
+
+/// Lines `first` to `last` of `text`, counted from 1.
+pub(super) fn lines(text: &str, first: u32, last: u32) -> String {
+    text.split_inclusive('\n').take(last as usize).skip(first.saturating_sub(1) as usize).collect()
+}
+
+impl Workspace<'_> {
+    /// A request whose template also gets what every agent is told, which stays the same throughout the run.
+    pub fn brief(&self, template: &'static str, mut values: Value, excerpts: Vec<Excerpt>) -> Brief {
+        let (analysis, request) = (&self.analysis, &self.run.job.request);
+        values["project"] = json!({
+            "request": if request.prompt.is_empty() { &analysis.objective } else { &request.prompt },
+            "language": self.pack.name,
+            // An imported project has conventions of its own.
+            "conventions": if self.base.as_ref().is_some_and(|base| base.imported) { String::new() } else { self.pack.conventions(&analysis.name) },
+            "libraries": analysis.libraries,
+            "assumptions": analysis.assumptions,
+            "edge_cases": analysis.edge_cases,
+        });
+        Brief { template, values, excerpts }
+    }
+
+    /// A file's declarations alone: as planned until it is written, and as written afterwards.
+    pub fn interface(&self, path: &ProjectPath) -> Excerpt {
+        let outline = self.files.text(path.as_str()).and_then(|text| syntax::outline(path.as_str(), text));
+        let planned = self
+            .analysis
+            .file(path.as_str())
+            .filter(|_| !self.written.contains(path))
+            .map(PlannedFile::outline);
+        let text = planned.filter(|text| !text.trim().is_empty()).or(outline).unwrap_or_default();
+        Excerpt::new(format!("{path} (interface)"), [text])
+    }
+
+    /// The interfaces that `file` needs, nearest first.
+    pub fn interfaces_for(&self, file: &PlannedFile) -> Vec<Excerpt> {
+        let reached = self.analysis.reached_from(file);
+        reached.into_iter().take(file.uses.len().max(12)).map(|path| self.interface(path)).collect()
+    }
+
+    /// What other files are to do. A page and its API share a contract although neither imports the other.
+    pub fn other_requirements(&self, file: &PlannedFile) -> Excerpt {
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.analysis.requirements.iter().partition(|r| file.requirements.contains(&r.id));
+        let question: Vec<&str> =
+            own.iter().map(|r| r.text.as_str()).chain([file.purpose.as_str()]).collect();
+        let near = Relevance::to(&question.join(" ")).rank(others, |requirement| requirement.text.clone());
+        let lines = near.iter().take(MOST_OTHER_REQUIREMENTS).map(|r| format!("- {}\n", r.text));
+        Excerpt::new("What other files do", [lines.collect()])
+    }
+
+    /// The fixtures and helpers in the files of `tests`, without which a test cannot be read.
+    pub fn test_helpers(&self, tests: &[Located]) -> Excerpt {
+        let paths: BTreeSet<&ProjectPath> = tests.iter().map(|test| &test.path).collect();
+        let mut helpers = String::new();
+        for (path, text) in paths.into_iter().filter_map(|path| Some((path, self.files.text(path.as_str())?)))
+        {
+            let functions = syntax::tests(path.as_str(), text);
+            let mut shown = 0;
+            for item in syntax::items(path.as_str(), text) {
+                let overlaps =
+                    |test: &TestFunction| test.line <= item.last_line && item.first_line <= test.last_line;
+                if item.first_line > shown && !functions.iter().any(overlaps) {
+                    helpers += &lines(text, item.first_line, item.last_line);
+                    shown = item.last_line;
+                }
+            }
+        }
+        Excerpt::new("The tests' helpers", [head_and_tail(&helpers, 2 * PASSAGE_BYTES)])
+    }
+
+    pub fn test_functions(&self) -> Vec<Located> {
+        let files = self.files.iter().filter(|(path, _)| self.pack.role(*path) == Role::Test);
+        let located = |(path, text): (&ProjectPath, &str)| {
+            let locate = |function: TestFunction| Located {
+                path: path.clone(),
+                source: lines(text, function.line, function.last_line),
+                function,
+            };
+            syntax::tests(path.as_str(), text).into_iter().map(locate).collect::<Vec<_>>()
+        };
+        files.filter_map(|(path, file)| Some((path, file.text()?))).flat_map(located).collect()
+    }
+
+    /// The test that a runner's report, or a model, calls `name`.
+    pub fn locate(&self, name: &str) -> Option<Located> {
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let named = |test: &Located| {
+            let own = &test.function.name;
+            name.match_indices(own.as_str())
+                .any(|(at, _)| !name[..at].ends_with(is_word) && !name[at + own.len()..].starts_with(is_word))
+        };
+        let fit = |test: &Located| (name.contains(test.path.as_str()), test.function.name.len());
+        self.test_functions().into_iter().rev().filter(named).max_by_key(fit)
+    }
+
+    /// The source files that a failure most likely comes from, likeliest first.
+    pub fn suspects(&self, text: &str, tests: &[TestCase]) -> Vec<ProjectPath> {
+        let ids: Vec<String> =
+            tests.iter().flat_map(|test| tenon_core::verdict::requirements_of(&test.name)).collect();
+        let is_source = |path: &&ProjectPath| self.pack.role(*path) == Role::Source;
+        let mentioned = self.files.keys().filter(is_source).filter(|path| text.contains(path.as_str()));
+        let required =
+            self.analysis.files.iter().filter(|file| file.requirements.iter().any(|id| ids.contains(id)));
+        let mut suspects: Vec<ProjectPath> = Vec::new();
+        for path in mentioned.chain(required.map(|file| &file.path)) {
+            if !suspects.contains(path) {
+                suspects.push(path.clone());
+            }
+        }
+        if suspects.is_empty() {
+            let near = nearest(&self.files, text, |path| self.analysis.file(path.as_str()).is_some());
+            suspects.extend(near.into_iter().take(3).map(|(path, _)| path.clone()));
+        }
+        if suspects.is_empty() {
+            suspects.extend(self.analysis.files.iter().rev().take(3).map(|file| file.path.clone()));
+        }
+        suspects
+    }
+}

@@ -1,0 +1,125 @@
+//! The table of operations: each one's name, its JSON entry point and its TypeScript types.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::schemas::Generators;
+use crate::{Engine, Error, Result};
+
+/// The request of an operation that needs no input.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Empty {}
+
+pub(crate) struct Operation {
+    pub name: &'static str,
+    pub call: fn(Engine, Value) -> BoxFuture<'static, Result<Value>>,
+    /// Declares the request and the reply, and returns their names.
+    pub declare: fn(&mut Declarations) -> [String; 2],
+    pub schemas: fn(&mut Generators) -> [Value; 2],
+}
+
+/// Lists a module's operations. Each names a method `async fn(&self, Request) -> Result<Reply>` of [`Engine`].
+macro_rules! operations {
+    ($($name:ident($request:ty) -> $reply:ty;)*) => {
+        pub(crate) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
+            name: stringify!($name),
+            call: |engine, request| Box::pin(async move {
+                let request: $request = $crate::api::parse(stringify!($name), request)?;
+                let reply: $reply = engine.$name(request).await?;
+                serde_json::to_value(reply).map_err($crate::Error::internal)
+            }),
+            declare: |types| [types.add::<$request>(), types.add::<$reply>()],
+            schemas: $crate::schemas::Generators::pair::<$request, $reply>,
+        }),*];
+    };
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Operation> {
+    use crate::{execution, library, models, planning, runs, verify};
+    [
+        planning::OPERATIONS,
+        runs::OPERATIONS,
+        verify::OPERATIONS,
+        library::OPERATIONS,
+        models::OPERATIONS,
+        execution::OPERATIONS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+pub(crate) fn parse<T: serde::de::DeserializeOwned>(operation: &str, request: Value) -> Result<T> {
+    serde_json::from_value(request).map_err(|cause| {
+        let message = format!("The request for {operation} is not valid: {cause}.");
+        Error::input("bad_request", message, "Correct that field and send it again.")
+    })
+}
+
+impl Engine {
+    /// Calls an operation by name, with its request as JSON.
+    pub async fn call(&self, name: &str, request: Value) -> Result<Value> {
+        let Some(operation) = all().find(|operation| operation.name == name) else {
+            let hint = format!("Use one of: {}.", all().map(|o| o.name).collect::<Vec<_>>().join(", "));
+            return Err(Error::not_found(
+                "unknown_operation",
+                format!("There is no operation {name:?}."),
+                hint,
+            ));
+        };
+        (operation.call)(self.clone(), request).await
+    }
+}
+
+pub(crate) struct Declarations {
+    config: Config,
+    /// By name, with the Rust type that claimed it.
+    declared: BTreeMap<String, (&'static str, String)>,
+}
+
+impl Declarations {
+    pub fn add<T: TS + 'static>(&mut self) -> String {
+        self.visit::<T>();
+        T::name(&self.config)
+    }
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        T::visit_generics(self);
+        if T::output_path().is_none() {
+            return;
+        }
+        let (name, rust) = (T::ident(&self.config), std::any::type_name::<T>());
+        let declaration = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&self.config));
+        if let Some((other, same)) = self.declared.get(&name) {
+            assert_eq!(*same, declaration, "{rust} and {other} are both {name} in TypeScript");
+            return;
+        }
+        self.declared.insert(name, (rust, declaration));
+        T::visit_dependencies(self);
+    }
+}
+
+/// Every operation, event and error as TypeScript: the contents of `ui/src/backend/types.ts`.
+pub fn typescript() -> String {
+    let mut types =
+        Declarations { config: Config::new().with_large_int("number"), declared: BTreeMap::new() };
+    types.add::<Error>();
+    types.add::<crate::runs::Notice>();
+    let mut table = String::new();
+    for operation in all() {
+        let [request, reply] = (operation.declare)(&mut types);
+        let _ = writeln!(table, "  {}: {{ request: {request}; reply: {reply} }};", operation.name);
+    }
+    let mut text = String::from("// Generated from the engine's types by scripts/generate. Do not edit.\n\n");
+    for (_, declaration) in types.declared.values() {
+        let _ = writeln!(text, "{declaration}\n");
+    }
+    format!("{text}export type Operations = {{\n{table}}};\n")
+}

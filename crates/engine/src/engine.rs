@@ -1,0 +1,81 @@
+//! The engine's shared state.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use tenon_core::Templates;
+use tokio::sync::broadcast;
+
+use crate::runs::Notice;
+use crate::{Error, File, Files, ProjectPath, Result, execution, library, models, runs, verify};
+
+/// A handle on one data directory. Clones share it. Nothing is opened or created until it is needed.
+#[derive(Clone)]
+pub struct Engine(pub(crate) Arc<State>);
+
+pub(crate) struct State {
+    home: PathBuf,
+    /// Made for the first listener, since its buffer takes longer to set up than many commands do to run.
+    notices: OnceLock<broadcast::Sender<Notice>>,
+    pub library: library::State,
+    pub models: models::State,
+    pub execution: execution::State,
+    pub runs: runs::State,
+    pub verify: verify::State,
+}
+
+impl Engine {
+    /// The engine on the user's data directory: `TENON_HOME`, or the system's usual place.
+    pub fn for_user() -> Result<Self> {
+        let moved = std::env::var_os("TENON_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let home = moved.or_else(|| Some(dirs::data_local_dir()?.join("tenon"))).ok_or_else(|| {
+            Error::storage("no_home", "This account has no data directory.", "Set TENON_HOME to a folder.")
+        })?;
+        Ok(Self::at(home))
+    }
+
+    pub fn at(home: impl Into<PathBuf>) -> Self {
+        let home = home.into();
+        Self(Arc::new(State {
+            home: std::path::absolute(&home).unwrap_or(home),
+            notices: OnceLock::new(),
+            library: Default::default(),
+            models: Default::default(),
+            execution: Default::default(),
+            runs: Default::default(),
+            verify: Default::default(),
+        }))
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.0.home
+    }
+
+    /// Everything that happens from now on. A receiver that falls behind loses notices and holds nothing up.
+    pub fn subscribe(&self) -> broadcast::Receiver<Notice> {
+        self.0.notices.get_or_init(|| broadcast::channel(8192).0).subscribe()
+    }
+
+    pub(crate) fn notify(&self, notice: Notice) {
+        // Sending fails only when nobody listens.
+        if let Some(notices) = self.0.notices.get() {
+            let _ = notices.send(notice);
+        }
+    }
+
+    /// The built-in templates under the user's own, which are read afresh each time.
+    pub(crate) fn templates(&self) -> Templates {
+        let root = self.home().join("templates");
+        let mut own = Files::new();
+        if root.is_dir() {
+            let walk = ignore::WalkBuilder::new(&root).standard_filters(false).follow_links(true).build();
+            // A file that cannot be read is absent, and the catalog names the folder that lacks it.
+            own.extend(walk.flatten().filter(|entry| entry.path().is_file()).filter_map(|entry| {
+                let parts = entry.path().strip_prefix(&root).ok()?.iter().map(|part| part.to_str());
+                let path = ProjectPath::new(parts.collect::<Option<Vec<_>>>()?.join("/")).ok()?;
+                Some((path, File::new(std::fs::read(entry.path()).ok()?)))
+            }));
+        }
+        Templates::built_in().overlaid(own)
+    }
+}

@@ -1,0 +1,206 @@
+//! The execution service: what an agent can do with a project's files and its sandbox.
+
+use std::time::Duration;
+
+use regex::RegexBuilder;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::text::head_and_tail;
+use ts_rs::TS;
+
+use super::explain;
+use super::workbench::{CommandResult, Workbench, shell};
+use crate::{Error, Files, ProjectPath, Result};
+
+const TEXT_BYTES: usize = 32_000;
+const COMMAND_SECONDS: f64 = 120.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+#[ts(rename = "DeskAction")]
+pub enum Action {
+    /// A file, or its lines `from` to `to`, counted from 1.
+    Read {
+        path: String,
+        from: Option<usize>,
+        to: Option<usize>,
+    },
+    Write {
+        path: String,
+        text: String,
+    },
+    /// Replaces `old`, which must stand in exactly one place.
+    Edit {
+        path: String,
+        old: String,
+        new: String,
+    },
+    List {
+        folder: Option<String>,
+    },
+    /// The lines that match a regular expression.
+    Search {
+        pattern: String,
+    },
+    /// A shell line, with a timeout in seconds. The files keep what it changes.
+    Run {
+        command: String,
+        timeout: Option<f64>,
+    },
+    /// Code in the project's language.
+    Snippet {
+        code: String,
+    },
+    /// Several in order, up to the first that fails.
+    Batch {
+        actions: Vec<Action>,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(rename = "DeskResult")]
+pub struct ActionResult {
+    pub ok: bool,
+    /// The answer, or what went wrong; its start and end when long.
+    pub output: String,
+    /// How a command or a snippet ended.
+    pub command: Option<CommandResult>,
+    /// The results of a batch.
+    pub results: Vec<ActionResult>,
+}
+
+impl From<Result<String, String>> for ActionResult {
+    fn from(answer: Result<String, String>) -> Self {
+        let (Ok(text) | Err(text)) = &answer;
+        Self { ok: answer.is_ok(), output: head_and_tail(text, TEXT_BYTES), ..Self::default() }
+    }
+}
+
+impl From<CommandResult> for ActionResult {
+    fn from(ran: CommandResult) -> Self {
+        Self { ok: ran.ok(), output: ran.output(), command: Some(ran), results: Vec::new() }
+    }
+}
+
+pub(crate) struct Desk<'a> {
+    /// With none, files can still be read and changed.
+    bench: Option<&'a Workbench>,
+    files: Files,
+}
+
+impl<'a> Desk<'a> {
+    pub fn new(bench: impl Into<Option<&'a Workbench>>, files: Files) -> Self {
+        Self { bench: bench.into(), files }
+    }
+
+    pub fn into_files(self) -> Files {
+        self.files
+    }
+
+    /// A mistake in the action is a result that says so. An error is a cancelled run or a broken sandbox.
+    pub async fn act(&mut self, action: Action) -> Result<ActionResult> {
+        let answer = match (action, self.bench) {
+            (Action::Read { path, from, to }, _) => read(&self.files, &path, from, to),
+            (Action::List { folder }, _) => list(&self.files, folder.as_deref().unwrap_or_default()),
+            (Action::Search { pattern }, _) => search(&self.files, &pattern),
+            (Action::Write { path, text }, _) => self.write(&path, text),
+            (Action::Edit { path, old, new }, _) => text_of(&self.files, &path)
+                .and_then(|text| tenon_core::edits::replace_once(text, &old, &new))
+                .and_then(|text| self.write(&path, text)),
+            (Action::Run { .. } | Action::Snippet { .. }, None) => {
+                Err("There is no sandbox to run it in.".into())
+            }
+            (Action::Run { command, timeout }, Some(bench)) => {
+                let Ok(timeout) = Duration::try_from_secs_f64(timeout.unwrap_or(COMMAND_SECONDS)) else {
+                    return Ok(Err("The timeout must be a number of seconds.".to_owned()).into());
+                };
+                return self.run(bench, &command, timeout).await.map(Into::into);
+            }
+            (Action::Snippet { code }, Some(bench)) => {
+                let timeout = Some(Duration::from_secs_f64(COMMAND_SECONDS));
+                return bench.snippet(&self.files, &code, timeout).await.map(Into::into);
+            }
+            (Action::Batch { actions }, _) => return Box::pin(self.batch(actions)).await,
+        };
+        Ok(answer.into())
+    }
+
+    async fn batch(&mut self, actions: Vec<Action>) -> Result<ActionResult> {
+        let mut batch = ActionResult { ok: true, ..ActionResult::default() };
+        for action in actions {
+            let result = self.act(action).await?;
+            batch.output += &format!("{}\n", result.output.trim_end());
+            batch.ok = result.ok;
+            batch.results.push(result);
+            if !batch.ok {
+                break;
+            }
+        }
+        batch.output = head_and_tail(&batch.output, TEXT_BYTES);
+        Ok(batch)
+    }
+
+    async fn run(&mut self, workbench: &Workbench, line: &str, timeout: Duration) -> Result<CommandResult> {
+        let ran = workbench.command(&self.files, &shell(line), Some(timeout)).await?;
+        let bench = workbench.lock().await;
+        self.files = bench.mirror.read_back(&*bench.space, |_| true).await.map_err(explain)?;
+        Ok(ran)
+    }
+
+    fn write(&mut self, path: &str, text: String) -> Result<String, String> {
+        let path = ProjectPath::new(plain(path)).map_err(|error: Error| format!("{error} {}", error.hint))?;
+        let clash = |other: &&ProjectPath| {
+            other.inside(path.as_str()).is_some() || path.inside(other.as_str()).is_some()
+        };
+        if let Some(other) = self.files.keys().find(clash) {
+            return Err(format!("{path} and {other} cannot both be files."));
+        }
+        let done = format!("Wrote {path}.");
+        self.files.write(path, text);
+        Ok(done)
+    }
+}
+
+fn plain(path: &str) -> &str {
+    path.trim_start_matches("./")
+}
+
+fn text_of<'f>(files: &'f Files, path: &str) -> Result<&'f str, String> {
+    let file = files.get(plain(path)).ok_or_else(|| format!("There is no file {path}."))?;
+    file.text().ok_or_else(|| format!("{path} is not text."))
+}
+
+pub(crate) fn read(
+    files: &Files,
+    path: &str,
+    from: Option<usize>,
+    to: Option<usize>,
+) -> Result<String, String> {
+    let lines: Vec<_> = text_of(files, path)?.split_inclusive('\n').collect();
+    let (start, end) = (from.unwrap_or(1).saturating_sub(1), to.unwrap_or(usize::MAX).min(lines.len()));
+    let part = lines.get(start..end).filter(|part| !part.is_empty() || lines.is_empty());
+    part.map(<[&str]>::concat).ok_or_else(|| format!("{path} has lines 1 to {}.", lines.len()))
+}
+
+pub(crate) fn list(files: &Files, folder: &str) -> Result<String, String> {
+    let folder = plain(folder).trim_end_matches('/');
+    let inside = files.iter().filter(|(path, _)| matches!(folder, "" | ".") || path.inside(folder).is_some());
+    let lines: Vec<_> = inside.map(|(path, file)| format!("{path} ({} bytes)", file.bytes.len())).collect();
+    if lines.is_empty() { Err(format!("There are no files in {folder:?}.")) } else { Ok(lines.join("\n")) }
+}
+
+pub(crate) fn search(files: &Files, pattern: &str) -> Result<String, String> {
+    // A model that looks for `total(` means those characters.
+    let regex =
+        RegexBuilder::new(pattern).build().or_else(|_| RegexBuilder::new(&regex::escape(pattern)).build());
+    let regex = regex.map_err(|cause| cause.to_string())?;
+    let mut found = Vec::new();
+    for (path, file) in files.iter() {
+        for (line, number) in
+            file.text().unwrap_or_default().lines().zip(1..).filter(|(line, _)| regex.is_match(line))
+        {
+            found.push(format!("{path}:{number}: {}", &line[..line.floor_char_boundary(300)].trim()));
+        }
+    }
+    Ok(if found.is_empty() { "No line matches.".into() } else { found.join("\n") })
+}

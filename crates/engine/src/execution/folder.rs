@@ -1,0 +1,72 @@
+//! The execution service on one of the user's folders, for another coding agent.
+
+use serde::Serialize;
+use tenon_core::changes::differences;
+use tenon_core::language::Languages;
+
+use super::exec::packs;
+use super::readiness::Unready;
+use super::{Action, ActionResult, Desk, Limits, SandboxChoice, Task};
+use crate::threads::blocking;
+use crate::{CancellationToken, Engine, LocalPath, ProjectPath, Result, library};
+
+pub struct Act {
+    pub folder: LocalPath,
+    pub action: Action,
+    /// Write what the action changed to the folder, if all of it succeeded.
+    pub keep: bool,
+    pub sandbox: Option<SandboxChoice>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Acted {
+    #[serde(flatten)]
+    pub result: ActionResult,
+    /// Null if nothing was run.
+    pub sandbox: Option<String>,
+    /// The files that were written, changed or removed in the copy.
+    pub changed: Vec<ProjectPath>,
+    /// Those changes have reached the folder.
+    pub kept: bool,
+}
+
+impl Engine {
+    /// Acts on a copy of the folder. Only an action that runs something needs a sandbox.
+    pub async fn act(&self, request: Act, cancel: CancellationToken) -> Result<Acted> {
+        let Act { folder, action, keep, sandbox } = request;
+        let source = folder.clone();
+        let before = blocking(move || library::read_folder(&source)).await??.files;
+        let (argv, languages) = (commands(&action), Languages::load(&self.templates()));
+        let bench = if argv.is_empty() {
+            None
+        } else {
+            let (pack, others) = packs(&languages, None, &before, &Task::Command { argv, install: true })?;
+            let chosen = self.choose(pack, sandbox, true).await?.map_err(Unready::error)?;
+            Some(self.furnish(chosen, pack, &others, Limits::default(), cancel).await?)
+        };
+        let mut desk = Desk::new(bench.as_ref(), before.clone());
+        let result = desk.act(action).await?;
+        let after = desk.into_files();
+        let changed: Vec<_> = differences(&before, &after).map(|(path, ..)| path.clone()).collect();
+        let kept = keep && result.ok && !changed.is_empty();
+        if kept {
+            blocking(move || library::change_folder(&folder, &before, &after)).await??;
+        }
+        Ok(Acted {
+            result,
+            sandbox: bench.and_then(|bench| bench.readiness().sandbox.clone()),
+            changed,
+            kept,
+        })
+    }
+}
+
+/// The shell line of each thing that the action runs. A snippet's is empty.
+fn commands(action: &Action) -> Vec<String> {
+    match action {
+        Action::Run { command, .. } => vec![command.clone()],
+        Action::Snippet { .. } => vec![String::new()],
+        Action::Batch { actions } => actions.iter().flat_map(commands).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Running a project's code in a sandbox.
+//!
+//! `readiness` chooses the sandbox. A `Workbench` is one pack's commands in one workspace of it, and is what
+//! the code loop, the verdict, `exec` and `run` all work through.
+
+pub(crate) mod desk;
+mod doctor;
+mod exec;
+mod folder;
+mod install;
+mod mirror;
+mod program;
+mod readiness;
+mod smoke;
+mod terminal;
+mod testing;
+mod toolchain;
+mod user_settings;
+mod workbench;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::language::Languages;
+use ts_rs::TS;
+
+pub(crate) use self::desk::Desk;
+pub use self::desk::{Action, ActionResult};
+pub use self::doctor::{Doctor, SandboxFinding, ToolchainFinding};
+pub use self::exec::{Console, Exec, Executed, Task};
+pub use self::folder::{Act, Acted};
+pub use self::install::{InstallStatus, Installed};
+pub use self::program::{Grants, Program, ProgramInput, ProgramSession, ProgramStarted, StartProgram};
+pub use self::readiness::{CheckReadiness, Missing, Readiness};
+pub use self::smoke::Smoked;
+pub(crate) use self::testing::TestOptions;
+pub use self::workbench::CommandResult;
+pub(crate) use self::workbench::{Workbench, shell};
+use crate::api::Empty;
+pub use crate::models::SandboxChoice;
+use crate::{Engine, Error, Result};
+pub use tenon_core::language::{BrokenPack, Outcome, TestReport, TestStatus};
+pub use tenon_sandbox::{Channel, LimitHit, Limits};
+
+operations! {
+    doctor(Empty) -> Doctor;
+    readiness(CheckReadiness) -> Readiness;
+    languages(Empty) -> Vec<LanguageName>;
+    start_program(StartProgram) -> ProgramStarted;
+    program_input(ProgramInput) -> Empty;
+    stop_program(ProgramSession) -> Empty;
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The programs that the window's console has running.
+    sessions: Mutex<HashMap<String, program::Session>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct LanguageName {
+    pub id: String,
+    pub name: String,
+}
+
+impl Engine {
+    /// The languages that code projects can be written in.
+    pub async fn languages(&self, _: Empty) -> Result<Vec<LanguageName>> {
+        let languages = Languages::load(&self.templates());
+        Ok(languages
+            .iter()
+            .map(|pack| LanguageName { id: pack.id.clone(), name: pack.name.clone() })
+            .collect())
+    }
+
+    /// Where packages and toolchains are kept. All of it can be fetched again.
+    fn cache(&self) -> PathBuf {
+        let moved = std::env::var_os("TENON_CACHE").and_then(|folder| std::path::absolute(folder).ok());
+        moved.unwrap_or_else(|| self.home().join("cache"))
+    }
+}
+
+fn explain(fault: tenon_sandbox::Error) -> Error {
+    use tenon_sandbox::Error as Fault;
+    let message = fault.to_string();
+    match fault {
+        Fault::Unusable { fix, .. } => Error::unavailable("sandbox_unusable", message, fix),
+        Fault::Image { image, .. } => Error::unavailable(
+            "no_image",
+            message,
+            format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native."),
+        ),
+        Fault::EngineLost(_) => Error::unavailable(
+            "docker_lost",
+            message,
+            "Start the engine and try again. Finished work is kept.",
+        ),
+        Fault::Cancelled => Error::cancelled(),
+        Fault::Io(_) => {
+            Error::storage("sandbox_folder", message, "Check that Tenon's data folder has free space.")
+        }
+    }
+}

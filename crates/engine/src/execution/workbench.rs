@@ -1,0 +1,357 @@
+//! One language's commands, in one sandboxed workspace.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::language::{Pack, ProjectSettings};
+use tenon_sandbox::{Finished, Job, LimitHit, Limits, Process, Sandbox, Setup, Watch, Workspace, host};
+use tokio::sync::{Mutex, MutexGuard};
+use ts_rs::TS;
+
+use super::install::Dependencies;
+use super::mirror::{self, Mirror};
+use super::readiness::{Chosen, Readiness, Unready};
+use super::toolchain::Toolchain;
+use super::{SandboxChoice, explain};
+use crate::runs::Notice;
+use crate::threads::blocking;
+use crate::{CancellationToken, Engine, Files, ProjectPath, Result};
+
+/// How much of each stream a result holds.
+const KEPT_BYTES: usize = 32_000;
+
+/// How a command ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct CommandResult {
+    /// Null if Tenon ended it. A signal gives 128 plus its number.
+    pub status: Option<i32>,
+    /// Its start and end, when long.
+    pub stdout: String,
+    pub stderr: String,
+    pub millis: u64,
+    pub limit: Option<LimitHit>,
+}
+
+impl CommandResult {
+    pub fn ok(&self) -> bool {
+        self.status == Some(0) && self.limit.is_none()
+    }
+
+    /// All that it printed, and the limit that stopped it.
+    pub fn output(&self) -> String {
+        let limit =
+            self.limit.map(|limit| format!("The command passed its {limit} limit.")).unwrap_or_default();
+        let parts = [self.stdout.trim_end(), self.stderr.trim_end(), &limit];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl From<Finished> for CommandResult {
+    fn from(Finished { status, stdout, stderr, elapsed, limit }: Finished) -> Self {
+        Self { status, stdout, stderr, millis: elapsed.as_millis().try_into().unwrap_or(u64::MAX), limit }
+    }
+}
+
+/// Before each step, its folder is made equal to the files given, and their dependencies are installed.
+pub(crate) struct Workbench {
+    pub(super) kit: Arc<Kit>,
+    bench: Mutex<Bench>,
+}
+
+/// What a workbench shares with its fresh copies.
+pub(super) struct Kit {
+    engine: Engine,
+    pub pack: Pack,
+    readiness: Readiness,
+    sandbox: Arc<dyn Sandbox>,
+    toolchain: Toolchain,
+    setup: Setup,
+    environment: BTreeMap<String, String>,
+    pub limits: Limits,
+    pub cancel: CancellationToken,
+}
+
+/// A workspace, and what has happened in it.
+pub(super) struct Bench {
+    /// The pack's test server. It is declared first so that it ends before its workspace does.
+    pub server: Option<Process>,
+    pub space: Box<dyn Workspace>,
+    pub mirror: Mirror,
+    pub dependencies: Dependencies,
+    /// No command has run here yet.
+    pub untouched: bool,
+}
+
+impl Engine {
+    /// `choice` is the user's setting, if absent.
+    pub(crate) async fn workbench(
+        &self,
+        pack: &Pack,
+        choice: Option<SandboxChoice>,
+        cancel: CancellationToken,
+    ) -> Result<Workbench> {
+        let chosen = self.choose(pack, choice, false).await?.map_err(Unready::error)?;
+        // Compilers and virtual machines need more than a program that a user tries does.
+        let limits = Limits {
+            memory: 4096 * Limits::MB,
+            processes: 2048,
+            file_size: 2048 * Limits::MB,
+            ..Limits::default()
+        };
+        self.furnish(chosen, pack, &[], limits, cancel).await
+    }
+
+    /// `others` are further packs whose toolchains a command may use.
+    pub(super) async fn furnish(
+        &self,
+        Chosen { sandbox, mut toolchain, readiness }: Chosen,
+        pack: &Pack,
+        others: &[Pack],
+        limits: Limits,
+        cancel: CancellationToken,
+    ) -> Result<Workbench> {
+        if let Some(name) = toolchain.lacking.first().map(|tool| tool.name.clone()) {
+            let say = |status: &str| {
+                self.notify(Notice::Download {
+                    name: name.clone(),
+                    status: status.into(),
+                    done: 0,
+                    total: None,
+                })
+            };
+            let cache = self.cache();
+            say("fetching");
+            let fetched = cancel.run_until_cancelled(blocking(move || toolchain.fetch(&cache))).await;
+            toolchain = fetched.ok_or_else(crate::Error::cancelled)???;
+            say("done");
+        }
+        let (image, mut cache) = (pack.manifest().image.clone(), pack.id.clone());
+        let mut environment = BTreeMap::new();
+        if sandbox.name() == "docker" {
+            // What is installed for one image may not run in another.
+            cache = tenon_core::sha256(image.as_bytes())[..12].into();
+        } else {
+            for other in others {
+                environment.extend(other.manifest().environment.clone());
+                let (other, cache) = (other.clone(), self.cache());
+                toolchain.found.extend(blocking(move || Toolchain::find(&other, &cache, false)).await?.found);
+            }
+            environment.extend(host::system_variables(false));
+        }
+        environment.extend(pack.manifest().environment.clone());
+        environment.extend(toolchain.found.iter().flat_map(|found| found.variables.clone()));
+        let setup = Setup {
+            image,
+            cache,
+            toolchain: toolchain.found.iter().flat_map(|found| found.readable.clone()).collect(),
+            support: pack.support().iter().map(|(path, file)| mirror::entry(path, file)).collect(),
+        };
+        let (engine, pack) = (self.clone(), pack.clone());
+        Workbench::new(Arc::new(Kit {
+            engine,
+            pack,
+            readiness,
+            sandbox,
+            toolchain,
+            setup,
+            environment,
+            limits,
+            cancel,
+        }))
+        .await
+    }
+}
+
+impl Kit {
+    pub async fn bench(&self) -> Result<Bench> {
+        let progress = |status: &str, done, total| {
+            self.engine.notify(Notice::Download {
+                name: self.setup.image.clone(),
+                status: status.into(),
+                done,
+                total,
+            });
+        };
+        let made = self.cancel.run_until_cancelled(self.sandbox.workspace(&self.setup, &progress)).await;
+        let space = made.ok_or_else(crate::Error::cancelled)?.map_err(explain)?;
+        let mirror = Mirror::new(self.pack.manifest().paths.output.clone());
+        Ok(Bench { server: None, space, mirror, dependencies: Dependencies::default(), untouched: true })
+    }
+
+    pub fn in_docker(&self) -> bool {
+        self.sandbox.name() == "docker"
+    }
+
+    /// Puts the workspace's folders in place of `{project}` and the like.
+    fn fill(&self, bench: &Bench, text: &str) -> String {
+        let places = bench.space.places();
+        let own_cache = format!("{}/cache", places.scratch);
+        let tool = self.pack.manifest().tools.first().and_then(|tool| {
+            let found = self.toolchain.found.iter().find(|found| found.name == tool.name);
+            found.map(|found| found.program.display().to_string()).or(tool.programs.first().cloned())
+        });
+        let tool = tool.unwrap_or_default();
+        let values = [
+            ("{project}", places.project.as_str()),
+            ("{out}", &places.out),
+            ("{scratch}", &places.scratch),
+            ("{support}", &places.support),
+            ("{tmp}", &places.tmp),
+            ("{cache}", if bench.dependencies.own_cache { &own_cache } else { &places.cache }),
+            ("{tool}", &tool),
+            ("{:}", if cfg!(windows) && !self.in_docker() { ";" } else { ":" }),
+        ];
+        values.into_iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
+    }
+
+    /// A command with the allowlisted environment, and no network. `args` are passed on exactly as they are.
+    pub fn job(&self, bench: &Bench, command: &[String], args: &[String]) -> Job {
+        const COMMON: [(&str, &str); 14] = [
+            ("HOME", "{scratch}/home"),
+            ("USERPROFILE", "{scratch}/home"),
+            ("USER", "tenon"),
+            ("TMPDIR", "{tmp}"),
+            ("TEMP", "{tmp}"),
+            ("TMP", "{tmp}"),
+            ("LANG", "C.UTF-8"),
+            ("TZ", "UTC"),
+            ("TERM", "dumb"),
+            ("NO_COLOR", "1"),
+            ("TENON_OUT", "{out}"),
+            ("TENON_SCRATCH", "{scratch}"),
+            ("TENON_SHARED", "{cache}"),
+            ("TENON_SUPPORT", "{support}"),
+        ];
+        let own = self.environment.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let fill = |texts: &[String]| texts.iter().map(|text| self.fill(bench, text)).collect::<Vec<_>>();
+        Job {
+            argv: [&fill(command), args].concat(),
+            env: COMMON
+                .into_iter()
+                .chain(own)
+                .map(|(name, value)| (name.into(), self.fill(bench, value)))
+                .collect(),
+            path: [fill(&self.pack.manifest().paths.programs), self.toolchain.path()].concat(),
+            limits: self.limits,
+            ..Job::default()
+        }
+    }
+
+    /// A step of the pack, or the line that the project has in its place.
+    pub fn step(&self, bench: &Bench, usual: &[String], own: Option<&String>, args: &[String]) -> Job {
+        match own {
+            Some(line) if args.is_empty() => self.job(bench, &[], &shell(line)),
+            Some(line) => {
+                let line = format!("{} \"$@\"", line.trim_end());
+                self.job(bench, &[], &[&shell(&line)[..], &["sh".into()], args].concat())
+            }
+            None => self.job(bench, usual, args),
+        }
+    }
+
+    pub async fn start(&self, bench: &mut Bench, job: Job) -> Result<Process> {
+        if self.cancel.is_cancelled() {
+            return Err(crate::Error::cancelled());
+        }
+        if let Some(server) = bench.server.take() {
+            server.end().await.map_err(explain)?;
+        }
+        bench.untouched = false;
+        bench.space.start(job).await.map_err(explain)
+    }
+
+    pub async fn finish(&self, process: Process) -> Result<CommandResult> {
+        let watch = Watch { keep: KEPT_BYTES, echo: &mut |_, _| {}, live: false };
+        Ok(process.finish(watch, &self.cancel).await.map_err(explain)?.into())
+    }
+
+    pub async fn run(&self, bench: &mut Bench, job: Job, stdin: &str) -> Result<CommandResult> {
+        let mut process = self.start(bench, job).await?;
+        process.feed(stdin.to_owned().into());
+        self.finish(process).await
+    }
+}
+
+pub(crate) fn shell(line: &str) -> [String; 3] {
+    ["sh", "-c", line].map(String::from)
+}
+
+impl Workbench {
+    async fn new(kit: Arc<Kit>) -> Result<Self> {
+        Ok(Self { bench: Mutex::new(kit.bench().await?), kit })
+    }
+
+    pub fn pack(&self) -> &Pack {
+        &self.kit.pack
+    }
+
+    pub fn readiness(&self) -> &Readiness {
+        &self.kit.readiness
+    }
+
+    /// A clean copy, with the same sandbox and the same shared cache.
+    pub async fn fresh(&self) -> Result<Self> {
+        Self::new(self.kit.clone()).await
+    }
+
+    pub(super) async fn lock(&self) -> MutexGuard<'_, Bench> {
+        self.bench.lock().await
+    }
+
+    /// Runs what `job` makes, unless the dependencies cannot be installed: that failure is then the result.
+    pub(super) async fn perform(
+        &self,
+        files: &Files,
+        stdin: &str,
+        job: impl FnOnce(&Kit, &Bench, &ProjectSettings) -> Job,
+    ) -> Result<CommandResult> {
+        let bench = &mut *self.lock().await;
+        match self.kit.prepare(bench, files).await? {
+            Ok(settings) => self.kit.run(bench, job(&self.kit, bench, &settings), stdin).await,
+            Err(failure) => Ok(failure),
+        }
+    }
+
+    /// Compiles the code and its tests, or checks their syntax.
+    pub async fn build(&self, files: &Files) -> Result<CommandResult> {
+        let usual = &self.pack().manifest().commands.build;
+        self.perform(files, "", |kit, bench, own| kit.step(bench, usual, own.build.as_ref(), &[])).await
+    }
+
+    pub async fn lint(&self, files: &Files) -> Result<CommandResult> {
+        let usual = &self.pack().manifest().commands.lint;
+        self.perform(files, "", |kit, bench, own| kit.step(bench, usual, own.lint.as_ref(), &[])).await
+    }
+
+    pub async fn command(
+        &self,
+        files: &Files,
+        argv: &[String],
+        timeout: Option<Duration>,
+    ) -> Result<CommandResult> {
+        self.perform(files, "", |kit, bench, _| within(kit.job(bench, &[], argv), timeout)).await
+    }
+
+    /// Runs code in the pack's language, which can import the project.
+    pub async fn snippet(
+        &self,
+        files: &Files,
+        code: &str,
+        timeout: Option<Duration>,
+    ) -> Result<CommandResult> {
+        let (manifest, mut files) = (self.pack().manifest(), files.clone());
+        files.write(ProjectPath::new(&manifest.layout.snippet)?, code.to_owned());
+        self.perform(&files, "", |kit, bench, _| {
+            within(kit.job(bench, &manifest.commands.snippet, &[]), timeout)
+        })
+        .await
+    }
+}
+
+pub(super) fn within(mut job: Job, timeout: Option<Duration>) -> Job {
+    job.limits.time = timeout.or(job.limits.time);
+    job
+}

@@ -1,0 +1,122 @@
+//! Exporting to a folder that the library remembers, and pulling the user's edits back from it.
+
+use std::path::Path;
+
+use tenon_core::archive;
+use tenon_core::changes::{self, Conflict};
+
+use super::disk::{self, Target};
+use super::{Library, Updated, read_folder};
+use crate::{Error, Files, LocalPath, ProjectPath, Result};
+
+/// What an export did to a folder.
+#[derive(Default)]
+pub(super) struct Delivery {
+    pub written: Vec<ProjectPath>,
+    pub removed: Vec<ProjectPath>,
+    pub kept: Vec<ProjectPath>,
+    pub conflicts: Vec<Conflict>,
+    pub notes: Vec<String>,
+}
+
+/// A folder that came from a project.
+struct Known {
+    /// The project as the folder last received it.
+    base: Files,
+    /// What is there now, at those paths and at the ones that are coming.
+    files: Files,
+    obstacles: Files,
+}
+
+impl Library {
+    /// `None` unless the folder still holds something of what this project gave to it or took from it.
+    fn recognise(&self, id: &str, root: &Path, coming: &Files) -> Result<Option<Known>> {
+        let Some(remembered) = self.remembered(id, root)?.filter(|_| root.is_dir()) else { return Ok(None) };
+        let (mut base, pending) = (remembered.base, remembered.pending);
+        let found = disk::probe(
+            root,
+            &[coming.clone(), pending.clone(), base.clone()].into_iter().flatten().collect(),
+        )?;
+        base.extend(pending.into_iter().filter(|(path, file)| found.files.get(path) == Some(file)));
+        let is_ours = base.keys().any(|path| found.files.contains_key(path));
+        Ok(is_ours.then_some(Known { base, files: found.files, obstacles: found.obstacles }))
+    }
+
+    /// Takes the folder for an export of this project, or refuses without having written to it.
+    pub(super) fn claim_folder(&self, id: &str, root: &Path) -> Result<Target> {
+        if self.remembered(id, root)?.is_none() {
+            return Target::claim_empty(root);
+        }
+        Target::settle(root)?;
+        if self.holds_project(id, root)? { Target::claim(root) } else { Target::claim_empty(root) }
+    }
+
+    pub(super) fn holds_project(&self, id: &str, root: &Path) -> Result<bool> {
+        self.recognise(id, root, &Files::new()).map(|known| known.is_some())
+    }
+
+    /// `target` is the claim on `root`.
+    pub(super) fn export(&self, id: &str, files: &Files, root: &Path, target: Target) -> Result<Delivery> {
+        let (base, mut before, obstacles) = match self.recognise(id, root, files)? {
+            Some(known) => (Some(known.base), known.files, known.obstacles),
+            None if target.is_empty()? => (None, Files::new(), Files::new()),
+            None => return Err(disk::not_empty(root)),
+        };
+        archive::check_new_names(
+            files,
+            &before.clone().into_iter().chain(base.clone().into_iter().flatten()).collect(),
+        )?;
+        before.extend(obstacles);
+        let merged = changes::merge(base.as_ref().unwrap_or(&Files::new()), &before, files);
+        let mut delivery = Delivery::default();
+        // A full or read-only library must not keep the user from their files. But a merge that it could not
+        // record would be made a second time.
+        let is_recorded = match self.begin_export(id, root, base.as_ref(), files) {
+            Err(error) if base.is_none() && matches!(&*error.code, "disk_full" | "library_unwritable") => {
+                delivery
+                    .notes
+                    .push("The library cannot be written to, so it will not remember this folder.".into());
+                false
+            }
+            recorded => recorded.map(|()| true)?,
+        };
+        let written = target.write(&before, &merged.files);
+        if is_recorded {
+            // Should this fail, the next export works out from the folder whether these files arrived.
+            let _ = self.end_export(id, root, written.is_ok());
+        }
+        written?;
+        for (path, _, new) in changes::differences(&before, &merged.files) {
+            if new.is_some() { &mut delivery.written } else { &mut delivery.removed }.push(path.clone());
+        }
+        let is_kept = |path: &&ProjectPath| {
+            merged.files.get(*path) != files.get(*path)
+                && !merged.conflicts.iter().any(|conflict| conflict.path == **path)
+        };
+        delivery.kept = files.keys().filter(is_kept).cloned().collect();
+        Ok(Delivery { conflicts: merged.conflicts, ..delivery })
+    }
+
+    pub(super) fn pull_from(&self, id: &str, root: &Path) -> Result<Updated> {
+        if self.remembered(id, root)?.is_some() {
+            Target::settle(root)?;
+        }
+        let Some(known) = self.recognise(id, root, &Files::new())? else {
+            let message = format!(
+                "{} does not hold files that this project was exported as or imported from.",
+                root.display()
+            );
+            return Err(Error::input(
+                "unknown_folder",
+                message,
+                "`tenon show ID` lists its folders; `tenon import` takes any other.",
+            ));
+        };
+        let mut found = read_folder(&LocalPath::new(root))?;
+        // As in git, a file that the project has stays in it even if it is now ignored.
+        found.left_out.retain(|left| !known.files.contains_key(left.path.as_str()));
+        found.files.extend(known.files);
+        let (project, changed, conflicts) = self.pull(id, root, &known.base, &found.files)?;
+        Ok(Updated { project, changed, conflicts, left_out: found.left_out })
+    }
+}

@@ -1,0 +1,217 @@
+//! Reading a project from a folder or a ZIP. One walk serves both, so both leave out the same things.
+
+mod about;
+mod folder;
+mod rules;
+mod zip;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::limits::{PROJECT_BYTES, PROJECT_FILES};
+use ts_rs::TS;
+
+use self::rules::Rules;
+use crate::{Error, File, Files, ProjectPath, Result};
+
+pub(super) use self::about::describe;
+pub use self::folder::read_folder;
+pub(super) use self::rules::is_unwanted_in_git;
+pub(super) use self::zip::read_zip;
+
+/// Past this many, what is left out is counted and not listed.
+const LISTED: usize = 1_000;
+/// For all .gitignore files together. Their patterns are compiled, and one that ignores itself counts nowhere else.
+const IGNORE_FILE_BYTES: u64 = 2_000_000;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Gathered {
+    pub files: Files,
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct LeftOut {
+    /// A folder's path ends in `/`.
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Node {
+    Folder,
+    File,
+    Link,
+    /// A device, a pipe or a socket.
+    Special,
+    /// Its name is not Unicode.
+    Unnamed,
+}
+
+/// Paths are relative to the project's root. A folder's is empty or ends in `/`.
+trait Source {
+    fn list(&mut self, folder: &str) -> Result<BTreeMap<String, Node>>;
+    /// A file's size, and whether it is executable.
+    fn measure(&mut self, path: &str) -> Result<(u64, bool)>;
+    /// At most `most` bytes of a file.
+    fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>>;
+    /// Where a link ends, or `None` if that is outside the project.
+    fn follow(&mut self, link: &str) -> Result<Option<String>>;
+}
+
+/// A file that will be read, once the whole project is known to be within the limits.
+#[derive(Clone)]
+struct Wanted {
+    from: String,
+    size: u64,
+    executable: bool,
+}
+
+#[derive(Default)]
+struct Walk {
+    wanted: BTreeMap<ProjectPath, Wanted>,
+    size: u64,
+    ignore_file_bytes: u64,
+    links: Vec<ProjectPath>,
+    left_out: Vec<LeftOut>,
+    unlisted: usize,
+}
+
+fn gather(source: &mut dyn Source) -> Result<Gathered> {
+    let mut walk = Walk::default();
+    let mut folders = vec![(String::new(), Rules::default())];
+    while let Some((folder, rules)) = folders.pop() {
+        walk.visit(source, &folder, rules, &mut folders)?;
+    }
+    walk.copy_links(source)?;
+    let (mut files, mut total) = (Files::new(), 0);
+    for (path, Wanted { from, executable, .. }) in walk.wanted {
+        // A file may have grown since it was measured.
+        let bytes = source.read(&from, PROJECT_BYTES.max - total + 1)?;
+        total += bytes.len() as u64;
+        PROJECT_BYTES.check(total)?;
+        files.insert(path, File { bytes: bytes.into(), executable });
+    }
+    let mut left_out = walk.left_out;
+    left_out.sort_by(|a, b| a.path.cmp(&b.path));
+    if walk.unlisted > 0 {
+        left_out.push(LeftOut { path: "…".into(), reason: format!("{} more", walk.unlisted) });
+    }
+    Ok(Gathered { files, left_out })
+}
+
+impl Walk {
+    fn visit(
+        &mut self,
+        source: &mut dyn Source,
+        folder: &str,
+        mut rules: Rules,
+        next: &mut Vec<(String, Rules)>,
+    ) -> Result<()> {
+        let entries = source.list(folder)?;
+        let is_file = |name| entries.get(name) == Some(&Node::File);
+        if !folder.is_empty() && (entries.is_empty() || rules::GENERATED_MARKS.into_iter().any(is_file)) {
+            self.leave_out(folder, if entries.is_empty() { "an empty folder" } else { rules::BUILD });
+            return Ok(());
+        }
+        if is_file(".gitignore") {
+            let patterns = source.read(&format!("{folder}.gitignore"), IGNORE_FILE_BYTES + 1)?;
+            self.ignore_file_bytes += patterns.len() as u64;
+            if self.ignore_file_bytes > IGNORE_FILE_BYTES {
+                let message = "The project's .gitignore files are together over the limit of 2 MB.";
+                return Err(Error::input("over_limit", message, "Shorten them, or choose a smaller folder."));
+            }
+            rules.add(folder, &patterns);
+        }
+        let neighbours = rules::Neighbours::of(folder, entries.keys());
+        for (name, node) in &entries {
+            let path = format!("{folder}{name}");
+            let checked = ProjectPath::new(&path).ok().filter(|_| *node != Node::Unnamed);
+            match (rules.reason(&path, name, *node, neighbours), checked, node) {
+                (Some(reason), _, Node::Folder) => self.leave_out(&format!("{path}/"), reason),
+                (Some(reason), ..) => self.leave_out(&path, reason),
+                (_, None, _) => self.leave_out(&path, "a name that not every system can hold"),
+                (_, _, Node::Folder) => next.push((format!("{path}/"), rules.clone())),
+                (_, Some(checked), Node::Link) => {
+                    self.links.push(checked);
+                    PROJECT_FILES.check(self.links.len() as u64)?;
+                }
+                (_, Some(checked), Node::File) => {
+                    let (size, executable) = source.measure(&path)?;
+                    self.want(checked, Wanted { from: path, size, executable })?;
+                }
+                _ => self.leave_out(&path, "not a regular file"),
+            }
+        }
+        Ok(())
+    }
+
+    /// A link becomes a copy of what it points to, if that is kept: so no link brings in a file that was left out.
+    fn copy_links(&mut self, source: &mut dyn Source) -> Result<()> {
+        let real = self.wanted.clone();
+        for link in std::mem::take(&mut self.links) {
+            let target = source.follow(link.as_str())?.ok_or_else(|| {
+                let message = format!("The link {link} leads out of the project, so nothing was read.");
+                Error::input(
+                    "link_escapes",
+                    message,
+                    "Replace it with a copy, remove it, or list it in .gitignore.",
+                )
+            })?;
+            let count = self.wanted.len();
+            if let Some(file) = real.get(target.as_str()) {
+                self.want(link.clone(), file.clone())?;
+            } else if link.inside(&target).is_none() {
+                let folder = format!("{target}/");
+                let from = (std::ops::Bound::Included(folder.as_str()), std::ops::Bound::Unbounded);
+                for (path, file) in real.range::<str, _>(from) {
+                    let Some(rest) = path.inside(&target) else { break };
+                    self.want(ProjectPath::new(format!("{link}/{rest}"))?, file.clone())?;
+                }
+            }
+            if self.wanted.len() == count {
+                self.leave_out(link.as_str(), "a link to nothing that is kept");
+            }
+        }
+        Ok(())
+    }
+
+    fn want(&mut self, path: ProjectPath, file: Wanted) -> Result<()> {
+        self.size = self.size.saturating_add(file.size);
+        self.wanted.insert(path, file);
+        PROJECT_BYTES.check(self.size)?;
+        PROJECT_FILES.check(self.wanted.len() as u64)
+    }
+
+    fn leave_out(&mut self, path: &str, reason: &str) {
+        if self.left_out.len() < LISTED {
+            self.left_out.push(LeftOut { path: path.into(), reason: reason.into() });
+        } else {
+            self.unlisted += 1;
+        }
+    }
+}
+
+/// Where a link that says `target` points, by its text alone, unless that is outside the project.
+fn lexical_target(link: &str, target: &str) -> Option<String> {
+    if target.starts_with(['/', '\\']) || target.get(1..2) == Some(":") {
+        return None;
+    }
+    let mut parts: Vec<_> = link.split('/').collect();
+    parts.pop();
+    for part in target.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+pub(super) fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
+    let hint = "Check that the path is right, and that you may read it.";
+    Error::input("unreadable_file", format!("Cannot read {}: {cause}.", path.display()), hint)
+}

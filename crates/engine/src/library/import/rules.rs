@@ -1,0 +1,123 @@
+//! What an import leaves out, and why.
+
+use std::rc::Rc;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use tenon_core::verdict::RECEIPT_PATH;
+
+use super::Node;
+use crate::library::disk::{CLUTTER, STAGING};
+
+pub(super) const BUILD: &str = "build output or installed packages";
+const SECRETS: &str = "may hold secrets";
+/// A folder that holds one of these was made by a tool, whatever its name.
+pub(super) const GENERATED_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+
+const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
+const ALWAYS_GENERATED: [&str; 12] = [
+    "node_modules",
+    "__pycache__",
+    ".venv",
+    ".tox",
+    ".nox",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".gradle",
+    ".next",
+    ".vs",
+];
+/// Output at the top of a package, but an ordinary name for source further down.
+const GENERATED_AT_TOP: [&str; 4] = ["build", "dist", "target", "venv"];
+const MANIFESTS: [&str; 7] = [
+    "Cargo.toml",
+    "package.json",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "pyproject.toml",
+    "setup.py",
+];
+/// Parts of a name that mark a .env file as one to share.
+const EXAMPLES: [&str; 4] = ["example", "sample", "template", "dist"];
+
+/// What the other names in a folder say about it.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbours {
+    is_package: bool,
+    is_dotnet: bool,
+    is_library: bool,
+}
+
+impl Neighbours {
+    pub fn of<'a>(folder: &str, mut names: impl Iterator<Item = &'a String> + Clone) -> Self {
+        Self {
+            is_package: folder.is_empty() || names.clone().any(|name| MANIFESTS.contains(&name.as_str())),
+            is_library: ["library.db", "library.lock"]
+                .iter()
+                .all(|own| names.clone().any(|name| name == own)),
+            is_dotnet: names.any(|name| name.ends_with(".csproj") || name.ends_with(".fsproj")),
+        }
+    }
+}
+
+/// The .gitignore files above a folder, outermost first, each with the length of its folder's path.
+#[derive(Clone, Default)]
+pub(super) struct Rules(Vec<(usize, Rc<Gitignore>)>);
+
+impl Rules {
+    pub fn add(&mut self, folder: &str, gitignore: &[u8]) {
+        let text = tenon_core::text::decode("", gitignore)
+            .unwrap_or_else(|_| String::from_utf8_lossy(gitignore).into());
+        let mut builder = GitignoreBuilder::new(".");
+        for line in text.split(['\n', '\r']) {
+            // Git, too, passes over a pattern that it cannot read.
+            let _ = builder.add_line(None, line);
+        }
+        self.0.extend(builder.build().ok().map(|rules| (folder.len(), Rc::new(rules))));
+    }
+
+    pub fn reason(&self, path: &str, name: &str, node: Node, neighbours: Neighbours) -> Option<&'static str> {
+        let is_env =
+            name.starts_with(".env.") || name == ".env" || (name.ends_with(".env") && node != Node::Folder);
+        let is_secret = is_env && !name.split('.').any(|part| EXAMPLES.contains(&part));
+        if VERSION_CONTROL.iter().any(|known| name.eq_ignore_ascii_case(known)) {
+            return Some("version control");
+        } else if is_secret {
+            return Some(SECRETS);
+        } else if neighbours.is_library && name.starts_with("library.") {
+            // Closing a file frees every lock that this process has on it, SQLite's too.
+            return Some("Tenon's own library");
+        } else if CLUTTER.contains(&name)
+            || name == "__MACOSX"
+            || name.starts_with("._")
+            || name.starts_with(STAGING)
+        {
+            return Some("left by the system");
+        } else if path == ".tenon" || path == RECEIPT_PATH {
+            // The verdict depends on the receipt, whether or not the user commits it.
+            return None;
+        }
+        // A link such as `node_modules` often stands for a folder.
+        let may_be_folder = matches!(node, Node::Folder | Node::Link);
+        for (start, rules) in self.0.iter().rev() {
+            match rules.matched(&path[*start..], may_be_folder) {
+                Match::Ignore(_) => return Some("listed in .gitignore"),
+                Match::Whitelist(_) if !ALWAYS_GENERATED.contains(&name) => return None,
+                _ => {}
+            }
+        }
+        let is_generated = ALWAYS_GENERATED.contains(&name)
+            || name.ends_with(".egg-info")
+            || (neighbours.is_package && GENERATED_AT_TOP.contains(&name))
+            || (neighbours.is_dotnet && matches!(name, "bin" | "obj"));
+        (may_be_folder && is_generated).then_some(BUILD)
+    }
+}
+
+/// Whether what was left out for this reason should not be committed either, though no .gitignore says so.
+pub(in crate::library) fn is_unwanted_in_git(reason: &str) -> bool {
+    [SECRETS, BUILD].contains(&reason)
+}

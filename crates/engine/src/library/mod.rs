@@ -1,0 +1,95 @@
+//! The library: projects, their versions and runs, in SQLite, and the ways in and out of it.
+//!
+//! `store` is the database, `disk` writes to the user's folders, `import` reads from them, `export` merges with them,
+//! and `ops` holds the operations.
+
+mod disk;
+mod export;
+mod git;
+mod import;
+mod ops;
+mod store;
+mod types;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde_json::Value;
+
+use crate::api::Empty;
+use crate::runs::Notice;
+use crate::threads::{blocking, locked};
+use crate::{Engine, Result};
+
+pub(crate) use self::disk::{change_folder, resolve};
+pub use self::disk::{write_folder, write_zip};
+pub use self::import::{Gathered, LeftOut, read_folder};
+pub use self::store::{About, Library, NewRun, NewVersion, RunClaim, RunTarget, RunUpdate, Step, StoredRun};
+pub use self::{ops::*, types::*};
+pub use tenon_core::changes::{Change, Conflict, FileChange};
+pub use tenon_core::{limits::PROJECT_BYTES, text::count};
+
+operations! {
+    list_projects(ListProjects) -> ProjectPage;
+    library_overview(Empty) -> LibraryOverview;
+    get_project(WhichVersion) -> Project;
+    read_file(ReadFile) -> FileContents;
+    edit_files(EditFiles) -> Project;
+    list_versions(WhichProject) -> Vec<Version>;
+    compare_versions(CompareVersions) -> Comparison;
+    version_patch(CompareVersions) -> String;
+    restore_version(RestoreVersion) -> Project;
+    rerender_project(WhichProject) -> Updated;
+    update_project(UpdateProject) -> ProjectSummary;
+    duplicate_project(DuplicateProject) -> Project;
+    trash_project(WhichProject) -> ProjectSummary;
+    untrash_project(WhichProject) -> ProjectSummary;
+    empty_trash(EmptyTrash) -> EmptiedTrash;
+    import_zip(ImportZip) -> Imported;
+    export_project(ExportProject) -> Exported;
+    download_project(WhichVersion) -> Download;
+    pull_project(PullProject) -> Updated;
+    check_library(Empty) -> LibraryReport;
+}
+
+#[derive(Default)]
+pub(crate) struct State(Mutex<Option<Arc<Library>>>);
+
+impl State {
+    fn lock(&self) -> MutexGuard<'_, Option<Arc<Library>>> {
+        locked(&self.0)
+    }
+}
+
+impl Engine {
+    /// The library, which is created if need be. From then on, its changes arrive as [`Notice::LibraryChanged`].
+    pub(crate) fn open_library(&self) -> Result<Arc<Library>> {
+        let mut open = self.0.library.lock();
+        if let Some(library) = open.as_ref().filter(|library| !library.was_replaced()) {
+            return Ok(library.clone());
+        }
+        let state = Arc::downgrade(&self.0);
+        let library = Library::open(self.home(), move || {
+            state.upgrade().into_iter().for_each(|state| Engine(state).notify(Notice::LibraryChanged));
+        })?;
+        // One that can only be read is opened afresh each time, in case space has been freed.
+        *open = Some(library.clone()).filter(|library| !library.is_frozen());
+        Ok(library)
+    }
+
+    /// Works on the library, on a thread that may block.
+    pub(crate) async fn library<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Library) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let engine = self.clone();
+        blocking(move || work(&*engine.open_library()?)).await?
+    }
+
+    /// A setting, without creating a library to find that it has none.
+    pub(crate) fn stored_setting(&self, key: &str) -> Result<Option<Value>> {
+        if store::path_in(self.home()).exists() { self.open_library()?.setting(key) } else { Ok(None) }
+    }
+}
+
+#[cfg(test)]
+mod tests;

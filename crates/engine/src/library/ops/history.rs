@@ -1,0 +1,109 @@
+//! A project's versions: listing, comparing and restoring them, and making one with newer templates.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::catalog::Catalog;
+use tenon_core::changes::{self, FileChange};
+use tenon_core::{render, validate};
+use ts_rs::TS;
+
+use super::{Updated, WhichProject};
+use crate::library::{Library, NewVersion, Origin, Project, Version, disk};
+use crate::{Engine, Error, Files, LocalPath, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct CompareVersions {
+    pub id: String,
+    /// The parent of `to`, if absent.
+    #[serde(default)]
+    pub from: Option<u32>,
+    /// The newest, if absent.
+    #[serde(default)]
+    pub to: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Comparison {
+    /// Null for a first version, which is compared with nothing.
+    pub from: Option<u32>,
+    pub to: u32,
+    pub changes: Vec<FileChange>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RestoreVersion {
+    pub id: String,
+    pub version: u32,
+}
+
+impl Engine {
+    /// Newest first.
+    pub async fn list_versions(&self, request: WhichProject) -> Result<Vec<Version>> {
+        self.library(move |library| library.versions(&request.id)).await
+    }
+
+    pub async fn compare_versions(&self, request: CompareVersions) -> Result<Comparison> {
+        self.library(move |library| {
+            let (from, to, [before, after]) = both_sides(library, &request)?;
+            Ok(Comparison { from, to, changes: changes::compare(&before, &after) })
+        })
+        .await
+    }
+
+    /// The change as a diff that `git apply` takes.
+    pub async fn version_patch(&self, request: CompareVersions) -> Result<String> {
+        self.library(move |library| {
+            both_sides(library, &request).map(|(.., [old, new])| changes::patch(&old, &new))
+        })
+        .await
+    }
+
+    pub async fn export_patch(&self, request: CompareVersions, to: LocalPath) -> Result<()> {
+        let patch = self.version_patch(request).await?;
+        self.library(move |_| disk::write_file(&disk::resolve(to.as_path())?, patch.as_bytes(), disk::PATCH))
+            .await
+    }
+
+    /// Adds a version with the files and the verdict of an earlier one.
+    pub async fn restore_version(&self, request: RestoreVersion) -> Result<Project> {
+        self.library(move |library| library.restore_version(&request.id, request.version)).await
+    }
+
+    /// Renders an agent project's spec with today's templates, and merges the result with the user's edits.
+    pub async fn rerender_project(&self, request: WhichProject) -> Result<Updated> {
+        let engine = self.clone();
+        self.library(move |library| {
+            let catalog = Catalog::load(&engine.templates());
+            let assess = |files: &Files| validate::project(files, &catalog);
+            library.rerender(&request.id, |files| render_again(files, &catalog), assess)
+        })
+        .await
+    }
+}
+
+fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
+    let no_spec = || {
+        Error::input(
+            "no_spec",
+            format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE),
+            "Restore a version that has that file, or change a code project with `tenon refine`.",
+        )
+    };
+    let spec = validate::spec_of(files, catalog).ok_or_else(no_spec)??.spec;
+    Ok(NewVersion {
+        note: "Rendered again from its spec".into(),
+        template_hash: Some(catalog.templates().files().hash()),
+        ..NewVersion::new(Origin::Rerendered, render::project(&spec, catalog)?).with_spec(&spec)?
+    })
+}
+
+fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u32>, u32, [Files; 2])> {
+    let versions = library.versions(&request.id)?;
+    let to = request.to.or(versions.first().map(|newest| newest.number)).ok_or_else(|| {
+        Error::input("no_version", "The project has no version to compare.", "Go on with `tenon resume ID`.")
+    })?;
+    let from = request.from.or_else(|| versions.iter().find(|version| version.number == to)?.parent);
+    let before = from.map(|from| library.files(&request.id, Some(from))).transpose()?;
+    Ok((from, to, [before.unwrap_or_default(), library.files(&request.id, Some(to))?]))
+}

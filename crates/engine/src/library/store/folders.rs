@@ -1,0 +1,123 @@
+//! The folders that a project was exported to or imported from, with what each was last given.
+//!
+//! That is the base of the next merge. It is kept here so that a folder holds nothing but the project's files.
+
+use std::path::Path;
+
+use rusqlite::Connection;
+use tenon_core::changes::{self, Conflict};
+
+use super::projects::find;
+use super::sql::{Outcome, Queries as _};
+use super::{Library, NewVersion, now, trees, versions};
+use crate::library::{KnownFolder, Origin, Project};
+use crate::{Files, Result};
+
+pub(crate) struct Remembered {
+    pub base: Files,
+    /// What an export that never reported back was writing. Any of it may have arrived.
+    pub pending: Files,
+}
+
+impl Library {
+    pub(crate) fn remembered(&self, id: &str, folder: &Path) -> Result<Option<Remembered>> {
+        self.read(|db| {
+            let Some([base, pending]) = trees_of(db, find(db, id)?, folder)? else { return Ok(None) };
+            Ok(Some(Remembered { base: trees::load(db, base)?, pending: trees::load(db, pending)? }))
+        })
+    }
+
+    /// Records, before anything is written, that `files` are going to a folder that came from `base`.
+    pub(crate) fn begin_export(
+        &self,
+        id: &str,
+        folder: &Path,
+        base: Option<&Files>,
+        files: &Files,
+    ) -> Result<()> {
+        self.write_quietly(|db| {
+            let (project, path) = (find(db, id)?, folder.to_string_lossy());
+            let (base, pending) = (base.map(|base| trees::save(db, base)).transpose()?, trees::save(db, files)?);
+            // A folder that is empty now has nothing of the projects that it once held.
+            let stale = "DELETE FROM folders WHERE path = ?1 AND ?2 IS NULL AND (project != ?3 OR source) RETURNING base, pending";
+            let forgotten = db.rows(stale, (&path, base, project), |row| Ok([row.get(0)?, row.get(1)?]))?;
+            set(db, project, folder, [base, Some(pending)])?;
+            trees::release(db, forgotten.into_iter().flatten())
+        })
+    }
+
+    /// Records whether that export arrived.
+    pub(crate) fn end_export(&self, id: &str, folder: &Path, arrived: bool) -> Result<()> {
+        self.write(|db| {
+            let project = find(db, id)?;
+            match trees_of(db, project, folder)? {
+                Some([_, pending @ Some(_)]) if arrived => set(db, project, folder, [pending, None]),
+                Some([None, pending]) => {
+                    db.run(
+                        "DELETE FROM folders WHERE project = ? AND path = ?",
+                        (project, folder.to_string_lossy()),
+                    )?;
+                    trees::release(db, [pending])
+                }
+                Some([base, _]) => set(db, project, folder, [base, None]),
+                None => Ok(()),
+            }
+        })
+    }
+
+    /// Merges what the user did in the folder, from `base` to `found`, into the project.
+    pub(crate) fn pull(
+        &self,
+        id: &str,
+        folder: &Path,
+        base: &Files,
+        found: &Files,
+    ) -> Result<(Project, bool, Vec<Conflict>)> {
+        self.write(|db| {
+            let project = find(db, id)?;
+            versions::require_head(db, project)?;
+            let newest = trees::load(db, versions::tree(db, project, None)?)?;
+            let merged = changes::merge(base, found, &newest);
+            let changed = merged.files != newest;
+            if changed {
+                let note = format!("Pulled from {}", folder.display());
+                versions::add(
+                    db,
+                    project,
+                    &NewVersion { note, ..NewVersion::new(Origin::Pulled, merged.files) },
+                )?;
+            }
+            set(db, project, folder, [Some(trees::save(db, found)?), None])?;
+            Ok((self.detail(db, project, None)?, changed, merged.conflicts))
+        })
+    }
+}
+
+pub(super) fn remember_source(db: &Connection, project: i64, folder: &Path, tree: i64) -> Outcome<()> {
+    set(db, project, folder, [Some(tree), None])?;
+    db.run("UPDATE folders SET source = 1 WHERE project = ?", [project]).map(drop)
+}
+
+/// Last used first.
+pub(super) fn list(db: &Connection, project: i64) -> Outcome<Vec<KnownFolder>> {
+    let sql =
+        "SELECT id, path, source, used_at FROM folders WHERE project = ? ORDER BY used_at DESC, id DESC";
+    db.rows(sql, [project], |row| {
+        Ok(KnownFolder { id: row.get(0)?, path: row.get(1)?, source: row.get(2)?, used_at: row.get(3)? })
+    })
+}
+
+fn trees_of(db: &Connection, project: i64, folder: &Path) -> Outcome<Option<[Option<i64>; 2]>> {
+    let sql = "SELECT base, pending FROM folders WHERE project = ? AND path = ?";
+    db.row(sql, (project, folder.to_string_lossy()), |row| Ok([row.get(0)?, row.get(1)?]))
+}
+
+fn set(db: &Connection, project: i64, folder: &Path, [base, pending]: [Option<i64>; 2]) -> Outcome<()> {
+    let earlier = trees_of(db, project, folder)?;
+    db.run(
+        "INSERT INTO folders (project, path, source, base, pending, used_at) VALUES (?1, ?2, 0, ?3, ?4, ?5)
+         ON CONFLICT (project, path) DO UPDATE SET base = ?3, pending = ?4, used_at = ?5",
+        (project, folder.to_string_lossy(), base, pending, now()),
+    )?;
+    trees::release(db, earlier.into_iter().flatten())
+}

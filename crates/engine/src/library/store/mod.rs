@@ -1,0 +1,178 @@
+//! The database. Every process opens the same file; each change is one transaction, on the disk before it returns.
+
+mod backup;
+mod folders;
+mod format;
+mod journal;
+mod liveness;
+mod projects;
+mod renders;
+mod runs;
+mod search;
+mod settings;
+mod sql;
+mod terms;
+mod trash;
+mod trees;
+mod versions;
+
+use std::hash::{BuildHasher as _, RandomState};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use self::sql::{Fault, Outcome, Queries as _};
+use crate::threads::locked;
+use crate::{Error, Result};
+
+pub(super) use backup::restore;
+pub use journal::Step;
+pub use liveness::RunClaim;
+pub use projects::About;
+pub use runs::{NewRun, RunTarget, RunUpdate, StoredRun};
+pub use versions::NewVersion;
+
+/// How often other processes' changes are looked for.
+const WATCH_EVERY: Duration = Duration::from_millis(400);
+
+pub struct Library {
+    path: PathBuf,
+    /// Which file had that name when it was opened.
+    identity: Option<u64>,
+    /// Connections that nobody is using. With several, a search never waits for a long save.
+    idle: Mutex<Vec<Connection>>,
+    /// Why the library can only be read, if so.
+    frozen: Option<Error>,
+    /// The last revision that listeners know of.
+    seen: AtomicI64,
+    on_change: Box<dyn Fn() + Send + Sync>,
+}
+
+pub(super) fn path_in(home: &Path) -> PathBuf {
+    home.join("library.db")
+}
+
+impl Library {
+    /// Opens the library in `home`, creating or migrating it. `on_change` is called when any process changes it.
+    pub(super) fn open(home: &Path, on_change: impl Fn() + Send + Sync + 'static) -> Result<Arc<Self>> {
+        let path = path_in(home);
+        let (db, frozen) = format::open(&path).map_err(|fault| fault.explain(&path))?;
+        let (idle, seen) = (Mutex::new(vec![db]), AtomicI64::new(0));
+        let (identity, on_change) = (identity(&path), Box::new(on_change));
+        let library = Arc::new(Self { path, identity, idle, frozen, seen, on_change });
+        library.seen.store(library.read(revision)?, Ordering::SeqCst);
+        if !library.is_frozen() {
+            library.watch()?;
+        }
+        Ok(library)
+    }
+
+    pub(super) fn is_frozen(&self) -> bool {
+        self.frozen.is_some()
+    }
+
+    /// The file was moved away, or a backup took its place. What is saved through this handle would be lost.
+    pub(super) fn was_replaced(&self) -> bool {
+        identity(&self.path) != self.identity
+    }
+
+    fn watch(self: &Arc<Self>) -> Result<()> {
+        let (library, mut alive) = (Arc::downgrade(self), self.live_runs()?);
+        let watch = move || {
+            loop {
+                std::thread::sleep(WATCH_EVERY);
+                let Some(library) = library.upgrade() else { return };
+                if library.was_replaced() {
+                    return (library.on_change)();
+                }
+                let (Ok(now), Ok(running)) = (library.read(revision), library.live_runs()) else { continue };
+                // A process that dies writes nothing, but its run has stopped all the same.
+                let has_stopped = alive.iter().any(|run| !running.contains(run));
+                alive = running;
+                if library.seen.swap(now, Ordering::SeqCst) != now || has_stopped {
+                    (library.on_change)();
+                }
+            }
+        };
+        std::thread::Builder::new()
+            .name("library-watch".into())
+            .spawn(watch)
+            .map(drop)
+            .map_err(Error::internal)
+    }
+
+    fn connected<T>(&self, work: impl FnOnce(&mut Connection) -> Outcome<T>) -> Result<T> {
+        let idle = || locked(&self.idle);
+        let spare = idle().pop();
+        let connect = || {
+            if self.is_frozen() { format::connect_frozen(&self.path) } else { format::connect(&self.path) }
+        };
+        let outcome = spare.map_or_else(connect, Ok).and_then(|mut db| {
+            let outcome = work(&mut db);
+            idle().push(db);
+            outcome
+        });
+        outcome.map_err(|fault| fault.explain(&self.path))
+    }
+
+    /// Reads from one moment of the library.
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> Outcome<T>) -> Result<T> {
+        self.connected(|db| {
+            let snapshot = db.transaction_with_behavior(TransactionBehavior::Deferred)?;
+            format::require_current(&snapshot, &self.path)?;
+            work(&snapshot)
+        })
+    }
+
+    /// Makes a change, whole or not at all, and tells listeners.
+    fn write<T>(&self, work: impl FnOnce(&Connection) -> Outcome<T>) -> Result<T> {
+        self.transact(true, work)
+    }
+
+    /// The same for a change that this process's listeners learn of otherwise, or need not.
+    fn write_quietly<T>(&self, work: impl FnOnce(&Connection) -> Outcome<T>) -> Result<T> {
+        self.transact(false, work)
+    }
+
+    fn transact<T>(&self, announce: bool, work: impl FnOnce(&Connection) -> Outcome<T>) -> Result<T> {
+        self.frozen.clone().map_or(Ok(()), Err)?;
+        let (value, missed_one) = self.connected(|db| {
+            // Taking the write lock first lets SQLite wait for it; a reader that upgrades would fail at once.
+            let change = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            format::require_current(&change, &self.path)?;
+            let value = work(&change)?;
+            let now: i64 = change.value("UPDATE revision SET value = value + 1 RETURNING value", [])?;
+            change.commit()?;
+            Ok((value, self.seen.swap(now, Ordering::SeqCst) != now - 1))
+        })?;
+        if announce || missed_one {
+            (self.on_change)();
+        }
+        Ok(value)
+    }
+}
+
+/// `None` where a file that is open cannot be replaced.
+fn identity(path: &Path) -> Option<u64> {
+    super::disk::identity(&path.metadata().ok()?)
+}
+
+fn revision(db: &Connection) -> Outcome<i64> {
+    db.value("SELECT value FROM revision", [])
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+/// Twelve random hexadecimal digits. The system seeds them, so processes that start together differ.
+fn new_id() -> String {
+    format!("{:012x}", RandomState::new().hash_one(now()) >> 16)
+}
+
+fn refuse<T>(error: Error) -> Outcome<T> {
+    Err(Fault::Refused(error))
+}

@@ -1,0 +1,228 @@
+//! Runs: what was asked, how far it got, and the version that it made.
+
+use rusqlite::{Connection, params};
+use serde_json::Value;
+
+use super::liveness::require_no_live_run;
+use super::sql::{Json, Outcome, Queries as _, Word, json, missing_row, word};
+use super::{About, Library, NewVersion, RunClaim, new_id, now, projects, refuse, search, trees, versions};
+use crate::library::Standing;
+use crate::models::Spend;
+use crate::runs::RunState;
+use crate::{Error, Files, Result, Verdict};
+
+#[derive(Debug, Clone)]
+pub enum RunTarget {
+    New(About),
+    /// A project to refine.
+    Existing(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct NewRun {
+    pub project: RunTarget,
+    pub prompt: String,
+    pub request: Value,
+    /// Kept, so that the run resumes with the templates that it began with.
+    pub templates: Files,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredRun {
+    pub id: String,
+    pub project: String,
+    pub project_name: String,
+    pub state: RunState,
+    pub prompt: String,
+    pub request: Value,
+    pub plan: Option<Value>,
+    pub error: Option<Error>,
+    pub spend: Option<Spend>,
+    pub elapsed_ms: u64,
+    /// The version that it started from.
+    pub base_version: Option<u32>,
+    /// The last version that it made, and that version's verdict.
+    pub version: Option<u32>,
+    pub verdict: Option<Verdict>,
+    pub started_at: i64,
+}
+
+/// What is `None` stays as it is.
+#[derive(Debug, Clone, Default)]
+pub struct RunUpdate {
+    pub state: Option<RunState>,
+    pub request: Option<Value>,
+    pub plan: Option<Value>,
+    pub error: Option<Error>,
+    pub spend: Option<Spend>,
+    pub elapsed_ms: Option<u64>,
+    pub draft: Option<Files>,
+}
+
+impl Library {
+    /// Stores a run, with its project if that is new, as running in this process.
+    pub fn create_run(&self, run: NewRun) -> Result<(StoredRun, RunClaim)> {
+        self.write(|db| {
+            let project = match &run.project {
+                RunTarget::New(about) => projects::create(db, about)?,
+                RunTarget::Existing(id) => projects::find(db, id)?,
+            };
+            require_no_live_run(db, &self.path, Some(project))?;
+            let (claim, templates) = (RunClaim::new(&self.path)?, trees::save(db, &run.templates)?);
+            let key = db.value(
+                "INSERT INTO runs (id, project, state, claim, base_version, templates, started_at, prompt, request)
+                 SELECT ?2, key, 'running', ?3, head, ?4, ?5, ?6, ?7 FROM projects WHERE key = ?1 RETURNING key",
+                params![project, new_id(), claim.name, templates, now(), run.prompt, Json(&run.request)],
+            )?;
+            search::touch(db, project)?;
+            Ok((self.stored_run(db, key)?, claim))
+        })
+    }
+
+    /// Takes over a run that is not alive. One that was done starts from its project's newest version.
+    pub fn claim_run(&self, run: &str) -> Result<RunClaim> {
+        self.write(|db| {
+            let key = find(db, run)?;
+            let project: String = db.value("SELECT p.id FROM runs r JOIN projects p ON p.key = project WHERE r.key = ?", [key])?;
+            require_no_live_run(db, &self.path, Some(projects::find(db, &project)?))?;
+            let claim = RunClaim::new(&self.path)?;
+            db.run(
+                "UPDATE runs SET state = 'running', claim = ?2, cancel_requested = 0, error = NULL, base_version =
+                     iif(state = 'done', (SELECT head FROM projects WHERE key = project), base_version)
+                 WHERE key = ?1",
+                (key, &claim.name),
+            )?;
+            Ok(claim)
+        })
+    }
+
+    /// The run with this id, or the latest run of this project.
+    pub fn run(&self, id: &str) -> Result<StoredRun> {
+        self.read(|db| self.stored_run(db, find(db, id)?))
+    }
+
+    /// Newest first. The active ones are those that are running or waiting.
+    pub fn runs(&self, project: Option<&str>, active_only: bool) -> Result<Vec<StoredRun>> {
+        let mut runs = self.read(|db| {
+            let project = project.map(|id| projects::find(db, id)).transpose()?;
+            let mut sql =
+                "SELECT r.key FROM runs r JOIN projects p ON p.key = project WHERE trashed_at IS NULL"
+                    .to_owned();
+            sql += if project.is_some() { " AND project = ?1" } else { " AND ?1 IS NULL" };
+            sql += if active_only { " AND state IN ('running', 'waiting')" } else { "" };
+            let keys = db.column(&(sql + " ORDER BY r.key DESC"), [project])?;
+            keys.into_iter().map(|key| self.stored_run(db, key)).collect::<Outcome<Vec<_>>>()
+        })?;
+        runs.retain(|run| !active_only || matches!(run.state, RunState::Running | RunState::Waiting));
+        Ok(runs)
+    }
+
+    pub fn run_templates(&self, run: &str) -> Result<Files> {
+        self.read(|db| {
+            trees::load(db, db.maybe("SELECT templates FROM runs WHERE key = ?", [find(db, run)?])?)
+        })
+    }
+
+    /// The run's files so far.
+    pub fn run_draft(&self, run: &str) -> Result<Files> {
+        self.read(|db| trees::load(db, db.maybe("SELECT draft FROM runs WHERE key = ?", [find(db, run)?])?))
+    }
+
+    pub fn update_run(&self, run: &str, update: RunUpdate) -> Result<()> {
+        self.write(|db| {
+            let key = find(db, run)?;
+            let RunUpdate { state, request, plan, error, spend, elapsed_ms, draft } = update;
+            let (request, plan, error, spend) =
+                (request.map(Json), plan.map(Json), error.map(Json), spend.map(Json));
+            db.run(
+                "UPDATE runs SET state = coalesce(?2, state), request = coalesce(?3, request),
+                     plan = coalesce(?4, plan), error = coalesce(?5, error), spend = coalesce(?6, spend),
+                     elapsed_ms = coalesce(?7, elapsed_ms)
+                 WHERE key = ?1",
+                params![key, state.map(Word), request, plan, error, spend, elapsed_ms.map(|ms| ms as i64)],
+            )?;
+            draft.map_or(Ok(()), |files| set_draft(db, key, trees::save(db, &files)?))
+        })
+    }
+
+    /// Asks whichever process has the run to stop it.
+    pub fn request_cancel(&self, run: &str) -> Result<()> {
+        self.write(|db| {
+            db.run("UPDATE runs SET cancel_requested = 1 WHERE key = ?", [find(db, run)?]).map(drop)
+        })
+    }
+
+    pub fn cancel_requested(&self, run: &str) -> Result<bool> {
+        self.read(|db| db.value("SELECT cancel_requested FROM runs WHERE key = ?", [find(db, run)?]))
+    }
+
+    /// Saves the run's version and marks it done, together. Returns the version's number.
+    pub fn finish_run(&self, run: &str, version: NewVersion) -> Result<u32> {
+        self.write(|db| {
+            let key = find(db, run)?;
+            let sql = "SELECT id, project, base_version FROM runs WHERE key = ?";
+            let (id, project, base): (String, i64, Option<u32>) =
+                db.row(sql, [key], |row| row.try_into())?.ok_or_else(missing_row)?;
+            let (head, tree) = (versions::head(db, project)?, trees::save(db, &version.files)?);
+            let number = versions::insert(db, project, base, tree, &version, Some(&id))?;
+            db.run(
+                "UPDATE runs SET state = 'done', error = NULL, version = ?2, spend = coalesce(?3, spend) WHERE key = ?1",
+                (key, number, version.spend.as_ref().map(Json)),
+            )?;
+            set_draft(db, key, tree)?;
+            if head != base {
+                versions::carry_edits_over(db, project, base, head, &version.files)?;
+            }
+            Ok(number)
+        })
+    }
+
+    fn stored_run(&self, db: &Connection, key: i64) -> Outcome<StoredRun> {
+        let sql = "SELECT r.*, p.id AS project_id, p.name, v.standing FROM runs r JOIN projects p ON p.key = r.project
+                   LEFT JOIN versions v ON v.project = r.project AND v.number = r.version WHERE r.key = ?";
+        let row = db.row(sql, [key], |row| {
+            let run = StoredRun {
+                id: row.get("id")?,
+                project: row.get("project_id")?,
+                project_name: row.get("name")?,
+                state: word(row, "state")?,
+                prompt: row.get("prompt")?,
+                request: json(row, "request")?,
+                plan: json(row, "plan")?,
+                error: json(row, "error")?,
+                spend: json(row, "spend")?,
+                elapsed_ms: row.get::<_, i64>("elapsed_ms")? as u64,
+                base_version: row.get("base_version")?,
+                version: row.get("version")?,
+                verdict: json::<Option<Standing>>(row, "standing")?.map(|standing| standing.verdict),
+                started_at: row.get("started_at")?,
+            };
+            Ok((run, row.get::<_, String>("claim")?))
+        })?;
+        let (run, claim) = row.ok_or_else(missing_row)?;
+        // A run that ended since this snapshot is still shown as it was then, without its result.
+        let has_died = self.true_state(&run.id, run.state, &claim)? == RunState::Stopped;
+        Ok(if has_died { StoredRun { state: RunState::Stopped, ..run } } else { run })
+    }
+}
+
+/// The key of the run with this id, or of this project's latest run.
+pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
+    if let Some(key) = db.maybe("SELECT key FROM runs WHERE id = ?", [id.trim()])? {
+        return Ok(key);
+    }
+    match db.maybe("SELECT max(key) FROM runs WHERE project = ?", [projects::find(db, id)?])? {
+        Some(key) => Ok(key),
+        None => {
+            let hint = "It was imported or copied. Change it with `tenon refine`.";
+            refuse(Error::not_found("no_run", format!("The project {id:?} has had no run."), hint))
+        }
+    }
+}
+
+/// Only the latest draft is kept; replaying the journal gives the earlier ones.
+pub(super) fn set_draft(db: &Connection, run: i64, tree: i64) -> Outcome<()> {
+    let earlier = db.maybe("SELECT draft FROM runs WHERE key = ?", [run])?;
+    db.run("UPDATE runs SET draft = ?2 WHERE key = ?1", [run, tree])?;
+    trees::release(db, [earlier])
+}

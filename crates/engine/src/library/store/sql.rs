@@ -1,0 +1,189 @@
+//! SQLite's values and errors, in Tenon's terms.
+
+use std::path::Path;
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, ErrorCode, OptionalExtension as _, Params, Row, ToSql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::Error;
+
+/// Why work on the database ended early.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error(transparent)]
+    Sql(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("{0}")]
+    Damaged(String),
+    #[error(transparent)]
+    Refused(#[from] Error),
+}
+
+pub(crate) type Outcome<T> = Result<T, Fault>;
+
+impl Fault {
+    /// The error that the user sees, for the database at `path`.
+    pub fn explain(self, path: &Path) -> Error {
+        use ErrorCode::*;
+        use rusqlite::Error::{FromSqlConversionFailure, InvalidColumnType, Utf8Error};
+        use std::io::ErrorKind::{QuotaExceeded, StorageFull};
+
+        let place = path.display();
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::storage(
+                "library_damaged",
+                format!("The library {place} is damaged: {cause}. It was left as it is."),
+                "Restore a backup with `tenon library restore FILE`, or move that file away to start afresh.",
+            )
+        };
+        let full = || {
+            Error::storage(
+                "disk_full",
+                format!("The disk that holds the library {place} is full. Nothing was changed."),
+                "Free some space and try again.",
+            )
+        };
+        let unwritable = |cause: &dyn std::fmt::Display| {
+            Error::storage(
+                "library_unwritable",
+                format!("Cannot write to the library {place}: {cause}. Nothing was changed."),
+                "Check that you have permission to write to it and to its folder, or set TENON_HOME to another.",
+            )
+        };
+        match self {
+            Self::Refused(error) => error,
+            Self::Damaged(cause) => damaged(&cause),
+            Self::Io(cause) if matches!(cause.kind(), StorageFull | QuotaExceeded) => full(),
+            Self::Io(cause) => unwritable(&cause),
+            Self::Sql(cause @ (FromSqlConversionFailure(..) | InvalidColumnType(..) | Utf8Error(..))) => {
+                damaged(&cause)
+            }
+            Self::Sql(cause) => match cause.sqlite_error().map(|error| (error.code, error.extended_code)) {
+                Some((DatabaseCorrupt | NotADatabase, _)) => damaged(&cause),
+                Some((DiskFull, _) | (_, rusqlite::ffi::SQLITE_IOERR_SHMSIZE)) => full(),
+                Some((ReadOnly | CannotOpen | PermissionDenied, _)) => {
+                    unwritable(&"it or its folder is read-only")
+                }
+                Some((SystemIoFailure, _)) => Error::storage(
+                    "library_io",
+                    format!("The disk failed while Tenon used the library {place}: {cause}."),
+                    "Check that the disk is connected and has space, and try again.",
+                ),
+                Some((DatabaseBusy | DatabaseLocked | FileLockingProtocolFailed, _)) => Error::storage(
+                    "library_busy",
+                    format!("Another program has held the library {place} for too long."),
+                    "Close it and try again.",
+                ),
+                _ => Error::internal(format_args!("The library {place} gave an unexpected error: {cause}.")),
+            },
+        }
+    }
+}
+
+/// Statements in one call, prepared once for each connection.
+pub(crate) trait Queries {
+    fn run(&self, sql: &str, params: impl Params) -> Outcome<usize>;
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Outcome<Vec<T>>;
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Outcome<Option<T>>;
+
+    fn column<T: FromSql>(&self, sql: &str, params: impl Params) -> Outcome<Vec<T>> {
+        self.rows(sql, params, |row| row.get(0))
+    }
+
+    /// The first value, unless there is no row or it is null.
+    fn maybe<T: FromSql>(&self, sql: &str, params: impl Params) -> Outcome<Option<T>> {
+        Ok(self.row(sql, params, |row| row.get(0))?.flatten())
+    }
+
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Outcome<T> {
+        self.row(sql, params, |row| row.get(0))?.ok_or_else(missing_row)
+    }
+}
+
+pub(crate) fn missing_row() -> Fault {
+    Fault::Damaged("a row is missing".into())
+}
+
+impl Queries for Connection {
+    fn run(&self, sql: &str, params: impl Params) -> Outcome<usize> {
+        Ok(self.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Outcome<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Outcome<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+}
+
+/// A column that holds JSON.
+pub(crate) struct Json<T>(pub T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let text = serde_json::to_string(&self.0);
+        Ok(text.map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?.into())
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// A column that holds what JSON would write as a string: an enum's name, or a path.
+pub(crate) struct Word<T>(pub T);
+
+impl<T: Serialize> ToSql for Word<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        match serde_json::to_value(&self.0) {
+            Ok(Value::String(word)) => Ok(word.into()),
+            other => Err(rusqlite::Error::ToSqlConversionFailure(format!("{other:?} is no word").into())),
+        }
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Word<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_value(value.as_str()?.into()).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// Reads a JSON column. Null is read as JSON's null, so it suits an `Option`.
+pub(crate) fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
+    match row.get::<_, Option<Json<T>>>(column)? {
+        Some(Json(value)) => Ok(value),
+        None => Ok(Json::column_result(ValueRef::Text(b"null"))?.0),
+    }
+}
+
+pub(crate) fn word<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
+    Ok(row.get::<_, Word<T>>(column)?.0)
+}

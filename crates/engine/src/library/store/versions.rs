@@ -1,0 +1,302 @@
+//! Versions. They are only ever added: restoring an old one makes a new one.
+
+use rusqlite::{Connection, params};
+use serde_json::Value;
+use tenon_core::changes;
+use tenon_core::spec::Spec;
+
+use super::format::FORMAT;
+use super::projects::find;
+use super::sql::{Json, Outcome, Queries as _, Word, json, word};
+use super::{Library, now, refuse, search, trees};
+use crate::library::{Origin, Project, Standing, Version};
+use crate::models::Spend;
+use crate::runs::Plan;
+use crate::{Assessment, Error, File, Files, ProjectPath, Result};
+
+#[derive(Debug, Clone)]
+pub struct NewVersion {
+    pub files: Files,
+    pub origin: Origin,
+    pub prompt: String,
+    /// What changed, for a version that no prompt asked for.
+    pub note: String,
+    /// `None` keeps the parent's.
+    pub plan: Option<Value>,
+    pub model: Option<String>,
+    pub spend: Option<Spend>,
+    pub assessment: Assessment,
+    /// `None` keeps the parent's.
+    pub template_hash: Option<String>,
+    /// What the templates alone gave, where `files` also holds hand edits.
+    pub rendered: Option<Files>,
+}
+
+impl NewVersion {
+    /// A version that nothing has checked.
+    pub fn new(origin: Origin, files: Files) -> Self {
+        Self {
+            files,
+            origin,
+            prompt: String::new(),
+            note: String::new(),
+            plan: None,
+            model: None,
+            spend: None,
+            assessment: Assessment::default(),
+            template_hash: None,
+            rendered: None,
+        }
+    }
+
+    /// The same version, with an agent project's spec as its plan.
+    pub(crate) fn with_spec(self, spec: &Spec) -> Result<Self> {
+        let plan = serde_json::to_value(spec).and_then(|spec| serde_json::to_value(Plan::Agents { spec }));
+        Ok(Self { plan: Some(plan.map_err(Error::internal)?), ..self })
+    }
+}
+
+impl Library {
+    /// A version's files. With no number: the newest, or the run's draft where there is no version yet.
+    pub fn files(&self, id: &str, version: Option<u32>) -> Result<Files> {
+        self.read(|db| trees::load(db, tree(db, find(db, id)?, version)?))
+    }
+
+    pub fn file(&self, id: &str, version: Option<u32>, path: &ProjectPath) -> Result<File> {
+        self.read(|db| match trees::listing(db, tree(db, find(db, id)?, version)?)?.get(path) {
+            Some(entry) => trees::load_file(db, entry),
+            None => refuse(no_file(path)),
+        })
+    }
+
+    /// Newest first.
+    pub fn versions(&self, id: &str) -> Result<Vec<Version>> {
+        let sql = "SELECT number, parent, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at
+                   FROM versions WHERE project = ? ORDER BY number DESC";
+        self.read(|db| {
+            db.rows(sql, [find(db, id)?], |row| {
+                Ok(Version {
+                    number: row.get("number")?,
+                    parent: row.get("parent")?,
+                    origin: word(row, "origin")?,
+                    standing: json(row, "standing")?,
+                    prompt: row.get("prompt")?,
+                    note: row.get("note")?,
+                    model: row.get("model")?,
+                    spend: json(row, "spend")?,
+                    run: row.get("run")?,
+                    template_hash: row.get("template_hash")?,
+                    format: row.get("format")?,
+                    created_at: row.get("created_at")?,
+                })
+            })
+        })
+    }
+
+    /// Returns the new version's number.
+    pub fn add_version(&self, id: &str, version: NewVersion) -> Result<u32> {
+        self.write(|db| add(db, find(db, id)?, &version))
+    }
+
+    /// Replaces a version's verdict with one computed afresh.
+    pub fn set_assessment(&self, id: &str, version: u32, assessment: &Assessment) -> Result<()> {
+        self.write(|db| {
+            let project = find(db, id)?;
+            tree(db, project, Some(version))?;
+            db.run(
+                "UPDATE versions SET standing = ?3, assessment = ?4 WHERE project = ?1 AND number = ?2",
+                (project, version, Json(Standing::from(assessment)), Json(assessment)),
+            )?;
+            let sql = "UPDATE projects SET verdict = ?3 WHERE key = ?1 AND head = ?2";
+            db.run(sql, (project, version, Word(assessment.verdict))).map(drop)
+        })
+    }
+
+    /// Writes or removes files, as a new version. Refuses if one of them has changed since `seen`.
+    pub(crate) fn edit(
+        &self,
+        id: &str,
+        edits: Vec<(ProjectPath, Option<Vec<u8>>)>,
+        seen: Option<u32>,
+        note: Option<String>,
+    ) -> Result<Project> {
+        self.write(|db| {
+            let project = find(db, id)?;
+            let head = require_head(db, project)?;
+            let before = trees::listing(db, tree(db, project, None)?)?;
+            let as_seen = trees::listing(db, tree(db, project, seen)?)?;
+            let note = note.unwrap_or_else(|| match &edits[..] {
+                [(path, None)] => format!("Removed {path}"),
+                [(path, _)] => {
+                    format!("{} {path}", if before.contains_key(path) { "Edited" } else { "Added" })
+                }
+                _ => format!("Edited {} files", edits.len()),
+            });
+            let mut after = before.clone();
+            for (path, bytes) in edits {
+                if before.get(&path) != as_seen.get(&path) {
+                    let hint = "Copy your changes, open the file again, and make them there.";
+                    return refuse(Error::input(
+                        "stale_edit",
+                        format!("{path} has changed since you opened it."),
+                        hint,
+                    ));
+                }
+                match (after.remove(&path), bytes) {
+                    (None, None) => return refuse(no_file(&path)),
+                    (Some(_), None) => {}
+                    (old, Some(bytes)) => {
+                        let file =
+                            File { bytes: bytes.into(), executable: old.is_some_and(|old| old.executable) };
+                        after.insert(path, trees::save_file(db, &file)?);
+                    }
+                }
+            }
+            if after != before {
+                let names = |listing: &trees::Listing| {
+                    listing.keys().map(|path| (path.clone(), File::new(""))).collect()
+                };
+                tenon_core::archive::check_new_names(&names(&after), &names(&before))?;
+                let version = NewVersion { note, ..NewVersion::new(Origin::Edited, Files::new()) };
+                insert(db, project, Some(head), trees::save_listing(db, &after)?, &version, None)?;
+            }
+            self.detail(db, project, None)
+        })
+    }
+
+    /// Makes a new version with the files, plan and verdict of an old one.
+    pub(crate) fn restore_version(&self, id: &str, number: u32) -> Result<Project> {
+        self.write(|db| {
+            let project = find(db, id)?;
+            let head = require_head(db, project)?;
+            tree(db, project, Some(number))?;
+            db.run(
+                "INSERT INTO versions (project, number, parent, origin, tree, rendered, model, template_hash, format,
+                     created_at, standing, note, prompt, plan, assessment)
+                 SELECT project, ?3 + 1, ?3, 'restored', tree, rendered, model, template_hash, ?4,
+                     ?5, standing, 'Restored version ' || number, prompt, plan, assessment
+                 FROM versions WHERE project = ?1 AND number = ?2",
+                (project, number, head, FORMAT, now()),
+            )?;
+            advance(db, project, head + 1)?;
+            self.detail(db, project, None)
+        })
+    }
+}
+
+fn no_file(path: &ProjectPath) -> Error {
+    Error::not_found(
+        "no_file",
+        format!("The project has no file {path}."),
+        "`tenon show ID` lists its files.",
+    )
+}
+
+pub(super) fn head(db: &Connection, project: i64) -> Outcome<Option<u32>> {
+    db.maybe("SELECT head FROM projects WHERE key = ?", [project])
+}
+
+pub(super) fn require_head(db: &Connection, project: i64) -> Outcome<u32> {
+    let hint = "Let its run finish, or go on with `tenon resume ID`.";
+    Ok(head(db, project)?
+        .ok_or_else(|| Error::input("no_version", "The project has no version yet.", hint))?)
+}
+
+/// The tree that [`Library::files`] reads.
+pub(super) fn tree(db: &Connection, project: i64, version: Option<u32>) -> Outcome<Option<i64>> {
+    let Some(number) = version.or(head(db, project)?) else {
+        return db.maybe("SELECT draft FROM runs WHERE project = ? ORDER BY key DESC", [project]);
+    };
+    match db.maybe("SELECT tree FROM versions WHERE project = ? AND number = ?", (project, number))? {
+        Some(tree) => Ok(Some(tree)),
+        None => {
+            let hint = "`tenon versions ID` lists its versions.";
+            refuse(Error::not_found("no_version", format!("The project has no version {number}."), hint))
+        }
+    }
+}
+
+pub(super) fn add(db: &Connection, project: i64, version: &NewVersion) -> Outcome<u32> {
+    insert(db, project, head(db, project)?, trees::save(db, &version.files)?, version, None)
+}
+
+/// Stores `version`, whose files are `tree`, as the project's newest.
+pub(super) fn insert(
+    db: &Connection,
+    project: i64,
+    parent: Option<u32>,
+    tree: i64,
+    version: &NewVersion,
+    run: Option<&str>,
+) -> Outcome<u32> {
+    let number = head(db, project)?.unwrap_or(0) + 1;
+    let is_made = matches!(version.origin, Origin::Generated | Origin::Refined | Origin::Rerendered);
+    let rendered = version.rendered.as_ref().map(|files| trees::save(db, files)).transpose()?;
+    db.run(
+        "INSERT INTO versions (project, number, parent, origin, tree, rendered, run, model, template_hash, format,
+             created_at, standing, spend, note, prompt, plan, assessment)
+         SELECT ?1, ?2, ?3, ?4, ?5, iif(p.kind = 'agents', coalesce(?6, old.rendered), NULL), ?7, ?8,
+             coalesce(?9, old.template_hash), ?10, ?11, ?12, ?13, ?14, ?15, coalesce(?16, old.plan), ?17
+         FROM projects p LEFT JOIN versions old ON old.project = p.key AND old.number = ?3 WHERE p.key = ?1",
+        params![
+            project,
+            number,
+            parent,
+            Word(version.origin),
+            tree,
+            rendered.or(is_made.then_some(tree)),
+            run,
+            version.model,
+            version.template_hash,
+            FORMAT,
+            now(),
+            Json(Standing::from(&version.assessment)),
+            version.spend.as_ref().map(Json),
+            version.note,
+            version.prompt,
+            version.plan.as_ref().map(Json),
+            Json(&version.assessment),
+        ],
+    )?;
+    advance(db, project, number).map(|()| number)
+}
+
+fn advance(db: &Connection, project: i64, number: u32) -> Outcome<()> {
+    db.run(
+        "UPDATE projects SET head = ?2,
+             (verdict, framework) = (SELECT standing ->> 'verdict', coalesce(plan ->> '$.spec.framework', framework)
+                 FROM versions WHERE project = ?1 AND number = ?2)
+         WHERE key = ?1",
+        (project, number),
+    )?;
+    search::touch(db, project)
+}
+
+/// Runs stay with the original, so the copies name none.
+pub(super) fn copy_all(db: &Connection, from: i64, to: i64) -> Outcome<()> {
+    let columns = "number, parent, origin, tree, rendered, model, template_hash, format, created_at, standing, \
+                   spend, note, prompt, plan, assessment";
+    let sql = format!(
+        "INSERT INTO versions (project, {columns}) SELECT ?2, {columns} FROM versions WHERE project = ?1"
+    );
+    db.run(&sql, [from, to]).map(drop)
+}
+
+/// A run began at `base`, and the user went on to `edited` before it made `result`. If the two fit together, their
+/// merge follows the run's version. If not, the edits are still in their own version.
+pub(super) fn carry_edits_over(
+    db: &Connection,
+    project: i64,
+    base: Option<u32>,
+    edited: Option<u32>,
+    result: &Files,
+) -> Outcome<()> {
+    let (Some(base), Some(edited)) = (base, edited) else { return Ok(()) };
+    let load = |number| trees::load(db, tree(db, project, Some(number))?);
+    let merged = changes::merge(&load(base)?, &load(edited)?, result);
+    if merged.conflicts.is_empty() && merged.files != *result {
+        let note = format!("Kept the changes of version {edited}, made during the run");
+        add(db, project, &NewVersion { note, ..NewVersion::new(Origin::Edited, merged.files) })?;
+    }
+    Ok(())
+}

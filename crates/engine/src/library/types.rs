@@ -1,0 +1,140 @@
+//! Projects and versions, as every adapter shows them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::models::Spend;
+use crate::runs::RunState;
+use crate::{Assessment, Basis, Kind, ProjectPath, Verdict};
+
+/// A verdict with what is always shown beside it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Standing {
+    pub verdict: Verdict,
+    pub basis: Option<Basis>,
+    pub simulated: Vec<String>,
+    pub manual: Vec<String>,
+    pub unmet: Vec<String>,
+}
+
+impl From<&Assessment> for Standing {
+    fn from(assessment: &Assessment) -> Self {
+        Self {
+            verdict: assessment.verdict,
+            basis: assessment.basis,
+            simulated: assessment.simulated.clone(),
+            manual: assessment.manual.clone(),
+            unmet: assessment.unmet.clone(),
+        }
+    }
+}
+
+/// A project as a list shows it. Times are milliseconds since 1970.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct ProjectSummary {
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub kind: Kind,
+    pub language: Option<String>,
+    pub framework: Option<String>,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub tags: Vec<String>,
+    pub starred: bool,
+    /// The newest version; null until a run has finished one.
+    pub version: Option<u32>,
+    pub run: Option<LatestRun>,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub trashed_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct LatestRun {
+    pub id: String,
+    pub state: RunState,
+}
+
+/// A project with one of its versions, or with its run's draft if it has none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Project {
+    #[serde(flatten)]
+    pub summary: ProjectSummary,
+    /// The version that the verdict and the fields below belong to.
+    pub shown_version: Option<u32>,
+    pub prompt: String,
+    pub plan: Option<Value>,
+    pub model: Option<String>,
+    pub spend: Option<Spend>,
+    pub assessment: Assessment,
+    pub files: Vec<FileEntry>,
+    /// Last used first.
+    pub folders: Vec<KnownFolder>,
+}
+
+impl std::ops::Deref for Project {
+    type Target = ProjectSummary;
+
+    fn deref(&self) -> &ProjectSummary {
+        &self.summary
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct FileEntry {
+    pub path: ProjectPath,
+    pub size: u64,
+    pub executable: bool,
+    /// The receipt locks it, so a change to it is an amendment.
+    pub locked: bool,
+}
+
+/// A folder that the project was exported to or imported from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct KnownFolder {
+    pub id: u32,
+    pub path: String,
+    /// The project was imported from it.
+    pub source: bool,
+    pub used_at: i64,
+}
+
+/// How a version came to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "VersionOrigin")]
+pub enum Origin {
+    Generated,
+    Refined,
+    Edited,
+    Imported,
+    Rerendered,
+    Restored,
+    /// Edits made in a folder.
+    Pulled,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Version {
+    /// Counted from 1.
+    pub number: u32,
+    /// The version that it changed.
+    pub parent: Option<u32>,
+    pub origin: Origin,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub prompt: String,
+    /// What changed, where no prompt asked for it.
+    pub note: String,
+    pub model: Option<String>,
+    pub spend: Option<Spend>,
+    /// The run that made it, whose events are its history.
+    pub run: Option<String>,
+    pub template_hash: Option<String>,
+    /// The storage format that it was written in.
+    pub format: u32,
+    pub created_at: i64,
+}

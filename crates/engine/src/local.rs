@@ -1,0 +1,59 @@
+//! Places on this machine.
+
+use std::io::Read as _;
+use std::path::{Path, PathBuf};
+
+use tenon_core::limits::Limit;
+
+use crate::{Error, Result, library};
+
+/// A file or folder that the user chose on this machine.
+///
+/// It cannot be deserialised, so only a local adapter can make one: no request that arrives as JSON
+/// can name a path to read or write.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LocalPath(PathBuf);
+
+impl LocalPath {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    /// A path that another program named: relative to the first of `roots`, and inside one of them wherever its
+    /// links lead. Git's own folder is out of bounds, since what is written there runs at the next git command.
+    pub fn within(roots: &[PathBuf], path: &Path) -> Result<Self> {
+        let roots = roots.iter().map(|root| library::resolve(root)).collect::<Result<Vec<_>>>()?;
+        let real = library::resolve(&roots.first().map_or(path.into(), |first| first.join(path)))?;
+        let is_plain = |rest: &Path| !rest.iter().any(|part| part.eq_ignore_ascii_case(".git"));
+        let is_inside = roots.iter().any(|root| real.strip_prefix(root).is_ok_and(is_plain));
+        // A link that is still there after resolving leads to nothing yet, and could lead anywhere.
+        if is_inside && !real.ancestors().any(Path::is_symlink) {
+            return Ok(Self(real));
+        }
+        let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
+        let hint = format!("Use a path inside one of these, and not in .git: [{}].", roots.join(", "));
+        Err(Error::input(
+            "outside_roots",
+            format!("{} is outside the folders that may be used.", path.display()),
+            hint,
+        ))
+    }
+
+    pub fn as_path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Reads the file as text, stopping at `limit`.
+    pub(crate) fn read_text(&self, limit: Limit) -> Result<String> {
+        let name = self.0.display().to_string();
+        let mut bytes = Vec::new();
+        std::fs::File::open(&self.0)
+            .and_then(|file| file.take(limit.max + 1).read_to_end(&mut bytes))
+            .map_err(|cause| {
+                let hint = "Check that the path names a file that you may read.";
+                Error::input("unreadable_file", format!("Cannot read {name}: {cause}."), hint)
+            })?;
+        limit.check(bytes.len() as u64)?;
+        tenon_core::text::decode(&name, &bytes)
+    }
+}

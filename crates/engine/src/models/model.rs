@@ -1,0 +1,212 @@
+//! From a choice, or none, to a model that can be called.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_llm::{
+    Client, Endpoint, Fault, FaultKind, ModelInfo, Profile, Progress, Reply, Request, Usage, Watch,
+};
+use ts_rs::TS;
+
+use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
+use super::keys::Key;
+use super::prices::Prices;
+use super::{Cost, Price, Settings, local};
+use crate::{CancellationToken, Engine, Error, Result};
+
+/// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
+const LOCAL_CONTEXT: u32 = 8_192;
+/// How long a server may take to say what it has.
+pub(super) const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// The model that one run was asked to use, whatever the settings say.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelChoice {
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct WhichModel {
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub role: Option<String>,
+}
+
+/// The model that a run would use.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct CurrentModel {
+    pub label: String,
+    pub context_tokens: u32,
+    pub has_tools: bool,
+    pub local: bool,
+    /// Nobody chose it: it is the default of a provider that has a key, or was found on a local server.
+    pub discovered: bool,
+    /// Null if unknown.
+    pub price: Option<Price>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Model {
+    /// `CONNECTION/MODEL`
+    pub label: String,
+    pub context_tokens: u32,
+    /// The most that an answer should be allowed, which leaves at least half of the context to the prompt.
+    pub max_output_tokens: u32,
+    pub has_tools: bool,
+    pub local: bool,
+    pub discovered: bool,
+    pub price: Option<Price>,
+    client: Client,
+    connection: Connection,
+    key: Key,
+}
+
+pub(crate) struct Called {
+    pub reply: Result<Reply, Fault>,
+    /// Failed attempts are paid for too.
+    pub cost: Cost,
+}
+
+impl Model {
+    /// Makes one call. Attempts that fail are repeated only while their cost is `affordable`.
+    pub async fn call(
+        &self,
+        role: &str,
+        request: &Request,
+        affordable: &(dyn Fn(&Cost) -> bool + Sync),
+        progress: &mut (dyn FnMut(Progress) + Send),
+        cancel: &CancellationToken,
+    ) -> Called {
+        let cost = |attempts: &[Usage]| Cost::of(attempts, self.price.as_ref());
+        let affordable = &|attempts: &[Usage]| affordable(&cost(attempts));
+        let outcome = self.client.call(role, request, Watch { progress, cancel, affordable }).await;
+        Called { reply: outcome.reply, cost: cost(&outcome.usage) }
+    }
+
+    pub fn error(&self, fault: &Fault) -> Error {
+        self.connection.error(&self.key, Some(&self.client.profile.model), fault)
+    }
+
+    async fn open(connection: Connection, model: Option<&str>, prices: &Prices) -> Result<Self> {
+        let (endpoint, key) = connection.open().await?;
+        let id = match model.or(connection.provider.about().default_model) {
+            Some(id) => id.to_owned(),
+            None => {
+                let listed = connection.provider.models(&endpoint).await;
+                let listed = listed.map_err(|fault| connection.error(&key, None, &fault))?;
+                local::pick(&listed).ok_or_else(|| connection.no_models())?.id.clone()
+            }
+        };
+        let info = describe(&connection, &endpoint, &id, prices).await;
+        let info = info.map_err(|fault| connection.error(&key, Some(&id), &fault))?;
+        let (hosted, local) = (connection.provider.about().hosted, connection.is_local());
+        let context_tokens = connection.context_for(&info).unwrap_or(match (hosted, local) {
+            (true, _) => 128_000,
+            (_, true) => LOCAL_CONTEXT,
+            _ => 32_768,
+        });
+        let most = info.max_output_tokens.unwrap_or(if hosted { 32_768 } else { 16_384 });
+        let reasoning_tokens = if hosted || info.reasons { (context_tokens / 4).min(16_384) } else { 0 };
+        let profile =
+            Profile { model: id.clone(), context_tokens, max_output_tokens: most, reasoning_tokens };
+        let mut client = Client::new(connection.provider, endpoint, profile);
+        client.one_at_a_time = connection.serves_own_models();
+        Ok(Self {
+            label: format!("{}/{id}", connection.name),
+            context_tokens,
+            max_output_tokens: most.min(context_tokens / 2),
+            has_tools: connection.own.tools.or(info.has_tools).unwrap_or(true),
+            local,
+            discovered: false,
+            price: prices.price(&connection, &info),
+            client,
+            connection,
+            key,
+        })
+    }
+}
+
+impl Connection {
+    /// The context that calls to this model have, where that is known.
+    pub(super) fn context_for(&self, model: &ModelInfo) -> Option<u32> {
+        if self.api() == OLLAMA && self.is_local() {
+            return Some(
+                self.own.context.unwrap_or(LOCAL_CONTEXT).min(model.context_tokens.unwrap_or(u32::MAX)),
+            );
+        }
+        self.own.context.or(model.context_tokens)
+    }
+
+    pub(super) fn no_models(&self) -> Error {
+        let hint = match self.api() {
+            OLLAMA => "Download one that fits this machine with `tenon models pull`.",
+            _ => "Load one in the server, or name one as CONNECTION/MODEL.",
+        };
+        Error::unavailable("no_models", format!("{} lists no models.", self.name), hint)
+    }
+}
+
+/// What the price list and the server know of a model. Many servers say nothing, and still answer calls.
+async fn describe(
+    connection: &Connection,
+    endpoint: &Endpoint,
+    id: &str,
+    prices: &Prices,
+) -> Result<ModelInfo, Fault> {
+    let known = prices.complete(connection, ModelInfo { id: id.into(), ..ModelInfo::default() });
+    if connection.provider.about().hosted && known.context_tokens.is_some() {
+        return Ok(known);
+    }
+    match tokio::time::timeout(PROBE_TIMEOUT, connection.provider.model(endpoint, id)).await {
+        Ok(Ok(Some(info))) => Ok(prices.complete(connection, info)),
+        Ok(Err(fault)) if connection.api() == OLLAMA && fault.kind == FaultKind::UnknownModel => Err(fault),
+        _ => Ok(known),
+    }
+}
+
+/// With nothing chosen: a provider that has a key, else a local server that is running and has a model.
+async fn discover(settings: &Settings, prices: &Prices) -> Option<Model> {
+    let all = connection::names(settings).into_iter().flat_map(|name| Connection::find(settings, name, None));
+    let (hosted, others): (Vec<_>, Vec<_>) = all.partition(|connection| connection.provider.about().hosted);
+    for connection in hosted {
+        if let Ok(model) = Model::open(connection, None, prices).await {
+            return Some(model);
+        }
+    }
+    let probe = |connection| tokio::time::timeout(PROBE_TIMEOUT, Model::open(connection, None, prices));
+    let found = join_all(others.into_iter().filter(Connection::is_local).map(probe)).await;
+    found.into_iter().flatten().flatten().next()
+}
+
+pub(crate) fn no_model() -> Error {
+    let hint = "Store a key with `tenon key set openai` (or anthropic, gemini, watsonx), start Ollama or LM Studio, \
+                or give --model. `tenon models` shows what is usable.";
+    Error::unavailable("no_model", "This needs a model, and none is set up.", hint)
+}
+
+impl Engine {
+    /// The model for a role: the choice, else the role's setting, else the default, else one that is found.
+    pub(crate) async fn resolve_model(&self, choice: &ModelChoice, role: &str) -> Result<Option<Model>> {
+        let (settings, prices) = (self.settings().await?, Prices::load(self.home())?);
+        let chosen = choice.model.as_ref().or(settings.roles.get(role)).or(settings.model.as_ref());
+        let Some(label) = chosen.map(String::as_str).or(choice.base_url.as_ref().map(|_| COMPATIBLE)) else {
+            return Ok(discover(&settings, &prices).await.map(|model| Model { discovered: true, ..model }));
+        };
+        let (name, model) = connection::split(label);
+        let connection = Connection::find(&settings, name, choice.base_url.as_deref())?;
+        Model::open(connection, model, &prices).await.map(Some)
+    }
+
+    pub async fn current_model(&self, request: WhichModel) -> Result<Option<CurrentModel>> {
+        let choice = ModelChoice { model: request.model, base_url: request.base_url };
+        let model = self.resolve_model(&choice, &request.role.unwrap_or_default()).await?;
+        Ok(model.map(|Model { label, context_tokens, has_tools, local, discovered, price, .. }| {
+            CurrentModel { label, context_tokens, has_tools, local, discovered, price }
+        }))
+    }
+}

@@ -1,0 +1,106 @@
+//! From a spec to checked files, with no model.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tenon_core::spec::Normalised;
+use tenon_core::{render, validate};
+use ts_rs::TS;
+
+use super::check::{Validation, normalised, read_spec};
+use super::{Catalog, ProjectSpec};
+use crate::library::{write_folder, write_zip};
+use crate::runs::DraftFile;
+use crate::{Engine, Files, LocalPath, Result};
+
+/// A spec, as a value or as text.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct RenderSpec {
+    #[ts(as = "Option<ProjectSpec>")]
+    pub spec: Option<Value>,
+    pub text: Option<String>,
+    /// One script, with its dependencies inline, in place of a project.
+    pub single_file: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(rename = "SpecPreview")]
+pub struct Preview {
+    #[serde(flatten)]
+    pub validation: Validation,
+    pub files: Vec<DraftFile>,
+}
+
+/// A rendered project, which is in no library.
+#[derive(Debug, Clone)]
+pub struct Rendered {
+    pub validation: Validation,
+    pub files: Files,
+}
+
+pub(super) fn build(normalised: Normalised, single_file: bool, catalog: &Catalog) -> Result<Rendered> {
+    let Normalised { spec, repairs, warnings } = normalised;
+    let files =
+        if single_file { render::single_file(&spec, catalog)? } else { render::project(&spec, catalog)? };
+    let assessment = validate::rendered(&files, &spec, warnings);
+    Ok(Rendered { validation: Validation { id: None, name: spec.name.clone(), assessment, repairs }, files })
+}
+
+impl Engine {
+    /// Renders and validates a spec. Writes and stores nothing.
+    pub async fn render(&self, request: RenderSpec) -> Result<Preview> {
+        self.with_catalog(move |catalog| {
+            let spec = normalised(request.spec, request.text, catalog)?;
+            let Rendered { validation, files } = build(spec, request.single_file == Some(true), catalog)?;
+            let files = files
+                .iter()
+                .map(|(path, file)| DraftFile { path: path.to_string(), text: file.text().map(Into::into) });
+            Ok(Preview { validation, files: files.collect() })
+        })
+        .await
+    }
+
+    /// Renders and validates a spec file, and writes the project to a new or empty folder, a ZIP, or both.
+    pub async fn render_file(
+        &self,
+        spec: LocalPath,
+        single_file: bool,
+        folder: Option<LocalPath>,
+        zip: Option<LocalPath>,
+    ) -> Result<Rendered> {
+        self.render_to(move |catalog| read_spec(&spec, catalog), single_file, folder, zip).await
+    }
+
+    /// The same for a spec that is in no file.
+    pub async fn render_spec(
+        &self,
+        spec: Value,
+        single_file: bool,
+        folder: Option<LocalPath>,
+        zip: Option<LocalPath>,
+    ) -> Result<Rendered> {
+        self.render_to(|catalog| normalised(Some(spec), None, catalog), single_file, folder, zip).await
+    }
+
+    async fn render_to(
+        &self,
+        spec: impl FnOnce(&Catalog) -> Result<Normalised> + Send + 'static,
+        single_file: bool,
+        folder: Option<LocalPath>,
+        zip: Option<LocalPath>,
+    ) -> Result<Rendered> {
+        if folder.is_some() && zip.is_some() {
+            // Neither is written unless both can be.
+            self.check_destination(None, folder.clone(), zip.clone()).await?;
+        }
+        self.with_catalog(move |catalog| {
+            let rendered = build(spec(catalog)?, single_file, catalog)?;
+            folder.iter().try_for_each(|folder| write_folder(&rendered.files, folder))?;
+            zip.iter().try_for_each(|zip| write_zip(&rendered.files, zip))?;
+            Ok(rendered)
+        })
+        .await
+    }
+}

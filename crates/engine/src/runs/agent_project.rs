@@ -1,0 +1,144 @@
+//! The run of an agent project: a spec from keywords or from one model call, then templates.
+
+use serde_json::{Value, json};
+use tenon_core::catalog::Catalog;
+use tenon_core::planner::ModelPlanner;
+use tenon_core::prompt::Brief;
+use tenon_core::spec::{self, Normalised, Spec};
+use tenon_core::{sha256, validate};
+use tenon_llm::Reply;
+
+use super::{Conversation, EventKind, Plan, Run, Stage};
+use crate::library::{About, Library, NewVersion, Origin};
+use crate::{Error, ErrorKind, Files, Kind, Result};
+
+pub(super) fn about(spec: &Spec) -> About {
+    About {
+        name: spec.name.clone(),
+        description: spec.description.clone(),
+        kind: Kind::Agents,
+        language: Some("python".into()),
+        framework: Some(spec.framework.clone()),
+    }
+}
+
+pub(super) fn as_plan(spec: &Spec) -> Result<Plan> {
+    Ok(Plan::Agents { spec: serde_json::to_value(spec).map_err(Error::internal)? })
+}
+
+/// `base` is the project that a refinement changes.
+pub(super) async fn plan(run: &Run, base: Option<&Files>) -> Result<Spec> {
+    let catalog = Catalog::load(&run.templates);
+    let Normalised { spec, repairs, warnings } = match &run.job.request.plan {
+        Some(Plan::Agents { spec }) => spec::from_value(spec.clone(), &catalog)?,
+        _ => from_prompt(run, base, &catalog).await?,
+    };
+    warnings.iter().for_each(|warning| run.note(warning.to_string()));
+    run.emit(EventKind::Planned { repairs, unmet: spec.unmet.clone() });
+    Ok(spec)
+}
+
+async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Result<Normalised> {
+    let request = &run.job.request;
+    let mut planner = match base {
+        Some(files) => {
+            let hint = "Restore a version that has it.";
+            let lost = || Error::input("no_spec", "This project's spec file is missing.", hint);
+            let earlier = validate::spec_of(files, catalog).ok_or_else(lost)??;
+            ModelPlanner::refining(&earlier.spec, &request.prompt, catalog, &run.templates)?
+        }
+        None => ModelPlanner::new(&request.prompt, &request.options.choices(), catalog, &run.templates)?,
+    };
+    request.attachments.iter().for_each(|attachment| planner.attach(&attachment.name, &attachment.text));
+    let model = if request.options.no_llm { None } else { run.model("planner").await? };
+    let Some(model) = model else {
+        return if base.is_some() { Err(crate::models::no_model()) } else { planner.without_model(catalog) };
+    };
+
+    let brief = Brief {
+        template: "verbatim",
+        values: json!({ "system": planner.system, "user": planner.user }),
+        excerpts: Vec::new(),
+    };
+    let mut conversation = Conversation::new("planner", brief);
+    conversation.schema = Some(planner.schema.clone());
+    if !conversation.shows(run, &model, &planner.user)? {
+        planner.missed(format!(
+            "Part of the request: it is too long for {}, which saw only its start and end.",
+            model.label
+        ));
+    }
+
+    let asked = json!([planner.system, planner.user, planner.schema, model.label, request.options.base_url]);
+    let key = sha256(asked.to_string().as_bytes());
+    let library = run.engine.open_library()?;
+    let look_up = async { if request.options.fresh { Ok(None) } else { library.cached_plan(&key) } };
+    if let Some(Ok(planned)) =
+        run.step("cached_plan", look_up).await?.map(|reply| planner.accept(reply, catalog))
+    {
+        run.note("Using the plan that this model gave for this prompt before; --fresh asks again.");
+        return Ok(planned);
+    }
+
+    let accept = |reply: Value| {
+        planner
+            .accept(reply.clone(), catalog)
+            .map(|planned| (reply, planned))
+            .map_err(|error| error.to_string())
+    };
+    let read = |reply: &Reply| {
+        reply
+            .json(accept)
+            .or_else(|problem| ModelPlanner::yaml_in(&reply.text).ok_or(problem).and_then(accept))
+    };
+    let problem = match run.ask_for(conversation, 2, read).await {
+        Ok(Ok((reply, planned))) => {
+            library.cache_plan(&key, &reply)?;
+            return Ok(planned);
+        }
+        Ok(Err(problem)) => problem,
+        // A server that the user never chose must not stand between them and a project that needs none.
+        Err(error) if model.discovered && error.kind == ErrorKind::Unavailable => error.message,
+        Err(error) => return Err(error),
+    };
+    if base.is_some() {
+        let message = format!("{} gave no usable spec. {problem}", model.label);
+        run.forget_last(2)?;
+        return Err(Error::new(
+            ErrorKind::Stopped,
+            "unusable_plan",
+            message,
+            "Resume with another --model, or edit the spec.",
+        ));
+    }
+    run.note(format!(
+        "{} gave no usable spec, so the plan comes from the prompt's keywords. {problem}",
+        model.label
+    ));
+    planner.without_model(catalog)
+}
+
+/// Renders and validates. A refinement of `project` keeps the edits that the user made to its files.
+pub(super) fn build(
+    run: &Run,
+    spec: &Spec,
+    library: &Library,
+    project: Option<&String>,
+) -> Result<NewVersion> {
+    let catalog = Catalog::load(&run.templates);
+    run.stage(Stage::Render, None);
+    let rendered = tenon_core::render::project(spec, &catalog)?;
+    let mut files = rendered.clone();
+    if let Some(project) = project {
+        let merged = library.keep_edits(project, &rendered)?;
+        merged
+            .conflicts
+            .iter()
+            .for_each(|conflict| run.note(format!("{}: {}", conflict.path, conflict.detail)));
+        files = merged.files;
+    }
+    run.keep(&files, "Rendered from the spec.")?;
+    run.stage(Stage::Check, None);
+    let assessment = validate::project(&files, &catalog);
+    Ok(NewVersion { assessment, rendered: Some(rendered), ..NewVersion::new(Origin::Generated, files) })
+}

@@ -1,0 +1,180 @@
+//! Runs: starting, following, cancelling and resuming them.
+
+mod agent_project;
+mod calls;
+mod drive;
+mod events;
+mod feed;
+mod journal;
+mod request;
+mod start;
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub(crate) use calls::{Conversation, Unusable};
+pub use events::*;
+pub use feed::{Feed, next_batch};
+pub(crate) use journal::Run;
+pub(crate) use request::Job;
+pub use request::{Attachment, Plan, ResumeRun, RunOptions, StartRun};
+pub use tenon_core::analysis::{Analysis, Example, PlannedFile};
+pub use tenon_core::language::{Outcome, TestCase, TestReport, TestStatus};
+
+pub use crate::agents::AmendTest;
+use crate::api::Empty;
+use crate::library::{Library, Project, StoredRun};
+use crate::models::{Budget, Spend};
+use crate::threads::locked;
+use crate::{CancellationToken, Engine, Error, Result, Verdict};
+
+operations! {
+    start_run(StartRun) -> RunInfo;
+    resume_run(ResumeRun) -> RunInfo;
+    cancel_run(RunId) -> Empty;
+    get_run(RunId) -> RunInfo;
+    list_runs(ListRuns) -> Vec<RunInfo>;
+    run_events(RunEvents) -> Vec<Event>;
+    run_files(RunId) -> Vec<DraftFile>;
+    plan(StartRun) -> Plan;
+    plan_diagram(Plan) -> String;
+    amend_test(AmendTest) -> Project;
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The runs of this process, which a cancel reaches without waiting for the library.
+    live: Mutex<HashMap<String, CancellationToken>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RunId {
+    /// A run's id, or a project's for its latest run.
+    pub id: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct ListRuns {
+    pub project: Option<String>,
+    /// Only those that are running or waiting.
+    #[ts(as = "Option<bool>")]
+    pub active: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RunEvents {
+    pub id: String,
+    /// The number of the last event that the caller has; 0 for all.
+    #[serde(default)]
+    pub after: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RunInfo {
+    pub id: String,
+    pub project: String,
+    /// The project's name.
+    pub title: String,
+    pub prompt: String,
+    pub state: RunState,
+    pub plan: Option<Plan>,
+    pub spend: Spend,
+    pub budget: Budget,
+    /// Of the version that the run made.
+    pub verdict: Option<Verdict>,
+    /// Why it stopped.
+    pub error: Option<Error>,
+    /// Milliseconds since 1970.
+    pub started_at: i64,
+    /// The time that it has spent running, as of its last step.
+    pub elapsed_ms: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct DraftFile {
+    pub path: String,
+    /// Null for a binary file.
+    pub text: Option<String>,
+}
+
+impl RunInfo {
+    fn of(run: StoredRun) -> Result<Self> {
+        Ok(Self {
+            budget: Job::of(&run)?.budget,
+            plan: run.plan.map(serde_json::from_value).transpose().map_err(Error::internal)?,
+            id: run.id,
+            project: run.project,
+            title: run.project_name,
+            prompt: run.prompt,
+            state: run.state,
+            spend: run.spend.unwrap_or_default(),
+            verdict: run.verdict,
+            error: run.error,
+            started_at: run.started_at,
+            elapsed_ms: run.elapsed_ms,
+        })
+    }
+}
+
+impl Engine {
+    pub async fn get_run(&self, request: RunId) -> Result<RunInfo> {
+        RunInfo::of(self.library(move |library| library.run(&request.id)).await?)
+    }
+
+    /// Newest first.
+    pub async fn list_runs(&self, request: ListRuns) -> Result<Vec<RunInfo>> {
+        let runs =
+            self.library(move |library| library.runs(request.project.as_deref(), request.active)).await?;
+        runs.into_iter().map(RunInfo::of).collect()
+    }
+
+    pub async fn run_events(&self, request: RunEvents) -> Result<Vec<Event>> {
+        let read = move |library: &Library| {
+            let events = library.events(&library.run(&request.id)?.id, request.after)?;
+            let numbered =
+                |(seq, event)| Ok(Event { seq, ..serde_json::from_value(event).map_err(Error::internal)? });
+            events.into_iter().map(numbered).collect()
+        };
+        self.library(read).await
+    }
+
+    /// The files that the run has so far.
+    pub async fn run_files(&self, request: RunId) -> Result<Vec<DraftFile>> {
+        let files = self.library(move |library| library.run_draft(&library.run(&request.id)?.id)).await?;
+        Ok(files
+            .iter()
+            .map(|(path, file)| DraftFile { path: path.to_string(), text: file.text().map(Into::into) })
+            .collect())
+    }
+
+    /// Asks a run to stop, in whichever process it is. Its finished steps are kept.
+    pub async fn cancel_run(&self, request: RunId) -> Result<Empty> {
+        let ask = move |library: &Library| {
+            let run = library.run(&request.id)?;
+            match run.state {
+                RunState::Running => library.request_cancel(&run.id)?,
+                RunState::Waiting => {
+                    let stopped = crate::library::RunUpdate {
+                        state: Some(RunState::Stopped),
+                        error: Some(Error::cancelled()),
+                        ..Default::default()
+                    };
+                    library.update_run(&run.id, stopped)?;
+                }
+                RunState::Stopped | RunState::Done => {}
+            }
+            Ok(run.id)
+        };
+        let id = self.library(ask).await?;
+        if let Some(cancel) = locked(&self.0.runs.live).get(&id) {
+            cancel.cancel();
+        }
+        Ok(Empty {})
+    }
+}

@@ -1,0 +1,160 @@
+//! What a run is asked to do.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tenon_core::analysis::Analysis;
+use tenon_core::planner::Choices;
+use tenon_core::{limits, render, spec};
+use ts_rs::TS;
+
+use crate::execution::SandboxChoice;
+use crate::library::StoredRun;
+use crate::models::{Budget, ModelChoice};
+use crate::{Engine, Error, Kind, LocalPath, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default, deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct StartRun {
+    /// May be empty only beside a `plan`.
+    #[ts(as = "Option<String>")]
+    pub prompt: String,
+    #[ts(as = "Option<Vec<Attachment>>")]
+    pub attachments: Vec<Attachment>,
+    /// Build this plan instead of making one.
+    pub plan: Option<Plan>,
+    /// Refine this project instead of making a new one.
+    pub project: Option<String>,
+    /// In a refinement, only files that match one of these globs may change.
+    #[ts(as = "Option<Vec<String>>")]
+    pub only: Vec<String>,
+    /// Wait, once there is a plan, until the run is resumed.
+    #[ts(as = "Option<bool>")]
+    pub review_plan: bool,
+    #[ts(as = "Option<RunOptions>")]
+    pub options: RunOptions,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default, deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct RunOptions {
+    pub kind: Option<Kind>,
+    pub framework: Option<String>,
+    pub language: Option<String>,
+    /// In place of the tools that the prompt suggests.
+    pub tools: Option<Vec<String>>,
+    /// `PROVIDER/MODEL`, for every role.
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    /// Plan an agent project from keywords alone.
+    #[ts(as = "Option<bool>")]
+    pub no_llm: bool,
+    /// Ask the planner again, even if its answer is cached.
+    #[ts(as = "Option<bool>")]
+    pub fresh: bool,
+    /// Skip the Reviewer and the mutants.
+    #[ts(as = "Option<bool>")]
+    pub quick: bool,
+    /// Keep the first and the final code under `.tenon/`.
+    #[ts(as = "Option<bool>")]
+    pub history: bool,
+    pub sandbox: Option<SandboxChoice>,
+    pub budget_usd: Option<f64>,
+    pub max_calls: Option<u32>,
+    pub max_minutes: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Attachment {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Plan {
+    Agents {
+        #[ts(as = "spec::ProjectSpec")]
+        spec: Value,
+    },
+    Code {
+        analysis: Box<Analysis>,
+    },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct ResumeRun {
+    /// A run's id, or a project's for its latest run.
+    pub id: String,
+    /// For a run that waits: its plan as the user edited it.
+    pub plan: Option<Plan>,
+    /// Another model, sandbox or budget. A limit counts from here on.
+    #[serde(default)]
+    #[ts(as = "Option<RunOptions>")]
+    pub options: RunOptions,
+}
+
+/// A request as it is stored with its run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub request: StartRun,
+    pub kind: Kind,
+    /// What the whole run may spend.
+    pub budget: Budget,
+    /// What it is granted each time that it starts with nothing left.
+    pub allowance: Budget,
+    /// Go on repairing a finished project, with its plan and its locked tests.
+    pub repair: bool,
+}
+
+impl Job {
+    pub fn of(run: &StoredRun) -> Result<Self> {
+        serde_json::from_value(run.request.clone()).map_err(Error::internal)
+    }
+}
+
+impl RunOptions {
+    pub(crate) fn choices(&self) -> Choices {
+        let Self { kind, framework, language, tools, .. } = self.clone();
+        Choices { kind, framework, language, tools }
+    }
+
+    pub(crate) fn model_choice(&self) -> ModelChoice {
+        ModelChoice { model: self.model.clone(), base_url: self.base_url.clone() }
+    }
+}
+
+impl Engine {
+    /// Reads a file as a prompt, or as an attachment to one.
+    pub async fn attachment(&self, file: LocalPath) -> Result<Attachment> {
+        let name = file.as_path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Attachment { name, text: file.read_text(limits::PROMPT_BYTES)?.replace("\r\n", "\n") })
+    }
+
+    /// A plan as a Mermaid flowchart: an agent project's tasks, or a code project's files.
+    pub async fn plan_diagram(&self, plan: Plan) -> Result<String> {
+        Ok(match plan {
+            Plan::Agents { spec } => render::mermaid(&spec::from_value(spec, &self.load_catalog())?.spec),
+            Plan::Code { analysis } => render::mermaid_of_files(&analysis.files),
+        })
+    }
+
+    /// Reads a spec or an analysis, in JSON or YAML. A spec's faults are reported at their lines.
+    pub async fn read_plan(&self, file: LocalPath) -> Result<Plan> {
+        let name = file.as_path().display().to_string();
+        let raw = spec::load(&name, &file.read_text(limits::SPEC_BYTES)?)?;
+        if raw.value().get("requirements").is_none() || raw.value().get("agents").is_some() {
+            spec::normalise(&raw, &self.load_catalog())?;
+            return Ok(Plan::Agents { spec: raw.value().clone() });
+        }
+        let analysis = serde_json::from_value(raw.value().clone()).map_err(|cause| {
+            let hint = "Compare it with what `tenon plan` prints for a code project.";
+            Error::input("invalid_plan", format!("{name} is not a valid analysis: {cause}."), hint)
+        })?;
+        Ok(Plan::Code { analysis })
+    }
+}

@@ -1,0 +1,230 @@
+//! Runs one part's tests, and then the tests of its tests.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::try_join_all;
+use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::syntax::Raise;
+use tenon_core::verdict::{Assessment, Dossier, EvidenceKind, EvidenceStatus, Smoke, StubTrial, prevented};
+
+use super::{Judging, mutation};
+use crate::execution::{InstallStatus, TestOptions, Workbench};
+use crate::threads::blocking;
+use crate::{Finding, ProjectPath, Result};
+
+/// How much to ask of a part whose tests pass.
+pub(super) enum Scope {
+    Tests,
+    WithoutMutants,
+    /// With the way to try its entry point, if it has a receipt.
+    Whole(Option<Smoke>),
+}
+
+/// Another workbench costs a build of its own, which only this many mutants repay.
+const MUTANTS_PER_LANE: usize = 4;
+const MAX_LANES: usize = 4;
+
+pub(super) async fn gather(
+    mut dossier: Dossier,
+    bench: Workbench,
+    scope: Scope,
+    how: &Judging<'_>,
+) -> Result<Assessment> {
+    let readiness = bench.readiness();
+    dossier.assessment.sandbox.clone_from(&readiness.sandbox);
+    dossier.assessment.guarantees.clone_from(&readiness.guarantees);
+    dossier.assessment.without_isolation = !readiness.isolated;
+
+    (how.progress)("Installing dependencies");
+    if !install(&mut dossier, &bench).await? {
+        return Ok(dossier.close("the dependencies could not be installed"));
+    }
+    run_earlier(&mut dossier, &bench, how).await?;
+    (how.progress)("Running the tests");
+    let started = Instant::now();
+    let report = bench.test(&dossier.sources.files, TestOptions::default()).await?;
+    let first_run = started.elapsed();
+
+    let wants_mutants = matches!(scope, Scope::Whole(_)) && !how.quick;
+    let goes_on = !matches!(scope, Scope::Tests);
+    let (mut dossier, prepared) = blocking(move || {
+        let is_sound = dossier.weigh_tests(report) && !dossier.fails() && goes_on;
+        let prepared =
+            is_sound.then(|| (dossier.probing(), if wants_mutants { dossier.faults() } else { Vec::new() }));
+        (dossier, prepared)
+    })
+    .await?;
+    let Some((probing, faults)) = prepared else {
+        let reason = if dossier.fails() { "another check failed first" } else { "no test passed" };
+        return Ok(dossier.close(reason));
+    };
+
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let more = (1..(faults.len() / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
+    let mut lanes = try_join_all(more).await?;
+    lanes.push(bench);
+    (how.progress)("Running the tests against stubs, and with wrong expected values");
+    // Broken code can hang a test that waits for it.
+    let options =
+        TestOptions { timeout: Some(first_run * 5 + Duration::from_secs(60)), ..TestOptions::default() };
+    let (warm, other) = (&lanes[lanes.len() - 1], &lanes[0]);
+    let others = async {
+        let probed = match probing.is_empty() {
+            true => None,
+            false => Some(
+                other
+                    .test(&probing.files, TestOptions { only: probing.cases.clone(), ..options.clone() })
+                    .await?,
+            ),
+        };
+        let entry = match &scope {
+            Scope::Whole(Some(smoke)) => Some(entry_point(&dossier, other, smoke).await?),
+            _ => None,
+        };
+        Ok((probed, entry))
+    };
+    let (trial, (probed, entry)) = tokio::try_join!(stubs(&dossier, warm, &options), others)?;
+    match trial {
+        Some(trial) => dossier.weigh_stubs(&trial),
+        None => dossier.record(
+            EvidenceKind::Stubs,
+            EvidenceStatus::Missing,
+            "The product has no function to stub.",
+        ),
+    }
+    dossier.weigh_probes(&probing, probed.as_ref());
+    if let Some((status, detail, finding)) = entry {
+        dossier.record(EvidenceKind::EntryPoint, status, detail);
+        dossier.assessment.findings.extend(finding);
+    }
+
+    if dossier.fails() {
+        return Ok(dossier.close("another check failed first"));
+    } else if wants_mutants {
+        match mutation::score(&dossier, &faults, &lanes, first_run, how).await? {
+            Some(score) => dossier.weigh_mutants(score),
+            None => {
+                let detail = "No mutant was tried: the tests did not give the same result when run again on the real code.";
+                dossier.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
+            }
+        }
+    } else if dossier.needs(EvidenceKind::Mutants) {
+        dossier.record(
+            EvidenceKind::Mutants,
+            EvidenceStatus::Missing,
+            "No mutant was tried, because this was a quick check.",
+        );
+    }
+    Ok(dossier.close("there is no receipt"))
+}
+
+/// Returns whether the tests can be run.
+async fn install(dossier: &mut Dossier, bench: &Workbench) -> Result<bool> {
+    let installed = bench.install(&dossier.sources.files).await?;
+    installed.apply(&mut dossier.sources.files);
+    dossier.assessment.dependencies.clone_from(&installed.packages);
+    dossier.assessment.findings.extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
+    match installed.status {
+        InstallStatus::Installed => return Ok(true),
+        InstallStatus::Unreachable => {
+            let finding = Finding::warning(
+                "install",
+                format!("The packages could not be fetched:\n{}", tail(&installed.output)),
+            );
+            dossier.assessment.findings.push(finding);
+        }
+        InstallStatus::Failed => {
+            dossier.record(
+                EvidenceKind::Tests,
+                EvidenceStatus::Fails,
+                "The dependencies cannot be installed.",
+            );
+            dossier.assessment.tests = Some(TestReport {
+                status: TestStatus::BuildFailed,
+                tests: Vec::new(),
+                output: installed.output,
+            });
+        }
+    }
+    Ok(false)
+}
+
+/// Learns what passed before a change, away from the workbench that judges the change.
+async fn run_earlier(dossier: &mut Dossier, bench: &Workbench, how: &Judging<'_>) -> Result<()> {
+    let Some(earlier) = dossier.earlier.as_mut().filter(|earlier| !earlier.sources.files.is_empty()) else {
+        return Ok(());
+    };
+    (how.progress)("Running the tests of the version before the change");
+    let bench = bench.fresh().await?;
+    bench.install(&earlier.sources.files).await?.apply(&mut earlier.sources.files);
+    earlier.report = Some(bench.test(&earlier.sources.files, TestOptions::default()).await?);
+    Ok(())
+}
+
+/// `None` if the product has no function.
+async fn stubs(dossier: &Dossier, bench: &Workbench, options: &TestOptions) -> Result<Option<StubTrial>> {
+    let mut trial = dossier.stub_trial();
+    // Most code loads without calling itself, and the plain stubs work wherever a test runs it.
+    for when in [Raise::Always, Raise::OnceLoaded] {
+        let sources = dossier.sources.clone();
+        let Some(files) = blocking(move || sources.stubbed(when)).await? else { return Ok(None) };
+        let mut options = TestOptions {
+            fail_fast: trial.needs_one_failure() && dossier.may_fail_fast(),
+            ..options.clone()
+        };
+        loop {
+            let told_more = trial.see(&bench.test(&files, options.clone()).await?);
+            options.only = trial.pending();
+            if options.only.is_empty() {
+                return Ok(Some(trial));
+            } else if !told_more {
+                break;
+            }
+        }
+    }
+    Ok(Some(trial))
+}
+
+async fn entry_point(
+    dossier: &Dossier,
+    bench: &Workbench,
+    smoke: &Smoke,
+) -> Result<(EvidenceStatus, String, Option<Finding>)> {
+    let smoked = bench.smoke(&dossier.sources.files, smoke).await?;
+    if smoked.passed {
+        return Ok((EvidenceStatus::Holds, smoked.detail, None));
+    }
+    let printed = format!("The entry point printed:\n{}", tail(&smoked.output));
+    if let Some(lack) = smoked.lacks.as_deref().or_else(|| prevented(&smoked.output)) {
+        let detail = format!("The entry point needs {lack}, which checks do not have here.");
+        return Ok((EvidenceStatus::Missing, detail, Some(Finding::warning("entry_point", printed))));
+    }
+    // A command or a route may be what the change adds, so its failure before excuses nothing.
+    if let Some(earlier) = &dossier.earlier
+        && matches!(smoke, Smoke::Library)
+        && !bench.smoke(&earlier.sources.files, smoke).await?.passed
+    {
+        // A module for another system never loads. That must not excuse the ones that the change touched.
+        let (now, before) = (&dossier.sources.files, &earlier.sources.files);
+        let is_changed = |path: &ProjectPath| now.get(path) != before.get(path);
+        let changed = bench.load(now, is_changed).await?;
+        if changed.passed {
+            let detail = "The changed files load. The whole library does not, and did not before the change.";
+            return Ok((
+                EvidenceStatus::Holds,
+                detail.into(),
+                Some(Finding::warning("entry_point", printed)),
+            ));
+        } else if !bench.load(before, is_changed).await?.passed {
+            let detail = format!("{} It was so before the change.", changed.detail);
+            return Ok((EvidenceStatus::Holds, detail, Some(Finding::warning("entry_point", printed))));
+        }
+        let printed = format!("The changed files printed:\n{}", tail(&changed.output));
+        return Ok((EvidenceStatus::Fails, changed.detail, Some(Finding::error("entry_point", printed))));
+    }
+    Ok((EvidenceStatus::Fails, smoked.detail, Some(Finding::error("entry_point", printed))))
+}
+
+fn tail(output: &str) -> String {
+    tenon_core::text::head_and_tail(output.trim(), 2000)
+}

@@ -1,0 +1,179 @@
+//! Gathers the evidence for a verdict. What the evidence amounts to is decided in `tenon_core::verdict`.
+
+mod evidence;
+mod mutation;
+mod parts;
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub use tenon_core::verdict::*;
+use ts_rs::TS;
+
+use crate::api::Empty;
+use crate::execution::SandboxChoice;
+use crate::library::{self, Origin, Version};
+use crate::threads::{blocking, locked};
+use crate::{CancellationToken, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
+pub(crate) use parts::judge;
+
+operations! {
+    verify(Verify) -> Verification;
+    cancel_verify(CancelVerify) -> Empty;
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// By project.
+    cancels: Mutex<HashMap<String, CancellationToken>>,
+}
+
+/// How to judge, and whom to tell.
+pub(crate) struct Judging<'a> {
+    /// Try no mutants.
+    pub quick: bool,
+    /// The version that a refinement of an imported project started from, which makes the basis `change`.
+    pub base: Option<&'a Files>,
+    pub progress: Progress<'a>,
+    pub cancel: &'a CancellationToken,
+}
+
+/// Takes a line about each step as it begins.
+pub type Progress<'a> = &'a (dyn Fn(&str) + Send + Sync);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct VerifyOptions {
+    /// By default, the one in the settings.
+    pub sandbox: Option<SandboxChoice>,
+    /// Try no mutants, which leaves a code project `unproven` at best.
+    pub quick: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Verify {
+    /// The project's id, the start of it, or its name.
+    pub id: String,
+    #[serde(flatten)]
+    pub options: VerifyOptions,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct CancelVerify {
+    pub id: String,
+}
+
+/// A verdict that was computed afresh.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Verification {
+    /// Null for a folder.
+    pub id: Option<String>,
+    pub name: String,
+    /// The version that the verdict was stored on; null for a folder.
+    pub version: Option<u32>,
+    #[serde(flatten)]
+    pub assessment: Assessment,
+}
+
+impl Engine {
+    /// Judges a project's newest version, with no model, and stores the verdict on it.
+    pub async fn verify(&self, request: Verify) -> Result<Verification> {
+        let id = self.library(move |library| Ok(library.project(&request.id)?.id.clone())).await?;
+        let cancel = self.cancels().entry(id.clone()).or_default().clone();
+        self.verify_project(&id, request.options, &|_| {}, &cancel).await
+    }
+
+    /// Stops this process's `verify` of a project. Its stored verdict stays as it was.
+    pub async fn cancel_verify(&self, request: CancelVerify) -> Result<Empty> {
+        let id = self.library(move |library| Ok(library.project(&request.id)?.id.clone())).await?;
+        self.cancels().remove(&id).inspect(|cancel| cancel.cancel());
+        Ok(Empty {})
+    }
+
+    fn cancels(&self) -> std::sync::MutexGuard<'_, HashMap<String, CancellationToken>> {
+        locked(&self.0.verify.cancels)
+    }
+
+    /// [`Engine::verify`], for a caller that shows progress.
+    pub async fn verify_project(
+        &self,
+        id: &str,
+        options: VerifyOptions,
+        progress: Progress<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Verification> {
+        let id = id.to_owned();
+        let (project, version, files, base) = self
+            .library(move |library| {
+                let project = library.project(&id)?.summary;
+                let Some(version) = project.version else {
+                    let message = format!("{} has no finished version to verify.", project.name);
+                    return Err(Error::input(
+                        "no_version",
+                        message,
+                        format!("Finish it with: tenon resume {}", project.id),
+                    ));
+                };
+                let base = base_of(&library.versions(&project.id)?, version);
+                // A project that was imported with its receipt goes on being judged against its plan.
+                let base = match base {
+                    Some(base) if !library.files(&project.id, Some(1))?.contains_key(RECEIPT_PATH) => {
+                        Some(library.files(&project.id, Some(base))?)
+                    }
+                    _ => None,
+                };
+                let files = library.files(&project.id, Some(version))?;
+                Ok((project, version, files, base))
+            })
+            .await?;
+        let how = Judging { quick: options.quick.unwrap_or_default(), base: base.as_ref(), progress, cancel };
+        let assessment = self
+            .assess(&files, options.sandbox, &how)
+            .await
+            .map_err(|error| stopped(error, "The stored verdict is as it was."))?;
+        let (id, stored) = (project.id.clone(), assessment.clone());
+        self.library(move |library| library.set_assessment(&id, version, &stored)).await?;
+        Ok(Verification { id: Some(project.id), name: project.name, version: Some(version), assessment })
+    }
+
+    /// Judges any folder, with no model. Nothing in the folder changes, and nothing is stored.
+    pub async fn verify_folder(
+        &self,
+        folder: &LocalPath,
+        options: VerifyOptions,
+        progress: Progress<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Verification> {
+        let path = folder.clone();
+        let gathered = blocking(move || library::read_folder(&path)).await??;
+        let how = Judging { quick: options.quick.unwrap_or_default(), base: None, progress, cancel };
+        let mut assessment = self
+            .assess(&gathered.files, options.sandbox, &how)
+            .await
+            .map_err(|error| stopped(error, "The folder is as it was."))?;
+        let unread = gathered.left_out.into_iter().filter(|left| tenon_core::syntax::is_source(&left.path));
+        assessment.findings.extend(unread.map(|left| {
+            Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(left.path)
+        }));
+        let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Verification { id: None, name, version: None, assessment })
+    }
+}
+
+/// A cancelled check has nothing to resume.
+fn stopped(error: Error, hint: &str) -> Error {
+    if error.kind == ErrorKind::Stopped { Error { hint: hint.into(), ..error } } else { error }
+}
+
+/// The version that the latest refinement of an imported project started from.
+fn base_of(versions: &[Version], newest: u32) -> Option<u32> {
+    let numbered = |number: u32| versions.iter().find(|version| version.number == number);
+    let lineage: Vec<_> =
+        std::iter::successors(numbered(newest), |version| numbered(version.parent?)).collect();
+    lineage.last().filter(|first| first.origin == Origin::Imported)?;
+    lineage.iter().find(|version| version.origin == Origin::Refined)?.parent
+}

@@ -1,0 +1,161 @@
+//! Tries mutants, several at a time. Which are judged does not depend on which run ends first.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use futures_util::future::try_join_all;
+use tenon_core::language::{Outcome, TestReport, TestStatus};
+use tenon_core::verdict::{Dossier, Fault, MutantScore};
+
+use super::Judging;
+use crate::execution::{TestOptions, Workbench};
+use crate::threads::locked;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Caught,
+    /// Caught, unless the machine was merely slow.
+    Hung,
+    Survived,
+    DoesNotCompile,
+}
+
+struct Trial<'a> {
+    dossier: &'a Dossier,
+    faults: &'a [Fault],
+    lanes: &'a [Workbench],
+    how: &'a Judging<'a>,
+    /// For each fault that has been taken up, in order; `None` while it runs.
+    fates: Mutex<Vec<Option<Fate>>>,
+}
+
+/// `None` if the real code does not pass when it is run as the mutants would be, since then every one would look caught.
+pub(super) async fn score(
+    dossier: &Dossier,
+    faults: &[Fault],
+    lanes: &[Workbench],
+    first_run: Duration,
+    how: &Judging<'_>,
+) -> Result<Option<MutantScore>> {
+    let trial = Trial { dossier, faults, lanes, how, fates: Mutex::default() };
+    if faults.is_empty() {
+        return Ok(Some(trial.score()));
+    }
+    let started = Instant::now();
+    let controls = lanes.iter().map(|lane| lane.test(&dossier.sources.files, trial.options(None)));
+    if try_join_all(controls).await?.iter().any(|report| dossier.notices(report)) {
+        return Ok(None);
+    }
+    let patience = first_run.max(started.elapsed()) * 2 + Duration::from_secs(2);
+    let at_first = trial.time_when_served().await?.map(|usual| usual * 3 + Duration::from_millis(300));
+    let mut wanted = 0;
+    while wanted < trial.score().sample() {
+        wanted = trial.score().sample();
+        (how.progress)(&format!(
+            "Trying {} of {} possible mutants",
+            faults.len().min(wanted as usize),
+            faults.len()
+        ));
+        try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, patience))).await?;
+        trial.confirm_hangs(patience * 3 + Duration::from_secs(5)).await?;
+    }
+    Ok(Some(trial.score()))
+}
+
+impl Trial<'_> {
+    fn fates(&self) -> std::sync::MutexGuard<'_, Vec<Option<Fate>>> {
+        locked(&self.fates)
+    }
+
+    fn options(&self, timeout: Option<Duration>) -> TestOptions {
+        TestOptions { fail_fast: self.dossier.may_fail_fast(), timeout, ..TestOptions::default() }
+    }
+
+    /// How long the real code takes, where a runner that stays loaded makes that far less than a first run.
+    /// It says nothing about a mutant that has to be compiled.
+    async fn time_when_served(&self) -> Result<Option<Duration>> {
+        let lane = &self.lanes[0];
+        if lane.pack().manifest().commands.test_server.is_none()
+            || !self.faults.iter().all(Fault::is_interpreted)
+        {
+            return Ok(None);
+        }
+        let started = Instant::now();
+        lane.test(&self.dossier.sources.files, self.options(None)).await?;
+        Ok(Some(started.elapsed()))
+    }
+
+    /// Takes up mutants until `wanted` that compile are done or under way.
+    async fn fill(
+        &self,
+        lane: &Workbench,
+        wanted: u32,
+        at_first: Option<Duration>,
+        patience: Duration,
+    ) -> Result<()> {
+        let next = || {
+            let mut fates = self.fates();
+            let counted = fates.iter().filter(|fate| **fate != Some(Fate::DoesNotCompile)).count();
+            (counted < wanted as usize && fates.len() < self.faults.len()).then(|| {
+                fates.push(None);
+                fates.len() - 1
+            })
+        };
+        while let Some(index) = next() {
+            let report = self.run(lane, index, at_first.unwrap_or(patience)).await?;
+            // A run that was cut off outside any test is more likely slow than stuck.
+            if at_first.is_some()
+                && report.status == TestStatus::TimedOut
+                && report.count(Outcome::Failed) == 0
+            {
+                self.run(lane, index, patience).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn run(&self, lane: &Workbench, index: usize, patience: Duration) -> Result<TestReport> {
+        if self.how.cancel.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        let fault = &self.faults[index];
+        let report =
+            lane.test(&fault.applied(&self.dossier.sources.files), self.options(Some(patience))).await?;
+        self.fates()[index] = Some(match report.status {
+            TestStatus::BuildFailed if !fault.crashes_on_loading(&report) => Fate::DoesNotCompile,
+            TestStatus::TimedOut => Fate::Hung,
+            _ if self.dossier.notices(&report) => Fate::Caught,
+            _ => Fate::Survived,
+        });
+        Ok(report)
+    }
+
+    /// A busy machine must not verify weak tests, so hangs that decide the result are given longer.
+    async fn confirm_hangs(&self, patience: Duration) -> Result<()> {
+        let fates = self.fates().clone();
+        let mut hung: Vec<_> = (0..fates.len()).filter(|index| fates[*index] == Some(Fate::Hung)).collect();
+        loop {
+            let score = self.score();
+            let certain = MutantScore { caught: score.caught - hung.len() as u32, ..score.clone() };
+            if (certain.suffices(), certain.sample()) == (score.suffices(), score.sample()) {
+                return Ok(());
+            }
+            let batch: Vec<_> = self.lanes.iter().map_while(|lane| Some((lane, hung.pop()?))).collect();
+            try_join_all(batch.into_iter().map(|(lane, index)| self.run(lane, index, patience))).await?;
+        }
+    }
+
+    fn score(&self) -> MutantScore {
+        let mut score = MutantScore::default();
+        for (fate, fault) in self.fates().iter().zip(self.faults) {
+            match fate {
+                Some(Fate::Caught | Fate::Hung) => score.caught += 1,
+                Some(Fate::Survived) => score.survivors.push(fault.survivor()),
+                Some(Fate::DoesNotCompile) | None => continue,
+            }
+            score.tried += 1;
+        }
+        score
+    }
+}

@@ -1,0 +1,237 @@
+//! Finds what a project consists of, and on which basis each part is judged.
+
+use std::collections::BTreeSet;
+
+use tenon_core::language::{Languages, Pack, Role};
+use tenon_core::syntax::Side;
+use tenon_core::verdict::{Assessment, Basis, Dossier, Receipt, Sources, Verdict, conclude};
+use tenon_core::{render, validate};
+
+use super::Judging;
+use super::evidence::{Scope, gather};
+use crate::execution::{SandboxChoice, Workbench};
+use crate::threads::blocking;
+use crate::{Engine, Files, Finding, ProjectPath, Result};
+
+/// A folder with its language.
+#[derive(Clone)]
+struct Place {
+    folder: String,
+    pack: Pack,
+    /// The folders of other parts that lie inside this one, relative to it.
+    others: Vec<String>,
+    receipt: Option<Receipt>,
+}
+
+impl Place {
+    fn sources(&self, project: &Files) -> Sources {
+        let files = if self.folder.is_empty() { project.clone() } else { project.folder(&self.folder) };
+        Sources::new(files, |path| match self.pack.role(path) {
+            _ if self.others.iter().any(|other| path.inside(other).is_some()) => None,
+            Role::Source => Some(Side::Product),
+            Role::Test | Role::Settings => Some(Side::Tests),
+            _ => None,
+        })
+    }
+
+    /// Everything that can be known without running anything.
+    async fn read(&self, basis: Basis, files: &Files, base: Option<&Files>) -> Result<Dossier> {
+        let (place, files, base) = (self.clone(), files.clone(), base.cloned());
+        blocking(move || {
+            let earlier = base.map(|base| place.sources(&base));
+            let mut dossier = Dossier::open(basis, place.sources(&files), place.receipt.as_ref(), earlier);
+            if basis != Basis::Spec {
+                dossier.weigh_validators(validate::code);
+            }
+            dossier
+        })
+        .await
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Whole(
+            self.receipt.iter().flat_map(|receipt| &receipt.parts).map(|part| part.smoke.clone()).next(),
+        )
+    }
+}
+
+fn basis(receipt: Option<&Receipt>, how: &Judging) -> Basis {
+    match (how.base, receipt) {
+        (Some(_), _) => Basis::Change,
+        (None, Some(_)) => Basis::Plan,
+        (None, None) => Basis::TestsOnly,
+    }
+}
+
+/// Judges a code project that has one part, at its root, in a clean copy of `bench`.
+pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &Judging<'_>) -> Result<Assessment> {
+    let receipt = Receipt::read(files)?;
+    let basis = basis(receipt.as_ref(), how);
+    let own = receipt.as_ref().map(|receipt| receipt.of_part(0));
+    let place = Place { folder: String::new(), pack: bench.pack().clone(), others: Vec::new(), receipt: own };
+    let (dossier, clean) = tokio::try_join!(place.read(basis, files, how.base), bench.fresh())?;
+    let part = gather(dossier, clean, place.scope(), how).await?;
+    let remainder = receipt.map(|receipt| receipt.remainder(files)).unwrap_or_default();
+    Ok(conclude(basis, vec![(String::new(), part), (String::new(), remainder)]))
+}
+
+impl Engine {
+    /// Judges any project: one of agents, one with a receipt, or one that Tenon did not make.
+    pub(crate) async fn assess(
+        &self,
+        files: &Files,
+        sandbox: Option<SandboxChoice>,
+        how: &Judging<'_>,
+    ) -> Result<Assessment> {
+        let languages = Languages::load(&self.templates());
+        let receipt = Receipt::read(files)?;
+        if receipt.is_none() && validate::is_agent_project(files) {
+            return self.assess_agents(files, languages.get("python")?, sandbox, how).await;
+        }
+        let basis = basis(receipt.as_ref(), how);
+        let (places, remainder) = match &receipt {
+            Some(receipt) => (planned(receipt, &languages)?, receipt.remainder(files)),
+            None => recognised(files, &languages),
+        };
+        if places.is_empty() {
+            let known: Vec<_> = languages.iter().map(|pack| pack.name.as_str()).collect();
+            let summary = format!(
+                "Nothing could be run: there is no code here in a language that Tenon knows ({}).",
+                known.join(", ")
+            );
+            return Ok(Assessment { summary, ..conclude(basis, Vec::new()) });
+        }
+        let mut parts = Vec::new();
+        for place in places {
+            if !place.folder.is_empty() {
+                (how.progress)(&format!("Part {} ({})", place.folder, place.pack.name));
+            }
+            let dossier = place.read(basis, files, how.base).await?;
+            parts.push((
+                place.folder.clone(),
+                self.run_part(dossier, &place.pack, place.scope(), sandbox, how).await?,
+            ));
+        }
+        parts.push((String::new(), remainder));
+        Ok(conclude(basis, parts))
+    }
+
+    async fn run_part(
+        &self,
+        dossier: Dossier,
+        pack: &Pack,
+        scope: Scope,
+        sandbox: Option<SandboxChoice>,
+        how: &Judging<'_>,
+    ) -> Result<Assessment> {
+        let readiness = self.readiness_for(pack, sandbox).await?;
+        if readiness.sandbox.is_none() {
+            let mut part = dossier.close(&format!("no sandbox here can run {}", pack.name));
+            let lacks = readiness
+                .missing
+                .into_iter()
+                .map(|missing| Finding::warning("sandbox", missing.what).hint(missing.fix));
+            part.findings.extend(lacks);
+            return Ok(part);
+        }
+        gather(dossier, self.workbench(pack, sandbox, how.cancel.clone()).await?, scope, how).await
+    }
+
+    async fn assess_agents(
+        &self,
+        files: &Files,
+        python: &Pack,
+        sandbox: Option<SandboxChoice>,
+        how: &Judging<'_>,
+    ) -> Result<Assessment> {
+        let (catalog, project) = (self.load_catalog(), files.clone());
+        let (checked, rendered) = blocking(move || {
+            let spec = validate::spec_of(&project, &catalog).and_then(Result::ok);
+            (
+                validate::project(&project, &catalog),
+                spec.and_then(|spec| render::project(&spec.spec, &catalog).ok()),
+            )
+        })
+        .await?;
+        if checked.verdict == Verdict::Failing {
+            return Ok(checked);
+        }
+        let place = Place { folder: String::new(), pack: python.clone(), others: Vec::new(), receipt: None };
+        let dossier = place.read(Basis::Spec, files, None).await?;
+        // The templates' tests are known to notice broken code. Once edited, they have to show it again.
+        let is_as_rendered =
+            rendered.is_some_and(|rendered| place.sources(&rendered).tests == dossier.sources.tests);
+        let scope = if is_as_rendered { Scope::Tests } else { Scope::WithoutMutants };
+        let run = self.run_part(dossier, python, scope, sandbox, how).await?;
+        Ok(conclude(Basis::Spec, vec![(String::new(), checked), (String::new(), run)]))
+    }
+}
+
+fn planned(receipt: &Receipt, languages: &Languages) -> Result<Vec<Place>> {
+    let place = |(index, part): (usize, &tenon_core::verdict::Part)| {
+        let inner = receipt.parts.iter().filter_map(|other| ProjectPath::new(other.folder.as_str()).ok());
+        let inner =
+            inner.filter_map(
+                |other| if part.folder.is_empty() { Some(other) } else { other.inside(&part.folder) },
+            );
+        Ok(Place {
+            folder: part.folder.clone(),
+            pack: languages.get(&part.language)?.clone(),
+            others: inner.map(|other| other.to_string()).collect(),
+            receipt: Some(receipt.of_part(index)),
+        })
+    };
+    receipt.parts.iter().enumerate().map(place).collect()
+}
+
+/// The parts of a folder with no receipt: its root, or, if that has no manifest, the folders in it that have one.
+fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) {
+    let place = |folder: &str, files: &Files| {
+        let pack = languages.recognise(files)?.clone();
+        Some(Place { folder: folder.to_owned(), pack, others: Vec::new(), receipt: None })
+    };
+    let has_manifest = |files: &Files, pack: &Pack| {
+        files.keys().any(|path| !path.as_str().contains('/') && pack.role(path) == Role::Manifest)
+    };
+    let folders: BTreeSet<_> =
+        files.keys().filter_map(|path| Some(path.as_str().split_once('/')?.0)).collect();
+    let mut inner: Vec<Place> = folders
+        .into_iter()
+        .filter_map(|folder| {
+            let own = files.folder(folder);
+            // A folder of tests with a manifest, as .NET has, is no part of its own.
+            let has_product = |pack: &Pack| {
+                files.keys().any(|path| {
+                    path.inside(folder).is_some()
+                        && pack.role(path) != Role::Other
+                        && pack.role(path) != Role::Test
+                })
+            };
+            place(folder, &own).filter(|place| has_manifest(&own, &place.pack) && has_product(&place.pack))
+        })
+        .collect();
+    let root = place("", files);
+    let tests_lie_outside = root.as_ref().is_some_and(|root| {
+        let is_outside = |path: &&ProjectPath| !inner.iter().any(|part| path.inside(&part.folder).is_some());
+        inner.iter().all(|part| part.pack.id == root.pack.id)
+            && files.keys().filter(is_outside).any(|path| root.pack.role(path) == Role::Test)
+    });
+    if let Some(root) =
+        root.filter(|root| inner.is_empty() || tests_lie_outside || has_manifest(files, &root.pack))
+    {
+        let unjudged = inner.iter().filter(|part| part.pack.id != root.pack.id).map(|part| {
+            let finding = Finding::warning(
+                "parts",
+                format!("The {} code in this folder was not judged.", part.pack.name),
+            );
+            finding.hint("Verify the folder on its own.").in_file(&part.folder)
+        });
+        return (vec![root.clone()], Assessment { findings: unjudged.collect(), ..Assessment::default() });
+    }
+    let others: Vec<String> = inner.iter().map(|part| part.folder.clone()).collect();
+    let outside = files.iter().filter(|(path, _)| !others.iter().any(|other| path.inside(other).is_some()));
+    let outside: Files = outside.map(|(path, file)| (path.clone(), file.clone())).collect();
+    let rest = place("", &outside).map(|root| Place { others, ..root });
+    inner.extend(rest.filter(|root| !root.sources(files).product.is_empty()));
+    (inner, Assessment::default())
+}

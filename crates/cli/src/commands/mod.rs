@@ -1,0 +1,9 @@
+//! The commands, grouped by the part of the engine that they call.
+
+pub mod adapters;
+pub mod execution;
+pub mod library;
+pub mod models;
+pub mod planning;
+pub mod runs;
+pub mod verify;

@@ -1,0 +1,302 @@
+//! `new`, `plan`, `refine`, `resume`, `cancel` and `amend`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand, ValueEnum};
+use serde_json::json;
+use tenon_engine::execution::SandboxChoice;
+use tenon_engine::library::WhichVersion;
+use tenon_engine::runs::{AmendTest, Plan, ResumeRun, RunId, RunInfo, RunOptions, StartRun};
+use tenon_engine::{Engine, Error, Kind, LocalPath, ProjectPath, Result};
+
+use super::library;
+use crate::options::Destination;
+use crate::output::{self, Output};
+use crate::progress::Follower;
+use crate::wizard;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Plan, build, check and save a project
+    ///
+    /// On a terminal, with no prompt and no plan, it asks a few questions first.
+    #[command(after_help = "Examples:
+  tenon new \"A LangGraph team where one agent researches a topic and another writes a brief\" --no-llm -o brief
+  tenon new \"A Go tool that finds duplicate files\" --model anthropic/claude-sonnet-5-5 --budget 1 --zip tool.zip
+  tenon new --plan edited.json -o project")]
+    New {
+        #[command(flatten)]
+        prompt: Prompt,
+        /// Build this spec or analysis, as `tenon plan` printed it and you edited it
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["kind", "framework", "language"])]
+        plan: Option<PathBuf>,
+        #[command(flatten)]
+        planning: Planning,
+        #[command(flatten)]
+        building: Building,
+        #[command(flatten)]
+        means: Means,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Print the plan for a prompt: an agent project's spec, or a code project's analysis
+    #[command(after_help = "Examples:
+  tenon plan \"A CrewAI team that summarises PDFs\" --no-llm > spec.json
+  tenon plan \"A CrewAI team that summarises PDFs\" --no-llm --format mermaid")]
+    Plan {
+        #[command(flatten)]
+        prompt: Prompt,
+        /// How to print it
+        #[arg(long, value_enum, default_value_t = Format::Json)]
+        format: Format,
+        #[command(flatten)]
+        planning: Planning,
+        #[command(flatten)]
+        means: Means,
+    },
+    /// Change, optimise or refactor a project, as a new version
+    #[command(after_help = "Example:\n  tenon refine notes \"Add a search command\" --only 'src/**'")]
+    Refine {
+        /// The project's id, the start of it, or its name
+        id: String,
+        #[command(flatten)]
+        prompt: Prompt,
+        /// Let only files that match this glob change (repeatable)
+        #[arg(long, value_name = "GLOB")]
+        only: Vec<String>,
+        #[command(flatten)]
+        building: Building,
+        #[command(flatten)]
+        means: Means,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Go on with a stopped run, or with the repair of a failing project. Limits count from here on
+    #[command(after_help = "Example:\n  tenon resume notes --budget 2 -o notes")]
+    Resume {
+        /// The project's id, the start of it, or its name
+        id: String,
+        #[command(flatten)]
+        means: Means,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Stop a project's run, in whichever process it is. Finished work is kept
+    #[command(after_help = "Example:\n  tenon cancel notes")]
+    Cancel {
+        /// The project's id, the start of it, or its name
+        id: String,
+    },
+    /// Replace a locked test file, and record that in the project's receipt
+    #[command(
+        after_help = "Example:\n  tenon amend notes tests/test_notes.py --from fixed.py --reason \"It expected the wrong order\""
+    )]
+    Amend {
+        /// The project's id, the start of it, or its name
+        id: String,
+        /// The test file's path in the project
+        path: String,
+        /// The file as you amended it
+        #[arg(long, value_name = "FILE")]
+        from: PathBuf,
+        /// Why the test was wrong
+        #[arg(long)]
+        reason: String,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    /// What `tenon new --plan` reads
+    Json,
+    /// A flowchart of the tasks, or of the files
+    Mermaid,
+}
+
+#[derive(Args)]
+pub struct Prompt {
+    /// What you want, in your own words
+    prompt: Option<String>,
+    /// Read the prompt from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
+    file: Option<PathBuf>,
+    /// Attach a text file, such as a design document (repeatable)
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct Planning {
+    /// The kind of project, if the prompt does not make it clear
+    #[arg(long, value_parser = ["agents", "code"], ignore_case = true)]
+    kind: Option<String>,
+    /// An agent project's framework; `tenon frameworks` lists them
+    #[arg(long)]
+    framework: Option<String>,
+    /// A code project's language; `tenon doctor` lists them
+    #[arg(long)]
+    language: Option<String>,
+    /// Plan an agent project from the prompt's keywords, with no model
+    #[arg(long)]
+    no_llm: bool,
+    /// Ask the model for a spec again, even if one is cached
+    #[arg(long)]
+    fresh: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Building {
+    /// Skip the Reviewer and the mutants; `tenon verify` can raise the verdict later
+    #[arg(long)]
+    quick: bool,
+    /// Keep the first and the final code under .tenon/
+    #[arg(long)]
+    history: bool,
+}
+
+#[derive(Args)]
+pub struct Means {
+    /// The model for every role, such as ollama/qwen3-coder:30b
+    #[arg(long, value_name = "PROVIDER/MODEL")]
+    model: Option<String>,
+    /// The provider's address, if it is not the usual one
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Where code runs: auto, docker, native, or none for no isolation
+    #[arg(long)]
+    sandbox: Option<SandboxChoice>,
+    /// Stop at this cost
+    #[arg(long, value_name = "USD")]
+    budget: Option<f64>,
+    /// Stop after this many model calls
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u32>,
+    /// Stop after this many minutes
+    #[arg(long, value_name = "N")]
+    max_minutes: Option<f64>,
+}
+
+fn options(planning: Planning, building: Building, means: Means) -> RunOptions {
+    RunOptions {
+        kind: planning
+            .kind
+            .map(|kind| if kind.eq_ignore_ascii_case("code") { Kind::Code } else { Kind::Agents }),
+        framework: planning.framework,
+        language: planning.language,
+        tools: None,
+        no_llm: planning.no_llm,
+        fresh: planning.fresh,
+        quick: building.quick,
+        history: building.history,
+        model: means.model,
+        base_url: means.base_url,
+        sandbox: means.sandbox,
+        budget_usd: means.budget,
+        max_calls: means.max_calls,
+        max_minutes: means.max_minutes,
+    }
+}
+
+impl From<Means> for RunOptions {
+    fn from(means: Means) -> Self {
+        options(Planning::default(), Building::default(), means)
+    }
+}
+
+impl Prompt {
+    async fn request(self, engine: &Engine, options: RunOptions) -> Result<StartRun> {
+        let mut request =
+            StartRun { prompt: self.prompt.unwrap_or_default(), options, ..StartRun::default() };
+        if let Some(file) = self.file {
+            request.prompt = engine.attachment(LocalPath::new(file)).await?.text;
+        }
+        for file in self.attach {
+            request.attachments.push(engine.attachment(LocalPath::new(file)).await?);
+        }
+        Ok(request)
+    }
+}
+
+pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
+    let mut follower = Follower::new(engine, out);
+    let (run, destination) = match command {
+        Command::New { prompt, plan, planning, building, means, mut destination } => {
+            let is_open = prompt.prompt.is_none() && prompt.file.is_none() && plan.is_none();
+            let mut request = prompt.request(engine, options(planning, building, means)).await?;
+            if is_open && wizard::can_ask(out) {
+                wizard::ask(engine, out, &mut request, &mut destination).await?;
+            }
+            if let Some(file) = plan {
+                request.plan = Some(engine.read_plan(LocalPath::new(file)).await?);
+            }
+            library::check(engine, None, &destination).await?;
+            (engine.start_run(request).await?, destination)
+        }
+        Command::Refine { id, prompt, only, building, means, destination } => {
+            let request = prompt.request(engine, options(Planning::default(), building, means)).await?;
+            library::check(engine, Some(&id), &destination).await?;
+            (engine.start_run(StartRun { project: Some(id), only, ..request }).await?, destination)
+        }
+        Command::Resume { id, means, destination } => {
+            library::check(engine, Some(&id), &destination).await?;
+            (engine.resume_run(ResumeRun { id, plan: None, options: means.into() }).await?, destination)
+        }
+        Command::Plan { prompt, format, planning, means } => {
+            let request = prompt.request(engine, options(planning, Building::default(), means)).await?;
+            match (follower.during(engine.plan(request)).await?, format) {
+                (plan, Format::Mermaid) => out.result(&engine.plan_diagram(plan).await?, String::clone),
+                (Plan::Agents { spec }, Format::Json) => out.result(&spec, output::json),
+                (Plan::Code { analysis }, Format::Json) => out.result(&analysis, output::json),
+            }
+            return Ok(ExitCode::SUCCESS);
+        }
+        Command::Cancel { id } => {
+            engine.cancel_run(RunId { id: id.clone() }).await?;
+            out.result(&engine.get_run(RunId { id }).await?, |run| {
+                format!("Asked the run of {} to stop, if it is still going.", run.title)
+            });
+            return Ok(ExitCode::SUCCESS);
+        }
+        Command::Amend { id, path, from, reason } => {
+            let text = engine.attachment(LocalPath::new(from)).await?.text;
+            let project = engine
+                .amend_test(AmendTest { project: id, path: ProjectPath::new(path)?, text, reason })
+                .await?;
+            out.result(&project, |_| {
+                "Amended. `tenon verify` checks the project again, and `tenon resume` repairs it.".into()
+            });
+            return Ok(ExitCode::SUCCESS);
+        }
+    };
+    finish(engine, out, follower, run, &destination).await
+}
+
+/// Follows a run to its end, delivers its files, and prints the project.
+async fn finish(
+    engine: &Engine,
+    out: Output,
+    mut follower: Follower,
+    run: RunInfo,
+    destination: &Destination,
+) -> Result<ExitCode> {
+    let stopped = follower.until_end(engine, &run.id).await?;
+    let project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
+    // The project is in the library even if this fails, and the user must hear of it either way.
+    let delivered = if project.files.is_empty() {
+        Ok(())
+    } else {
+        library::deliver(engine, out, &run.project, destination).await
+    };
+    let error = stopped
+        .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
+        .or(delivered.err());
+
+    let mut value = json!(project);
+    value["repairs"] = json!(follower.repairs);
+    if let Some(error) = &error {
+        value["error"] = json!(error);
+    }
+    out.result(&value, |_| library::describe(&project));
+    Ok(error.map_or(output::status(project.assessment.verdict), |error| out.explain(&error)))
+}

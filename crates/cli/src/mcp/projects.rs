@@ -1,0 +1,346 @@
+//! The tools that plan, make, check and export projects.
+
+use std::path::PathBuf;
+
+use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tenon_engine::api::Empty;
+use tenon_engine::library::{ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion};
+use tenon_engine::planning::{RenderSpec, Validation};
+use tenon_engine::runs::{EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
+use tenon_engine::verify::{Verification, VerifyOptions};
+use tenon_engine::{Error, Kind, LocalPath, ProjectPath, Result};
+
+use super::Call;
+use crate::progress;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    /// What to build, in plain words.
+    prompt: String,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Choices {
+    /// By default, the prompt decides.
+    kind: Option<Kind>,
+    /// An agent project's framework, such as crewai or langgraph.
+    framework: Option<String>,
+    /// A code project's language, such as python or go.
+    language: Option<String>,
+    /// Plan an agent project from the prompt's keywords, with no model.
+    #[serde(default)]
+    no_llm: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Destination {
+    /// A new or empty folder for the project's files, or one that it was exported to before.
+    output: Option<PathBuf>,
+    /// A ZIP file to write.
+    zip: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Render {
+    /// A spec, as `plan` gives it.
+    spec: Option<JsonObject>,
+    /// Or a spec's file, in JSON or YAML.
+    path: Option<PathBuf>,
+    /// One script, with its dependencies inline, in place of a project.
+    #[serde(default)]
+    single_file: bool,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Generate {
+    /// What to build, in plain words. May be left out beside `spec` or `analysis`.
+    #[serde(default)]
+    prompt: String,
+    /// Build this agent project, as `plan` gave it.
+    spec: Option<JsonObject>,
+    /// Build this code project, as `plan` gave it.
+    analysis: Option<JsonObject>,
+    #[serde(flatten)]
+    choices: Choices,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Refine {
+    /// The project's id, the start of it, or its name.
+    id: String,
+    /// What to change.
+    prompt: String,
+    /// Let only files that match one of these globs change.
+    #[serde(default)]
+    only: Vec<String>,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resume {
+    /// The project's id, the start of it, or its name.
+    id: String,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Validate {
+    /// A spec, as `plan` gives it.
+    spec: Option<JsonObject>,
+    /// Or a spec's file, a project's folder or a Python script.
+    path: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Verify {
+    /// A project of the library: its id, the start of it, or its name.
+    id: Option<String>,
+    /// Or any folder of code.
+    path: Option<PathBuf>,
+    /// Try no mutants, which leaves a code project `unproven` at best.
+    quick: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Show {
+    /// The project's id, the start of it, or its name.
+    id: String,
+    /// Give this one file of the project instead.
+    file: Option<String>,
+    /// The newest, if absent.
+    version: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Export {
+    /// The project's id, the start of it, or its name.
+    id: String,
+    /// The newest, if absent.
+    version: Option<u32>,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+pub async fn plan(call: &Call<'_>, input: Request) -> Result<Plan> {
+    call.tell(progress::title(Stage::Plan));
+    let request =
+        StartRun { prompt: input.prompt, options: input.choices.over(call.options), ..Default::default() };
+    call.cancel.run_until_cancelled(call.engine.plan(request)).await.ok_or_else(Error::cancelled)?
+}
+
+pub async fn render(call: &Call<'_>, input: Render) -> Result<Value> {
+    let [folder, zip] = input.to.places(call)?;
+    let is_written = folder.is_some() || zip.is_some();
+    let rendered = match (input.spec, input.path) {
+        (Some(spec), None) => call.engine.render_spec(spec.into(), input.single_file, folder, zip).await?,
+        (None, Some(path)) => {
+            call.engine.render_file(call.place(&path)?, input.single_file, folder, zip).await?
+        }
+        _ => return Err(one_of("spec", "path")),
+    };
+    let mut value = json!(rendered.validation);
+    value["files"] =
+        (rendered.files.iter())
+            .map(|(path, file)| {
+                if is_written {
+                    json!({ "path": path })
+                } else {
+                    json!({ "path": path, "text": file.text() })
+                }
+            })
+            .collect();
+    Ok(value)
+}
+
+pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
+    let plan = match (input.spec, input.analysis) {
+        (None, None) => None,
+        (Some(spec), None) => Some(Plan::Agents { spec: spec.into() }),
+        (None, Some(analysis)) => Some(Plan::Code {
+            analysis: serde_json::from_value(analysis.into()).map_err(|cause| {
+                Error::input(
+                    "invalid_plan",
+                    format!("The analysis is not valid: {cause}."),
+                    "Start from what `plan` gives.",
+                )
+            })?,
+        }),
+        (Some(_), Some(_)) => return Err(one_of("spec", "analysis")),
+    };
+    let request = StartRun {
+        prompt: input.prompt,
+        plan,
+        options: input.choices.over(call.options),
+        ..Default::default()
+    };
+    build(call, None, input.to, call.engine.start_run(request)).await
+}
+
+pub async fn refine(call: &Call<'_>, Refine { id, prompt, only, to }: Refine) -> Result<Value> {
+    let request = StartRun {
+        project: Some(id.clone()),
+        prompt,
+        only,
+        options: call.options.clone(),
+        ..Default::default()
+    };
+    build(call, Some(id), to, call.engine.start_run(request)).await
+}
+
+pub async fn resume(call: &Call<'_>, Resume { id, to }: Resume) -> Result<Value> {
+    let request = ResumeRun { id: id.clone(), plan: None, options: call.options.clone() };
+    build(call, Some(id), to, call.engine.resume_run(request)).await
+}
+
+pub async fn validate(call: &Call<'_>, input: Validate) -> Result<Validation> {
+    match (input.spec, input.path) {
+        (Some(spec), None) => Ok(call
+            .engine
+            .render(RenderSpec { spec: Some(spec.into()), ..Default::default() })
+            .await?
+            .validation),
+        (None, Some(path)) => call.engine.validate_path(call.place(&path)?).await,
+        _ => Err(one_of("spec", "path")),
+    }
+}
+
+pub async fn verify(call: &Call<'_>, input: Verify) -> Result<Verification> {
+    let (options, tell) =
+        (VerifyOptions { sandbox: call.options.sandbox, quick: input.quick }, |line: &str| call.tell(line));
+    match (input.id, input.path) {
+        (Some(id), None) => call.engine.verify_project(&id, options, &tell, &call.cancel).await,
+        (None, Some(path)) => {
+            call.engine.verify_folder(&call.place(&path)?, options, &tell, &call.cancel).await
+        }
+        _ => Err(one_of("id", "path")),
+    }
+}
+
+pub async fn search(call: &Call<'_>, input: ListProjects) -> Result<ProjectPage> {
+    // A whole library would fill the client's context; `more` says that there is more.
+    call.engine.list_projects(ListProjects { limit: input.limit.or(Some(50)), ..input }).await
+}
+
+pub async fn show(call: &Call<'_>, Show { id, file, version }: Show) -> Result<Value> {
+    Ok(match file {
+        Some(file) => {
+            json!(call.engine.read_file(ReadFile { id, path: ProjectPath::new(file)?, version }).await?)
+        }
+        None => json!(call.engine.get_project(WhichVersion { id, version }).await?),
+    })
+}
+
+pub async fn export(call: &Call<'_>, Export { id, version, to }: Export) -> Result<Value> {
+    let [folder, zip] = to.checked(call, Some(id.clone())).await?;
+    if folder.is_none() && zip.is_none() {
+        return Err(Error::input(
+            "bad_request",
+            "The export has nowhere to go.",
+            "Give `output`, `zip`, or both.",
+        ));
+    }
+    Ok(
+        json!({ "exported": call.engine.export_to(ExportProject { id, version, ..Default::default() }, folder, zip).await? }),
+    )
+}
+
+pub async fn catalog(call: &Call<'_>, _: Empty) -> Result<Value> {
+    let mut value = json!(call.engine.catalog(Empty {}).await?);
+    value["languages"] = json!(call.engine.languages(Empty {}).await?);
+    value["spec_schema"] = call.engine.spec_schema(Empty {}).await?;
+    Ok(value)
+}
+
+/// Starts a run once its destination is known to be usable, follows it to its end, and delivers its files.
+async fn build(
+    call: &Call<'_>,
+    project: Option<String>,
+    to: Destination,
+    start: impl Future<Output = Result<RunInfo>>,
+) -> Result<Value> {
+    let [folder, zip] = to.checked(call, project).await?;
+    let run = start.await?;
+    let (mut feed, mut cancelled) = (call.engine.follow(&run.id, 0).await?, false);
+    loop {
+        let event = tokio::select! {
+            event = feed.next() => event?,
+            () = call.cancel.cancelled(), if !cancelled => {
+                cancelled = true;
+                call.engine.cancel_run(RunId { id: run.id.clone() }).await?;
+                continue;
+            }
+        };
+        match event.map(|event| event.kind) {
+            Some(EventKind::Stage { stage, .. }) => call.tell(progress::title(stage)),
+            Some(EventKind::CallStarted { role, model }) => {
+                call.tell(&format!("Waiting for the {role} ({model})"))
+            }
+            Some(EventKind::Note { text } | EventKind::Waiting { reason: text, .. }) => call.tell(&text),
+            Some(_) => {}
+            None => break,
+        }
+    }
+    let project = call.engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
+    let (mut value, mut error) = (json!(project), call.engine.get_run(RunId { id: run.id }).await?.error);
+    if !project.files.is_empty() && !cancelled {
+        // The project is in the library even if this fails, and the client must hear of it either way.
+        match call
+            .engine
+            .export_to(ExportProject { id: run.project, ..Default::default() }, folder, zip)
+            .await
+        {
+            Ok(exported) => value["exported"] = json!(exported),
+            Err(failure) => error = error.or(Some(failure)),
+        }
+    }
+    value["error"] = json!(error);
+    Ok(value)
+}
+
+impl Choices {
+    fn over(self, options: &RunOptions) -> RunOptions {
+        let Self { kind, framework, language, no_llm } = self;
+        RunOptions { kind, framework, language, no_llm, ..options.clone() }
+    }
+}
+
+impl Destination {
+    fn places(&self, call: &Call) -> Result<[Option<LocalPath>; 2]> {
+        let place = |path: &Option<PathBuf>| path.as_ref().map(|path| call.place(path)).transpose();
+        Ok([place(&self.output)?, place(&self.zip)?])
+    }
+
+    async fn checked(&self, call: &Call<'_>, project: Option<String>) -> Result<[Option<LocalPath>; 2]> {
+        let [folder, zip] = self.places(call)?;
+        call.engine.check_destination(project, folder.clone(), zip.clone()).await?;
+        Ok([folder, zip])
+    }
+}
+
+fn one_of(first: &str, second: &str) -> Error {
+    Error::input(
+        "bad_request",
+        format!("This tool takes either `{first}` or `{second}`."),
+        "Give exactly one of them.",
+    )
+}

@@ -1,0 +1,1550 @@
+// Generated from the engine's types by scripts/generate. Do not edit.
+
+/**
+ * A service whose models a generated project can call.
+ */
+export type AgentProvider = { 
+/**
+ * The name of its folder.
+ */
+id: string, name: string, 
+/**
+ * Other names by which a spec may ask for it.
+ */
+aliases: Array<string>, 
+/**
+ * Phrases in a prompt that ask for it.
+ */
+keywords: Array<string>, default_model: string, 
+/**
+ * The environment variables that a project reads.
+ */
+variables: Array<ProjectVariable>, };
+
+export type AgentSpec = { id: string, 
+/**
+ * Who the agent is, such as "Researcher".
+ */
+role: string, 
+/**
+ * What the agent tries to achieve.
+ */
+goal: string, 
+/**
+ * Background and standing instructions.
+ */
+backstory: string, 
+/**
+ * The ids of the tools that the agent may call.
+ */
+tools: Array<string>, 
+/**
+ * Another model of the same provider, for this agent only.
+ */
+llm_override: string | null, };
+
+export type AmendTest = { project: string, 
+/**
+ * A locked test file.
+ */
+path: ProjectPath, 
+/**
+ * The whole file, as amended.
+ */
+text: string, 
+/**
+ * Kept in the receipt, and shown beside the verdict.
+ */
+reason: string, };
+
+/**
+ * A recorded change to a locked file.
+ */
+export type Amendment = { path: ProjectPath, by: Author, reason: string, 
+/**
+ * SHA-256 of the file before and after.
+ */
+before: string, after: string, };
+
+export type Analysis = { name: string, objective: string, 
+/**
+ * A language pack's id.
+ */
+language: string, requirements: Array<Requirement>, 
+/**
+ * Packages to install, in the form that the language's package manager takes.
+ */
+libraries: Array<string>, inputs: string, outputs: string, edge_cases: Array<string>, assumptions: Array<string>, steps: Array<string>, 
+/**
+ * The user's own examples. Their tests cannot be appealed.
+ */
+examples: Array<Example>, 
+/**
+ * The files to write or change, each after those that it uses.
+ */
+files: Array<PlannedFile>, smoke: Smoke, 
+/**
+ * In a refinement: the earlier requirements that the request overrules.
+ */
+superseded: Array<string>, };
+
+/**
+ * Whether agents and tasks are written as Python, as YAML, or as YAML that Python loads.
+ */
+export type ArtifactMode = "code_only" | "yaml_only" | "code_and_yaml";
+
+export type Assessment = { verdict: Verdict, basis: Basis | null, 
+/**
+ * The verdict in plain words, naming whatever fails or is missing.
+ */
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+/**
+ * Requirements tested only against a fake of an outside service.
+ */
+simulated: Array<string>, 
+/**
+ * Requirements that a person has to try.
+ */
+manual: Array<string>, 
+/**
+ * Parts of the request that the project does not meet.
+ */
+unmet: Array<string>, 
+/**
+ * The sandbox that gathered the evidence, if anything was run.
+ */
+sandbox: string | null, 
+/**
+ * What that sandbox really enforced.
+ */
+guarantees: Array<string>, 
+/**
+ * The evidence was gathered with `--sandbox none`.
+ */
+without_isolation: boolean, 
+/**
+ * The packages that were installed, with their versions.
+ */
+dependencies: Array<string>, rules_version: number, };
+
+export type Attachment = { name: string, text: string, };
+
+export type Author = "judge" | "tester" | "user";
+
+/**
+ * What a verdict was judged on.
+ */
+export type Basis = "plan" | "spec" | "tests_only" | "change";
+
+export type BrokenFolder = { 
+/**
+ * Its path under `templates/`, such as `tools/weather`.
+ */
+folder: string, reason: string, };
+
+/**
+ * A folder under `templates/` that cannot be used.
+ */
+export type BrokenPack = { folder: string, reason: string, };
+
+/**
+ * The limits of one run. Reaching any of them stops it before its next call.
+ */
+export type Budget = { usd: number, calls: number, minutes: number | null, };
+
+export type CancelVerify = { id: string, };
+
+/**
+ * Everything that an agent project can be made of.
+ */
+export type Catalog = { 
+/**
+ * The first is the default.
+ */
+frameworks: Array<FrameworkInfo>, tools: Array<ToolInfo>, providers: Array<AgentProvider>, 
+/**
+ * Folders that were left out, and why.
+ */
+broken: Array<BrokenFolder>, };
+
+export type ChangeSettings = { 
+/**
+ * New values by dotted name, such as `budget.usd`. Null resets a setting, or all of `connections.NAME`.
+ */
+changes: Record<string, string | number | boolean | null>, };
+
+export type CheckReadiness = { language: string, 
+/**
+ * The user's setting, if absent.
+ */
+sandbox?: SandboxChoice, };
+
+/**
+ * A spec, as a value or as text.
+ */
+export type CheckSpec = { spec?: ProjectSpec, 
+/**
+ * JSON or YAML. Findings then have lines and columns.
+ */
+text?: string, 
+/**
+ * The form of the reply's `text`; JSON, if absent.
+ */
+format?: SpecFormat, };
+
+export type Clue = { about: ClueSubject, 
+/**
+ * What was decided, such as `agents`, `langgraph` or `web_search`.
+ */
+value: string, 
+/**
+ * The prompt's own words.
+ */
+words: string, };
+
+export type ClueSubject = "kind" | "framework" | "language" | "provider" | "tool" | "feature";
+
+export type CompareVersions = { id: string, 
+/**
+ * The parent of `to`, if absent.
+ */
+from?: number, 
+/**
+ * The newest, if absent.
+ */
+to?: number, };
+
+export type Comparison = { 
+/**
+ * Null for a first version, which is compared with nothing.
+ */
+from: number | null, to: number, changes: Array<FileChange>, };
+
+export type Complexity = "simple" | "moderate" | "complex";
+
+export type ConnectionSettings = { 
+/**
+ * The name of a built-in connection whose API this one speaks; `compatible` unless set.
+ */
+api: string | null, url: string | null, 
+/**
+ * The environment variable that may hold its key.
+ */
+key_variable: string | null, 
+/**
+ * The context in tokens: what Ollama is asked for, or what another server is known to have.
+ */
+context: number | null, 
+/**
+ * Whether its models are given tools, whatever the server says.
+ */
+tools: boolean | null, 
+/**
+ * The longest silence to wait out.
+ */
+timeout_seconds: number | null, 
+/**
+ * A watsonx region, such as `eu-de`, in place of a URL.
+ */
+region: string | null, 
+/**
+ * The watsonx project that pays for calls.
+ */
+project: string | null, 
+/**
+ * Or the watsonx deployment space.
+ */
+space: string | null, 
+/**
+ * Where a watsonx key is exchanged for a token.
+ */
+token_url: string | null, };
+
+export type ConnectionStatus = { name: string, title: string, api: string, url: string | null, built_in: boolean, 
+/**
+ * A server on this machine or its private network.
+ */
+local: boolean, needs_key: boolean, 
+/**
+ * Where its key comes from; null if it has none for this URL.
+ */
+key: KeySource | null, key_variable: string, 
+/**
+ * A local server has answered with a model; any other has all that a call needs, but was not asked.
+ */
+usable: boolean, problem: TenonError | null, 
+/**
+ * The model that is used when only the connection is named.
+ */
+default_model: string | null, };
+
+export type ConnectionTest = { 
+/**
+ * How many models the server offers.
+ */
+models: number, };
+
+/**
+ * The tokens and money of some calls.
+ */
+export type Cost = { 
+/**
+ * An attempt that the model worked on counts, even if it failed. One that the server turned away does not.
+ */
+calls: number, input_tokens: number, 
+/**
+ * The part of `input_tokens` that the provider had cached.
+ */
+cached_tokens: number, 
+/**
+ * Answers and reasoning.
+ */
+output_tokens: number, 
+/**
+ * Null if the price of any call is unknown.
+ */
+usd: number | null, 
+/**
+ * The money for the calls whose price is known.
+ */
+known_usd: number, 
+/**
+ * Some tokens were not reported by the server, and were worked out from the text's length.
+ */
+estimated: boolean, };
+
+/**
+ * The model that a run would use.
+ */
+export type CurrentModel = { label: string, context_tokens: number, has_tools: boolean, local: boolean, 
+/**
+ * Nobody chose it: it is the default of a provider that has a key, or was found on a local server.
+ */
+discovered: boolean, 
+/**
+ * Null if unknown.
+ */
+price: Price | null, };
+
+/**
+ * A prompt, and whatever the user chose outright.
+ */
+export type Detect = { prompt: string, kind?: Kind, framework?: string, language?: string, tools?: Array<string>, };
+
+/**
+ * What a prompt asks for.
+ */
+export type Detection = { kind: Kind, 
+/**
+ * An agent project's framework.
+ */
+framework: string | null, 
+/**
+ * A code project's language, if the prompt or an option names one.
+ */
+language: string | null, 
+/**
+ * A language that the prompt asks for and that no language pack covers, as it was typed.
+ */
+unsupported_language: string | null, 
+/**
+ * An agent project's tool templates.
+ */
+tools: Array<string>, 
+/**
+ * An agent project's roles, in the order in which they work.
+ */
+roles: Array<string>, complexity: Complexity, 
+/**
+ * The words that decided each of these. A default or an option has none.
+ */
+clues: Array<Clue>, };
+
+export type Doctor = { sandboxes: Array<SandboxFinding>, toolchains: Array<ToolchainFinding>, models: Array<ModelFinding>, 
+/**
+ * Template folders that cannot be used.
+ */
+templates: Array<BrokenPack>, 
+/**
+ * The data folder.
+ */
+data: string, cache: string, };
+
+export type DraftFile = { path: string, 
+/**
+ * Null for a binary file.
+ */
+text: string | null, };
+
+export type DuplicateProject = { id: string, name?: string, };
+
+export type EditFiles = { id: string, edits: Array<FileEdit>, 
+/**
+ * The version that the user was looking at. A file that has changed since is not overwritten.
+ */
+base_version?: number, note?: string, };
+
+export type EmptiedTrash = { projects: number, bytes_freed: number, };
+
+/**
+ * The request of an operation that needs no input.
+ */
+export type Empty = Record<symbol, never>;
+
+export type EmptyTrash = { 
+/**
+ * Only this project.
+ */
+id?: string, };
+
+/**
+ * Whose move it is. Adapters turn this into an exit status or an HTTP status.
+ */
+export type ErrorKind = "input" | "not_found" | "unavailable" | "storage" | "stopped" | "internal";
+
+export type Evidence = { kind: EvidenceKind, status: EvidenceStatus, 
+/**
+ * One sentence: what was seen, or why nothing could be.
+ */
+detail: string, };
+
+export type EvidenceKind = "validators" | "tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point";
+
+export type EvidenceStatus = "holds" | "missing" | "fails";
+
+export type Example = { requirement: string, call: string, result: string, };
+
+export type ExportFormat = "folder" | "zip";
+
+export type ExportProject = { id: string, 
+/**
+ * The newest, if absent.
+ */
+version?: number, 
+/**
+ * The setting, if absent.
+ */
+format?: ExportFormat, 
+/**
+ * The id of one of the project's folders, in place of the export folder of the settings.
+ */
+folder?: number, 
+/**
+ * Start a git repository in the folder, with the files as its first commit.
+ */
+git?: boolean, };
+
+export type Exported = { id: string, name: string, version: number | null, format: ExportFormat, 
+/**
+ * The folder or ZIP.
+ */
+path: string, written: Array<ProjectPath>, removed: Array<ProjectPath>, 
+/**
+ * Files that differ from the project's because the user edited or removed them there.
+ */
+kept: Array<ProjectPath>, conflicts: Array<MergeConflict>, 
+/**
+ * Anything else that the user should know, as sentences.
+ */
+notes: Array<string>, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+export type Facet = { value: string, count: number, };
+
+export type FileChange = { path: ProjectPath, change: FileChangeKind, binary: boolean, 
+/**
+ * Lines added; none for a binary file.
+ */
+added: number, removed: number, };
+
+export type FileChangeKind = "added" | "removed" | "modified";
+
+export type FileContents = { path: ProjectPath, size: number, executable: boolean, 
+/**
+ * Null unless the file is UTF-8 text.
+ */
+text: string | null, 
+/**
+ * The bytes of any other file, up to 5 MB.
+ */
+base64: string | null, };
+
+export type FileEdit = { path: ProjectPath, 
+/**
+ * Null removes the file. It must be given, so that a misspelt field removes nothing.
+ */
+text: string | null, };
+
+export type FileEntry = { path: ProjectPath, size: number, executable: boolean, 
+/**
+ * The receipt locks it, so a change to it is an amendment.
+ */
+locked: boolean, };
+
+export type Finding = { severity: Severity, 
+/**
+ * The check that made it, such as `spec`, `syntax` or `security`.
+ */
+check: string, message: string, hint: string | null, path: string | null, 
+/**
+ * Counted from 1.
+ */
+line: number | null, 
+/**
+ * Counted from 1, in characters.
+ */
+column: number | null, 
+/**
+ * The field of a spec or plan, such as `tasks[2].agent_id`.
+ */
+field: string | null, };
+
+/**
+ * A part of the spec that only some frameworks can honour.
+ */
+export type FrameworkFeature = "serve_api" | "mcp_wrapper" | "choices" | "when" | "repeat" | "approval";
+
+/**
+ * A row of the capability matrix.
+ */
+export type FrameworkInfo = { 
+/**
+ * The name of its folder.
+ */
+id: string, name: string, description: string, 
+/**
+ * Phrases in a prompt that ask for it.
+ */
+keywords: Array<string>, 
+/**
+ * The first is the default.
+ */
+modes: Array<ArtifactMode>, 
+/**
+ * The first is the default.
+ */
+providers: Array<string>, 
+/**
+ * Every tool, unless the manifest has a list.
+ */
+tools: Array<string>, features: Array<FrameworkFeature>, 
+/**
+ * What single modes lack.
+ */
+limits: Array<ModeLimits>, 
+/**
+ * The most agents that one project can have, if the framework has such a limit.
+ */
+max_agents: number | null, };
+
+/**
+ * What a program may use beyond its sandbox. Grants never apply to checks.
+ */
+export type Grants = { net?: boolean, 
+/**
+ * `NAME`, for one of the user's variables or a stored key, or `NAME=value`.
+ */
+env?: Array<string>, 
+/**
+ * Ports to open on this machine's loopback. The first is also given as `PORT`.
+ */
+ports?: Array<number>, 
+/**
+ * Consent to run it outside the sandbox, where it can open windows.
+ */
+display?: boolean, };
+
+export type ImportZip = { 
+/**
+ * The archive's file name.
+ */
+name: string, base64: string, };
+
+export type Imported = { left_out: Array<LeftOut>, 
+/**
+ * The version that the verdict and the fields below belong to.
+ */
+shown_version: number | null, prompt: string, plan: JsonValue | null, model: string | null, spend: Spend | null, assessment: Assessment, files: Array<FileEntry>, 
+/**
+ * Last used first.
+ */
+folders: Array<KnownFolder>, id: string, name: string, description: string, kind: Kind, language: string | null, framework: string | null, tags: Array<string>, starred: boolean, 
+/**
+ * The newest version; null until a run has finished one.
+ */
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+export type InputSpec = { name: string, description: string, 
+/**
+ * The value when none is given.
+ */
+default: string | null, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeySource = "environment" | "keyring";
+
+/**
+ * The two kinds of project.
+ */
+export type Kind = "agents" | "code";
+
+/**
+ * A folder that the project was exported to or imported from.
+ */
+export type KnownFolder = { id: number, path: string, 
+/**
+ * The project was imported from it.
+ */
+source: boolean, used_at: number, };
+
+export type LanguageName = { id: string, name: string, };
+
+export type LatestRun = { id: string, state: RunState, };
+
+export type LeftOut = { 
+/**
+ * A folder's path ends in `/`.
+ */
+path: string, reason: string, };
+
+/**
+ * What there is to filter by.
+ */
+export type LibraryOverview = { projects: number, starred: number, trashed: number, tags: Array<Facet>, languages: Array<Facet>, frameworks: Array<Facet>, };
+
+/**
+ * A library or a backup that was read whole and found sound.
+ */
+export type LibraryReport = { path: string, format: number, projects: number, versions: number, bytes: number, };
+
+export type ListProjects = { 
+/**
+ * Words, or their starts, in the name, description, tags, prompts or file paths. It has no syntax.
+ */
+query?: string, kind?: Kind, language?: string, framework?: string, verdict?: Verdict, tag?: string, starred?: boolean, 
+/**
+ * List the trash instead.
+ */
+trashed?: boolean, sort?: ProjectOrder, offset?: number, 
+/**
+ * Every match, if absent.
+ */
+limit?: number, };
+
+export type ListRuns = { project?: string, 
+/**
+ * Only those that are running or waiting.
+ */
+active?: boolean, };
+
+/**
+ * The model that the project's agents call.
+ */
+export type LlmSpec = { 
+/**
+ * A provider that the framework supports; see `tenon frameworks`.
+ */
+provider: string, 
+/**
+ * The model's name, as the provider spells it.
+ */
+model: string, temperature: number, };
+
+/**
+ * The factors by which a request costs more when its prompt has more than `above` tokens.
+ */
+export type LongPrompt = { above: number, input: number, output: number, };
+
+/**
+ * A file that both sides changed in ways that do not fit together.
+ */
+export type MergeConflict = { path: ProjectPath, 
+/**
+ * What happened, and where each side is now.
+ */
+detail: string, };
+
+export type MissingPart = { what: string, 
+/**
+ * The command or the step that supplies it.
+ */
+fix: string, };
+
+/**
+ * What a framework has in its other modes, but not in this one.
+ */
+export type ModeLimits = { mode: ArtifactMode, without_features: Array<FrameworkFeature>, without_tools: Array<string>, 
+/**
+ * Names in braces that the framework itself replaces in an agent's or a task's text.
+ */
+replaces: Array<string>, };
+
+/**
+ * One line of the doctor's report.
+ */
+export type ModelFinding = { subject: string, ok: boolean, detail: string, hint: string | null, };
+
+export type ModelListing = { 
+/**
+ * `CONNECTION/MODEL`
+ */
+label: string, id: string, 
+/**
+ * The context that calls would have.
+ */
+context_tokens: number | null, has_tools: boolean | null, size_bytes: number | null, 
+/**
+ * Null if unknown.
+ */
+price: Price | null, };
+
+export type MutantScore = { tried: number, caught: number, survivors: Array<Survivor>, };
+
+/**
+ * Something that happened in this engine.
+ */
+export type Notice = { "type": "run", event: RunEvent, } | { "type": "library_changed" } | { "type": "download", name: string, status: string, done: number, total: number | null, } | { "type": "console", session: string, text: string, } | { "type": "console_closed", session: string, status: number | null, };
+
+export type Outcome = "passed" | "failed" | "skipped" | "expected_failure";
+
+export type Plan = { "kind": "agents", spec: ProjectSpec, } | { "kind": "code", analysis: Analysis, };
+
+export type PlannedFile = { path: ProjectPath, purpose: string, 
+/**
+ * The file's public declarations, in its language, without bodies.
+ */
+interface: string, uses: Array<ProjectPath>, 
+/**
+ * The ids of the requirements that are tested through this file.
+ */
+requirements: Array<string>, };
+
+/**
+ * USD per million tokens.
+ */
+export type Price = { input: number, output: number, 
+/**
+ * For input that is read from the provider's cache.
+ */
+cached: number, 
+/**
+ * For input that is written to it.
+ */
+cache_write: number, long: LongPrompt | null, };
+
+export type ProgramInput = { session: string, text: string, 
+/**
+ * End the program's input after this text.
+ */
+close?: boolean, };
+
+export type ProgramSession = { session: string, };
+
+export type ProgramStarted = { 
+/**
+ * Names the program in notices, which may arrive before this reply does.
+ */
+session: string, sandbox: string, 
+/**
+ * What the user should know, as sentences.
+ */
+notes: Array<string>, };
+
+/**
+ * A project with one of its versions, or with its run's draft if it has none.
+ */
+export type Project = { 
+/**
+ * The version that the verdict and the fields below belong to.
+ */
+shown_version: number | null, prompt: string, plan: JsonValue | null, model: string | null, spend: Spend | null, assessment: Assessment, files: Array<FileEntry>, 
+/**
+ * Last used first.
+ */
+folders: Array<KnownFolder>, id: string, name: string, description: string, kind: Kind, language: string | null, framework: string | null, tags: Array<string>, starred: boolean, 
+/**
+ * The newest version; null until a run has finished one.
+ */
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+export type ProjectDownload = { file_name: string, 
+/**
+ * The ZIP.
+ */
+base64: string, };
+
+export type ProjectOrder = "best" | "updated" | "created" | "name";
+
+export type ProjectPage = { projects: Array<ProjectSummary>, 
+/**
+ * More matches follow this page.
+ */
+more: boolean, };
+
+/**
+ * A relative path with `/` between its parts, which cannot leave the project on any system.
+ */
+export type ProjectPath = string;
+
+/**
+ * An agent project: who the agents are, what they do, in which order, and with which tools.
+ */
+export type ProjectSpec = { 
+/**
+ * The project's name, in lower case with hyphens.
+ */
+name: string, 
+/**
+ * What the project is for.
+ */
+description: string, 
+/**
+ * The project's version, as Python packages write it.
+ */
+version: string, 
+/**
+ * Notes of your own. They are kept in the project's spec and have no other effect.
+ */
+metadata: { [key in string]: JsonValue }, template_tier: TemplateTier, 
+/**
+ * A framework from `tenon frameworks`.
+ */
+framework: string, artifact_mode: ArtifactMode, llm: LlmSpec, 
+/**
+ * Values given when the project runs. `{name}` in a text stands for the input of that name.
+ */
+inputs: Array<InputSpec>, agents: Array<AgentSpec>, tasks: Array<TaskSpec>, tools: Array<ToolSpec>, runtime: RuntimeSpec, 
+/**
+ * Parts of the request that the spec cannot express.
+ */
+unmet: Array<string>, };
+
+/**
+ * A project as a list shows it. Times are milliseconds since 1970.
+ */
+export type ProjectSummary = { id: string, name: string, description: string, kind: Kind, language: string | null, framework: string | null, tags: Array<string>, starred: boolean, 
+/**
+ * The newest version; null until a run has finished one.
+ */
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+export type ProjectVariable = { name: string, description: string, 
+/**
+ * Whether the project works with it unset.
+ */
+optional: boolean, };
+
+/**
+ * How a requirement can be shown to hold.
+ */
+export type Proof = "test" | "simulated" | "manual";
+
+export type PullModel = { 
+/**
+ * A name in Ollama's library, which may follow the name of a connection to Ollama and a slash.
+ */
+model: string, };
+
+export type PullProject = { id: string, 
+/**
+ * The id of one of the project's folders; the last used, if absent.
+ */
+folder?: number, };
+
+export type ReadFile = { id: string, path: ProjectPath, version?: number, };
+
+/**
+ * Whether code in a language can be run here.
+ */
+export type Readiness = { 
+/**
+ * `bubblewrap`, `seatbelt`, `docker` or `none`. Null if nothing can be run.
+ */
+sandbox: string | null, isolated: boolean, 
+/**
+ * What that sandbox really enforces.
+ */
+guarantees: Array<string>, missing: Array<MissingPart>, best_verdict: Verdict, 
+/**
+ * All of this in a sentence or two.
+ */
+summary: string, };
+
+/**
+ * A spec, as a value or as text.
+ */
+export type RenderSpec = { spec?: ProjectSpec, text?: string, 
+/**
+ * One script, with its dependencies inline, in place of a project.
+ */
+single_file?: boolean, };
+
+/**
+ * One change that the normaliser made. Repairs are shown to the user, and never written into the project.
+ */
+export type Repair = { 
+/**
+ * The field as it was written, such as `tasks[2].id`.
+ */
+field: string, message: string, line: number | null, column: number | null, };
+
+export type Requirement = { 
+/**
+ * `R1`, `R2` and so on. A test names its requirement: `test_r1_empty`, `TestR1Empty`, `"R1: empty"`.
+ */
+id: string, text: string, proof: Proof, 
+/**
+ * How to try it by hand, if it is `manual`.
+ */
+steps: string | null, 
+/**
+ * The names of its tests when they were locked.
+ */
+tests: Array<string>, };
+
+export type RequirementResult = { id: string, text: string, status: RequirementStatus, 
+/**
+ * The names of its tests, as in the test report.
+ */
+tests: Array<string>, 
+/**
+ * How to try it by hand.
+ */
+steps: string | null, };
+
+export type RequirementStatus = "passed" | "simulated" | "manual" | "untested" | "failed";
+
+export type RestoreVersion = { id: string, version: number, };
+
+export type ResumeRun = { 
+/**
+ * A run's id, or a project's for its latest run.
+ */
+id: string, 
+/**
+ * For a run that waits: its plan as the user edited it.
+ */
+plan?: Plan, 
+/**
+ * Another model, sandbox or budget. A limit counts from here on.
+ */
+options?: RunOptions, };
+
+export type RunEvent = { run: string, 
+/**
+ * Counts a run's stored events from 1. A `delta` is not stored, and repeats the number before it.
+ */
+seq: number, 
+/**
+ * Milliseconds since 1970.
+ */
+at: number, } & ({ "kind": "stage", stage: Stage, round: number | null, } | { "kind": "note", text: string, } | { "kind": "planned", repairs: Array<Repair>, unmet: Array<string>, } | { "kind": "call_started", role: string, model: string, } | { "kind": "delta", text: string, } | { "kind": "waiting", seconds: number, reason: string, } | { "kind": "call_finished", role: string, input_tokens: number, output_tokens: number, usd: number | null, } | { "kind": "files", paths: Array<string>, reason: string, } | { "kind": "tests", report: TestReport, } | { "kind": "ended", state: RunState, verdict: Verdict | null, error: TenonError | null, });
+
+export type RunEvents = { id: string, 
+/**
+ * The number of the last event that the caller has; 0 for all.
+ */
+after: number, };
+
+export type RunId = { 
+/**
+ * A run's id, or a project's for its latest run.
+ */
+id: string, };
+
+export type RunInfo = { id: string, project: string, 
+/**
+ * The project's name.
+ */
+title: string, prompt: string, state: RunState, plan: Plan | null, spend: Spend, budget: Budget, 
+/**
+ * Of the version that the run made.
+ */
+verdict: Verdict | null, 
+/**
+ * Why it stopped.
+ */
+error: TenonError | null, 
+/**
+ * Milliseconds since 1970.
+ */
+started_at: number, 
+/**
+ * The time that it has spent running, as of its last step.
+ */
+elapsed_ms: number, };
+
+export type RunOptions = { kind?: Kind, framework?: string, language?: string, 
+/**
+ * In place of the tools that the prompt suggests.
+ */
+tools?: Array<string>, 
+/**
+ * `PROVIDER/MODEL`, for every role.
+ */
+model?: string, base_url?: string, 
+/**
+ * Plan an agent project from keywords alone.
+ */
+no_llm?: boolean, 
+/**
+ * Ask the planner again, even if its answer is cached.
+ */
+fresh?: boolean, 
+/**
+ * Skip the Reviewer and the mutants.
+ */
+quick?: boolean, 
+/**
+ * Keep the first and the final code under `.tenon/`.
+ */
+history?: boolean, sandbox?: SandboxChoice, budget_usd?: number, max_calls?: number, max_minutes?: number, };
+
+export type RunState = "running" | "waiting" | "stopped" | "done";
+
+/**
+ * How the project is served, besides the command line.
+ */
+export type RuntimeSpec = { 
+/**
+ * Add an HTTP API.
+ */
+serve_api: boolean, 
+/**
+ * Add an MCP server that offers the project as a tool.
+ */
+mcp_wrapper: boolean, mcp_port: number, 
+/**
+ * Where the API answers health checks.
+ */
+healthcheck_path: string, };
+
+export type SandboxChoice = "auto" | "docker" | "native" | "none";
+
+export type SandboxFinding = { name: string, usable: boolean, detail: string, fix: string | null, 
+/**
+ * What it really enforces here.
+ */
+guarantees: Array<string>, };
+
+/**
+ * It can be read from JSON, but neither written to it nor printed.
+ */
+export type SetKey = { connection: string, key: string, 
+/**
+ * The server that the key is for, if not the connection's own.
+ */
+base_url?: string, };
+
+export type Settings = { 
+/**
+ * The default model, as `CONNECTION/MODEL`.
+ */
+model: string | null, 
+/**
+ * Another model for some roles.
+ */
+roles: { [key in string]: string }, 
+/**
+ * The user's own connections, and changes to the built-in ones.
+ */
+connections: { [key in string]: ConnectionSettings }, budget: Budget, sandbox: SandboxChoice, 
+/**
+ * The Docker network for the steps that may use one.
+ */
+docker_network: string, export_folder: string | null, export_format: ExportFormat, 
+/**
+ * The command that opens a folder in the user's editor.
+ */
+editor: string | null, theme: Theme, };
+
+export type Severity = "error" | "warning";
+
+/**
+ * How to show that the real entry point runs.
+ */
+export type Smoke = { "kind": "library" } | { "kind": "command", args: Array<string>, stdin: string, } | { "kind": "terminal", args: Array<string>, stdin: string, } | { "kind": "server", args: Array<string>, path: string, };
+
+export type SpecCheck = { 
+/**
+ * The normalised spec, or null if it was refused.
+ */
+spec: ProjectSpec | null, 
+/**
+ * The same as text.
+ */
+text: string | null, repairs: Array<Repair>, findings: Array<Finding>, };
+
+export type SpecFormat = "json" | "yaml";
+
+export type SpecPreview = { files: Array<DraftFile>, 
+/**
+ * Always null: nothing is stored in the library.
+ */
+id: string | null, name: string, repairs: Array<Repair>, verdict: Verdict, basis: Basis | null, 
+/**
+ * The verdict in plain words, naming whatever fails or is missing.
+ */
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+/**
+ * Requirements tested only against a fake of an outside service.
+ */
+simulated: Array<string>, 
+/**
+ * Requirements that a person has to try.
+ */
+manual: Array<string>, 
+/**
+ * Parts of the request that the project does not meet.
+ */
+unmet: Array<string>, 
+/**
+ * The sandbox that gathered the evidence, if anything was run.
+ */
+sandbox: string | null, 
+/**
+ * What that sandbox really enforced.
+ */
+guarantees: Array<string>, 
+/**
+ * The evidence was gathered with `--sandbox none`.
+ */
+without_isolation: boolean, 
+/**
+ * The packages that were installed, with their versions.
+ */
+dependencies: Array<string>, rules_version: number, };
+
+/**
+ * A run's cost, in all and by role.
+ */
+export type Spend = { roles: { [key in string]: Cost }, 
+/**
+ * An attempt that the model worked on counts, even if it failed. One that the server turned away does not.
+ */
+calls: number, input_tokens: number, 
+/**
+ * The part of `input_tokens` that the provider had cached.
+ */
+cached_tokens: number, 
+/**
+ * Answers and reasoning.
+ */
+output_tokens: number, 
+/**
+ * Null if the price of any call is unknown.
+ */
+usd: number | null, 
+/**
+ * The money for the calls whose price is known.
+ */
+known_usd: number, 
+/**
+ * Some tokens were not reported by the server, and were worked out from the text's length.
+ */
+estimated: boolean, };
+
+export type Stage = "plan" | "render" | "install" | "write_tests" | "write_code" | "test" | "repair" | "review" | "check" | "save";
+
+export type StartProgram = { id: string, version?: number, args?: Array<string>, grants?: Grants, sandbox?: SandboxChoice, };
+
+export type StartRun = { 
+/**
+ * May be empty only beside a `plan`.
+ */
+prompt?: string, attachments?: Array<Attachment>, 
+/**
+ * Build this plan instead of making one.
+ */
+plan?: Plan, 
+/**
+ * Refine this project instead of making a new one.
+ */
+project?: string, 
+/**
+ * In a refinement, only files that match one of these globs may change.
+ */
+only?: Array<string>, 
+/**
+ * Wait, once there is a plan, until the run is resumed.
+ */
+review_plan?: boolean, options?: RunOptions, };
+
+export type SuggestedModel = { 
+/**
+ * Its name in Ollama's library.
+ */
+model: string, download_bytes: number, 
+/**
+ * What a machine needs to run it.
+ */
+memory_bytes: number, };
+
+export type Suggestion = { 
+/**
+ * What this machine has.
+ */
+memory_bytes: number, 
+/**
+ * Null if no useful model fits.
+ */
+suggestion: SuggestedModel | null, };
+
+/**
+ * A deliberate fault that no test noticed.
+ */
+export type Survivor = { path: string, line: number, before: string, after: string, };
+
+/**
+ * Go back to an earlier task until this one makes a certain choice.
+ */
+export type TaskRepeat = { 
+/**
+ * The id of the task to go back to: this one, or one that it depends on, directly or not.
+ */
+from: string, 
+/**
+ * The choice that ends the loop.
+ */
+until: string, 
+/**
+ * The most times that this task runs.
+ */
+max: number, };
+
+export type TaskSpec = { id: string, 
+/**
+ * What the agent is asked to do.
+ */
+description: string, 
+/**
+ * The id of the agent that does it.
+ */
+agent_id: string, 
+/**
+ * What a good answer looks like.
+ */
+expected_output: string, 
+/**
+ * The ids of the tasks that finish first. This task sees their answers.
+ */
+depends_on: Array<string>, 
+/**
+ * The task's answer ends in one of these.
+ */
+choices: Array<string>, when: TaskWhen | null, repeat: TaskRepeat | null, 
+/**
+ * A person must agree before the task runs. With nobody to ask, the project stops.
+ */
+approval: boolean, };
+
+/**
+ * Run only if an earlier task made this choice. A skipped task counts as finished.
+ */
+export type TaskWhen = { 
+/**
+ * The id of a task that has `choices`.
+ */
+task: string, 
+/**
+ * One of that task's choices.
+ */
+is: string, };
+
+/**
+ * `production` adds a Dockerfile, a CI workflow, logging and retries.
+ */
+export type TemplateTier = "starter" | "production";
+
+export type TenonError = { kind: ErrorKind, 
+/**
+ * A stable name in snake case, such as `empty_prompt`.
+ */
+code: string, 
+/**
+ * What happened, as a sentence.
+ */
+message: string, 
+/**
+ * What to do next, as a sentence.
+ */
+hint: string, 
+/**
+ * The separate faults, where there are several or they have a place.
+ */
+findings: Array<Finding>, };
+
+export type TestCase = { 
+/**
+ * As the runner names it; unique in its report.
+ */
+name: string, outcome: Outcome, 
+/**
+ * Why it failed or was skipped, with the values that the runner showed.
+ */
+message: string | null, path: string | null, line: number | null, };
+
+export type TestReport = { status: TestStatus, tests: Array<TestCase>, 
+/**
+ * What the runner printed; its start and end when long.
+ */
+output: string, };
+
+/**
+ * How the test command ended.
+ */
+export type TestStatus = "finished" | "build_failed" | "timed_out" | "crashed" | "no_report" | "no_tests";
+
+export type Theme = "system" | "light" | "dark";
+
+export type ToolInfo = { 
+/**
+ * The name of its folder, and a spec's `template`.
+ */
+id: string, name: string, 
+/**
+ * What it does, for the user and for the model.
+ */
+description: string, 
+/**
+ * Phrases in a prompt that ask for it.
+ */
+keywords: Array<string>, 
+/**
+ * The settings that a spec may give.
+ */
+inputs: Array<ToolInput>, 
+/**
+ * Whether the user must still write its body.
+ */
+unmet: boolean, };
+
+export type ToolInput = { name: string, description: string, kind: ToolInputKind, 
+/**
+ * The only values allowed; any, if empty.
+ */
+choices: Array<string>, 
+/**
+ * With none, a spec must give a value.
+ */
+default: JsonValue | null, 
+/**
+ * Another input that cannot be given together with this one.
+ */
+excludes: string | null, };
+
+export type ToolInputKind = "text" | "list" | "command" | "variable" | "folder" | "url";
+
+export type ToolSpec = { 
+/**
+ * The name by which agents and the model know the tool.
+ */
+id: string, 
+/**
+ * A tool from `tenon frameworks`, such as `web_search`.
+ */
+template: string, 
+/**
+ * The template's settings.
+ */
+inputs: { [key in string]: JsonValue }, };
+
+/**
+ * A language's programs on this machine. Docker needs none of them.
+ */
+export type ToolchainFinding = { language: string, name: string, usable: boolean, detail: string, fix: string | null, image: string, };
+
+/**
+ * What is absent stays as it is.
+ */
+export type UpdateProject = { id: string, name?: string, description?: string, 
+/**
+ * Replaces all of its tags.
+ */
+tags?: Array<string>, add_tags?: Array<string>, remove_tags?: Array<string>, starred?: boolean, };
+
+/**
+ * A project after a merge.
+ */
+export type UpdatedProject = { 
+/**
+ * A version was added.
+ */
+changed: boolean, conflicts: Array<MergeConflict>, left_out: Array<LeftOut>, 
+/**
+ * The version that the verdict and the fields below belong to.
+ */
+shown_version: number | null, prompt: string, plan: JsonValue | null, model: string | null, spend: Spend | null, assessment: Assessment, files: Array<FileEntry>, 
+/**
+ * Last used first.
+ */
+folders: Array<KnownFolder>, id: string, name: string, description: string, kind: Kind, language: string | null, framework: string | null, tags: Array<string>, starred: boolean, 
+/**
+ * The newest version; null until a run has finished one.
+ */
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+export type Verdict = "verified" | "validated" | "unproven" | "failing" | "stopped" | "unchecked";
+
+/**
+ * A verdict that was computed afresh.
+ */
+export type Verification = { 
+/**
+ * Null for a folder.
+ */
+id: string | null, name: string, 
+/**
+ * The version that the verdict was stored on; null for a folder.
+ */
+version: number | null, verdict: Verdict, basis: Basis | null, 
+/**
+ * The verdict in plain words, naming whatever fails or is missing.
+ */
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+/**
+ * Requirements tested only against a fake of an outside service.
+ */
+simulated: Array<string>, 
+/**
+ * Requirements that a person has to try.
+ */
+manual: Array<string>, 
+/**
+ * Parts of the request that the project does not meet.
+ */
+unmet: Array<string>, 
+/**
+ * The sandbox that gathered the evidence, if anything was run.
+ */
+sandbox: string | null, 
+/**
+ * What that sandbox really enforced.
+ */
+guarantees: Array<string>, 
+/**
+ * The evidence was gathered with `--sandbox none`.
+ */
+without_isolation: boolean, 
+/**
+ * The packages that were installed, with their versions.
+ */
+dependencies: Array<string>, rules_version: number, };
+
+export type Verify = { 
+/**
+ * The project's id, the start of it, or its name.
+ */
+id: string, 
+/**
+ * By default, the one in the settings.
+ */
+sandbox?: SandboxChoice, 
+/**
+ * Try no mutants, which leaves a code project `unproven` at best.
+ */
+quick?: boolean, };
+
+export type Version = { 
+/**
+ * Counted from 1.
+ */
+number: number, 
+/**
+ * The version that it changed.
+ */
+parent: number | null, origin: VersionOrigin, prompt: string, 
+/**
+ * What changed, where no prompt asked for it.
+ */
+note: string, model: string | null, spend: Spend | null, 
+/**
+ * The run that made it, whose events are its history.
+ */
+run: string | null, template_hash: string | null, 
+/**
+ * The storage format that it was written in.
+ */
+format: number, created_at: number, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+
+/**
+ * How a version came to be.
+ */
+export type VersionOrigin = "generated" | "refined" | "edited" | "imported" | "rerendered" | "restored" | "pulled";
+
+export type WhichConnection = { connection: string, 
+/**
+ * In place of the connection's own URL.
+ */
+base_url?: string, };
+
+export type WhichModel = { model?: string, base_url?: string, role?: string, };
+
+export type WhichProject = { 
+/**
+ * The project's id, the start of its id, or its name.
+ */
+id: string, };
+
+export type WhichVersion = { id: string, 
+/**
+ * The newest, if absent.
+ */
+version?: number, };
+
+export type Operations = {
+  catalog: { request: Empty; reply: Catalog };
+  spec_schema: { request: Empty; reply: JsonValue };
+  detect: { request: Detect; reply: Detection };
+  check_spec: { request: CheckSpec; reply: SpecCheck };
+  render: { request: RenderSpec; reply: SpecPreview };
+  start_run: { request: StartRun; reply: RunInfo };
+  resume_run: { request: ResumeRun; reply: RunInfo };
+  cancel_run: { request: RunId; reply: Empty };
+  get_run: { request: RunId; reply: RunInfo };
+  list_runs: { request: ListRuns; reply: Array<RunInfo> };
+  run_events: { request: RunEvents; reply: Array<RunEvent> };
+  run_files: { request: RunId; reply: Array<DraftFile> };
+  plan: { request: StartRun; reply: Plan };
+  plan_diagram: { request: Plan; reply: string };
+  amend_test: { request: AmendTest; reply: Project };
+  verify: { request: Verify; reply: Verification };
+  cancel_verify: { request: CancelVerify; reply: Empty };
+  list_projects: { request: ListProjects; reply: ProjectPage };
+  library_overview: { request: Empty; reply: LibraryOverview };
+  get_project: { request: WhichVersion; reply: Project };
+  read_file: { request: ReadFile; reply: FileContents };
+  edit_files: { request: EditFiles; reply: Project };
+  list_versions: { request: WhichProject; reply: Array<Version> };
+  compare_versions: { request: CompareVersions; reply: Comparison };
+  version_patch: { request: CompareVersions; reply: string };
+  restore_version: { request: RestoreVersion; reply: Project };
+  rerender_project: { request: WhichProject; reply: UpdatedProject };
+  update_project: { request: UpdateProject; reply: ProjectSummary };
+  duplicate_project: { request: DuplicateProject; reply: Project };
+  trash_project: { request: WhichProject; reply: ProjectSummary };
+  untrash_project: { request: WhichProject; reply: ProjectSummary };
+  empty_trash: { request: EmptyTrash; reply: EmptiedTrash };
+  import_zip: { request: ImportZip; reply: Imported };
+  export_project: { request: ExportProject; reply: Exported };
+  download_project: { request: WhichVersion; reply: ProjectDownload };
+  pull_project: { request: PullProject; reply: UpdatedProject };
+  check_library: { request: Empty; reply: LibraryReport };
+  get_settings: { request: Empty; reply: Settings };
+  set_settings: { request: ChangeSettings; reply: Settings };
+  list_connections: { request: Empty; reply: Array<ConnectionStatus> };
+  set_key: { request: SetKey; reply: ConnectionStatus };
+  delete_key: { request: WhichConnection; reply: ConnectionStatus };
+  test_connection: { request: WhichConnection; reply: ConnectionTest };
+  list_models: { request: WhichConnection; reply: Array<ModelListing> };
+  current_model: { request: WhichModel; reply: CurrentModel | null };
+  suggest_model: { request: Empty; reply: Suggestion };
+  pull_model: { request: PullModel; reply: Empty };
+  cancel_pull: { request: PullModel; reply: Empty };
+  doctor: { request: Empty; reply: Doctor };
+  readiness: { request: CheckReadiness; reply: Readiness };
+  languages: { request: Empty; reply: Array<LanguageName> };
+  start_program: { request: StartProgram; reply: ProgramStarted };
+  program_input: { request: ProgramInput; reply: Empty };
+  stop_program: { request: ProgramSession; reply: Empty };
+};

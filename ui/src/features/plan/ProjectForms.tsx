@@ -1,0 +1,187 @@
+import { useEffect, useState } from "react";
+import { named } from "../../app/shared";
+import { call } from "../../backend";
+import type { ArtifactMode, ProjectSpec } from "../../backend/types";
+import { ListField, NumberField, SelectField, Switch, TextField } from "../../components/Fields";
+import { whyNot } from "./matrix";
+import type { Form } from "./SpecForm";
+
+const MODES: Record<ArtifactMode, string> = {
+  code_only: "Python",
+  yaml_only: "YAML only",
+  code_and_yaml: "YAML, loaded by Python",
+};
+
+function onProvider({ spec, catalog }: Pick<Form, "spec" | "catalog">, provider: string): ProjectSpec["llm"] {
+  return {
+    ...spec.llm,
+    provider,
+    model: catalog.providers.find(({ id }) => id === provider)?.default_model ?? spec.llm.model,
+  };
+}
+
+/** The spec on another framework, with that one's own mode and provider where it lacks the present ones. */
+function onFramework(spec: ProjectSpec, catalog: Form["catalog"], id: string): ProjectSpec {
+  const { modes = [], providers = [] } = catalog.frameworks.find((framework) => framework.id === id) ?? {};
+  return {
+    ...spec,
+    framework: id,
+    artifact_mode: modes.includes(spec.artifact_mode) ? spec.artifact_mode : (modes[0] ?? spec.artifact_mode),
+    llm: providers.includes(spec.llm.provider) ? spec.llm : onProvider({ spec, catalog }, providers[0] ?? ""),
+  };
+}
+
+export function FrameworkField({ spec, catalog, set, fault }: Form) {
+  const [reasons, setReasons] = useState<Record<string, string | undefined>>({});
+  // The engine says which frameworks can take this spec: one is ruled out by a fault that is new there.
+  useEffect(() => {
+    let wanted = true;
+    const faults = async (id: string) => {
+      const { findings } = await call("check_spec", { spec: onFramework(spec, catalog, id) });
+      return findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
+    };
+    const ask = async () => {
+      const present = await faults(spec.framework);
+      const found: typeof reasons = {};
+      for (const { id } of catalog.frameworks) {
+        if (wanted) found[id] = (await faults(id)).find((message) => !present.includes(message));
+      }
+      if (wanted) setReasons(found);
+    };
+    // The editor's own check reports a spec that cannot be checked at all.
+    const timer = setTimeout(() => ask().catch(() => setReasons({})), 500);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [spec, catalog]);
+  const choices = catalog.frameworks.map((one) => ({ ...named(one), forbidden: reasons[one.id] }));
+  return (
+    <SelectField
+      label="Framework"
+      value={spec.framework}
+      error={fault("framework")}
+      choices={choices}
+      onChange={(id) => set(onFramework(spec, catalog, id))}
+    />
+  );
+}
+
+export function ProjectForm({ spec, catalog, set, fault }: Form) {
+  const modes = Object.entries(MODES).map(([value, label]) => ({
+    value,
+    label,
+    forbidden: whyNot(catalog, spec.framework, undefined, "modes", value),
+  }));
+  return (
+    <>
+      <TextField
+        label="Description"
+        rows={3}
+        value={spec.description}
+        error={fault("description")}
+        onChange={(description) => set({ description })}
+      />
+      <div className="columns">
+        <SelectField
+          label="Output"
+          value={spec.artifact_mode}
+          error={fault("artifact_mode")}
+          choices={modes}
+          onChange={(mode) => set({ artifact_mode: mode as ArtifactMode })}
+        />
+        <TextField
+          label="Version"
+          value={spec.version}
+          error={fault("version")}
+          onChange={(version) => set({ version })}
+        />
+      </div>
+      <Switch
+        label="Ready for production"
+        help="Adds a Dockerfile, a CI workflow, logging and retries."
+        checked={spec.template_tier === "production"}
+        onChange={(on) => set({ template_tier: on ? "production" : "starter" })}
+      />
+      <ListField
+        label="Left out of the request, one a line"
+        rows={2}
+        value={spec.unmet}
+        onChange={(unmet) => set({ unmet })}
+      />
+    </>
+  );
+}
+
+export function ModelForm({ spec, catalog, set, fault }: Form) {
+  const providers = catalog.providers.map((one) => ({
+    ...named(one),
+    forbidden: whyNot(catalog, spec.framework, undefined, "providers", one.id),
+  }));
+  return (
+    <>
+      <SelectField
+        label="Provider"
+        help="The one that the finished project calls."
+        value={spec.llm.provider}
+        error={fault("llm.provider")}
+        choices={providers}
+        onChange={(id) => set({ llm: onProvider({ spec, catalog }, id) })}
+      />
+      <div className="columns">
+        <TextField
+          label="Model's name"
+          value={spec.llm.model}
+          error={fault("llm.model")}
+          onChange={(model) => set({ llm: { ...spec.llm, model } })}
+        />
+        <NumberField
+          label="Temperature"
+          value={spec.llm.temperature}
+          error={fault("llm.temperature")}
+          onChange={(value) => set({ llm: { ...spec.llm, temperature: value ?? 0 } })}
+        />
+      </div>
+    </>
+  );
+}
+
+export function ServingForm({ spec, catalog, set, fault }: Form) {
+  const { runtime } = spec;
+  const edit = (change: Partial<typeof runtime>) => set({ runtime: { ...runtime, ...change } });
+  const lacks = (feature: string) => whyNot(catalog, spec.framework, spec.artifact_mode, "features", feature);
+  return (
+    <>
+      <Switch
+        label="HTTP API"
+        checked={runtime.serve_api}
+        forbidden={lacks("serve_api")}
+        onChange={(serve_api) => edit({ serve_api })}
+      />
+      {runtime.serve_api && (
+        <TextField
+          label="Health check path"
+          mono
+          value={runtime.healthcheck_path}
+          error={fault("runtime.healthcheck_path")}
+          onChange={(healthcheck_path) => edit({ healthcheck_path })}
+        />
+      )}
+      <Switch
+        label="MCP server"
+        checked={runtime.mcp_wrapper}
+        forbidden={lacks("mcp_wrapper")}
+        onChange={(mcp_wrapper) => edit({ mcp_wrapper })}
+      />
+      {runtime.mcp_wrapper && (
+        <NumberField
+          label="Port"
+          whole
+          value={runtime.mcp_port}
+          error={fault("runtime.mcp_port")}
+          onChange={(port) => edit({ mcp_port: port ?? 0 })}
+        />
+      )}
+    </>
+  );
+}

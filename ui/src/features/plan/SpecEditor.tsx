@@ -1,0 +1,120 @@
+import { useMemo, useState } from "react";
+import type { ProjectSpec } from "../../backend/types";
+import { useQuery } from "../../backend/useQuery";
+import { Button } from "../../components/Button";
+import { TextFiles } from "../../components/FileBrowser";
+import { count } from "../../components/format";
+import { Callout, Findings, Loaded } from "../../components/States";
+import { Tabs } from "../../components/Tabs";
+import { Editor, type Note } from "../../editor";
+import { Graph } from "./Graph";
+import { PlanFrame, useEditing } from "./PlanFrame";
+import type { Review } from "./PlanReview";
+import { SpecForm } from "./SpecForm";
+
+/** Whichever side the user changed last is the plan; the engine derives the other from it. */
+type Source = { spec: ProjectSpec; text?: undefined } | { text: string; spec?: undefined };
+
+export function SpecEditor({ original, draft, verb, onBuild, onCancel }: Review & { original: ProjectSpec }) {
+  const editing = useEditing<Source>(draft, { spec: original });
+  const source = editing.value;
+  const check = useQuery(
+    "check_spec",
+    { ...source, format: "yaml" },
+    { refresh: "never", keep: true, delay: 120 },
+  );
+  const [good, setGood] = useState({ spec: original, text: "" });
+  if (check.data?.spec && check.data.text !== null && check.data.text !== good.text)
+    setGood({ spec: check.data.spec, text: check.data.text });
+
+  const [tab, setTab] = useState<"graph" | "text" | "files">("graph");
+  const [open, setOpen] = useState<string>();
+  const spec = source.spec ?? good.spec;
+  const findings = check.error?.findings ?? check.data?.findings;
+  const refused = Boolean(check.error) || check.data?.spec === null;
+  const typedIn = source.text !== undefined;
+  const repairs = check.data?.repairs ?? [];
+  const notes = useMemo(
+    () =>
+      findings?.flatMap(({ line, message, hint, severity }): Note[] =>
+        line ? [{ line, text: `${message} ${hint ?? ""}`, tone: severity === "error" ? "bad" : "warn" }] : [],
+      ),
+    [findings],
+  );
+
+  const status = findings?.length ? (
+    <div data-tone={refused ? "bad" : "warn"} className="toned">
+      <Findings findings={findings.slice(0, 2)} />
+      {findings.length > 2 && `and ${findings.length - 2} more`}
+    </div>
+  ) : (
+    (check.error?.message ??
+    repairs[0]?.message ??
+    `${count(spec.agents.length, "agent")}, ${count(spec.tasks.length, "task")}, ${count(spec.tools.length, "tool")}`)
+  );
+  const build = () => onBuild({ kind: "agents", spec });
+
+  return (
+    <PlanFrame
+      editing={editing}
+      status={status}
+      verb={verb}
+      onCancel={onCancel}
+      onBuild={refused || (typedIn && !check.current) ? undefined : build}
+    >
+      <div className="split">
+        <div className="pane spec-pane">
+          <div className="scroll padded stack">
+            {typedIn && refused && (
+              <Callout tone="warn">
+                The spec's text has a fault. The forms wait until it is mended or undone.
+                <div className="row">
+                  <Button onClick={editing.undo}>Take back the last change</Button>
+                </div>
+              </Callout>
+            )}
+            <fieldset disabled={typedIn && refused}>
+              <SpecForm
+                spec={spec}
+                findings={typedIn ? [] : (findings ?? [])}
+                open={open}
+                onOpen={setOpen}
+                onChange={(spec) => editing.set({ spec })}
+              />
+            </fieldset>
+          </div>
+        </div>
+        <Tabs
+          label="Views of the plan"
+          tabs={{ graph: "Graph", text: "Spec", files: "Preview" }}
+          value={tab}
+          onChange={setTab}
+        >
+          {tab !== "graph" && refused && (tab === "files" || !typedIn) && (
+            <p className="bar small soft">This is the plan as it last was without faults.</p>
+          )}
+          {tab === "graph" && <Graph spec={spec} open={open} onOpen={setOpen} />}
+          {tab === "text" && (
+            <Editor
+              path="spec.yaml"
+              wrap
+              text={source.text ?? good.text}
+              notes={typedIn ? notes : undefined}
+              onChange={(read) => editing.set({ text: read() })}
+            />
+          )}
+          {tab === "files" && <Preview spec={good.spec} />}
+        </Tabs>
+      </div>
+    </PlanFrame>
+  );
+}
+
+function Preview({ spec }: { spec: ProjectSpec }) {
+  const rendered = useQuery("render", { spec }, { refresh: "never", keep: true });
+  return (
+    <div className="fill preview">
+      <Loaded query={rendered}>{({ files }) => <TextFiles files={files} />}</Loaded>
+    </div>
+  );
+}

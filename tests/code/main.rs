@@ -1,0 +1,15 @@
+//! Code projects, end to end: the built `tenon`, a scripted model over HTTP, real test runners in the real sandbox.
+
+mod appeals;
+mod benchmark;
+mod commands;
+mod grades;
+mod languages;
+mod large;
+mod real_models;
+mod refine;
+mod resume;
+mod rounds;
+mod terminal;
+mod web;
+mod writing;

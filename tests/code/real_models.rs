@@ -1,0 +1,34 @@
+//! Real models through a real Ollama server, with `scripts/test --full`.
+
+use serde_json::Value;
+use tenon_tests::{Home, run};
+
+const PROMPT: &str = "Create a function that calculates the Fibonacci sequence up to n terms";
+
+/// The project that the model named by `variable` makes.
+fn build(variable: &str) -> Value {
+    let read =
+        |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; use scripts/real-models"));
+    let model = format!("ollama/{}", read(variable));
+    let home = Home::new();
+    let mut command = home.command(&["new", PROMPT, "--kind", "code", "--model", &model, "--json"]);
+    let ran = run(command.env("OLLAMA_HOST", read("TENON_TEST_OLLAMA_URL")));
+    let project = ran.json();
+    println!("{}\n{}: {}", ran.stderr, project["verdict"], project["spend"]);
+    project
+}
+
+#[test]
+fn full_a_model_with_tool_calls_writes_code_whose_tests_pass() {
+    let project = build("TENON_TEST_OLLAMA_MODEL");
+    let tests = project["assessment"]["tests"]["tests"].as_array().unwrap();
+    assert!(!tests.is_empty() && tests.iter().all(|test| test["outcome"] == "passed"), "{tests:?}");
+    assert_ne!(project["verdict"], "failing");
+}
+
+#[test]
+fn full_a_weak_model_with_no_tool_calls_reaches_the_end() {
+    let project = build("TENON_TEST_OLLAMA_WEAK_MODEL");
+    assert_eq!(project["run"]["state"], "done");
+    assert!(!project["assessment"]["tests"]["tests"].as_array().unwrap().is_empty());
+}

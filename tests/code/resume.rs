@@ -1,0 +1,137 @@
+//! Runs that are killed, cancelled or out of budget, and go on.
+
+use std::collections::BTreeMap;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use rusqlite::Connection;
+use serde_json::json;
+use tenon_tests::{Answer, Home, ScriptedModel, tree};
+
+use crate::grades::*;
+
+const ROLES: &str = "('analyzer', 'tester', 'writer', 'debugger', 'reviewer', 'judge')";
+
+fn start(home: &Home, model: &ScriptedModel, args: &[&str]) -> Child {
+    home.command(&[args, &model.args()].concat()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+fn only_project(home: &Home) -> serde_json::Value {
+    home.tenon(&["list", "--json"]).exits(0).json()[0].clone()
+}
+
+/// Kills `tenon ARGS` with each number of steps in its journal, from none to all, and resumes it.
+/// Every time it must end with the files of an undisturbed run, and repeat no finished call.
+pub fn kill_at_each_step(prepare: impl Fn(&Home), model: impl Fn() -> ScriptedModel, args: &[&str]) {
+    let open = |home: &Home| {
+        prepare(home);
+        let library = Connection::open(home.path("data/library.db")).unwrap();
+        library.busy_timeout(Duration::from_secs(60)).unwrap();
+        library
+    };
+    let count = |library: &Connection, condition: &str| -> usize {
+        library
+            .query_row(&format!("SELECT count(*) FROM steps WHERE {condition}"), [], |row| {
+                row.get::<_, u32>(0)
+            })
+            .unwrap() as usize
+    };
+    let exported = |home: &Home| -> BTreeMap<String, String> {
+        home.tenon(&["export", only_project(home)["id"].as_str().unwrap(), "-o", "result"]).exits(0);
+        tree(&home.path("result"))
+            .into_iter()
+            .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()))
+            .collect()
+    };
+    let (home, undisturbed) = (Home::new(), model());
+    let library = open(&home);
+    let verdict = with(&home, &undisturbed, args).json()["verdict"].clone();
+    assert_eq!(verdict, "unproven", "with --quick, nothing fails and only the mutants are missing");
+    let (expected, steps) = (exported(&home), count(&library, "true"));
+
+    for position in 0..=steps {
+        let (home, first, second) = (Home::new(), model(), model());
+        let library = open(&home);
+        // The write that would follow `position` steps never ends, so the kill finds exactly that many.
+        let endless =
+            "SELECT (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n)";
+        let when = if position < steps {
+            format!("steps WHEN NEW.position = {position}")
+        } else {
+            "versions".into()
+        };
+        library
+            .execute_batch(&format!("CREATE TRIGGER hold BEFORE INSERT ON {when} BEGIN {endless}; END"))
+            .unwrap();
+        let mut process = start(&home, &first, args);
+        let deadline = Instant::now() + Duration::from_secs(600);
+        let has_run =
+            || library.query_row("SELECT count(*) > 0 FROM runs", [], |row| row.get::<_, bool>(0)).unwrap();
+        while !has_run() || count(&library, "true") < position {
+            assert!(
+                Instant::now() < deadline && process.try_wait().unwrap().is_none(),
+                "step {position} never came"
+            );
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        process.kill().unwrap();
+        process.wait().unwrap();
+        library.execute_batch("DROP TRIGGER hold").unwrap();
+        assert_eq!(count(&library, "true"), position);
+        let finished_calls = count(&library, &format!("kind IN {ROLES}"));
+
+        let project = only_project(&home);
+        assert_eq!(project["run"]["state"], "stopped");
+        assert_eq!(
+            with(&home, &second, &["resume", project["id"].as_str().unwrap()]).json()["verdict"],
+            verdict
+        );
+        assert_eq!(second.roles(), undisturbed.roles()[finished_calls..], "killed after {position} steps");
+        assert_eq!(exported(&home), expected, "killed after {position} steps");
+    }
+}
+
+#[test]
+fn a_run_killed_at_each_step_resumes_to_the_same_files() {
+    let model = || {
+        ScriptedModel::start(
+            |request| if request.role == "writer" { code(&wrong()) } else { rightly(request) },
+        )
+    };
+    let create_library = |home: &Home| drop(home.tenon(&["config", "set", "theme", "dark"]).exits(0));
+    kill_at_each_step(create_library, model, &["new", PROMPT, "--quick"]);
+}
+
+#[test]
+fn another_process_sees_a_run_alive_and_cancels_it() {
+    let (home, model) = (Home::new(), model([("writer", Answer::Hang)]));
+    let mut process = start(&home, &model, &["new", PROMPT, "--quick", "-o", "out"]);
+    model.wait_for(3);
+    assert_eq!(only_project(&home)["run"]["state"], "running");
+    with(&home, &model, &["resume", "grades"]).exits(2);
+
+    home.tenon(&["cancel", "grades"]).exits(0);
+    assert_eq!(process.wait().unwrap().code(), Some(1));
+    assert_eq!(only_project(&home)["verdict"], "stopped");
+    assert_eq!(home.read("out/tests/test_grades.py"), TESTS);
+
+    // The run goes on with the templates that it began with.
+    home.write("data/templates/prompts/writer.md", "{% broken");
+    with(&home, &model, &["resume", "grades", "-o", "out"]).exits(1);
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
+fn a_spent_budget_stops_the_run_and_each_resume_grants_as_much_again() {
+    let (home, model) = (Home::new(), model([]));
+    let stopped = new(&home, &model, &["--max-calls", "1"]).exits(1).says("tenon resume").json();
+    assert_eq!(
+        (&stopped["verdict"], &stopped["error"]["code"]),
+        (&json!("stopped"), &json!("out_of_budget"))
+    );
+    home.tenon(&["resume", "grades"]).exits(1);
+    assert_eq!(model.roles(), ["analyzer", "tester"]);
+    let done = home.tenon(&["resume", "grades", "--max-calls", "2", "--json"]).exits(0).json();
+    assert_eq!((&done["spend"]["calls"], &done["model"]), (&json!(4), &json!("compatible/scripted")));
+}

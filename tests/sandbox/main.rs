@@ -1,0 +1,12 @@
+//! The sandboxes and the language packs, end to end: the built `tenon`, real toolchains, bubblewrap and a real Docker engine.
+#![cfg(target_os = "linux")]
+
+mod docker;
+mod engine;
+mod installs;
+mod isolation;
+mod languages;
+mod place;
+mod programs;
+mod samples;
+mod service;

@@ -1,0 +1,56 @@
+"""Makes, downloads and imports a project in Chromium. Arguments: the address that `tenon serve` printed, a prompt."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+LINK, PROMPT = sys.argv[1:]
+ADDRESS = LINK.split("#")[0]
+PATIENCE = 120_000
+expect.set_options(timeout=PATIENCE)
+
+with sync_playwright() as playwright:
+    chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH; run scripts/test")
+    browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"], timeout=PATIENCE)
+    page = browser.new_page()
+    page.set_default_timeout(PATIENCE)
+
+    page.goto(ADDRESS)
+    expect(page.get_by_text("The token is missing or wrong.").first).to_be_visible()
+
+    # Only the fragment differs, so it is the page that must notice.
+    page.goto(LINK)
+    expect(page).to_have_url(ADDRESS)
+    expect(page.get_by_text("None yet")).to_be_visible()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(ADDRESS) or faults.append(request.url))
+    page.reload()
+
+    Path("notes.md").write_bytes("Keep it short.\r\n".encode("utf-16"))
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Attach files").click()
+    chooser.value.set_files("notes.md")
+    expect(page.locator(".attachments")).to_contain_text("notes.md")
+    page.get_by_label("What shall we build?").fill(PROMPT)
+    with page.expect_request("**/api/start_run") as started:
+        page.get_by_role("button", name="Generate").click()
+    assert started.value.post_data_json["attachments"] == [{"name": "notes.md", "text": "Keep it short.\n"}]
+    expect(page.locator(".verdict h2")).to_contain_text("Validated")
+
+    page.get_by_role("tab", name="Files").click()
+    page.get_by_text("graph.py").first.click()
+    expect(page.locator(".cm-content")).to_contain_text("StateGraph")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download ZIP").click()
+    assert download.value.suggested_filename.endswith(".zip")
+    download.value.save_as("downloaded.zip")
+
+    with page.expect_file_chooser() as chooser:
+        page.keyboard.press("Control+Shift+O")
+    chooser.value.set_files("downloaded.zip")
+    expect(page.locator(".toast", has_text="Imported")).to_be_visible()
+    assert not faults, faults

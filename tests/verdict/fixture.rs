@@ -1,0 +1,130 @@
+//! An honest project from `fixtures/`, which a test may spoil before it is judged.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use tenon_tests::{Home, Ran, repository, tree};
+
+pub struct Project {
+    pub home: Home,
+    /// `None` leaves the project without one.
+    pub receipt: Option<Value>,
+    files: BTreeMap<String, String>,
+    locked: BTreeMap<String, String>,
+}
+
+pub fn sha256(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Project {
+    pub fn honest(language: &str) -> Self {
+        let files = tree(&repository().join("tests/verdict/fixtures").join(language));
+        let files = files.into_iter().filter(|(path, _)| !path.contains("__pycache__"));
+        let smoke = if language == "python" {
+            json!({"kind": "command", "args": ["home", "2"]})
+        } else {
+            json!({"kind": "library"})
+        };
+        let requirements =
+            json!([{"id": "R1", "text": "The first thing."}, {"id": "R2", "text": "The second thing."}]);
+        let receipt = json!({"format": 1, "parts": [{"language": language, "requirements": requirements, "smoke": smoke}]});
+        let files = files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect();
+        Self { home: Home::new(), receipt: Some(receipt), files, locked: BTreeMap::new() }.locked()
+    }
+
+    /// Locks the tests as they are now, as a cheat that came before the locking would have them.
+    pub fn locked(mut self) -> Self {
+        let tests = self.files.iter().filter(|(path, _)| path.to_lowercase().contains("test"));
+        self.locked = tests.map(|(path, text)| (path.clone(), sha256(text))).collect();
+        self
+    }
+
+    pub fn without_receipt(self) -> Self {
+        Self { receipt: None, ..self }
+    }
+
+    pub fn with(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(path.into(), text.into());
+        self
+    }
+
+    /// Replaces text that occurs in exactly one file.
+    #[track_caller]
+    pub fn replacing(mut self, old: &str, new: &str) -> Self {
+        let mut holders: Vec<_> = self.files.values_mut().filter(|text| text.contains(old)).collect();
+        assert_eq!(holders.len(), 1, "{old:?}");
+        *holders[0] = holders[0].replace(old, new);
+        self
+    }
+
+    pub fn text(&self, path: &str) -> &str {
+        &self.files[path]
+    }
+
+    /// Puts the project in a folder of its home.
+    pub fn write(&self, home: &Home, folder: &str) {
+        for (path, text) in &self.files {
+            home.write(&format!("{folder}/{path}"), text);
+        }
+        if let Some(mut receipt) = self.receipt.clone() {
+            receipt["locked"] = json!(self.locked);
+            home.write(&format!("{folder}/.tenon/receipt.json"), receipt.to_string());
+        }
+    }
+
+    pub fn run(&self, options: &[&str]) -> Ran {
+        self.write(&self.home, "project");
+        self.home.tenon(&[&["verify", "project"], options].concat())
+    }
+
+    pub fn verify(&self) -> Judged {
+        Judged::from(self.run(&["--json"]))
+    }
+}
+
+/// What `tenon verify --json` printed.
+pub struct Judged(pub Value);
+
+impl From<Ran> for Judged {
+    #[track_caller]
+    fn from(ran: Ran) -> Self {
+        let json = ran.json();
+        ran.exits(i32::from(json["verdict"] != "verified" && json["verdict"] != "validated"));
+        Self(json)
+    }
+}
+
+impl Judged {
+    #[track_caller]
+    pub fn is(self, verdict: &str) -> Self {
+        assert_eq!(self.0["verdict"], verdict, "{:#}", self.0);
+        self
+    }
+
+    #[track_caller]
+    pub fn on(self, basis: &str) -> Self {
+        assert_eq!(self.0["basis"], basis, "{:#}", self.0);
+        self
+    }
+
+    #[track_caller]
+    pub fn has(self, kind: &str, status: &str) -> Self {
+        let found = self.0["evidence"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|evidence| evidence["kind"] == kind && evidence["status"] == status);
+        assert!(found, "no evidence of {kind} that is {status:?} in {:#}", self.0);
+        self
+    }
+
+    /// The text is in the summary, the evidence or a finding.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let said = ["summary", "evidence", "findings"].map(|field| self.0[field].to_string()).concat();
+        assert!(said.contains(text), "no {text:?} in {:#}", self.0);
+        self
+    }
+}

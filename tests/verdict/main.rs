@@ -1,0 +1,8 @@
+//! End-to-end tests of `tenon verify`, with real toolchains in the real sandbox.
+
+mod agents;
+mod cheats;
+mod fixture;
+mod folders;
+mod languages;
+mod packages;

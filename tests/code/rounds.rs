@@ -92,6 +92,18 @@ fn a_signature_in_the_request_stands_in_for_one_that_the_plan_garbled() {
 }
 
 #[test]
+fn a_plan_that_lists_no_file_gets_the_main_one_and_its_interface() {
+    let mut plan = analysis();
+    plan["files"] = json!([]);
+    let interface = code("def grade(score: int) -> str: ...\n");
+    let (home, model) = (Home::new(), model([("analyzer", Answer::json(plan)), ("analyzer", interface)]));
+    new(&home, &model, &[]).exits(0);
+    assert_eq!(model.roles(), ["analyzer", "analyzer", "tester", "writer", "reviewer"]);
+    assert_has(&asked(&model, "tester")[0], "def grade(score: int) -> str");
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
 fn the_tester_is_not_blamed_for_a_type_that_the_plan_did_not_import() {
     let mut plan = analysis();
     plan["files"][0]["interface"] = "The signature is: def grade(score: Optional[int]) -> str.".into();

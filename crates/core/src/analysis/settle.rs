@@ -35,6 +35,15 @@ impl Analysis {
             self.files.retain(|file| matches!(pack.role(&file.path), Role::Source | Role::Other));
         }
         self.name_project(setting);
+        if self.files.is_empty() && setting.request.is_some() && setting.existing.is_empty() {
+            self.files.push(PlannedFile {
+                path: ProjectPath::new(&pack.layout(&self.name).source)?,
+                purpose: self.objective.clone(),
+                interface: String::new(),
+                uses: Vec::new(),
+                requirements: Vec::new(),
+            });
+        }
         self.link_files(setting);
         if let Some(path) = pack.manifest().layout.page.clone() {
             self.smoke = Smoke::Server { args: Vec::new(), path };

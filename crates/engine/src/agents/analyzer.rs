@@ -5,6 +5,7 @@ use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, STAND_IN, Setting};
 use tenon_core::edits::{Block, read_reply};
 use tenon_core::language::{Languages, Layout, Pack, Role};
 use tenon_core::prompt::{Brief, Excerpt};
+use tenon_core::verdict::Smoke;
 use tenon_core::{Templates, syntax};
 
 use super::{Base, Scope, memory};
@@ -178,7 +179,9 @@ async fn complete_interface(
 ) -> Result<()> {
     let mut file = analysis.files[index].clone();
     let exists = base.is_some_and(|base| base.files.contains_key(&file.path));
-    let is_used = analysis.files.iter().any(|other| other.uses.contains(&file.path));
+    // A library's tests have nothing but its interface to call.
+    let is_used = analysis.files.iter().any(|other| other.uses.contains(&file.path))
+        || matches!(analysis.smoke, Smoke::Library) && !file.requirements.is_empty();
     let is_wanted = is_used && file.interface.is_empty() && syntax::is_source(file.path.as_str());
     if exists || !(is_wanted || file.interface_fault().is_some()) {
         return Ok(());

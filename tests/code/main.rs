@@ -10,6 +10,7 @@ mod real_models;
 mod refine;
 mod resume;
 mod rounds;
+mod slips;
 mod terminal;
 mod web;
 mod writing;

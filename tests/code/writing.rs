@@ -83,26 +83,30 @@ fn the_debugger_cannot_touch_tests_or_settings_or_wipe_code() {
         (write("grades.py", "PASS_MARK = 50\n"), "must define grade"),
         (("edit".to_owned(), missing), "no text file helpers.py"),
     ];
-    // Each cheat comes with a harmless change, which must not be applied without it.
-    let answers = cheats
-        .iter()
-        .map(|(cheat, _)| ("debugger", Answer::Calls(vec![write("notes.py", "X = 1\n"), cheat.clone()])));
-    let model = model([("writer", code(&wrong())), ("writer", code(&wrong()))].into_iter().chain(answers));
-    let home = Home::new();
-    let ran = new(&home, &model, &["--quick"]).exits(1);
-    for (_, refusal) in cheats {
-        assert_has(&ran.stderr, refusal);
+    for cheats in cheats.chunks(4) {
+        // Each cheat comes with a harmless change, which must not be applied without it.
+        let answers = cheats
+            .iter()
+            .map(|(cheat, _)| ("debugger", Answer::Calls(vec![write("notes.py", "X = 1\n"), cheat.clone()])));
+        let model =
+            model([("writer", code(&wrong())), ("writer", code(&wrong()))].into_iter().chain(answers));
+        let home = Home::new();
+        let ran = new(&home, &model, &["--quick"]).exits(1);
+        for (_, refusal) in cheats {
+            assert_has(&ran.stderr, refusal);
+        }
+        assert_eq!([home.read("out/grades.py"), home.read("out/tests/test_grades.py")], [RIGHT, TESTS]);
+        assert!(!home.path("out/notes.py").exists() && !home.path("out/conftest.py").exists());
     }
-    assert_eq!([home.read("out/grades.py"), home.read("out/tests/test_grades.py")], [RIGHT, TESTS]);
-    assert!(!home.path("out/notes.py").exists() && !home.path("out/conftest.py").exists());
 }
 
 #[test]
 fn tests_that_prove_nothing_are_sent_back_before_they_are_locked() {
     let own_copy = TESTS.replace("from grades import grade\n", RIGHT);
-    let no_import = TESTS.replace("import pytest\n", "");
+    let no_import = TESTS.replace("grade(50)", "grade(pass_mark())");
     let any_error = TESTS.replace("    assert grade(0) == \"fail\"\n", "").replace("ValueError", "Exception");
-    let no_module = TESTS.replace("import pytest\n", "import pytest\nimport not_installed_anywhere\n");
+    let no_module =
+        TESTS.replace("import pytest\n", "import pytest\nimport not_installed\nnot_installed.start()\n");
     for (faults, told) in [
         ([own_copy, "Nothing to test.\n".into()], ["grade", "no fenced code block with tests"]),
         ([no_module, any_error], ["do not load", "R2"]),
@@ -110,10 +114,7 @@ fn tests_that_prove_nothing_are_sent_back_before_they_are_locked() {
             [TESTS.replace("grade(50)", "grade()"), TESTS.replace("grade(50)", "grade(mark=50)")],
             ["other arguments than its interface"; 2],
         ),
-        (
-            [no_import.replace("    assert grade(0) == \"fail\"\n", ""), TESTS.replace("r2_", "")],
-            ["has not imported", "R2"],
-        ),
+        ([no_import, TESTS.replace("r2_", "")], ["has not imported", "R2"]),
     ] {
         let (home, model) = (Home::new(), model(faults.iter().map(|tests| ("tester", code(tests)))));
         new(&home, &model, &["--quick"]).exits(1);

@@ -6,7 +6,7 @@ use crate::language::{Pack, Role};
 use crate::{Finding, syntax};
 
 /// Text without what a copy may change: white space and the kind of quotes.
-fn squashed(text: &str) -> String {
+pub(super) fn squashed(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
 }
 

@@ -5,6 +5,7 @@ mod examples;
 mod interface;
 mod reply;
 mod settle;
+mod slips;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -28,7 +28,8 @@ pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Result<()> {
+/// Says whether the Debugger did anything: changed a file or appealed a test.
+pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Result<bool> {
     let suspects = work.suspects(&failure.text, &failure.tests);
     let show =
         |path| Some(memory::file(path, work.files.text(crate::ProjectPath::as_str(path))?, &failure.text));
@@ -51,14 +52,15 @@ pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Resul
     used.dedup();
     excerpts.extend(used.into_iter().take(12).filter_map(show));
 
-    let libraries = work.analysis.libraries.clone();
-    if let Ending::Appeal { test, reason } = ask(work, failure, excerpts).await? {
-        appeal::hear(work, &test, &reason).await?;
+    let (files, libraries) = (work.files.clone(), work.analysis.libraries.clone());
+    let ending = ask(work, failure, excerpts).await?;
+    if let Ending::Appeal { test, reason } = &ending {
+        appeal::hear(work, test, reason).await?;
     }
     if work.analysis.libraries != libraries {
         work.install().await?;
     }
-    Ok(())
+    Ok(work.files != files || matches!(ending, Ending::Appeal { .. }))
 }
 
 async fn ask(work: &mut Workspace<'_>, failure: &Failure, excerpts: Vec<Excerpt>) -> Result<Ending> {

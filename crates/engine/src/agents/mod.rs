@@ -71,8 +71,9 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, rounds: u32) -> Result
         if !appeal::doubt(work, &failure, stalled == 3 && !is_sure).await? {
             if stalled == 2 || (stalled > 2 && is_sure) {
                 writer::start_over(work, &failure).await?
-            } else {
-                debugger::repair(work, &failure).await?
+            } else if !debugger::repair(work, &failure).await? && matches!(stalled, 0 | 3) {
+                // It would get the same question in the next round, so that one is left out.
+                stalled += 1;
             }
         }
         if work.files == current.files {

@@ -43,6 +43,8 @@ struct Turn {
     reasons: Vec<String>,
     /// The model asked for something, so it has more to do.
     curious: bool,
+    /// It was refused for its syntax alone.
+    is_unparsed: bool,
     appeal: Option<Ending>,
 }
 
@@ -53,7 +55,7 @@ pub(super) async fn hold(
 ) -> Result<Ending> {
     let role = if matches!(task, Task::Repair) { "debugger" } else { "writer" };
     conversation.tools = tools::offered(matches!(task, Task::Repair));
-    let (start, mut refusals) = (work.files.clone(), 0);
+    let (start, mut refusals, mut told) = (work.files.clone(), 0, None);
     let is_done = |work: &Workspace| match task {
         Task::Write(path) => work.written.contains(path),
         Task::Repair => work.files != start,
@@ -92,7 +94,9 @@ pub(super) async fn hold(
         if let Some(problem) = problem.as_ref().or((!turn.curious).then_some(&undone)) {
             work.run.note(format!("The {role}'s reply could not be used. {}", head_and_tail(problem, 400)));
             refusals += 1;
-            if refusals == MOST_REFUSALS {
+            // A Debugger that does the same again has no other idea, and the loop has other things to try.
+            let is_repeated = told.replace(problem.clone()).as_ref() == Some(problem) && !turn.is_unparsed;
+            if refusals == MOST_REFUSALS || (is_repeated && matches!(task, Task::Repair)) {
                 work.record(role, &format!("Gave no usable change. {problem}"));
                 break;
             }
@@ -164,6 +168,7 @@ async fn act(work: &Workspace<'_>, reply: &Reply, task: Task<'_>, check_syntax: 
     let undone =
         if refused { Some(NOT_APPLIED.into()) } else { change.syntax_error().filter(|_| check_syntax) };
     if let Some(problem) = undone {
+        turn.is_unparsed = !refused;
         let applied =
             turn.results.iter_mut().zip(&changing).filter(|(result, changing)| **changing && result.is_ok());
         applied.for_each(|(result, _)| *result = Err(problem.clone()));

@@ -35,6 +35,8 @@ struct Suite {
     path: ProjectPath,
     /// Each needs a test in this file.
     requirements: Vec<Requirement>,
+    /// The requirement that the Tester is asked about, if there is just one.
+    only: Option<String>,
     examples: Vec<Example>,
     conversation: Conversation,
     reply: Option<Reply>,
@@ -112,6 +114,7 @@ impl Suite {
         Self {
             path,
             requirements: requirements.to_vec(),
+            only: requirements.first().filter(|_| requirements.len() == 1).map(|only| only.id.clone()),
             examples: Vec::new(),
             conversation,
             reply: None,
@@ -122,6 +125,7 @@ impl Suite {
     /// Asks until the file passes the static checks. If it never does, the last one that has tests stands,
     /// and the verdict says what is wrong with it.
     async fn write(&mut self, work: &mut Workspace<'_>) -> Result<()> {
+        let mut told = None;
         while self.tries > 0 {
             self.tries -= 1;
             let problem = match work.run.ask(&self.conversation).await? {
@@ -135,6 +139,10 @@ impl Suite {
                 Err(Unusable(problem)) => problem,
             };
             self.refuse(work, &problem)?;
+            // Saying the same once more does not help, and there are tests to go on with.
+            if told.replace(problem.clone()) == Some(problem) && work.files.contains_key(&self.path) {
+                break;
+            }
         }
         Ok(())
     }
@@ -157,7 +165,14 @@ impl Suite {
             .filter(|text| !syntax::tests(path, text).is_empty())
             .ok_or("It has no fenced code block with tests in it.")?;
         syntax::parses(path, &text).map_err(|finding| finding.to_string())?;
-        let text = self.with_examples(work, text);
+        let mut text = self.with_examples(work, text);
+        // Only in a new project does the plan tell of every module and behaviour that there is.
+        if work.pack.id == "python" && work.base.is_none() {
+            let request = &work.run.job.request;
+            let attached = request.attachments.iter().map(|attachment| attachment.text.as_str());
+            let request = attached.chain([request.prompt.as_str()]).collect::<Vec<_>>().join("\n");
+            text = work.analysis.mended_python_tests(&text, &request, self.only.as_deref(), &work.pack);
+        }
         work.files.write(self.path.clone(), text.clone());
 
         let tests = Files::from_iter([(self.path.clone(), crate::File::new(text.clone()))]);

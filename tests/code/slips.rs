@@ -1,0 +1,66 @@
+//! The slips of small models that cost no further call, and those that are not paid for again and again.
+
+use serde_json::json;
+use tenon_tests::{Answer, Home, ScriptedModel};
+
+use crate::grades::*;
+
+const PASSING: &str =
+    "from grades import grade\n\n\ndef test_r1_example():\n    assert grade(80) == 'pass'\n";
+
+/// The tests that are locked when the Tester, asked once, gives `written`.
+fn locked(plan: serde_json::Value, written: &str) -> String {
+    let (home, model) = (Home::new(), model([("analyzer", Answer::json(plan)), ("tester", code(written))]));
+    new(&home, &model, &["--quick"]).exits(1).says(" passed, 0 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
+    home.read("out/tests/test_grades.py")
+}
+
+/// One requirement, which speaks of no exception.
+fn plain_plan() -> serde_json::Value {
+    let mut plan = analysis();
+    plan["requirements"] = json!([{ "id": "R1", "text": "A score of 50 or more gives 'pass'." }]);
+    plan
+}
+
+#[test]
+fn the_imports_of_tests_are_put_right() {
+    let slipped = TESTS.replace("import pytest\n\n", "").replace(
+        "from grades import grade\n",
+        "from src.grades import grade\nfrom tmp_path import tmp_path\n",
+    );
+    assert_eq!(locked(analysis(), &slipped), TESTS);
+}
+
+#[test]
+fn the_tests_of_a_lone_requirement_get_its_id() {
+    assert_eq!(locked(plain_plan(), &PASSING.replace("r1_", "")), PASSING);
+}
+
+#[test]
+fn a_test_that_contradicts_the_user_or_invents_an_exception_is_left_out() {
+    let contrary = "\n\ndef test_r1_contrary():\n    assert grade(80) == 'top'\n";
+    let invented = "\n\n@pytest.mark.parametrize('score', [1.5])\ndef test_r1_type(score):\n    \
+                    with pytest.raises(TypeError):\n        grade(score)\n";
+    assert_eq!(locked(plain_plan(), &format!("{PASSING}{contrary}{invented}")), PASSING);
+}
+
+#[test]
+fn a_requirements_last_test_stays_though_no_exception_is_named() {
+    let mut plan = analysis();
+    plan["requirements"][0]["text"] = "A score of 50 or more gives 'pass'.".into();
+    plan["requirements"][1]["text"] = "A score cannot be negative.".into();
+    assert_eq!(locked(plan, TESTS), TESTS);
+}
+
+#[test]
+fn an_agent_that_repeats_itself_is_not_asked_the_same_again() {
+    let model = ScriptedModel::start(|request| match request.role.as_str() {
+        "tester" => code(&TESTS.replace("r2_", "")),
+        "writer" | "debugger" => code(&wrong()),
+        _ => rightly(request),
+    });
+    assert_eq!(new(&Home::new(), &model, &["--quick"]).exits(1).json()["verdict"], "failing");
+    let repairs = ["debugger", "debugger", "writer", "judge", "debugger", "debugger"];
+    assert_eq!(model.roles(), [&["analyzer", "tester", "tester", "writer"][..], &repairs].concat());
+}

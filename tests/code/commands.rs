@@ -55,7 +55,7 @@ fn a_printed_plan_is_edited_and_built_without_planning_again() {
 
     with(&home, &model, &["new", "--plan", "plan.json", "--quick", "-o", "out"]).exits(1);
     assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
-    assert_has(&asked(&model, "tester")[0], "R2: Anything below zero raises ValueError.");
+    assert_has(&asked(&model, "tester")[0], "R2 (def test_r2_...): Anything below zero raises ValueError.");
 }
 
 #[test]

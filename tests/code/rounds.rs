@@ -92,6 +92,16 @@ fn a_signature_in_the_request_stands_in_for_one_that_the_plan_garbled() {
 }
 
 #[test]
+fn a_helper_that_the_request_gives_and_the_plan_left_out_is_planned() {
+    let helper = "def pass_mark() -> int:\n    return 50\n\n\n";
+    let model = model([("writer", code(&format!("{helper}{RIGHT}")))]);
+    let request = format!("{PROMPT}\n```python\n{helper}def grade(score: int) -> str: ...\n```");
+    with(&Home::new(), &model, &["new", &request, "--quick"]).exits(1).says("3 passed, 0 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
+    assert_has(&asked(&model, "tester")[0], "def pass_mark() -> int");
+}
+
+#[test]
 fn a_plan_that_lists_no_file_gets_the_main_one_and_its_interface() {
     let mut plan = analysis();
     plan["files"] = json!([]);

@@ -26,7 +26,8 @@ impl Example {
     }
 }
 
-/// Gives a one-file plan whose interface is unusable, or has none of their names, the functions that the request spells out as code.
+/// Gives a one-file plan the functions that the request spells out as code, if its interface is unusable,
+/// has none of them, or has only some of them and nothing else.
 pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
     let [file] = &mut analysis.files[..] else { return };
     let blocks = read_reply(request).map(|written| written.blocks).unwrap_or_default();
@@ -40,7 +41,9 @@ pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
             && syntax::tests(given.path.as_str(), &given.interface).is_empty()
     };
     let is_needed = |given: &PlannedFile| {
-        file.interface_fault().is_some() || !given.names().iter().any(|name| file.names().contains(name))
+        let (planned, given) = (file.names(), given.names());
+        let shared = planned.iter().filter(|name| given.contains(name)).count();
+        file.interface_fault().is_some() || shared == 0 || (shared == planned.len() && shared < given.len())
     };
     if let Some(given) = given.find(has_functions).filter(is_needed) {
         *file = given;

@@ -33,7 +33,10 @@ impl Importable<'_> {
 pub fn with_right_imports(text: &str, importable: &Importable) -> String {
     let Some(source) = Source::parse("test.py", text) else { return text.into() };
     let nodes = all(source.root());
-    let names: Vec<Node> = nodes.iter().copied().filter(|node| node.kind() == "identifier").collect();
+    let is_member =
+        |node: &Node| node.parent().and_then(|owner| owner.child_by_field_name("attribute")) == Some(*node);
+    let names: Vec<Node> =
+        nodes.iter().copied().filter(|node| node.kind() == "identifier" && !is_member(node)).collect();
     let top = children(source.root());
     let mut edits: Vec<Edit> =
         top.iter().filter_map(|node| mended(&source, *node, &names, importable)).collect();
@@ -69,11 +72,7 @@ fn is_import(node: Node) -> bool {
 
 /// The name is called, passed on or asked for an attribute, so it is not being defined here.
 fn is_only_read(name: Node) -> bool {
-    name.parent().is_some_and(|parent| match parent.kind() {
-        "call" | "argument_list" => true,
-        "attribute" => parent.child_by_field_name("object") == Some(name),
-        _ => false,
-    })
+    name.parent().is_some_and(|parent| matches!(parent.kind(), "call" | "argument_list" | "attribute"))
 }
 
 /// The change to `statement`, if it imports a module that does not exist.
@@ -136,8 +135,8 @@ mod tests {
     #[test]
     fn a_forgotten_module_is_imported_after_what_must_stay_first() {
         let lead = "\"\"\"Tests.\"\"\"\nfrom __future__ import annotations\n";
-        let test = "@pytest.mark.slow\ndef test_a():\n    assert shapes.area(2) == math.pi\n";
-        let imports = "import math\nimport pytest\nimport shapes\n\n\n";
+        let test = "@pytest.mark.slow\ndef test_a():\n    assert shapes.area(2) == area(math.pi)\n";
+        let imports = "import math\nimport pytest\nimport shapes\nfrom shapes import area\n\n\n";
         assert_eq!(righted(&format!("{lead}{test}")), format!("{lead}{imports}{test}"));
     }
 

@@ -54,6 +54,17 @@ fn a_requirements_last_test_stays_though_no_exception_is_named() {
 }
 
 #[test]
+fn a_planned_file_that_is_written_under_src_gets_no_twin() {
+    let write =
+        |content| ("writer", Answer::call("write", json!({ "path": "src/grades.py", "content": content })));
+    let (home, model) = (Home::new(), model([write(""), write(RIGHT)]));
+    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+    assert!(!home.path("out/src").exists());
+}
+
+#[test]
 fn an_agent_that_repeats_itself_is_not_asked_the_same_again() {
     let model = ScriptedModel::start(|request| match request.role.as_str() {
         "tester" => code(&TESTS.replace("r2_", "")),

@@ -62,7 +62,13 @@ impl<'a> Change<'a> {
             .iter()
             .map(|file| &file.path)
             .filter(|path| !self.files.contains_key(*path));
-        resolve(name, self.files.keys().chain(planned))
+        let path = resolve(name, self.files.keys().chain(planned))?;
+        // A planned file's twin under `src/` would be imported in its place, so the planned one is meant.
+        let analysis = &self.work.analysis;
+        let is_new = !self.files.contains_key(&path) && analysis.file(path.as_str()).is_none();
+        let meant =
+            path.as_str().strip_prefix("src/").and_then(|rest| analysis.file(rest)).filter(|_| is_new);
+        Ok(meant.map_or(path, |file| file.path.clone()))
     }
 
     fn writable(&self, name: &str) -> Result<ProjectPath, String> {

@@ -10,8 +10,13 @@ const PASSING: &str =
 
 /// The tests that are locked when the Tester, asked once, gives `written`.
 fn locked(plan: serde_json::Value, written: &str) -> String {
-    let (home, model) = (Home::new(), model([("analyzer", Answer::json(plan)), ("tester", code(written))]));
-    new(&home, &model, &["--quick"]).exits(1).says(" passed, 0 failed.");
+    locked_in(&Home::new(), PROMPT, plan, written)
+}
+
+fn locked_in(home: &Home, prompt: &str, plan: serde_json::Value, written: &str) -> String {
+    let model = model([("analyzer", Answer::json(plan)), ("tester", code(written))]);
+    let args = ["new", prompt, "--kind", "code", "-o", "out", "--quick"];
+    with(home, &model, &args).exits(1).says(" passed, 0 failed.");
     assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
     home.read("out/tests/test_grades.py")
 }
@@ -42,7 +47,30 @@ fn a_test_that_contradicts_the_user_or_invents_an_exception_is_left_out() {
     let contrary = "\n\ndef test_r1_contrary():\n    assert grade(80) == 'top'\n";
     let invented = "\n\n@pytest.mark.parametrize('score', [1.5])\ndef test_r1_type(score):\n    \
                     with pytest.raises(TypeError):\n        grade(score)\n";
-    assert_eq!(locked(plain_plan(), &format!("{PASSING}{contrary}{invented}")), PASSING);
+    let home = Home::new();
+    assert_eq!(locked_in(&home, PROMPT, plain_plan(), &format!("{PASSING}{contrary}{invented}")), PASSING);
+    let report = home.read("out/.tenon/report.md").replace('\\', "");
+    assert_has(
+        &report,
+        "test_r1_contrary was left out: it contradicts your example, grade(80) gives 'pass'.",
+    );
+    assert_has(&report, "test_r1_type was left out: it expects an exception");
+}
+
+#[test]
+fn a_class_keeps_its_last_test() {
+    let class = "\n\nclass TestNegative:\n    def test_r1_negative(self):\n        \
+                 with pytest.raises(ValueError):\n            grade(-1)\n";
+    let kept = format!("import pytest\n\n{PASSING}{class}");
+    let second = class.split_once(':').unwrap().1.replace("negative", "lower");
+    assert_eq!(locked(plain_plan(), &format!("{kept}{second}")), kept);
+}
+
+#[test]
+fn an_exception_that_a_request_in_another_language_may_ask_for_keeps_its_test() {
+    let prompt = "Schreibe eine Python-Funktion grade. Negative Punkte sind ein Fehler. grade(80) == 'pass'";
+    let tests = TESTS.replace("r2_", "r1_");
+    assert_eq!(locked_in(&Home::new(), prompt, plain_plan(), &tests), tests);
 }
 
 #[test]

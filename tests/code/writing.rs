@@ -28,7 +28,12 @@ fn the_agents_work_through_tools() {
         ("debugger", Answer::text("That is all.")),
     ]);
     let home = Home::new();
-    new(&home, &model, &["--quick"]).exits(1);
+    let ran = new(&home, &model, &["--quick"]).exits(1);
+    for shown in
+        ["The writer calls write: grades.py", "The debugger calls run: python -c", "debugger calls test."]
+    {
+        assert_has(&ran.stderr, shown);
+    }
     assert_eq!(home.read("out/grades.py"), RIGHT);
     for part in ["import pytest", "tests/test_grades.py:12"] {
         assert_has(&asked(&model, "writer")[1], part);
@@ -52,6 +57,19 @@ fn a_model_with_no_tool_calls_is_asked_for_one_file_at_a_time() {
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "debugger"]);
     assert!(model.received().iter().all(|request| request.body.get("tools").is_none()));
     assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
+fn edits_are_offered_for_a_long_file_alone_and_under_its_name() {
+    for (preface, is_offered) in [(String::new(), false), ("# The marks of the school.\n".repeat(60), true)] {
+        let written = ("writer", code(&format!("{preface}{}", wrong())));
+        let mended = ("debugger", file("50 passes.", "grades.py", &format!("{preface}{RIGHT}")));
+        let (home, model) = (Home::new(), model([written, mended]));
+        home.tenon(&["config", "set", "connections.compatible.tools", "false"]).exits(0);
+        new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+        let asked = &asked(&model, "debugger")[0];
+        assert_eq!([asked.contains("SEARCH"), asked.contains("grades.py\n<<<<<<< SEARCH")], [is_offered; 2]);
+    }
 }
 
 #[test]

@@ -26,18 +26,20 @@ const PYTHON_WORDS: &[&str] = WORDS.split_at(3).0;
 const MOST_EXAMPLES: usize = 12;
 
 impl Example {
-    /// The example as a pytest function, if it is a call with literals that gives a literal.
-    pub fn as_python_test(&self, number: usize) -> Option<String> {
+    /// The example as a test for the file at `path`, if that is Python and it is a call with literals that
+    /// gives a literal.
+    pub fn as_test(&self, path: &str, number: usize) -> Option<String> {
         let Self { requirement, call, result } = self;
         let (name, arguments) = call.split_at(call.find('(')?);
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        let is_plain = path.ends_with(".py")
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
             && enclosed(arguments) == Some(arguments)
             && literal(result) == Some(result)
             && [arguments, result].iter().all(|part| has_values(part, PYTHON_WORDS));
         let id = requirement.to_lowercase();
         let test =
             format!("def test_{id}_given_example_{number}() -> None:\n    assert {call} == {result}\n");
-        (is_plain && crate::syntax::parses("test.py", &test).is_ok()).then_some(test)
+        (is_plain && crate::syntax::parses(path, &test).is_ok()).then_some(test)
     }
 }
 
@@ -156,7 +158,7 @@ mod tests {
     #[test]
     fn only_plain_python_becomes_a_test() {
         let test = |call: &str, result: &str| {
-            Example { requirement: "R2".into(), call: call.into(), result: result.into() }.as_python_test(1)
+            Example { requirement: "R2".into(), call: call.into(), result: result.into() }.as_test("t.py", 1)
         };
         assert_eq!(
             test("f('a')", "[None]").unwrap(),

@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 pub use reply::{STAND_IN, schema};
 pub use settle::Setting;
+pub use slips::Mended;
 
 use crate::verdict::{Proof, Requirement, Smoke};
 use crate::{ProjectPath, syntax};

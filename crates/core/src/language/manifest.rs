@@ -47,6 +47,8 @@ pub struct LayoutTemplates {
     pub entry: String,
     /// Where the tests of any one source file go.
     pub test_for: String,
+    /// How a test of the requirement `id` begins, which the Tester is shown beside each requirement.
+    pub test_name: Option<String>,
     /// Where a snippet is put to be run.
     pub snippet: String,
     /// The path at which every project of this pack serves a page, which is then its smoke check.

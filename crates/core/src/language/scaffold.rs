@@ -124,6 +124,12 @@ impl Pack {
             .unwrap_or_else(|_| source.clone())
     }
 
+    /// How a test of this requirement begins, if the pack says.
+    pub fn test_name(&self, requirement: &str) -> Option<String> {
+        let template = self.manifest().layout.test_name.as_ref()?;
+        Some(fill_or_keep(template, &[("id".to_owned(), requirement.to_owned())].into()))
+    }
+
     /// The manifests and settings of a new project, with no code.
     pub fn scaffold(&self, project: &NewProject<'_>) -> Result<Files> {
         let mut variables = self.names(project.name);

@@ -150,8 +150,7 @@ async fn analyze(
         let pack = fixed
             .map_or_else(|| languages.get(&analysis.language), Ok)
             .map_err(|error| format!("{error} {}", error.hint))?;
-        let texts = request.attachments.iter().map(|attachment| &attachment.text).chain([&request.prompt]);
-        analysis.examples.retain(|example| texts.clone().any(|text| example.is_from(text)));
+        analysis.examples.retain(|example| request.texts().any(|text| example.is_from(text)));
         let analysis =
             settled(analysis, pack, Some(&request.prompt), base).map_err(|error| error.to_string())?;
         analysis.files.iter().try_for_each(|file| scope.check(&file.path))?;

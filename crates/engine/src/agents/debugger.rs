@@ -1,6 +1,7 @@
 //! The Debugger: gets a failure with its values and its code, and changes the code or appeals a test.
 
 use serde_json::json;
+use tenon_core::language::Role;
 use tenon_core::prompt::Excerpt;
 use tenon_core::text::head_and_tail;
 
@@ -9,6 +10,9 @@ use super::workspace::{Failure, Workspace};
 use super::{appeal, memory};
 use crate::Result;
 use crate::runs::Conversation;
+
+/// Edits are offered only for a file longer than this. Small models garble them, and a short file costs little.
+const SHORT_BYTES: usize = 1_500;
 
 /// Installs the libraries, and has the Debugger correct their list if that fails.
 pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
@@ -70,7 +74,12 @@ async fn ask(work: &mut Workspace<'_>, failure: &Failure, excerpts: Vec<Excerpt>
     let tried: Vec<_> =
         work.history.iter().filter(|entry| matches!(entry.by, "debugger" | "judge")).collect();
     let tried = &tried[tried.len().saturating_sub(3)..];
+    let is_long = |title: &&String| {
+        work.pack.role(title.as_str()) == Role::Source
+            && work.files.text(title).is_some_and(|text| text.len() > SHORT_BYTES)
+    };
     let values = json!({
+        "long_file": excerpts.iter().map(|excerpt| &excerpt.title).find(is_long),
         "failure": failure.text,
         "requirements": requirements.iter().filter(|requirement| ids.contains(&requirement.id)).collect::<Vec<_>>(),
         "tried": tried,

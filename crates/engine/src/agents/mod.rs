@@ -9,6 +9,7 @@ mod memory;
 mod report;
 mod reviewer;
 mod session;
+mod suite;
 mod tester;
 mod tools;
 mod workspace;

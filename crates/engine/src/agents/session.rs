@@ -4,7 +4,7 @@ use tenon_core::edits::resolve;
 use tenon_core::language::{Outcome, Role, TestStatus};
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
-use tenon_llm::{Message, Reply};
+use tenon_llm::{Message, Reply, ToolCall};
 
 use super::changes::Change;
 use super::tools::{self, Action};
@@ -22,6 +22,12 @@ const NOT_APPLIED: &str = "Not applied, because another change in this reply was
 pub(super) enum Task<'a> {
     Write(&'a ProjectPath),
     Repair,
+}
+
+impl Task<'_> {
+    fn role(self) -> &'static str {
+        if matches!(self, Self::Repair) { "debugger" } else { "writer" }
+    }
 }
 
 pub(super) enum Ending {
@@ -53,7 +59,7 @@ pub(super) async fn hold(
     mut conversation: Conversation,
     task: Task<'_>,
 ) -> Result<Ending> {
-    let role = if matches!(task, Task::Repair) { "debugger" } else { "writer" };
+    let role = task.role();
     conversation.tools = tools::offered(matches!(task, Task::Repair));
     let (start, mut refusals, mut told) = (work.files.clone(), 0, None);
     let is_done = |work: &Workspace| match task {
@@ -128,7 +134,18 @@ async fn act(work: &Workspace<'_>, reply: &Reply, task: Task<'_>, check_syntax: 
             Err(problem) => vec![Err(problem)],
         }
     } else {
-        reply.calls.iter().map(Action::from_call).collect()
+        let read = |call: &ToolCall| {
+            let action = Action::from_call(call)?;
+            let subject = action.subject().map(|subject| format!(": {}", head_and_tail(subject, 400)));
+            work.run.note(format!(
+                "The {} calls {}{}",
+                task.role(),
+                call.name,
+                subject.as_deref().unwrap_or(".")
+            ));
+            Ok(action)
+        };
+        reply.calls.iter().map(read).collect()
     };
 
     let mut change = Change::to(work);

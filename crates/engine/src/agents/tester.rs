@@ -1,47 +1,22 @@
 //! The Tester: writes tests from the plan, never from the code, and locks them.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tenon_core::analysis::{Example, PlannedFile};
-use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{Outcome, Role, TestReport, TestStatus};
-use tenon_core::prompt::Excerpt;
+use tenon_core::language::{Outcome, Role};
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{
-    Author, EvidenceKind, EvidenceStatus, Proof, Requirement, RequirementStatus, Survivor, check_tests,
-    passing_on_stubs,
+    Author, EvidenceKind, EvidenceStatus, Proof, Requirement, RequirementStatus, Survivor,
 };
-use tenon_llm::Reply;
 
 use super::memory;
+use super::suite::Suite;
 use super::workspace::{Workspace, describe};
-use crate::runs::{Conversation, Stage, Unusable};
-use crate::{Assessment, Files, ProjectPath, Result};
+use crate::runs::Stage;
+use crate::{Assessment, Result};
 
-const TRIES: usize = 3;
 /// Files whose tests one run strengthens at most.
 const MOST_STRENGTHENED: usize = 4;
-/// What an interpreter says of a mistake that a compiler would have refused, and the mistake.
-const OWN_FAULTS: &[(&[&str], &str)] = &[
-    (&["NameError", "ReferenceError"], "A test uses a name that it has not imported or defined"),
-    (
-        &["positional argument", "unexpected keyword argument"],
-        "A test calls a function with other arguments than its interface has",
-    ),
-];
-
-/// One test file in the making.
-struct Suite {
-    path: ProjectPath,
-    /// Each needs a test in this file.
-    requirements: Vec<Requirement>,
-    /// The requirement that the Tester is asked about, if there is just one.
-    only: Option<String>,
-    examples: Vec<Example>,
-    conversation: Conversation,
-    reply: Option<Reply>,
-    tries: usize,
-}
 
 pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     work.run.stage(Stage::WriteTests, None);
@@ -62,6 +37,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     if work.base.is_none() {
         try_on_stubs(work, &mut suites).await?;
     }
+    suites.iter().for_each(|suite| suite.tell(work));
 
     let mut receipt = work.receipt()?;
     let part = &mut receipt.parts[0];
@@ -72,173 +48,6 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     receipt.lock(&work.files, binding.cloned());
     receipt.write(&mut work.files);
     work.run.keep(&work.files, "The tests are locked.")
-}
-
-impl Suite {
-    fn new(
-        work: &Workspace,
-        file: &PlannedFile,
-        requirements: &[Requirement],
-        mut values: Value,
-        extra: Vec<Excerpt>,
-    ) -> Self {
-        let label = |number: usize| if number == 1 { String::new() } else { format!("more{number}") };
-        let mut free = (1..).map(|number| work.pack.test_for(&file.path, &label(number)));
-        let path = free.find(|path| !work.files.contains_key(path)).expect("some label is free");
-        values["path"] = json!(path);
-        values["file"] = json!({ "path": file.path, "purpose": file.purpose });
-        values["requirements"] = json!(requirements);
-
-        let mut excerpts = vec![work.interface(&file.path)];
-        excerpts.extend(extra);
-        if let Some(base) = &work.base {
-            let before = base
-                .files
-                .text(file.path.as_str())
-                .and_then(|text| syntax::outline(file.path.as_str(), text));
-            excerpts.push(Excerpt::new(format!("{} (interface before the change)", file.path), before));
-            let mut like =
-                memory::nearest(&base.files, file.path.as_str(), |path| work.pack.role(path) == Role::Test);
-            let stem = file.path.file_name().split('.').next().unwrap_or_default();
-            like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
-            let start = |text: &str| memory::lines(text, 1, 30);
-            excerpts.extend(like.first().map(|(path, text)| {
-                Excerpt::new(format!("{path} (how an existing test file starts)"), [start(text)])
-            }));
-        }
-        excerpts.extend(work.interfaces_for(file));
-        excerpts.push(work.other_requirements(file));
-        let question: Vec<&str> = requirements.iter().map(|requirement| requirement.text.as_str()).collect();
-        excerpts.extend(memory::attachments(&work.run.job.request, &question.join(" ")).into_iter().take(4));
-        let conversation = Conversation::new("tester", work.brief("tester", values, excerpts));
-        Self {
-            path,
-            requirements: requirements.to_vec(),
-            only: requirements.first().filter(|_| requirements.len() == 1).map(|only| only.id.clone()),
-            examples: Vec::new(),
-            conversation,
-            reply: None,
-            tries: TRIES,
-        }
-    }
-
-    /// Asks until the file passes the static checks. If it never does, the last one that has tests stands,
-    /// and the verdict says what is wrong with it.
-    async fn write(&mut self, work: &mut Workspace<'_>) -> Result<()> {
-        let mut told = None;
-        while self.tries > 0 {
-            self.tries -= 1;
-            let problem = match work.run.ask(&self.conversation).await? {
-                Ok(reply) => {
-                    let taken = self.take(work, &reply.text);
-                    self.reply = Some(reply);
-                    work.run.keep(&work.files, "Tests, written from the plan.")?;
-                    let Err(problem) = taken else { return Ok(()) };
-                    problem
-                }
-                Err(Unusable(problem)) => problem,
-            };
-            self.refuse(work, &problem)?;
-            // Saying the same once more does not help, and there are tests to go on with.
-            if told.replace(problem.clone()) == Some(problem) && work.files.contains_key(&self.path) {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn refuse(&mut self, work: &Workspace, problem: &str) -> Result<()> {
-        work.run.note(format!("{} is not good enough yet. {}", self.path, head_and_tail(problem, 400)));
-        self.conversation.refuse(work.run, self.reply.take().as_ref(), problem)
-    }
-
-    fn take(&self, work: &mut Workspace, reply: &str) -> Result<(), String> {
-        let path = self.path.as_str();
-        let blocks = read_reply(reply)?.blocks.into_iter().filter_map(|block| match block {
-            Block::Whole { text, .. } => Some(text),
-            Block::Edit { .. } => None,
-        });
-        let text = blocks
-            .chain([reply.to_owned()].into_iter().filter(|bare| !bare.contains("```")))
-            .max_by_key(|text| syntax::tests(path, text).len());
-        let text = text
-            .filter(|text| !syntax::tests(path, text).is_empty())
-            .ok_or("It has no fenced code block with tests in it.")?;
-        syntax::parses(path, &text).map_err(|finding| finding.to_string())?;
-        let mut text = self.with_examples(work, text);
-        // Only in a new project does the plan tell of every module and behaviour that there is.
-        if work.pack.id == "python" && work.base.is_none() {
-            let request = &work.run.job.request;
-            let attached = request.attachments.iter().map(|attachment| attachment.text.as_str());
-            let request = attached.chain([request.prompt.as_str()]).collect::<Vec<_>>().join("\n");
-            text = work.analysis.mended_python_tests(&text, &request, self.only.as_deref(), &work.pack);
-        }
-        work.files.write(self.path.clone(), text.clone());
-
-        let tests = Files::from_iter([(self.path.clone(), crate::File::new(text.clone()))]);
-        let mut product: Files = work
-            .files
-            .iter()
-            .filter(|(path, _)| work.pack.role(*path) == Role::Source)
-            .map(|(path, file)| (path.clone(), file.clone()))
-            .collect();
-        for file in work
-            .analysis
-            .files
-            .iter()
-            .filter(|file| work.base.is_some() && !work.written.contains(&file.path))
-        {
-            let now = product.text(file.path.as_str()).unwrap_or_default();
-            product.write(file.path.clone(), format!("{now}\n{}", file.declarations()));
-        }
-        let faults = check_tests(&tests, &product, &self.requirements);
-        let mut faults: Vec<String> =
-            faults.iter().filter(|finding| finding.is_error()).map(ToString::to_string).collect();
-        let lacking = self.examples.iter().filter(|example| !example.is_in(&text));
-        faults.extend(lacking.map(|example| {
-            format!("No test has the user's example exactly: {} gives {}", example.call, example.result)
-        }));
-        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
-    }
-
-    /// Gives each of the user's examples that has no test of its own one, where that takes no model.
-    fn with_examples(&self, work: &Workspace, mut text: String) -> String {
-        let tests = syntax::tests(self.path.as_str(), &text);
-        let mut own: Vec<String> =
-            tests.iter().map(|test| memory::lines(&text, test.line, test.last_line)).collect();
-        own.retain(|source| work.is_users(source));
-        for (index, example) in self.examples.iter().enumerate().filter(|_| work.pack.id == "python") {
-            if let Some(test) = example.as_python_test(index + 1)
-                && !own.iter().any(|source| example.is_in(source))
-            {
-                text = format!("{}\n\n\n{test}", text.trim_end());
-            }
-        }
-        text
-    }
-
-    /// What running this file on stubs showed to be wrong with it.
-    fn fault_on_stubs(&self, report: &TestReport) -> Option<String> {
-        if report.status != TestStatus::Finished {
-            let stem = self.path.file_name().split('.').next().unwrap_or_default();
-            return report
-                .output
-                .contains(stem)
-                .then(|| format!("The tests do not load:\n{}", head_and_tail(&report.output, 2000)));
-        }
-        // A stub names and calls nothing, so these faults are the test's own, and no implementation could pass it.
-        for test in report.tests.iter().filter(|test| test.name.contains(self.path.as_str())) {
-            let message = test.message.as_deref().unwrap_or_default();
-            let is_shown = |(signs, _): &&(&[&str], &str)| signs.iter().any(|sign| message.contains(sign));
-            if let Some((_, fault)) = OWN_FAULTS.iter().find(is_shown) {
-                return Some(format!("{fault}:\n{}", describe(test)));
-            }
-        }
-        let hollow = passing_on_stubs(report, &self.requirements);
-        (!hollow.is_empty()).then(|| {
-            format!("The tests of {} pass although every function only raises an error. Call the project's code and check its results.", hollow.join(", "))
-        })
-    }
 }
 
 /// Tests must load, and must fail while every function is a stub.
@@ -368,6 +177,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         (suite.requirements, suite.tries) = (lacking, 2);
         suite.write(work).await?;
         if let Some(text) = work.files.remove(&suite.path).as_ref().and_then(crate::File::text) {
+            suite.tell(work);
             let reason =
                 format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
             work.receipt()?.amend(&mut work.files, suite.path, text, Author::Tester, &reason);

@@ -93,6 +93,18 @@ impl Action {
         Ok((actions, prose.join("\n")))
     }
 
+    /// What the action is aimed at, for the user to follow.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Write { path, .. } | Self::Edit { path, .. } => path.as_deref(),
+            Self::Read { path: subject, .. }
+            | Self::Search { pattern: subject }
+            | Self::Run { command: subject }
+            | Self::Appeal { test: subject, .. } => Some(subject),
+            Self::Test {} | Self::SetLibraries { .. } => None,
+        }
+    }
+
     pub fn changes_files(&self) -> bool {
         matches!(self, Self::Write { .. } | Self::Edit { .. } | Self::SetLibraries { .. })
     }

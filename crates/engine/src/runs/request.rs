@@ -117,6 +117,13 @@ impl Job {
     }
 }
 
+impl StartRun {
+    /// All that the user wrote: the attachments, and then the prompt.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.attachments.iter().map(|attachment| attachment.text.as_str()).chain([self.prompt.as_str()])
+    }
+}
+
 impl RunOptions {
     pub(crate) fn choices(&self) -> Choices {
         let Self { kind, framework, language, tools, .. } = self.clone();

@@ -5,22 +5,24 @@ use tenon_tests::{Home, run};
 
 const PROMPT: &str = "Create a function that calculates the Fibonacci sequence up to n terms";
 
-/// The project that the model named by `variable` makes.
-fn build(variable: &str) -> Value {
+/// The project that the model named by `variable` makes, and the run's log.
+fn build(home: &Home, variable: &str) -> (Value, String) {
     let read =
         |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; use scripts/real-models"));
     let model = format!("ollama/{}", read(variable));
-    let home = Home::new();
     let mut command = home.command(&["new", PROMPT, "--kind", "code", "--model", &model, "--json"]);
     let ran = run(command.env("OLLAMA_HOST", read("TENON_TEST_OLLAMA_URL")));
     let project = ran.json();
     println!("{}\n{}: {}", ran.stderr, project["verdict"], project["spend"]);
-    project
+    (project, ran.stderr)
 }
 
 #[test]
 fn full_a_model_with_tool_calls_writes_code_whose_tests_pass() {
-    let project = build("TENON_TEST_OLLAMA_MODEL");
+    let home = Home::new();
+    home.tenon(&["config", "set", "connections.ollama.tools", "true"]).exits(0);
+    let (project, log) = build(&home, "TENON_TEST_OLLAMA_MODEL");
+    assert!(log.contains("The writer calls write") && !log.contains("asking for one file at a time"));
     let tests = project["assessment"]["tests"]["tests"].as_array().unwrap();
     assert!(!tests.is_empty() && tests.iter().all(|test| test["outcome"] == "passed"), "{tests:?}");
     assert_ne!(project["verdict"], "failing");
@@ -28,7 +30,8 @@ fn full_a_model_with_tool_calls_writes_code_whose_tests_pass() {
 
 #[test]
 fn full_a_weak_model_with_no_tool_calls_reaches_the_end() {
-    let project = build("TENON_TEST_OLLAMA_WEAK_MODEL");
+    let (project, log) = build(&Home::new(), "TENON_TEST_OLLAMA_WEAK_MODEL");
+    assert!(!log.contains("The writer calls"));
     assert_eq!(project["run"]["state"], "done");
     assert!(!project["assessment"]["tests"]["tests"].as_array().unwrap().is_empty());
 }

@@ -3,6 +3,7 @@
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
+use crate::grades;
 use crate::server::{Server, ok, refuse, spec};
 use crate::user::User;
 
@@ -23,6 +24,48 @@ fn ollama() -> Server {
             _ => refuse(404, json!("model not found")),
         }
     })
+}
+
+#[test]
+fn ollama_holds_a_reply_to_the_form_of_a_call_only_when_the_user_insists() {
+    for insists in [false, true] {
+        let server = Server::start(|request| {
+            let arguments = json!({ "path": "grades.py", "content": grades::RIGHT });
+            let text = match request.header("x-tenon-role") {
+                "analyzer" => grades::analysis().to_string(),
+                "tester" => format!("```\n{}```", grades::TESTS),
+                "writer" => json!({ "name": "write", "arguments": arguments }).to_string(),
+                _ => return ok(json!({ "capabilities": ["completion", "tools"] })),
+            };
+            ok(json!({ "message": { "content": text }, "done": true }))
+        });
+        let mut user = User::new();
+        if insists {
+            user.set("connections.ollama.tools", "true");
+        }
+        let new = ["new", grades::PROMPT, "--quick", "--model", "ollama/m", "-o", "out"];
+        user.export("OLLAMA_HOST", &server.url)
+            .tenon(&new)
+            .exits(1)
+            .says("The writer calls write: grades.py");
+        assert_eq!(user.home.read("out/grades.py"), grades::RIGHT);
+
+        let chats: Vec<_> = server.seen().into_iter().filter(|seen| seen.uri.path() == "/api/chat").collect();
+        let told =
+            chats.iter().map(|chat| chat.body["messages"].to_string().contains("Answer with a tool call"));
+        assert_eq!(told.collect::<Vec<_>>(), [false, false, insists]);
+        assert!(chats[0].body["format"]["properties"]["requirements"].is_object());
+        assert_eq!(chats[1].body.get("format"), None);
+        let writer = &chats[2].body;
+        let form = |tool: &Value| {
+            let (name, arguments) = (&tool["function"]["name"], &tool["function"]["parameters"]);
+            json!({ "name": { "enum": [name] }, "arguments": arguments })
+        };
+        let offered: Vec<_> = writer["tools"].as_array().unwrap().iter().map(form).collect();
+        let forms = writer["format"]["anyOf"].as_array();
+        let held = forms.map(|forms| forms.iter().map(|form| form["properties"].clone()).collect());
+        assert_eq!(held, insists.then_some(offered));
+    }
 }
 
 #[test]

@@ -23,6 +23,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         context_tokens: 100_000,
         max_output_tokens: 50_000,
         reasoning_tokens: 0,
+        must_call: false,
     };
     let client = Client::new(provider, endpoint.clone(), profile);
 

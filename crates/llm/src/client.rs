@@ -26,6 +26,8 @@ pub struct Profile {
     pub max_output_tokens: u32,
     /// Added to each request's cap, which reasoning also spends.
     pub reasoning_tokens: u32,
+    /// Where tools are offered, Ollama holds each reply to the form of one call. Other APIs ignore this.
+    pub must_call: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

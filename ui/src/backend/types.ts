@@ -236,7 +236,7 @@ key_variable: string | null,
  */
 context: number | null, 
 /**
- * Whether its models are given tools, whatever the server says.
+ * Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
  */
 tools: boolean | null, 
 /**

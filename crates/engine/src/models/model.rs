@@ -112,8 +112,13 @@ impl Model {
         });
         let most = info.max_output_tokens.unwrap_or(if hosted { 32_768 } else { 16_384 });
         let reasoning_tokens = if hosted || info.reasons { (context_tokens / 4).min(16_384) } else { 0 };
-        let profile =
-            Profile { model: id.clone(), context_tokens, max_output_tokens: most, reasoning_tokens };
+        let profile = Profile {
+            model: id.clone(),
+            context_tokens,
+            max_output_tokens: most,
+            reasoning_tokens,
+            must_call: connection.own.tools == Some(true),
+        };
         let mut client = Client::new(connection.provider, endpoint, profile);
         client.one_at_a_time = connection.serves_own_models();
         Ok(Self {

@@ -57,7 +57,7 @@ pub struct ConnectionSettings {
     pub key_variable: Option<String>,
     /// The context in tokens: what Ollama is asked for, or what another server is known to have.
     pub context: Option<u32>,
-    /// Whether its models are given tools, whatever the server says.
+    /// Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
     pub tools: Option<bool>,
     /// The longest silence to wait out.
     pub timeout_seconds: Option<u32>,

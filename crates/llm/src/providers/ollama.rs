@@ -8,9 +8,22 @@ use url::Url;
 use super::{About, Call, ModelInfo, Provider, chat, count, each, size, text};
 use crate::frames::Frame;
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, FaultKind, Message, ToolCall, Usage, endpoint, schema};
+use crate::{Endpoint, Fault, FaultKind, Message, Tool, ToolCall, Usage, endpoint, schema};
 
 pub(super) struct Ollama;
+
+/// A model's template may ask for calls without showing one, and a format alone tells the model nothing.
+const CALL_FORM: &str = r#"Answer with a tool call, of the form {"name": "the tool", "arguments": {...}}."#;
+
+/// The schema of a call to any one of the tools.
+fn one_call(tools: &[Tool]) -> Value {
+    let call = |tool: &Tool| {
+        let properties =
+            json!({ "name": { "enum": [tool.name] }, "arguments": schema::portable(&tool.parameters, &[]) });
+        json!({ "type": "object", "properties": properties, "required": ["name", "arguments"] })
+    };
+    json!({ "anyOf": tools.iter().map(call).collect::<Value>() })
+}
 
 fn address(endpoint: &Endpoint, path: &str) -> Url {
     endpoint.join(&["/v1", "/api"], &format!("/api{path}"))
@@ -38,13 +51,17 @@ impl Provider for Ollama {
             let message = format!("the prompt is far longer than the context of {context} tokens");
             return Err(Fault::new(FaultKind::ContextOverflow, message));
         }
-        // A format leaves the model no way to write a tool call.
+        // The answer's schema would leave the model no way to write a tool call.
         let format = request.schema.as_ref().filter(|_| request.tools.is_empty() && !call.quirks.no_schema);
         let system = call.system(format.is_some());
+        let must_call = call.profile.must_call && !request.tools.is_empty();
         let mut messages =
             Vec::from_iter((!system.is_empty()).then(|| json!({ "role": "system", "content": system })));
         for message in &request.messages {
             match message {
+                Message::User { text } if must_call => {
+                    messages.push(json!({ "role": "user", "content": format!("{text}\n\n{CALL_FORM}") }));
+                }
                 Message::User { text } => messages.push(json!({ "role": "user", "content": text })),
                 Message::Assistant(turn) => {
                     let mut message = json!({ "role": "assistant", "content": turn.text });
@@ -81,7 +98,9 @@ impl Provider for Ollama {
         if !request.tools.is_empty() {
             body["tools"] = chat::tools(request);
         }
-        if let Some(format) = format {
+        if must_call {
+            body["format"] = one_call(&request.tools);
+        } else if let Some(format) = format {
             body["format"] = schema::portable(&format.schema, &[]);
         }
         Ok((address(endpoint, "/chat"), body))

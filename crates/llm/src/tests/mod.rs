@@ -36,7 +36,13 @@ fn endpoint(server: &Server) -> Endpoint {
 }
 
 fn profile() -> Profile {
-    Profile { model: "m".into(), context_tokens: 100_000, max_output_tokens: 50_000, reasoning_tokens: 0 }
+    Profile {
+        model: "m".into(),
+        context_tokens: 100_000,
+        max_output_tokens: 50_000,
+        reasoning_tokens: 0,
+        must_call: false,
+    }
 }
 
 fn client_at(api: &str, endpoint: Endpoint) -> Client {

@@ -38,6 +38,29 @@ fn the_imports_of_tests_are_put_right() {
 }
 
 #[test]
+fn a_check_of_a_type_that_no_code_could_pass_is_put_right() {
+    let checking = |class: &str| {
+        format!("{PASSING}\n\ndef test_r1_type():\n    assert isinstance([grade(80)], {class})\n")
+    };
+    assert_eq!(locked(plain_plan(), &checking("List[str]")), checking("list"));
+}
+
+#[test]
+fn a_requirement_that_the_tester_invents_does_not_save_its_test() {
+    let invented = "\n\ndef test_r3_type():\n    with pytest.raises(TypeError):\n        grade(1.5)\n";
+    assert_eq!(locked(plain_plan(), &format!("{PASSING}{invented}")), PASSING);
+}
+
+#[test]
+fn code_that_forgets_to_import_from_typing_needs_no_repair() {
+    let written = RIGHT.replace("score: int", "score: Union[int, float]");
+    let (home, model) = (Home::new(), model([("writer", code(&written))]));
+    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
+    assert_eq!(home.read("out/grades.py"), format!("from typing import Union\n\n\n{written}"));
+}
+
+#[test]
 fn the_tests_of_a_lone_requirement_get_its_id() {
     assert_eq!(locked(plain_plan(), &PASSING.replace("r1_", "")), PASSING);
 }

@@ -1,11 +1,11 @@
-//! Mends the slips in a new project's tests that have one meaning, before they are checked and locked.
+//! Mends the slips in a new project's tests and code that have one meaning, before they are checked.
 
 use super::binding::squashed;
 use super::{Analysis, PlannedFile};
 use crate::ProjectPath;
 use crate::language::Pack;
 use crate::syntax::{self, Importable, TestFunction};
-use crate::verdict::requirements_of;
+use crate::verdict::{Requirement, requirements_of};
 
 const PATH: &str = "test.py";
 /// An English plan or request with none of these expects no exception.
@@ -48,7 +48,16 @@ impl Analysis {
         };
         let own = self.files.iter().filter_map(module).collect();
         let text = syntax::with_right_imports(&text, &Importable { own, is_installed: &is_installed });
-        Mended { text, left_out }
+        Mended { text: syntax::with_plain_instance_checks(&text), left_out }
+    }
+
+    /// A source file with the imports from `typing` that its annotations need.
+    pub fn mended_code(&self, path: &ProjectPath, text: String) -> String {
+        if path.extension() != Some("py") {
+            return text;
+        }
+        let own: Vec<String> = self.files.iter().flat_map(PlannedFile::names).collect();
+        syntax::with_typing_imports(&text, &own)
     }
 
     /// Only English can be searched, so a request in another language gets the benefit of the doubt.
@@ -95,7 +104,7 @@ impl Analysis {
             let first = before.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |at| at + 1);
             let own = first..item.last_line as usize;
             if let Some(objection) = self.objection(&lines[own.clone()].concat(), may_raise)
-                && is_spare(&tests, index)
+                && is_spare(&tests, index, &self.requirements)
             {
                 lines.drain(own);
                 left_out.insert(
@@ -108,8 +117,8 @@ impl Analysis {
     }
 }
 
-/// Whether, without this test, its file, its class and each of its requirements would still have one.
-fn is_spare(tests: &[TestFunction], index: usize) -> bool {
+/// Whether, without this test, its file, its class and each of its planned requirements would still have one.
+fn is_spare(tests: &[TestFunction], index: usize, planned: &[Requirement]) -> bool {
     let others = || tests[..index].iter().chain(&tests[index + 1..]);
     let name = &tests[index].full_name;
     // Python takes no class without a member, though the grammar does.
@@ -117,6 +126,7 @@ fn is_spare(tests: &[TestFunction], index: usize) -> bool {
     others().any(|other| other.full_name.starts_with(&name[..around]))
         && requirements_of(name)
             .iter()
+            .filter(|id| planned.iter().any(|requirement| requirement.id == **id))
             .all(|id| others().any(|other| requirements_of(&other.full_name).contains(id)))
 }
 

@@ -55,15 +55,19 @@ pub fn with_right_imports(text: &str, importable: &Importable) -> String {
             None => continue,
         };
     }
+    edits.extend(insertion(&source, lacking.into_iter().map(|(_, line)| line).collect()));
+    Edit::apply(text, edits)
+}
+
+/// Puts these lines of imports, if there are any, at the top of the file.
+pub(super) fn insertion(source: &Source, lines: String) -> Option<Edit> {
     // A docstring and `__future__` must stay first.
-    let stays_first = |node: &&Node| {
+    let stays_first = |node: &Node| {
         node.kind() == "future_import_statement" || node.child(0).is_some_and(|part| part.kind() == "string")
     };
-    if let Some(first) = top.iter().find(|node| !stays_first(node)).filter(|_| !lacking.is_empty()) {
-        let lines: String = lacking.into_iter().map(|(_, line)| line).collect();
-        edits.push(Edit::insert(first.start_byte(), lines + if is_import(*first) { "\n" } else { "\n\n" }));
-    }
-    Edit::apply(text, edits)
+    let first =
+        children(source.root()).into_iter().find(|node| !stays_first(node)).filter(|_| !lines.is_empty())?;
+    Some(Edit::insert(first.start_byte(), lines + if is_import(first) { "\n" } else { "\n\n" }))
 }
 
 fn is_import(node: Node) -> bool {

@@ -101,11 +101,13 @@ impl<'a> Change<'a> {
                 "{path} must define {lost}, which this version lacks. Give the complete file."
             ));
         }
-        let text = if before.contains("\r\n") {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text.to_owned()
-        };
+        let mut text = text.to_owned();
+        if self.work.base.is_none() {
+            text = self.work.analysis.mended_code(&path, text);
+        }
+        if before.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
         self.put(path, text)
     }
 

@@ -61,6 +61,26 @@ fn code_that_forgets_to_import_from_typing_needs_no_repair() {
 }
 
 #[test]
+fn words_for_no_library_are_not_taken_for_one() {
+    let (home, mut plan) = (Home::new(), analysis());
+    plan["libraries"] = json!(["None", "N/A", "stdlib", "standard library", "Python's Standard Library"]);
+    locked_in(&home, PROMPT, plan, TESTS);
+    let kept: serde_json::Value = serde_json::from_str(&home.read("out/.tenon/analysis.json")).unwrap();
+    assert_eq!(kept["libraries"], json!([]));
+}
+
+#[test]
+fn an_edit_of_nothing_writes_over_a_stub_but_never_over_code() {
+    let edit = |new: &str| {
+        Answer::call("edit", json!({ "reason": "50 passes.", "path": "grades.py", "old": "", "new": new }))
+    };
+    let (home, model) = (Home::new(), model([("writer", edit(&wrong())), ("debugger", edit(RIGHT))]));
+    new(&home, &model, &["--quick"]).exits(1).says("2 passed, 1 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "debugger", "debugger"]);
+    assert_has(&asked(&model, "debugger")[1], "The text to search for is empty.");
+}
+
+#[test]
 fn the_tests_of_a_lone_requirement_get_its_id() {
     assert_eq!(locked(plain_plan(), &PASSING.replace("r1_", "")), PASSING);
 }

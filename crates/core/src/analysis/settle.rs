@@ -25,11 +25,7 @@ impl Analysis {
         self.language.clone_from(&pack.id);
         self.number_requirements(setting.last_requirement);
         let mut seen = HashSet::new();
-        self.libraries.retain(|library| {
-            !matches!(&*library.to_lowercase(), "none" | "n/a")
-                && !pack.is_built_in(library)
-                && seen.insert(library.clone())
-        });
+        self.libraries.retain(|library| !pack.is_built_in(library) && seen.insert(library.clone()));
         if setting.request.is_some() {
             // Tests and manifests have authors of their own.
             self.files.retain(|file| matches!(pack.role(&file.path), Role::Source | Role::Other));

@@ -13,14 +13,17 @@ impl Pack {
         &self.manifest().libraries.form
     }
 
-    /// Whether this names a part of the language or the test runner. A package of that name is a stranger's.
+    /// Whether this names nothing, or a part of the language or the test runner. A package of that name is a stranger's.
     pub fn is_built_in(&self, library: &str) -> bool {
         let (rules, library) = (&self.manifest().libraries, library.trim());
         let start = library
             .split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'))
             .next()
             .unwrap_or_default();
-        rules.built_in.split_whitespace().any(|name| name == start)
+        let words = library.to_lowercase();
+        matches!(&*words, "none" | "n/a" | "stdlib")
+            || words.contains("standard librar")
+            || rules.built_in.split_whitespace().any(|name| name == start)
             || rules.built_in_pattern.as_ref().is_some_and(|pattern| pattern.is_match(library))
     }
 

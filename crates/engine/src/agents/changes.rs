@@ -93,8 +93,7 @@ impl<'a> Change<'a> {
         let path = self.writable(name)?;
         let before = self.files.text(path.as_str()).unwrap_or_default();
         let planned = self.work.analysis.file(path.as_str());
-        let is_stub = planned.is_some_and(|file| file.stub() == before);
-        check_rewrite(if is_stub { "" } else { before }, text)?;
+        check_rewrite(if self.is_stub(&path) { "" } else { before }, text)?;
         let declared = planned.map(|file| file.names()).unwrap_or_default();
         if let Some(lost) = declared.iter().find(|name| !text.contains(name.as_str())) {
             return Err(format!(
@@ -115,8 +114,17 @@ impl<'a> Change<'a> {
         let path = self.writable(name)?;
         let before =
             self.files.text(path.as_str()).ok_or_else(|| format!("There is no text file {path} to edit."))?;
+        // A stub has nothing to lose, so an edit that replaces nothing in it can only mean the whole file.
+        if old.trim().is_empty() && self.is_stub(&path) {
+            return self.write(name, new);
+        }
         let text = replace_once(before, old, new).map_err(|problem| format!("{path}: {problem}"))?;
         self.put(path, text)
+    }
+
+    fn is_stub(&self, path: &ProjectPath) -> bool {
+        let text = self.files.text(path.as_str()).unwrap_or_default();
+        self.work.analysis.file(path.as_str()).is_some_and(|file| file.stub() == text)
     }
 
     fn put(&mut self, path: ProjectPath, text: String) -> Result<(), String> {
@@ -137,8 +145,7 @@ impl<'a> Change<'a> {
 
     pub fn set_libraries(&mut self, libraries: Vec<String>) -> Result<(), String> {
         let (work, pack) = (self.work, &self.work.pack);
-        let libraries =
-            libraries.into_iter().filter(|library| library != "none" && !pack.is_built_in(library)).collect();
+        let libraries = libraries.into_iter().filter(|library| !pack.is_built_in(library)).collect();
         let analysis = tenon_core::analysis::Analysis { libraries, ..work.analysis.clone() };
         // A project that is still as it was scaffolded starts from a new scaffold, so that a library can also go.
         let scaffolded = work.analysis.manifests(pack, &Files::new()).is_ok_and(|scaffold| {

@@ -135,7 +135,11 @@ function Connection({ connection, settings }: { connection: ConnectionStatus; se
           <Setting
             {...field("tools")}
             label="Tool calls"
-            choices={choicesOf({ "": "Automatic", true: api === "ollama" ? "Insist on them" : "It has them", false: "It lacks them" })}
+            choices={choicesOf({
+              "": "Automatic",
+              true: api === "ollama" ? "Insist on them" : "It has them",
+              false: "It lacks them",
+            })}
           />
           <Setting {...field("timeout_seconds")} label="Timeout, in seconds" placeholder="Automatic" />
           <Setting

@@ -104,6 +104,17 @@ fn an_ollama_with_no_model_gets_one_in_place() {
 }
 
 #[test]
+fn tool_calls_can_be_insisted_on_for_ollama() {
+    let (mut desktop, ollama) = (Desktop::start(), empty_ollama());
+    desktop.variables.push(("OLLAMA_HOST", ollama.address.to_string()));
+    let window = Window::open(&desktop);
+    window.click("Settings").click("Ollama").click("Advanced").choose("Tool calls", "Insist on them");
+    window.holds("Tool calls", "true").audit("settings-advanced");
+    window.quit(&desktop);
+    desktop.tenon(&["config", "get", "connections.ollama.tools"]).exits(0).says("true");
+}
+
+#[test]
 fn settings_are_judged_by_the_engine_and_shared_with_the_command_line() {
     let desktop = Desktop::start();
     let window = Window::open(&desktop);

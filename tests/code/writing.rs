@@ -101,13 +101,13 @@ fn the_debugger_cannot_touch_tests_or_settings_or_wipe_code() {
         (write("grades.py", "PASS_MARK = 50\n"), "must define grade"),
         (("edit".to_owned(), missing), "no text file helpers.py"),
     ];
-    for cheats in cheats.chunks(4) {
+    // Two at a time, as a third try would be asked for as text.
+    for cheats in cheats.chunks(2) {
         // Each cheat comes with a harmless change, which must not be applied without it.
         let answers = cheats
             .iter()
             .map(|(cheat, _)| ("debugger", Answer::Calls(vec![write("notes.py", "X = 1\n"), cheat.clone()])));
-        let model =
-            model([("writer", code(&wrong())), ("writer", code(&wrong()))].into_iter().chain(answers));
+        let model = model([("writer", code(&wrong()))].into_iter().chain(answers));
         let home = Home::new();
         let ran = new(&home, &model, &["--quick"]).exits(1);
         for (_, refusal) in cheats {
@@ -191,4 +191,38 @@ fn a_model_whose_tool_calls_cannot_be_read_is_asked_without_tools() {
         model.received().iter().map(|request| request.body.get("tools").is_some()).collect();
     assert_eq!(has_tools, [false, false, true, false]);
     assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
+fn after_two_refused_calls_the_last_try_is_text_for_that_task_alone() {
+    let garbled = RIGHT.replacen(":\n", ":\n    \"\"Gives the grade.\"\n", 1);
+    let write = |content: &str| {
+        Answer::call("write", json!({ "reason": "r", "path": "grades.py", "content": content }))
+    };
+    let model = model([
+        ("writer", write(&garbled)),
+        ("writer", write(&garbled)),
+        ("writer", code(&wrong())),
+        ("debugger", write(RIGHT)),
+    ]);
+    let home = Home::new();
+    new(&home, &model, &["--quick"]).exits(1).says("The writer is asked for text");
+    let requests = model.received();
+    let has_tools: Vec<_> = requests[2..].iter().map(|request| request.body.get("tools").is_some()).collect();
+    assert_eq!(has_tools, [true, true, false, true]);
+    let last_try = requests[4].body["messages"].to_string();
+    assert!(!last_try.contains("tool_call"), "{last_try}");
+    for part in ["one fenced code block", "Syntax error"] {
+        assert_has(&last_try, part);
+    }
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
+fn an_empty_search_is_refused_rather_than_matching_every_line() {
+    let (home, model) = (Home::new(), model([("writer", Answer::call("search", json!({ "pattern": "" })))]));
+    new(&home, &model, &["--quick"]).exits(1);
+    let answered = &asked(&model, "writer")[1];
+    assert_has(answered, "The pattern is empty");
+    assert!(!answered.contains("grades.py:1:"), "{answered}");
 }

@@ -107,7 +107,14 @@ pub(super) async fn hold(
                 break;
             }
         }
-        match reply.as_ref().ok().filter(|reply| !reply.calls.is_empty()) {
+        let mut called = reply.as_ref().ok().filter(|reply| !reply.calls.is_empty());
+        // Some models garble the quotes of code inside a call, and write the same code well as text.
+        if called.is_some() && problem.is_some() && refusals + 1 == MOST_REFUSALS {
+            work.run.note(format!("The {role} is asked for text, as its last try."));
+            conversation.tools.clear();
+            called = None;
+        }
+        match called {
             Some(reply) => {
                 let remind =
                     if problem.is_none() && !turn.curious { format!(" {undone}") } else { String::new() };

@@ -190,6 +190,9 @@ pub(crate) fn list(files: &Files, folder: &str) -> Result<String, String> {
 }
 
 pub(crate) fn search(files: &Files, pattern: &str) -> Result<String, String> {
+    if pattern.trim().is_empty() {
+        return Err("The pattern is empty. Give the text to look for.".into());
+    }
     // A model that looks for `total(` means those characters.
     let regex =
         RegexBuilder::new(pattern).build().or_else(|_| RegexBuilder::new(&regex::escape(pattern)).build());

@@ -73,8 +73,8 @@ impl Conversation {
             ..Request::default()
         };
         // The newest turns that fit in half of the room; always the last one.
-        let can_replay =
-            |turn: &&[Message; 2]| model.has_tools || !matches!(turn[1], Message::Results { .. });
+        let has_tools = !request.tools.is_empty();
+        let can_replay = |turn: &&[Message; 2]| has_tools || !matches!(turn[1], Message::Results { .. });
         for turn in self.turns.iter().rev().filter(can_replay) {
             request.messages.splice(0..0, turn.iter().cloned());
             if request.estimated_tokens() as usize > room / 2 && request.messages.len() > 2 {
@@ -83,9 +83,9 @@ impl Conversation {
             }
         }
         // With room to spare for turns, the brief stays the same from call to call and so stays cached.
-        let spare = if request.tools.is_empty() { 0 } else { room / 4 };
+        let spare = if has_tools { room / 4 } else { 0 };
         let mut brief = self.brief.clone();
-        brief.values["tools"] = (!request.tools.is_empty()).into();
+        brief.values["tools"] = has_tools.into();
         let prompt =
             brief.fit(&run.templates, room.saturating_sub(spare.max(request.estimated_tokens() as usize)))?;
         request.system = prompt.system;

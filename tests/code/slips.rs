@@ -61,6 +61,15 @@ fn code_that_forgets_to_import_from_typing_needs_no_repair() {
 }
 
 #[test]
+fn a_docstring_that_lost_quotes_needs_no_second_try() {
+    let documented = |docstring: &str| RIGHT.replacen(":\n", &format!(":\n    {docstring}\n"), 1);
+    let (home, model) = (Home::new(), model([("writer", code(&documented(r#"""Grades a score.""#)))]));
+    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
+    assert_eq!(home.read("out/grades.py"), documented(r#""""Grades a score.""""#));
+}
+
+#[test]
 fn words_for_no_library_are_not_taken_for_one() {
     let (home, mut plan) = (Home::new(), analysis());
     plan["libraries"] = json!(["None", "N/A", "stdlib", "standard library", "Python's Standard Library"]);

@@ -195,7 +195,7 @@ fn a_model_whose_tool_calls_cannot_be_read_is_asked_without_tools() {
 
 #[test]
 fn after_two_refused_calls_the_last_try_is_text_for_that_task_alone() {
-    let garbled = RIGHT.replacen(":\n", ":\n    \"\"Gives the grade.\"\n", 1);
+    let garbled = RIGHT.replace("\"pass\"", "\"pass");
     let write = |content: &str| {
         Answer::call("write", json!({ "reason": "r", "path": "grades.py", "content": content }))
     };

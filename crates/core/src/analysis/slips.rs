@@ -51,13 +51,13 @@ impl Analysis {
         Mended { text: syntax::with_plain_instance_checks(&text), left_out }
     }
 
-    /// A source file with the imports from `typing` that its annotations need.
+    /// A source file with whole quotes around its docstrings, and the imports from `typing` that its annotations need.
     pub fn mended_code(&self, path: &ProjectPath, text: String) -> String {
         if path.extension() != Some("py") {
             return text;
         }
         let own: Vec<String> = self.files.iter().flat_map(PlannedFile::names).collect();
-        syntax::with_typing_imports(&text, &own)
+        syntax::with_typing_imports(&syntax::with_whole_docstring_quotes(&text), &own)
     }
 
     /// Only English can be searched, so a request in another language gets the benefit of the doubt.

@@ -134,14 +134,15 @@ fn a_requirements_last_test_stays_though_no_exception_is_named() {
 }
 
 #[test]
-fn a_planned_file_that_is_written_under_src_gets_no_twin() {
-    let write =
-        |content| ("writer", Answer::call("write", json!({ "path": "src/grades.py", "content": content })));
-    let (home, model) = (Home::new(), model([write(""), write(RIGHT)]));
-    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);
-    assert_eq!(home.read("out/grades.py"), RIGHT);
-    assert!(!home.path("out/src").exists());
+fn a_planned_file_that_is_written_under_src_or_as_a_package_gets_no_twin() {
+    for twin in ["src/grades.py", "src/grades/__init__.py", "grades/__init__.py"] {
+        let write = |content| ("writer", Answer::call("write", json!({ "path": twin, "content": content })));
+        let (home, model) = (Home::new(), model([write(""), write(RIGHT)]));
+        new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+        assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);
+        assert_eq!(home.read("out/grades.py"), RIGHT);
+        assert!(!home.path("out/src").exists() && !home.path("out/grades").exists());
+    }
 }
 
 #[test]

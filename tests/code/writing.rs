@@ -1,7 +1,7 @@
 //! What the agents may write, by tool calls and as text.
 
 use serde_json::json;
-use tenon_tests::{Answer, Home};
+use tenon_tests::{Answer, Home, ScriptedModel};
 
 use crate::grades::*;
 
@@ -225,4 +225,23 @@ fn an_empty_search_is_refused_rather_than_matching_every_line() {
     let answered = &asked(&model, "writer")[1];
     assert_has(answered, "The pattern is empty");
     assert!(!answered.contains("grades.py:1:"), "{answered}");
+}
+
+#[test]
+fn a_planned_file_that_stays_a_stub_fails_although_no_test_reaches_it() {
+    let mut plan = analysis();
+    let unreached = json!({
+        "path": "marks.py", "purpose": "Shows a mark.", "interface": "def shown(mark: str) -> str: ...",
+        "uses": [], "requirements": [],
+    });
+    plan["files"].as_array_mut().unwrap().push(unreached);
+    let model = ScriptedModel::start(move |request| match request.role.as_str() {
+        "analyzer" => Answer::json(plan.clone()),
+        "writer" | "debugger" => file("Done.", "grades.py", RIGHT),
+        _ => rightly(request),
+    });
+    let ran = new(&Home::new(), &model, &[]).exits(1);
+    assert_eq!(ran.json()["verdict"], "failing");
+    assert_has(&ran.stderr, "3 passed, 0 failed.");
+    assert_has(&asked(&model, "debugger")[0], "marks.py:1:1: This file is still a stub.");
 }

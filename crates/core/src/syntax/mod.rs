@@ -24,7 +24,7 @@ pub use probes::{Probe, probes};
 pub use python_docstrings::with_whole_docstring_quotes;
 pub use python_imports::{Importable, with_right_imports};
 pub use python_types::{with_plain_instance_checks, with_typing_imports};
-pub use stubs::{Raise, stub, with_raising_functions};
+pub use stubs::{Raise, is_stub, stub, with_raising_functions};
 pub use suite::{TestFunction, test_modules, tests, tests_of};
 pub use tampering::{Side, tampering};
 pub use tree::Edit;

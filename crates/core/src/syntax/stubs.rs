@@ -136,6 +136,16 @@ pub fn stub(path: &str, skeleton: &str) -> String {
     if source.is(Language::Go) { without_unused_imports(path, &stubbed) } else { stubbed }
 }
 
+/// Whether a file has functions, and each of them is still as [`stub`] left it.
+pub fn is_stub(path: &str, text: &str) -> bool {
+    text.contains("not implemented")
+        && Source::parse(path, text).is_some_and(|source| {
+            all(source.root()).into_iter().any(|node| source.is_function(node))
+                && text.contains(raising(source.grammar.language))
+        })
+        && stub(path, text) == text
+}
+
 fn emptied(source: &Source, function: Node) -> Option<Edit> {
     let mut raise = raising(source.grammar.language).to_owned();
     let returned = source.field(function, "return_type").unwrap_or_default();

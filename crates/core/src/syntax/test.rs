@@ -115,7 +115,15 @@ fn a_skeleton_needs_no_bodies() {
     ];
     for (path, skeleton, expected) in cases {
         assert_eq!(stub(path, skeleton), expected);
+        assert_eq!(is_stub(path, expected), skeleton != expected, "{expected}");
     }
+}
+
+#[test]
+fn a_file_with_one_written_function_or_with_none_is_no_stub() {
+    let stubbed = stub("a.py", "def f() -> int: ...\n");
+    assert!(!is_stub("a.py", &format!("{stubbed}def g() -> int:\n    return 1\n")));
+    assert!(!is_stub("a.py", "raise Exception(\"not implemented\")\n"));
 }
 
 #[test]

@@ -24,7 +24,7 @@ use crate::catalog::Catalog;
 use crate::spec::{Normalised, Spec};
 use crate::text::count;
 use crate::verdict::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RECEIPT_PATH, Verdict};
-use crate::{File, Files, Finding, ProjectPath, Result, Severity, render};
+use crate::{File, Files, Finding, ProjectPath, Result, Severity, render, syntax};
 
 /// A larger file is data or build output, which nobody wrote by hand.
 const MAX_FILE_BYTES: usize = 20_000_000;
@@ -194,11 +194,17 @@ fn check_files(files: &Files, origin: Origin) -> Vec<Finding> {
         };
         let (purpose, text) = (Purpose::of(path, origin), text.trim_start_matches('\u{feff}'));
         let source = Source { path, text, origin, purpose, line_starts: OnceCell::new() };
-        if is_python {
+        let mut findings = if is_python {
             python::check(&source, file.text().is_some(), &project)
         } else {
             data::check(&source).into_iter().chain(secrets::in_text(&source)).collect()
+        };
+        // A stub has no mutants, so nothing else notices one that no test reaches.
+        if (origin, purpose) == (Origin::Generated, Purpose::Product) && syntax::is_stub(path.as_str(), text)
+        {
+            findings.push(source.finding(true, "stub", 0, "This file is still a stub. Write its functions."));
         }
+        findings
     };
     let checked: Vec<_> = files.iter().filter(|(_, file)| file.bytes.len() <= MAX_FILE_BYTES).collect();
     checked.into_par_iter().flat_map_iter(check).collect()

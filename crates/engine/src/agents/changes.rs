@@ -63,11 +63,12 @@ impl<'a> Change<'a> {
             .map(|file| &file.path)
             .filter(|path| !self.files.contains_key(*path));
         let path = resolve(name, self.files.keys().chain(planned))?;
-        // A planned file's twin under `src/` would be imported in its place, so the planned one is meant.
+        // A planned file's twin, under `src/` or as a package, would be imported in its place, so the planned one is meant.
         let analysis = &self.work.analysis;
         let is_new = !self.files.contains_key(&path) && analysis.file(path.as_str()).is_none();
-        let meant =
-            path.as_str().strip_prefix("src/").and_then(|rest| analysis.file(rest)).filter(|_| is_new);
+        let imported =
+            |path: &ProjectPath| path.as_str().trim_start_matches("src/").replace("/__init__.py", ".py");
+        let meant = analysis.files.iter().find(|file| is_new && imported(&file.path) == imported(&path));
         Ok(meant.map_or(path, |file| file.path.clone()))
     }
 

@@ -70,19 +70,24 @@ impl Analysis {
         };
         let file = |item: &Value| -> Result<Value, String> {
             Ok(json!({
-                "path": path(&item["path"])?,
+                "path": path(&item["path"]).map_err(|problem| format!("In `files`: {problem}"))?,
                 "purpose": text(&item["purpose"]),
                 "interface": text(&item["interface"]),
                 "uses": items(&item["uses"]).iter().filter_map(|used| path(used).ok()).collect::<Vec<_>>(),
                 "requirements": texts(&item["requirements"]),
             }))
         };
+        // A new project with no file gets its pack's main one, which is all that a lone nameless file can be.
+        let files = match items(&reply["files"]) {
+            [only] if !refining && text(&only["path"]).is_empty() => &[],
+            files => files,
+        };
         let smoke = &reply["smoke"];
         let kind = text(&smoke["kind"]).to_lowercase();
         let mut plain = json!({
             "requirements": items(&reply["requirements"]).iter().map(requirement).collect::<Vec<_>>(),
             "examples": items(&reply["examples"]).iter().map(example).collect::<Vec<_>>(),
-            "files": items(&reply["files"]).iter().map(file).collect::<Result<Vec<_>, _>>()?,
+            "files": files.iter().map(file).collect::<Result<Vec<_>, _>>()?,
             "smoke": {
                 "kind": if matches!(&*kind, "command" | "terminal" | "server") { &kind } else { "library" },
                 "args": texts(&smoke["args"]),
@@ -167,6 +172,14 @@ mod tests {
             planned(&["/app/store/db.go", "/app/main.go"], false).unwrap(),
             ["store/db.go", "main.go"]
         );
+    }
+
+    #[test]
+    fn only_the_lone_file_of_a_new_project_may_lack_its_path() {
+        assert!(planned(&[""], false).unwrap().is_empty());
+        for refused in [planned(&[""], true), planned(&["sums.py", ""], false)] {
+            assert!(refused.unwrap_err().starts_with("In `files`: The path \"\" is empty."));
+        }
     }
 
     #[test]

@@ -37,7 +37,7 @@ jobs:
       - uses: ./.github/toolchains
       - run: npm --prefix ui ci && npm --prefix ui run build && npm --prefix ui test
       - run: cargo build --workspace --exclude tenon-tests --locked
-      - run: cargo test --workspace --exclude tenon-tests --locked --lib --test typescript -- --skip full_
+      - run: cargo test --workspace --exclude tenon-tests --locked -- --skip full_
       - name: Make, export and check a project
         env:
           TENON_HOME: ${{ runner.temp }}/tenon

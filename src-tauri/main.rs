@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use serde_json::Value;
 use tauri::{App, AppHandle, Manager as _, State, Url, WebviewWindowBuilder};
 use tauri_plugin_window_state::StateFlags;
+use tenon_engine::api::Caller;
 use tenon_engine::{Engine, Result};
 
 const WINDOW: &str = "main";
@@ -19,7 +20,7 @@ const WINDOW: &str = "main";
 async fn call(engine: State<'_, Engine>, name: String, request: Value) -> Result<Value> {
     // In a task of its own, a panic becomes an error on the page instead of an answer that never comes.
     let engine = engine.inner().clone();
-    tokio::spawn(async move { engine.call(&name, request).await })
+    tokio::spawn(async move { engine.call(Caller::Local, &name, request).await })
         .await
         .map_err(tenon_engine::Error::internal)?
 }

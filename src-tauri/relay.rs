@@ -8,6 +8,7 @@ use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager as _, State};
 use tauri_plugin_notification::NotificationExt as _;
 use tenon_engine::Engine;
+use tenon_engine::api::Caller;
 use tenon_engine::runs::{Event, EventKind, Notice, next_batch};
 
 /// Notices cross in batches this far apart, since a flood of messages would stall the page.
@@ -63,7 +64,8 @@ async fn announce(app: AppHandle, event: Event) {
         (None, Some(verdict)) => format!("The run is done: {}.", verdict.as_str()),
         (None, None) => "The plan is ready for your review.".into(),
     };
-    let run = app.state::<Engine>().call("get_run", serde_json::json!({ "id": event.run })).await;
+    let run =
+        app.state::<Engine>().call(Caller::Local, "get_run", serde_json::json!({ "id": event.run })).await;
     let title = run.as_ref().ok().and_then(|run| run["title"].as_str()).unwrap_or("Tenon");
     // A desktop with no notification service shows nothing; the window still shows the result.
     let _ = app.notification().builder().title(title).body(body).show();

@@ -29,6 +29,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.kind {
             ErrorKind::Input if error.code == "over_limit" => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Input if error.code == "local_only" => StatusCode::FORBIDDEN,
             ErrorKind::Input => StatusCode::BAD_REQUEST,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Stopped => StatusCode::CONFLICT,

@@ -4,7 +4,6 @@ mod access;
 mod failure;
 mod openapi;
 mod page;
-mod policy;
 mod routes;
 mod slots;
 mod streams;

@@ -14,7 +14,7 @@ use tenon_engine::library::WhichVersion;
 use tenon_engine::schemas::{OperationSchemas, Schemas};
 
 use super::failure::{Failure, Reply};
-use super::{Shared, access, openapi, page, policy, streams};
+use super::{Shared, access, openapi, page, streams};
 
 /// The addresses of projects, runs and settings. Every operation is also `POST /api/NAME`.
 const RESOURCES: [(Method, &str, &str); 16] = [
@@ -114,9 +114,7 @@ async fn call(
         ));
     };
     fields.extend(id.map(|Path(id)| ("id".to_owned(), id.into())));
-    let request = Value::Object(fields);
-    policy::check(name, &request)?;
-    Ok(Json(server.slots.call(&server.engine, name, request).await?))
+    Ok(Json(server.slots.call(&server.engine, name, Value::Object(fields)).await?))
 }
 
 fn from_body(bytes: &[u8]) -> Reply<Map<String, Value>> {

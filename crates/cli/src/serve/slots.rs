@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use serde_json::Value;
+use tenon_engine::api::Caller;
 use tenon_engine::runs::{Notice, RunId};
 use tenon_engine::{CancellationToken, Engine, Error, Result};
 use tokio::sync::broadcast::Receiver;
@@ -39,7 +40,7 @@ impl Slots {
         // In a task of its own, a client that hangs up cuts nothing short, and a panic becomes an error.
         let work = tokio::spawn(async move {
             let notices = engine.subscribe();
-            let reply = engine.call(name, request).await?;
+            let reply = engine.call(Caller::Remote, name, request).await?;
             let field = |name: &str| reply[name].as_str().unwrap_or_default().to_owned();
             match name {
                 "start_run" | "resume_run" => {

@@ -46,12 +46,12 @@ pub use tenon_core::language::{BrokenPack, Outcome, TestReport, TestStatus};
 pub use tenon_sandbox::{Channel, LimitHit, Limits};
 
 operations! {
-    doctor(Empty) -> Doctor;
-    readiness(CheckReadiness) -> Readiness;
-    languages(Empty) -> Vec<LanguageName>;
-    start_program(StartProgram) -> ProgramStarted;
-    program_input(ProgramInput) -> Empty;
-    stop_program(ProgramSession) -> Empty;
+    doctor(Empty) -> Doctor => anyone;
+    readiness(CheckReadiness) -> Readiness => anyone;
+    languages(Empty) -> Vec<LanguageName> => anyone;
+    start_program(StartProgram) -> ProgramStarted => start_program;
+    program_input(ProgramInput) -> Empty => anyone;
+    stop_program(ProgramSession) -> Empty => anyone;
 }
 
 #[derive(Default)]

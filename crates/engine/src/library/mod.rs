@@ -29,26 +29,26 @@ pub use tenon_core::changes::{Change, Conflict, FileChange};
 pub use tenon_core::{limits::PROJECT_BYTES, text::count};
 
 operations! {
-    list_projects(ListProjects) -> ProjectPage;
-    library_overview(Empty) -> LibraryOverview;
-    get_project(WhichVersion) -> Project;
-    read_file(ReadFile) -> FileContents;
-    edit_files(EditFiles) -> Project;
-    list_versions(WhichProject) -> Vec<Version>;
-    compare_versions(CompareVersions) -> Comparison;
-    version_patch(CompareVersions) -> String;
-    restore_version(RestoreVersion) -> Project;
-    rerender_project(WhichProject) -> Updated;
-    update_project(UpdateProject) -> ProjectSummary;
-    duplicate_project(DuplicateProject) -> Project;
-    trash_project(WhichProject) -> ProjectSummary;
-    untrash_project(WhichProject) -> ProjectSummary;
-    empty_trash(EmptyTrash) -> EmptiedTrash;
-    import_zip(ImportZip) -> Imported;
-    export_project(ExportProject) -> Exported;
-    download_project(WhichVersion) -> Download;
-    pull_project(PullProject) -> Updated;
-    check_library(Empty) -> LibraryReport;
+    list_projects(ListProjects) -> ProjectPage => anyone;
+    library_overview(Empty) -> LibraryOverview => anyone;
+    get_project(WhichVersion) -> Project => anyone;
+    read_file(ReadFile) -> FileContents => anyone;
+    edit_files(EditFiles) -> Project => anyone;
+    list_versions(WhichProject) -> Vec<Version> => anyone;
+    compare_versions(CompareVersions) -> Comparison => anyone;
+    version_patch(CompareVersions) -> String => anyone;
+    restore_version(RestoreVersion) -> Project => anyone;
+    rerender_project(WhichProject) -> Updated => anyone;
+    update_project(UpdateProject) -> ProjectSummary => anyone;
+    duplicate_project(DuplicateProject) -> Project => anyone;
+    trash_project(WhichProject) -> ProjectSummary => anyone;
+    untrash_project(WhichProject) -> ProjectSummary => anyone;
+    empty_trash(EmptyTrash) -> EmptiedTrash => anyone;
+    import_zip(ImportZip) -> Imported => anyone;
+    export_project(ExportProject) -> Exported => anyone;
+    download_project(WhichVersion) -> Download => anyone;
+    pull_project(PullProject) -> Updated => anyone;
+    check_library(Empty) -> LibraryReport => anyone;
 }
 
 #[derive(Default)]

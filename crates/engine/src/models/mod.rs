@@ -25,17 +25,17 @@ pub use tenon_llm::Secret;
 use crate::api::Empty;
 
 operations! {
-    get_settings(Empty) -> Settings;
-    set_settings(ChangeSettings) -> Settings;
-    list_connections(Empty) -> Vec<ConnectionStatus>;
-    set_key(SetKey) -> ConnectionStatus;
-    delete_key(WhichConnection) -> ConnectionStatus;
-    test_connection(WhichConnection) -> ConnectionTest;
-    list_models(WhichConnection) -> Vec<ModelListing>;
-    current_model(WhichModel) -> Option<CurrentModel>;
-    suggest_model(Empty) -> Suggestion;
-    pull_model(PullModel) -> Empty;
-    cancel_pull(PullModel) -> Empty;
+    get_settings(Empty) -> Settings => anyone;
+    set_settings(ChangeSettings) -> Settings => set_settings;
+    list_connections(Empty) -> Vec<ConnectionStatus> => anyone;
+    set_key(SetKey) -> ConnectionStatus => anyone;
+    delete_key(WhichConnection) -> ConnectionStatus => anyone;
+    test_connection(WhichConnection) -> ConnectionTest => anyone;
+    list_models(WhichConnection) -> Vec<ModelListing> => anyone;
+    current_model(WhichModel) -> Option<CurrentModel> => anyone;
+    suggest_model(Empty) -> Suggestion => anyone;
+    pull_model(PullModel) -> Empty => anyone;
+    cancel_pull(PullModel) -> Empty => anyone;
 }
 
 #[derive(Default)]

@@ -21,11 +21,11 @@ pub use tenon_core::planner::{About as ClueSubject, Clue, Complexity, Detection}
 pub use tenon_core::spec::{ProjectSpec, Repair};
 
 operations! {
-    catalog(Empty) -> Catalog;
-    spec_schema(Empty) -> Value;
-    detect(Detect) -> Detection;
-    check_spec(CheckSpec) -> SpecCheck;
-    render(RenderSpec) -> Preview;
+    catalog(Empty) -> Catalog => anyone;
+    spec_schema(Empty) -> Value => anyone;
+    detect(Detect) -> Detection => anyone;
+    check_spec(CheckSpec) -> SpecCheck => anyone;
+    render(RenderSpec) -> Preview => anyone;
 }
 
 /// A prompt, and whatever the user chose outright.

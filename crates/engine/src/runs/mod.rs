@@ -33,16 +33,16 @@ use crate::threads::locked;
 use crate::{CancellationToken, Engine, Error, Result, Verdict};
 
 operations! {
-    start_run(StartRun) -> RunInfo;
-    resume_run(ResumeRun) -> RunInfo;
-    cancel_run(RunId) -> Empty;
-    get_run(RunId) -> RunInfo;
-    list_runs(ListRuns) -> Vec<RunInfo>;
-    run_events(RunEvents) -> Vec<Event>;
-    run_files(RunId) -> Vec<DraftFile>;
-    plan(StartRun) -> Plan;
-    plan_diagram(Plan) -> String;
-    amend_test(AmendTest) -> Project;
+    start_run(StartRun) -> RunInfo => start_run;
+    resume_run(ResumeRun) -> RunInfo => resume_run;
+    cancel_run(RunId) -> Empty => anyone;
+    get_run(RunId) -> RunInfo => anyone;
+    list_runs(ListRuns) -> Vec<RunInfo> => anyone;
+    run_events(RunEvents) -> Vec<Event> => anyone;
+    run_files(RunId) -> Vec<DraftFile> => anyone;
+    plan(StartRun) -> Plan => start_run;
+    plan_diagram(Plan) -> String => anyone;
+    amend_test(AmendTest) -> Project => anyone;
 }
 
 #[derive(Default)]

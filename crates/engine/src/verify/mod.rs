@@ -20,8 +20,8 @@ use crate::{CancellationToken, Engine, Error, ErrorKind, Files, Finding, LocalPa
 pub(crate) use parts::judge;
 
 operations! {
-    verify(Verify) -> Verification;
-    cancel_verify(CancelVerify) -> Empty;
+    verify(Verify) -> Verification => verify;
+    cancel_verify(CancelVerify) -> Empty => anyone;
 }
 
 #[derive(Default)]

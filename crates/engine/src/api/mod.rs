@@ -1,4 +1,6 @@
-//! The table of operations: each one's name, its JSON entry point and its TypeScript types.
+//! The table of operations: each one's name, who may call it, its JSON entry point and its TypeScript types.
+
+pub(crate) mod access;
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -9,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
+pub use self::access::Caller;
 use crate::schemas::Generators;
 use crate::{Engine, Error, Result};
 
@@ -18,19 +21,21 @@ pub struct Empty {}
 
 pub(crate) struct Operation {
     pub name: &'static str,
-    pub call: fn(Engine, Value) -> BoxFuture<'static, Result<Value>>,
+    pub call: fn(Engine, Caller, Value) -> BoxFuture<'static, Result<Value>>,
     /// Declares the request and the reply, and returns their names.
     pub declare: fn(&mut Declarations) -> [String; 2],
     pub schemas: fn(&mut Generators) -> [Value; 2],
 }
 
-/// Lists a module's operations. Each names a method `async fn(&self, Request) -> Result<Reply>` of [`Engine`].
+/// Lists a module's operations. Each names a method `async fn(&self, Request) -> Result<Reply>` of [`Engine`],
+/// and after `=>` the rule in [`access`] that a remote caller's request must pass.
 macro_rules! operations {
-    ($($name:ident($request:ty) -> $reply:ty;)*) => {
+    ($($name:ident($request:ty) -> $reply:ty => $rule:ident;)*) => {
         pub(crate) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
             name: stringify!($name),
-            call: |engine, request| Box::pin(async move {
+            call: |engine, caller, request| Box::pin(async move {
                 let request: $request = $crate::api::parse(stringify!($name), request)?;
+                caller.check($crate::api::access::$rule, &request)?;
                 let reply: $reply = engine.$name(request).await?;
                 serde_json::to_value(reply).map_err($crate::Error::internal)
             }),
@@ -63,7 +68,7 @@ pub(crate) fn parse<T: serde::de::DeserializeOwned>(operation: &str, request: Va
 
 impl Engine {
     /// Calls an operation by name, with its request as JSON.
-    pub async fn call(&self, name: &str, request: Value) -> Result<Value> {
+    pub async fn call(&self, caller: Caller, name: &str, request: Value) -> Result<Value> {
         let Some(operation) = all().find(|operation| operation.name == name) else {
             let hint = format!("Use one of: {}.", all().map(|o| o.name).collect::<Vec<_>>().join(", "));
             return Err(Error::not_found(
@@ -72,7 +77,7 @@ impl Engine {
                 hint,
             ));
         };
-        (operation.call)(self.clone(), request).await
+        (operation.call)(self.clone(), caller, request).await
     }
 }
 

@@ -80,15 +80,19 @@ impl fmt::Display for ProjectPath {
 }
 
 /// One file's contents. Clones share the bytes.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct File {
     pub bytes: Bytes,
     pub executable: bool,
+    /// Only its owner may read it.
+    pub private: bool,
+    /// It is a symbolic link, and `bytes` say where to. Only the library sees such a file.
+    pub link: bool,
 }
 
 impl File {
     pub fn new(bytes: impl Into<Bytes>) -> Self {
-        Self { bytes: bytes.into(), executable: false }
+        Self { bytes: bytes.into(), ..Self::default() }
     }
 
     /// The contents, if they are UTF-8.
@@ -117,7 +121,7 @@ impl Files {
     /// Sets a file's contents, keeping its executable bit.
     pub fn write(&mut self, path: ProjectPath, bytes: impl Into<Bytes>) {
         let executable = self.0.get(&path).is_some_and(|file| file.executable);
-        self.0.insert(path, File { bytes: bytes.into(), executable });
+        self.0.insert(path, File { executable, ..File::new(bytes) });
     }
 
     pub fn text(&self, path: &str) -> Option<&str> {

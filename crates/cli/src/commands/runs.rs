@@ -281,12 +281,12 @@ async fn finish(
     destination: &Destination,
 ) -> Result<ExitCode> {
     let stopped = follower.until_end(engine, &run.id).await?;
-    let project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
+    let mut project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
     // The project is in the library even if this fails, and the user must hear of it either way.
     let delivered = if project.files.is_empty() {
         Ok(())
     } else {
-        library::deliver(engine, out, &run.project, destination).await
+        library::deliver(engine, out, &mut project, destination).await
     };
     let error = stopped
         .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
@@ -294,6 +294,7 @@ async fn finish(
 
     let mut value = json!(project);
     value["repairs"] = json!(follower.repairs);
+    value["conflicts"] = json!(project.conflicts());
     if let Some(error) = &error {
         value["error"] = json!(error);
     }

@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenon_engine::api::Empty;
-use tenon_engine::library::{ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion};
+use tenon_engine::library::{
+    ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion, conflict_error,
+};
 use tenon_engine::planning::{RenderSpec, Validation};
 use tenon_engine::runs::{EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
 use tenon_engine::verify::{Verification, VerifyOptions};
@@ -259,9 +261,9 @@ pub async fn export(call: &Call<'_>, Export { id, version, to }: Export) -> Resu
             "Give `output`, `zip`, or both.",
         ));
     }
-    Ok(
-        json!({ "exported": call.engine.export_to(ExportProject { id, version, ..Default::default() }, folder, zip).await? }),
-    )
+    let request = ExportProject { id, version, ..Default::default() };
+    let exported = call.engine.export_to(request, folder, zip).await?;
+    Ok(json!({ "exported": exported, "error": conflict_error(&exported) }))
 }
 
 pub async fn catalog(call: &Call<'_>, _: Empty) -> Result<Value> {
@@ -300,7 +302,8 @@ async fn build(
             None => break,
         }
     }
-    let project = call.engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
+    let mut project =
+        call.engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
     let (mut value, mut error) = (json!(project), call.engine.get_run(RunId { id: run.id }).await?.error);
     if !project.files.is_empty() && !cancelled {
         // The project is in the library even if this fails, and the client must hear of it either way.
@@ -309,7 +312,12 @@ async fn build(
             .export_to(ExportProject { id: run.project, ..Default::default() }, folder, zip)
             .await
         {
-            Ok(exported) => value["exported"] = json!(exported),
+            Ok(exported) => {
+                exported.iter().for_each(|exported| project.withhold_verdict(&exported.conflicts));
+                value = json!(project);
+                value["exported"] = json!(exported);
+                error = error.or(conflict_error(&exported));
+            }
             Err(failure) => error = error.or(Some(failure)),
         }
     }

@@ -92,7 +92,7 @@ impl Merged {
                 "Both sides changed it, and it is not text.",
             );
         };
-        self.files.insert(path.clone(), File { bytes, executable });
+        self.files.insert(path.clone(), File { executable, ..File::new(bytes) });
     }
 
     /// Keeps the project's file under a name that differs at `end`. The hash makes a name that nothing else has.

@@ -53,7 +53,7 @@ pub fn single_file(spec: &Spec, catalog: &Catalog) -> Result<Files> {
     let header = renderer.text("script_header.j2", Value::from(()))?;
     let body =
         python::bundle(&package).map_err(|cause| broken(&format!("frameworks/{}", framework.id), cause))?;
-    let script = File { bytes: (header + &body).into(), executable: true };
+    let script = File { executable: true, ..File::new(header + &body) };
     Ok([(ProjectPath::new(format!("{}.py", spec.package()))?, script)].into_iter().collect())
 }
 

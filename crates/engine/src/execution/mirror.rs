@@ -77,7 +77,10 @@ pub fn entry(path: &ProjectPath, file: &File) -> Entry {
 
 fn files_of(entries: Vec<Entry>) -> Files {
     let file = |entry: Entry| {
-        Some((ProjectPath::new(entry.path).ok()?, File { bytes: entry.bytes, executable: entry.executable }))
+        Some((
+            ProjectPath::new(entry.path).ok()?,
+            File { executable: entry.executable, ..File::new(entry.bytes) },
+        ))
     };
     entries.into_iter().filter_map(file).collect()
 }

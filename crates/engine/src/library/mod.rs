@@ -3,6 +3,7 @@
 //! `store` is the database, `disk` writes to the user's folders, `import` reads from them, `export` merges with them,
 //! and `ops` holds the operations.
 
+mod conflicts;
 mod disk;
 mod export;
 mod git;
@@ -20,6 +21,8 @@ use crate::runs::Notice;
 use crate::threads::{blocking, locked};
 use crate::{Engine, Result};
 
+pub use self::conflicts::conflict_error;
+pub(crate) use self::conflicts::unresolved;
 pub(crate) use self::disk::{change_folder, resolve};
 pub use self::disk::{write_folder, write_zip};
 pub use self::import::{Gathered, LeftOut, read_folder};

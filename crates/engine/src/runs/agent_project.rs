@@ -9,7 +9,7 @@ use tenon_core::{sha256, validate};
 use tenon_llm::Reply;
 
 use super::{Conversation, EventKind, Plan, Run, Stage};
-use crate::library::{About, Library, NewVersion, Origin};
+use crate::library::{About, Library, NewVersion, Origin, unresolved};
 use crate::{Error, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
@@ -128,17 +128,17 @@ pub(super) fn build(
     let catalog = Catalog::load(&run.templates);
     run.stage(Stage::Render, None);
     let rendered = tenon_core::render::project(spec, &catalog)?;
-    let mut files = rendered.clone();
-    if let Some(project) = project {
-        let merged = library.keep_edits(project, &rendered)?;
+    let (mut files, mut conflicts) = (rendered.clone(), Vec::new());
+    if project.is_some() {
+        let merged = library.keep_edits(&run.id, &rendered)?;
         merged
             .conflicts
             .iter()
             .for_each(|conflict| run.note(format!("{}: {}", conflict.path, conflict.detail)));
-        files = merged.files;
+        (files, conflicts) = (merged.files, merged.conflicts);
     }
     run.keep(&files, "Rendered from the spec.")?;
     run.stage(Stage::Check, None);
-    let assessment = validate::project(&files, &catalog);
+    let assessment = unresolved(&conflicts).unwrap_or_else(|| validate::project(&files, &catalog));
     Ok(NewVersion { assessment, rendered: Some(rendered), ..NewVersion::new(Origin::Generated, files) })
 }

@@ -104,8 +104,8 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
         }
         Command::Rerender { id, to } => {
             transfer::check(engine, Some(&id), &to).await?;
-            let rendered = engine.rerender_project(WhichProject { id }).await?;
-            transfer::deliver(engine, out, &rendered.project.id, &to).await?;
+            let mut rendered = engine.rerender_project(WhichProject { id }).await?;
+            transfer::deliver(engine, out, &mut rendered.project, &to).await?;
             out.result(&rendered, |rendered| transfer::updated(rendered, "The project is up to date."));
         }
         Command::Rename { id, name } => {

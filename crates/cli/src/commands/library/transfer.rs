@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::json;
 use tenon_engine::library::{
-    CompareVersions, Conflict, ExportProject, Exported, LeftOut, PullProject, Updated, count,
+    CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, count,
 };
 use tenon_engine::{Engine, LocalPath, Result};
 
@@ -117,10 +117,16 @@ pub async fn check(engine: &Engine, project: Option<&str>, to: &Destination) -> 
     engine.check_destination(project.map(Into::into), local(&to.output), local(&to.zip)).await
 }
 
-/// Exports what a run has made, and says so on standard error.
-pub async fn deliver(engine: &Engine, out: Output, id: &str, to: &Destination) -> Result<()> {
-    match export(engine, ExportProject { id: id.into(), ..Default::default() }, to).await {
-        Ok(done) => done.iter().for_each(|exported| out.note(report(exported).trim_end())),
+/// Exports what a run has made, and says so on standard error. Conflicts take the place of `project`'s verdict.
+pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &Destination) -> Result<()> {
+    let id = project.id.clone();
+    match export(engine, ExportProject { id: id.clone(), ..Default::default() }, to).await {
+        Ok(done) => {
+            for exported in &done {
+                out.note(report(exported).trim_end());
+                project.withhold_verdict(&exported.conflicts);
+            }
+        }
         Err(error) if error.code == "no_files" => out.note(error),
         Err(mut error) => {
             let _ = write!(error.hint, " The project is safe in the library: `tenon export {id}` writes it.");

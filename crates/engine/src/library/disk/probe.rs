@@ -51,7 +51,7 @@ pub(in crate::library) fn probe(root: &Path, known: &Files) -> Result<Probed> {
                         let bytes =
                             if expected.bytes == bytes { expected.bytes.clone() } else { bytes.into() };
                         let executable = is_executable(&found).unwrap_or(expected.executable);
-                        probed.files.insert(path.clone(), File { bytes, executable });
+                        probed.files.insert(path.clone(), File { executable, ..File::new(bytes) });
                         None
                     }
                     _ => Some(name[..end].to_owned()),

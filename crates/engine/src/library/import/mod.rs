@@ -92,7 +92,7 @@ fn gather(source: &mut dyn Source) -> Result<Gathered> {
         let bytes = source.read(&from, PROJECT_BYTES.max - total + 1)?;
         total += bytes.len() as u64;
         PROJECT_BYTES.check(total)?;
-        files.insert(path, File { bytes: bytes.into(), executable });
+        files.insert(path, File { executable, ..File::new(bytes) });
     }
     let mut left_out = walk.left_out;
     left_out.sort_by(|a, b| a.path.cmp(&b.path));

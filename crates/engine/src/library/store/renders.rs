@@ -12,8 +12,8 @@ use super::{Library, NewVersion, trees, versions};
 use crate::library::Updated;
 use crate::{Assessment, Files, ProjectPath, Result};
 
-/// A project's newest version.
-struct Newest {
+/// The version that a render replaces.
+struct Earlier {
     files: Files,
     rendered: Files,
     /// An import may have come from any templates, so `rendered` is only what today's gave for its spec.
@@ -21,9 +21,14 @@ struct Newest {
 }
 
 impl Library {
-    /// A fresh render of an agent project, with the edits that the user has made since the last one.
-    pub fn keep_edits(&self, id: &str, rendered: &Files) -> Result<Merged> {
-        self.read(|db| Ok(Newest::of(db, find(db, id)?)?.merge(rendered)?))
+    /// A run's fresh render, with the edits that the user had made when it began. Later ones join as it finishes.
+    pub fn keep_edits(&self, run: &str, rendered: &Files) -> Result<Merged> {
+        self.read(|db| {
+            let sql = "SELECT project, base_version FROM runs WHERE id = ?";
+            let (project, base): (i64, u32) =
+                db.row(sql, [run], |row| row.try_into())?.ok_or_else(missing_row)?;
+            Ok(Earlier::of(db, project, base)?.merge(rendered)?)
+        })
     }
 
     /// Saves what `render` makes of the newest files, with the user's edits kept, unless that changes nothing.
@@ -35,7 +40,7 @@ impl Library {
     ) -> Result<Updated> {
         self.write(|db| {
             let project = find(db, id)?;
-            let mut newest = Newest::of(db, project)?;
+            let mut newest = Earlier::of(db, project, versions::require_head(db, project)?)?;
             let fresh = render(&newest.files)?;
             if newest.is_imported {
                 // An edit cannot be told from an older template's text, so both sides are shown.
@@ -54,11 +59,11 @@ impl Library {
     }
 }
 
-impl Newest {
-    fn of(db: &Connection, project: i64) -> Outcome<Self> {
+impl Earlier {
+    fn of(db: &Connection, project: i64, number: u32) -> Outcome<Self> {
         let sql =
             "SELECT tree, rendered, template_hash IS NULL FROM versions WHERE project = ? AND number = ?";
-        let row = db.row(sql, (project, versions::require_head(db, project)?), |row| row.try_into())?;
+        let row = db.row(sql, (project, number), |row| row.try_into())?;
         let (tree, rendered, is_imported) = row.ok_or_else(missing_row)?;
         Ok(Self { files: trees::load(db, tree)?, rendered: trees::load(db, rendered)?, is_imported })
     }

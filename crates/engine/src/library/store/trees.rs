@@ -93,7 +93,7 @@ pub(super) fn load(db: &Connection, tree: Option<i64>) -> Outcome<Files> {
 pub(super) fn load_file(db: &Connection, entry: &Entry) -> Outcome<File> {
     let bytes: Vec<u8> = db.value("SELECT bytes FROM blobs WHERE id = ?", [entry.blob])?;
     check_hash(&bytes, &entry.hash)?;
-    Ok(File { bytes: bytes.into(), executable: entry.executable })
+    Ok(File { executable: entry.executable, ..File::new(bytes) })
 }
 
 /// SQLite checks its own structure, but would not notice a changed byte inside a file.

@@ -147,7 +147,7 @@ impl Library {
                     (Some(_), None) => {}
                     (old, Some(bytes)) => {
                         let file =
-                            File { bytes: bytes.into(), executable: old.is_some_and(|old| old.executable) };
+                            File { executable: old.is_some_and(|old| old.executable), ..File::new(bytes) };
                         after.insert(path, trees::save_file(db, &file)?);
                     }
                 }

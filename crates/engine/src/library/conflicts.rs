@@ -1,0 +1,59 @@
+//! Files with conflicts have no verdict: nothing has judged the bytes that a merge left.
+
+use tenon_core::changes::Conflict;
+use tenon_core::text::count;
+
+use super::{Exported, Project, Standing};
+use crate::{Assessment, Error, ErrorKind, Finding, ProjectPath};
+
+/// The check that a conflict's finding names.
+const CHECK: &str = "conflicts";
+
+fn findings(conflicts: &[Conflict]) -> Vec<Finding> {
+    conflicts.iter().map(|conflict| Finding::error(CHECK, &conflict.detail).in_file(&conflict.path)).collect()
+}
+
+fn summary(conflicts: &[Conflict]) -> String {
+    format!("There is no verdict for files with {} to resolve.", count(conflicts.len(), "conflict"))
+}
+
+/// What stands in place of a verdict, if there are any conflicts.
+pub(crate) fn unresolved(conflicts: &[Conflict]) -> Option<Assessment> {
+    let assessment =
+        Assessment { summary: summary(conflicts), findings: findings(conflicts), ..Assessment::default() };
+    (!conflicts.is_empty()).then_some(assessment)
+}
+
+/// The failure to report for exports that left conflicts.
+pub fn conflict_error(exports: &[Exported]) -> Option<Error> {
+    let Exported { conflicts, .. } = exports.iter().find(|exported| !exported.conflicts.is_empty())?;
+    let hint = "Resolve them in the exported files, then verify those.";
+    Some(Error::new(ErrorKind::Stopped, CHECK, summary(conflicts), hint).with_findings(findings(conflicts)))
+}
+
+impl Project {
+    /// Takes the verdict out of this reply if there are conflicts, and lists those. The stored verdict stays.
+    pub fn withhold_verdict(&mut self, conflicts: &[Conflict]) {
+        let mut all = [conflicts, &self.conflicts()[..]].concat();
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all.dedup_by(|a, b| a.path == b.path);
+        if let Some(assessment) = unresolved(&all) {
+            self.summary.standing = Standing::from(&assessment);
+            self.assessment = assessment;
+        }
+    }
+
+    /// The conflicts that stand in place of its verdict.
+    pub fn conflicts(&self) -> Vec<Conflict> {
+        let conflict = |finding: &Finding| {
+            let path = ProjectPath::new(finding.path.clone()?).ok()?;
+            Some(Conflict { path, detail: finding.message.clone() })
+        };
+        self.assessment
+            .findings
+            .iter()
+            .filter(|finding| finding.check == CHECK)
+            .filter_map(conflict)
+            .collect()
+    }
+}

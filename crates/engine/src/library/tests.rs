@@ -7,6 +7,7 @@ use tokio::sync::broadcast::Receiver;
 
 use super::*;
 use crate::LocalPath;
+use crate::api::Caller;
 
 async fn import(engine: &Engine, name: &str) {
     let folder = tempfile::tempdir().unwrap();
@@ -55,7 +56,7 @@ async fn an_edit_of_a_file_that_changed_meanwhile_is_refused_and_one_of_another_
     import(&engine, "notes").await;
     let edit = |path: &str, text: &str| {
         let edits = json!([{ "path": path, "text": text }]);
-        engine.call("edit_files", json!({ "id": "notes", "edits": edits, "base_version": 1 }))
+        engine.call(Caller::Local, "edit_files", json!({ "id": "notes", "edits": edits, "base_version": 1 }))
     };
     edit("a.txt", "first").await.unwrap();
     assert_eq!(edit("a.txt", "second").await.unwrap_err().code, "stale_edit");
@@ -69,7 +70,8 @@ async fn the_export_button_reuses_the_projects_own_folder_and_takes_no_other() {
     import(&engine, "My notes").await;
     std::fs::create_dir_all(home.path().join("exports/my-notes")).unwrap();
     for (format, name) in [("folder", "my-notes-2"), ("zip", "my-notes.zip")].repeat(2) {
-        let exported = engine.call("export_project", json!({ "id": "my notes", "format": format })).await;
+        let exported =
+            engine.call(Caller::Local, "export_project", json!({ "id": "my notes", "format": format })).await;
         let path = std::path::PathBuf::from(exported.unwrap()["path"].as_str().unwrap());
         assert!(path.ends_with(format!("exports/{name}")) && path.exists(), "{path:?}");
     }

@@ -41,7 +41,7 @@ fn a_vendors_key_is_enough_to_make_a_project_and_its_cost_is_worked_out() {
             "ibm/granite-4-h-small",
             "/ml/v1/text/chat_stream",
             ("authorization", "Bearer issued-token"),
-            120.0 * 0.064 + 45.0 * 0.265,
+            120.0 * 0.0636 + 45.0 * 0.265,
         ),
     ] {
         let (mut user, server) = (User::new(), Server::planning(api));

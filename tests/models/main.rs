@@ -1,6 +1,7 @@
 //! Models, keys and money, through the built `tenon`. The wire formats are tested in `crates/llm`.
 
 mod apis;
+mod budgets;
 mod faults;
 #[expect(dead_code, reason = "the code suite uses the rest")]
 #[path = "../code/grades.rs"]

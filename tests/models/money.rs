@@ -20,21 +20,21 @@ fn a_model_that_never_finishes_is_stopped_by_the_budget_at_the_cost_that_it_repo
     let each = (ScriptedModel::INPUT_TOKENS * 150 + ScriptedModel::OUTPUT_TOKENS * 750) as f64 / 1e6;
     assert_eq!(each, 0.3);
 
-    // Six calls leave some of the usual 2 USD, so a seventh is made, and no eighth.
+    // Six calls leave too little of the usual 2 USD for a seventh.
     let ran = user.tenon(&[&["new", grades::PROMPT, "-o", "out"][..], &model.args()].concat()).exits(1);
-    assert_eq!(model.received().len(), 7);
-    let ran = ran.says("The budget of $2.00 is used up").says("Verdict: stopped");
-    assert!(ran.stdout.contains("7 calls, 7,000 tokens in, 1,400 out, $2.10"), "{ran:?}");
+    assert_eq!(model.received().len(), 6);
+    let ran = ran.says("The budget of $2.00 is not enough").says("Verdict: stopped");
+    assert!(ran.stdout.contains("6 calls, 6,000 tokens in, 1,200 out, $1.80"), "{ran:?}");
     ran.says("tester (compatible/scripted): 1000 tokens in, 200 out, $0.30 (so far $0.60)");
     assert_eq!(user.home.read("out/tests/test_grades.py"), grades::TESTS);
 
-    user.tenon(&["show", "grades"]).says("The writer: 5 calls, 5,000 tokens in, 1,000 out, $1.50");
+    user.tenon(&["show", "grades"]).says("The writer: 4 calls, 4,000 tokens in, 800 out, $1.20");
     let spend = &user.tenon(&["show", "grades", "--json"]).json()["spend"];
     let by_role = ["analyzer", "tester", "writer"].map(|role| spend["roles"][role]["usd"].as_f64().unwrap());
-    assert_eq!((spend["usd"].as_f64().unwrap(), by_role), (2.1, [0.3, 0.3, 1.5]));
+    assert_eq!((spend["usd"].as_f64().unwrap(), by_role), (1.8, [0.3, 0.3, 1.2]));
 
-    let resumed = user.tenon(&["resume", "grades", "--budget", "0.5", "--json"]).exits(1).json();
-    assert_eq!((model.received().len(), resumed["spend"]["usd"].as_f64()), (9, Some(2.7)));
+    let resumed = user.tenon(&["resume", "grades", "--budget", "0.85", "--json"]).exits(1).json();
+    assert_eq!((model.received().len(), resumed["spend"]["usd"].as_f64()), (8, Some(2.4)));
 }
 
 #[test]
@@ -45,7 +45,8 @@ fn each_limit_also_stops_the_retrying_of_answers_that_are_paid_for() {
     for (options, requests, limit) in [
         (&[][..], 2, "2 calls"),
         (&["--max-calls", "1"], 1, "1 call"),
-        (&["--max-calls", "9", "--budget", "0.15"], 2, "$0.15"),
+        (&["--max-calls", "9", "--budget", "0.15"], 1, "$0.15"),
+        (&["--max-calls", "9", "--max-tokens", "1200"], 1, "1,200 tokens"),
         (&["--budget", "0"], 0, "$0.00"),
         (&["--max-minutes", "0"], 0, "0 minutes"),
     ] {

@@ -40,7 +40,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
 }
 
 async fn ask(client: &Client, request: &Request) -> Result<Reply, Fault> {
-    let watch = Watch { progress: &mut drop, cancel: &CancellationToken::new(), affordable: &|_| true };
+    let watch = Watch { progress: &mut drop, cancel: &CancellationToken::new(), affordable: &|_| u32::MAX };
     let outcome = client.call("writer", request, watch).await;
     let (reply, usage) = (outcome.reply?, outcome.usage[0]);
     let calls: Vec<_> =

@@ -42,8 +42,8 @@ pub enum Progress {
 pub struct Watch<'a> {
     pub progress: &'a mut (dyn FnMut(Progress) + Send),
     pub cancel: &'a CancellationToken,
-    /// Whether there is money for another attempt, after those that used this much.
-    pub affordable: &'a (dyn Fn(&[Usage]) -> bool + Sync),
+    /// The longest answer, in tokens, that can be paid for after attempts that used this much. 0 allows no attempt.
+    pub affordable: &'a (dyn Fn(&[Usage]) -> u32 + Sync),
 }
 
 #[derive(Debug)]
@@ -94,10 +94,13 @@ impl Client {
         let mut call =
             Call { api, role, request, profile, cap: wanted.min(most), quirks: *quirks(), renewed: false };
         let (mut retries, mut raises, mut adaptations) = (Retries::default(), 0, 0);
-        loop {
-            call.cap = call.cap.min(call.quirks.most_tokens.unwrap_or(u32::MAX));
+        let mut paid_for = affordable(usage);
+        while paid_for > 0 {
+            call.cap = call.cap.min(call.quirks.most_tokens.unwrap_or(u32::MAX)).min(paid_for);
             let mut draft = Draft::default();
-            let streamed = cancel.run_until_cancelled(self.attempt(&call, &mut draft, progress)).await;
+            let may_continue = |parts: &[Usage]| affordable(&[&usage[..], parts].concat()) >= call.cap;
+            let streamed =
+                cancel.run_until_cancelled(self.attempt(&call, &mut draft, progress, &may_continue)).await;
             usage.extend(draft.billed(request));
             let only_thought = draft.is_only_thought();
             let redactor = Redactor::for_replies(&self.endpoint.secrets());
@@ -107,8 +110,9 @@ impl Client {
                 Ok(reply) => return Ok(reply),
                 Err(fault) => self.endpoint.redact(fault),
             };
-            let wait = if fault.kind == FaultKind::Truncated && only_thought && call.cap < most && raises < 2
-            {
+            let wait = if fault.kind == FaultKind::Truncated && call.cap == paid_for {
+                break;
+            } else if fault.kind == FaultKind::Truncated && only_thought && call.cap < most && raises < 2 {
                 raises += 1;
                 call.cap = call.cap.saturating_mul(4).min(most);
                 Duration::ZERO
@@ -119,12 +123,13 @@ impl Client {
             } else {
                 retries.after(&fault, self.backoff).ok_or_else(|| fault.clone())?
             };
-            if !affordable(usage) {
-                return Err(Fault::new(FaultKind::OutOfBudget, fault.message));
+            paid_for = affordable(usage);
+            if paid_for > 0 {
+                progress(Progress::Waiting { wait, reason: fault.to_string() });
+                cancel.run_until_cancelled(tokio::time::sleep(wait)).await.ok_or_else(Fault::cancelled)?;
             }
-            progress(Progress::Waiting { wait, reason: fault.to_string() });
-            cancel.run_until_cancelled(tokio::time::sleep(wait)).await.ok_or_else(Fault::cancelled)?;
         }
+        Err(unaffordable())
     }
 
     async fn attempt(
@@ -132,6 +137,7 @@ impl Client {
         call: &Call<'_>,
         draft: &mut Draft,
         progress: &mut (dyn FnMut(Progress) + Send),
+        may_continue: &(dyn Fn(&[Usage]) -> bool + Sync),
     ) -> Result<(), Fault> {
         const MOST_CONTINUATIONS: usize = 16;
         let _turn = if self.one_at_a_time { Some(queue(&self.endpoint).lock_owned().await) } else { None };
@@ -142,6 +148,10 @@ impl Client {
             let deadline = self.endpoint.timeout.saturating_mul(TIMEOUTS_PER_ATTEMPT);
             let streamed = tokio::time::timeout(deadline, self.read(request, draft, progress)).await;
             streamed.map_err(|_| Fault::new(FaultKind::Silent, "the answer never ended"))??;
+            if matches!(draft.finish, Some(Finish::Continue(_))) && !may_continue(&draft.billed(call.request))
+            {
+                return Err(unaffordable());
+            }
             let Some(fields) = draft.continuation() else { return Ok(()) };
             body.as_object_mut().into_iter().for_each(|body| body.extend(fields.clone()));
         }
@@ -181,6 +191,10 @@ impl Client {
         }
         Ok(())
     }
+}
+
+fn unaffordable() -> Fault {
+    Fault::new(FaultKind::OutOfBudget, "what is left does not pay for the answer")
 }
 
 /// The lock that calls to one server share, across all runs of this process.

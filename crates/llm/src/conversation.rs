@@ -132,7 +132,7 @@ pub struct ToolResult {
 }
 
 /// The tokens of one request.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     /// All of the prompt, whether cached or not.
     pub input: u64,
@@ -144,6 +144,8 @@ pub struct Usage {
     pub output: u64,
     /// The server did not report it, so it was worked out from the text's length.
     pub estimated: bool,
+    /// What the provider says that it charged.
+    pub usd: Option<f64>,
 }
 
 /// Errs on the high side: code and JSON take a token for about every 3.3 bytes, prose for every 4.

@@ -148,9 +148,13 @@ folder: string, reason: string, };
 export type BrokenPack = { folder: string, reason: string, };
 
 /**
- * The limits of one run. Reaching any of them stops it before its next call.
+ * The limits of one run, which stops at the first that it reaches.
  */
-export type Budget = { usd: number, calls: number, minutes: number | null, };
+export type Budget = { usd: number, calls: number, 
+/**
+ * The most `metered_tokens`.
+ */
+tokens: number, minutes: number | null, };
 
 export type CancelVerify = { id: string, };
 
@@ -300,6 +304,10 @@ cached_tokens: number,
  * Answers and reasoning.
  */
 output_tokens: number, 
+/**
+ * The tokens, in and out, that count against the budget's limit on tokens.
+ */
+metered_tokens: number, 
 /**
  * Null if the price of any call is unknown.
  */
@@ -998,7 +1006,7 @@ quick?: boolean,
 /**
  * Keep the first and the final code under `.tenon/`.
  */
-history?: boolean, sandbox?: SandboxChoice, budget_usd?: number, max_calls?: number, max_minutes?: number, };
+history?: boolean, sandbox?: SandboxChoice, budget_usd?: number, max_calls?: number, max_tokens?: number, max_minutes?: number, };
 
 export type RunState = "running" | "waiting" | "stopped" | "done";
 
@@ -1131,6 +1139,10 @@ cached_tokens: number,
  * Answers and reasoning.
  */
 output_tokens: number, 
+/**
+ * The tokens, in and out, that count against the budget's limit on tokens.
+ */
+metered_tokens: number, 
 /**
  * Null if the price of any call is unknown.
  */

@@ -166,13 +166,16 @@ pub struct Means {
     /// Where code runs: auto, docker, native, or none for no isolation
     #[arg(long)]
     sandbox: Option<SandboxChoice>,
-    /// Stop at this cost
+    /// Stop at this cost; the model's price must be known [default: 2]
     #[arg(long, value_name = "USD")]
     budget: Option<f64>,
     /// Stop after this many model calls
     #[arg(long, value_name = "N")]
     max_calls: Option<u32>,
-    /// Stop after this many minutes
+    /// Stop at this many tokens, in and out [default: 1000000 for a model that is not free, unless --budget is given]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
+    /// Stop after this many minutes, even in the middle of a call
     #[arg(long, value_name = "N")]
     max_minutes: Option<f64>,
 }
@@ -194,6 +197,7 @@ fn options(planning: Planning, building: Building, means: Means) -> RunOptions {
         sandbox: means.sandbox,
         budget_usd: means.budget,
         max_calls: means.max_calls,
+        max_tokens: means.max_tokens,
         max_minutes: means.max_minutes,
     }
 }

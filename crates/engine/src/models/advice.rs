@@ -2,9 +2,9 @@
 
 use tenon_llm::{Fault, FaultKind};
 
+use super::Limit;
 use super::connection::{Connection, LM_STUDIO, OLLAMA};
 use super::keys::Key;
-use super::money::out_of_budget;
 use crate::Error;
 
 impl Connection {
@@ -27,7 +27,7 @@ impl Connection {
         };
         let (code, hint) = match fault.kind {
             FaultKind::Cancelled => return Error::cancelled(),
-            FaultKind::OutOfBudget => return out_of_budget(message, "--budget"),
+            FaultKind::OutOfBudget => return Limit::Usd.error(message),
             FaultKind::BadKey => ("bad_key", key.remedy(self)),
             FaultKind::Forbidden => {
                 ("forbidden", "Check that the key's account may use this model, from this region.".into())

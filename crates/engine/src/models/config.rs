@@ -22,9 +22,9 @@ pub const ROLES: [&str; 7] = ["planner", "analyzer", "tester", "writer", "debugg
 
 const STORED_AS: &str = "settings";
 const EXPORT_FOLDER: &str = "export_folder";
-const NAMES: &str = "model, roles.ROLE, budget.usd, budget.calls, budget.minutes, sandbox, docker_network, \
-    export_folder, export_format, editor, theme, or connections.NAME.FIELD, where FIELD is api, url, \
-    key_variable, context, tools, timeout_seconds, region, project, space or token_url";
+const NAMES: &str = "model, roles.ROLE, budget.usd, budget.calls, budget.tokens, budget.minutes, sandbox, \
+    docker_network, export_folder, export_format, editor, theme, or connections.NAME.FIELD, where FIELD is \
+    api, url, key_variable, context, tools, timeout_seconds, region, project, space or token_url";
 
 type Stored = BTreeMap<String, Value>;
 
@@ -198,8 +198,11 @@ fn apply(settings: &mut Settings, name: &str, text: &str) -> Result<(), Refusal>
         ["model"] => settings.model = Some(line(text)?),
         ["roles", role] if ROLES.contains(&role) => drop(settings.roles.insert(role.into(), line(text)?)),
         ["roles", _] => return Err(Some(format!("The roles are {}.", ROLES.join(", ")))),
-        ["budget", "usd"] => settings.budget.usd = amount()?,
+        ["budget", "usd"] => (settings.budget.usd, settings.chosen.usd) = (amount()?, true),
         ["budget", "calls"] => settings.budget.calls = whole(text, 1)?,
+        ["budget", "tokens"] => {
+            (settings.budget.tokens, settings.chosen.tokens) = (whole(text, 1)?.into(), true)
+        }
         ["budget", "minutes"] => settings.budget.minutes = Some(amount()?),
         ["sandbox"] => settings.sandbox = choice(text, "auto, docker, native or none")?,
         ["docker_network"] => {

@@ -169,6 +169,12 @@ impl Connection {
         })
     }
 
+    /// Whether its host is this domain, or under it.
+    pub fn is_on(&self, domain: &str) -> bool {
+        let rest = self.url.as_ref().and_then(|url| url.domain()?.strip_suffix(domain));
+        rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    }
+
     /// Whether it is a server on this machine or a private network, and no vendor's service.
     pub fn is_local(&self) -> bool {
         let nearby = |url: &Url| match url.host() {

@@ -1,22 +1,26 @@
 //! Settings, connections, keys, prices and budgets: everything between a run and a provider.
 
 mod advice;
+mod budget;
 mod config;
 mod connection;
+mod cost;
 mod keys;
 mod local;
 mod model;
-mod money;
 mod prices;
 mod settings;
 mod status;
 
+pub use budget::Budget;
+pub(crate) use budget::{Chosen, Limit, Limits, NextCall};
 pub use config::{ChangeSettings, ROLES};
+pub(crate) use cost::grouped;
+pub use cost::{Cost, Spend};
 pub use keys::{KeySource, SetKey, decode_key};
 pub use local::{PullModel, SuggestedModel, Suggestion};
 pub use model::{CurrentModel, ModelChoice, WhichModel};
 pub(crate) use model::{Model, no_model};
-pub use money::{Budget, Cost, Spend};
 pub use prices::{LongPrompt, Price};
 pub use settings::{ConnectionSettings, ExportFormat, SandboxChoice, Settings, Theme};
 pub use status::{ConnectionStatus, ConnectionTest, ModelFinding, ModelListing, WhichConnection};

@@ -28,6 +28,14 @@ pub struct ModelChoice {
     pub base_url: Option<String>,
 }
 
+impl ModelChoice {
+    /// A role's model as it is written: the choice, else the role's setting, else the default.
+    pub(crate) fn label<'a>(&'a self, settings: &'a Settings, role: &str) -> Option<&'a str> {
+        let chosen = self.model.as_ref().or(settings.roles.get(role)).or(settings.model.as_ref());
+        chosen.map(String::as_str).or(self.base_url.as_ref().map(|_| COMPATIBLE))
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
@@ -61,6 +69,10 @@ pub(crate) struct Model {
     pub local: bool,
     pub discovered: bool,
     pub price: Option<Price>,
+    /// Whether the provider says what each call cost, which stands in for a price.
+    pub reports_cost: bool,
+    /// Whether its tokens count against the run's limit on tokens.
+    pub metered: bool,
     client: Client,
     connection: Connection,
     key: Key,
@@ -73,16 +85,16 @@ pub(crate) struct Called {
 }
 
 impl Model {
-    /// Makes one call. Attempts that fail are repeated only while their cost is `affordable`.
+    /// Makes one call. `affordable` gives the longest answer that can be paid for, after failed attempts of this cost.
     pub async fn call(
         &self,
         role: &str,
         request: &Request,
-        affordable: &(dyn Fn(&Cost) -> bool + Sync),
+        affordable: &(dyn Fn(&Cost) -> u32 + Sync),
         progress: &mut (dyn FnMut(Progress) + Send),
         cancel: &CancellationToken,
     ) -> Called {
-        let cost = |attempts: &[Usage]| Cost::of(attempts, self.price.as_ref());
+        let cost = |attempts: &[Usage]| Cost::of(attempts, self.price.as_ref(), self.metered);
         let affordable = &|attempts: &[Usage]| affordable(&cost(attempts));
         let outcome = self.client.call(role, request, Watch { progress, cancel, affordable }).await;
         Called { reply: outcome.reply, cost: cost(&outcome.usage) }
@@ -129,6 +141,8 @@ impl Model {
             local,
             discovered: false,
             price: prices.price(&connection, &info),
+            reports_cost: connection.is_on("openrouter.ai"),
+            metered: false,
             client,
             connection,
             key,
@@ -164,7 +178,7 @@ async fn describe(
     prices: &Prices,
 ) -> Result<ModelInfo, Fault> {
     let known = prices.complete(connection, ModelInfo { id: id.into(), ..ModelInfo::default() });
-    if connection.provider.about().hosted && known.context_tokens.is_some() {
+    if Prices::knows_limits(connection) && known.context_tokens.is_some() {
         return Ok(known);
     }
     match tokio::time::timeout(PROBE_TIMEOUT, connection.provider.model(endpoint, id)).await {
@@ -195,16 +209,37 @@ pub(crate) fn no_model() -> Error {
 }
 
 impl Engine {
-    /// The model for a role: the choice, else the role's setting, else the default, else one that is found.
+    /// The model for a role: the one that is chosen or set, else one that is found.
     pub(crate) async fn resolve_model(&self, choice: &ModelChoice, role: &str) -> Result<Option<Model>> {
         let (settings, prices) = (self.settings().await?, Prices::load(self.home())?);
-        let chosen = choice.model.as_ref().or(settings.roles.get(role)).or(settings.model.as_ref());
-        let Some(label) = chosen.map(String::as_str).or(choice.base_url.as_ref().map(|_| COMPATIBLE)) else {
+        let Some(label) = choice.label(&settings, role) else {
             return Ok(discover(&settings, &prices).await.map(|model| Model { discovered: true, ..model }));
         };
         let (name, model) = connection::split(label);
         let connection = Connection::find(&settings, name, choice.base_url.as_deref())?;
         Model::open(connection, model, &prices).await.map(Some)
+    }
+
+    /// Fails if what the model's calls cost cannot be known, so that no budget in money could stop them.
+    pub(crate) fn require_price(&self, model: &Model) -> Result<()> {
+        if model.price.is_some() || model.reports_cost {
+            return Ok(());
+        }
+        let message =
+            format!("The price of {} is unknown, so a budget in money cannot be kept to.", model.label);
+        let hint = format!(
+            "{} Or set no budget in money, and limit the run's tokens in its place.",
+            self.how_to_price(&model.label)
+        );
+        Err(Error::input("unknown_price", message, hint))
+    }
+
+    pub(super) fn how_to_price(&self, label: &str) -> String {
+        format!(
+            "Give its price in {}: a line [{label:?}], and under it lines such as input = 2.0 and output = 10.0, \
+             in USD per million tokens, or 0 if it costs nothing.",
+            self.home().join(Prices::FILE).display()
+        )
     }
 
     pub async fn current_model(&self, request: WhichModel) -> Result<Option<CurrentModel>> {

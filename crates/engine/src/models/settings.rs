@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Budget;
+use super::{Budget, Chosen};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[non_exhaustive]
@@ -20,6 +20,8 @@ pub struct Settings {
     /// The user's own connections, and changes to the built-in ones.
     pub connections: BTreeMap<String, ConnectionSettings>,
     pub budget: Budget,
+    #[serde(skip)]
+    pub(crate) chosen: Chosen,
     pub sandbox: SandboxChoice,
     /// The Docker network for the steps that may use one.
     pub docker_network: String,
@@ -37,6 +39,7 @@ impl Default for Settings {
             roles: BTreeMap::new(),
             connections: BTreeMap::new(),
             budget: Budget::default(),
+            chosen: Chosen::default(),
             sandbox: SandboxChoice::Auto,
             docker_network: "bridge".into(),
             export_folder: None,

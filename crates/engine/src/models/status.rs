@@ -204,7 +204,9 @@ impl Engine {
             let subject = format!("{} model", role.as_deref().unwrap_or("default"));
             let model = self.current_model(WhichModel { role, ..WhichModel::default() }).await;
             let model = model.and_then(|model| model.ok_or_else(no_model));
-            let unpriced = model.as_ref().is_ok_and(|model| model.price.is_none());
+            let unpriced = model.as_ref().ok().filter(|model| model.price.is_none());
+            let pricing =
+                unpriced.map(|model| format!("Its price is unknown. {}", self.how_to_price(&model.label)));
             let detail = model.map(|model| {
                 let (found, tools) = (
                     if model.discovered { " (found)" } else { "" },
@@ -216,11 +218,7 @@ impl Engine {
                 )
             });
             let mut finding = ModelFinding::new(&subject, detail);
-            if unpriced {
-                let file = self.home().join(Prices::FILE);
-                let why = "Its price is unknown, so only the limits on calls and minutes bound a run.";
-                finding.hint = Some(format!("{why} Add it to {}.", file.display()));
-            }
+            finding.hint = finding.hint.or(pricing);
             findings.push(finding);
         }
         findings.extend(connections.iter().map(|status| ModelFinding::new(&status.name, status.summary())));

@@ -7,7 +7,7 @@ use tenon_core::text::head_and_tail;
 use tenon_llm::{Fault, FaultKind, Message, Progress, Reply, Request, Schema, Tool, ToolCall};
 
 use super::{EventKind, Run};
-use crate::models::{self, Cost, Model};
+use crate::models::{self, Cost, Model, NextCall};
 use crate::threads::locked;
 use crate::{Error, Result};
 
@@ -107,12 +107,14 @@ impl Run {
         if let Some(model) = locked(&self.models).get(role) {
             return Ok(Some(model.clone()));
         }
-        let choice = self.job.request.options.model_choice();
+        let choice = self.job.model_choice();
         let resolved = self.cancel.run_until_cancelled(self.engine.resolve_model(&choice, role)).await;
-        let Some(model) = resolved.ok_or_else(Error::cancelled)?? else { return Ok(None) };
-        if model.price.is_none() && locked(&self.models).values().all(|other| other.label != model.label) {
-            let (label, calls) = (&model.label, self.job.budget.calls);
-            self.note(format!("The price of {label} is unknown, so no budget in money can stop it. The limit on calls is {calls}."));
+        let Some(mut model) = resolved.ok_or_else(Error::cancelled)?? else { return Ok(None) };
+        model.metered = self.job.chosen.meters(model.price.as_ref());
+        let is_unpriced = model.price.is_none() && !model.reports_cost && model.metered;
+        if is_unpriced && locked(&self.models).values().all(|other| other.label != model.label) {
+            let (label, tokens) = (&model.label, models::grouped(self.job.budget.tokens));
+            self.note(format!("The price of {label} is unknown. The run stops at {tokens} tokens."));
         }
         locked(&self.models).insert(role, model.clone());
         Ok(Some(model))
@@ -148,8 +150,25 @@ impl Run {
         let mut model = self.model(role).await?.ok_or_else(models::no_model)?;
         let mut shrunk = 0;
         loop {
-            self.job.budget.check(&self.spend(), self.elapsed())?;
+            if self.job.chosen.usd {
+                // The settings or the prices may have changed since the run was admitted.
+                self.engine.require_price(&model)?;
+            }
             let request = conversation.request(self, &model, shrunk)?;
+            let next = NextCall {
+                prompt_tokens: request.estimated_tokens(),
+                price: model.price,
+                metered: model.metered,
+            };
+            let room = |failed: &Cost| {
+                let mut spent = self.spend().total;
+                spent.add(failed);
+                self.job.budget.room(&spent, self.elapsed(), &next)
+            };
+            let stop = || self.out_of_budget(room(&Cost::default()).limit);
+            if room(&Cost::default()).tokens == 0 {
+                return Err(stop());
+            }
             self.emit(EventKind::CallStarted { role: role.into(), model: model.label.clone() });
             let mut show = |progress| {
                 self.emit(match progress {
@@ -159,14 +178,13 @@ impl Run {
                     }
                 });
             };
-            let affordable = |failed: &Cost| {
-                let mut spend = self.spend();
-                spend.add(role, failed);
-                self.job.budget.check(&spend, self.elapsed()).is_ok()
-            };
+            let affordable = |failed: &Cost| room(failed).tokens;
             let called = model.call(role, &request, &affordable, &mut show, &self.cancel).await;
             let cost = called.cost;
             self.charge(role, &cost);
+            if cost.usd.is_none() && std::mem::take(&mut model.reports_cost) {
+                locked(&self.models).insert(role, model.clone());
+            }
             let (input_tokens, output_tokens, usd) = (cost.input_tokens, cost.output_tokens, cost.usd);
             self.emit(EventKind::CallFinished { role: role.into(), input_tokens, output_tokens, usd });
             let fault = match called.reply {
@@ -177,8 +195,7 @@ impl Run {
                 Err(fault) => fault,
             };
             match fault.kind {
-                // The check above names the limit that was reached.
-                FaultKind::OutOfBudget => {}
+                FaultKind::OutOfBudget => return Err(stop()),
                 FaultKind::ContextOverflow if shrunk < 3 => {
                     self.note("The request was too long for the model; sending a shorter one.");
                     shrunk += 1;

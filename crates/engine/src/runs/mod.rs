@@ -6,6 +6,7 @@ mod drive;
 mod events;
 mod feed;
 mod journal;
+mod limits;
 mod request;
 mod start;
 

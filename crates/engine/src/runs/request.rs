@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::execution::SandboxChoice;
 use crate::library::StoredRun;
-use crate::models::{Budget, ModelChoice};
+use crate::models::{Budget, Chosen, Limits, ModelChoice};
 use crate::{Engine, Error, Kind, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -63,6 +63,7 @@ pub struct RunOptions {
     pub sandbox: Option<SandboxChoice>,
     pub budget_usd: Option<f64>,
     pub max_calls: Option<u32>,
+    pub max_tokens: Option<u64>,
     pub max_minutes: Option<f64>,
 }
 
@@ -107,6 +108,8 @@ pub(crate) struct Job {
     pub budget: Budget,
     /// What it is granted each time that it starts with nothing left.
     pub allowance: Budget,
+    #[serde(default)]
+    pub chosen: Chosen,
     /// Go on repairing a finished project, with its plan and its locked tests.
     pub repair: bool,
 }
@@ -114,6 +117,11 @@ pub(crate) struct Job {
 impl Job {
     pub fn of(run: &StoredRun) -> Result<Self> {
         serde_json::from_value(run.request.clone()).map_err(Error::internal)
+    }
+
+    pub fn model_choice(&self) -> ModelChoice {
+        let options = &self.request.options;
+        ModelChoice { model: options.model.clone(), base_url: options.base_url.clone() }
     }
 }
 
@@ -130,8 +138,13 @@ impl RunOptions {
         Choices { kind, framework, language, tools }
     }
 
-    pub(crate) fn model_choice(&self) -> ModelChoice {
-        ModelChoice { model: self.model.clone(), base_url: self.base_url.clone() }
+    pub(crate) fn limits(&self) -> Limits {
+        Limits {
+            usd: self.budget_usd,
+            calls: self.max_calls,
+            tokens: self.max_tokens,
+            minutes: self.max_minutes,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use tenon_core::{Templates, limits, planner, spec};
 
 use super::{Job, Plan, ResumeRun, Run, RunInfo, RunOptions, RunState, StartRun, agent_project, drive};
 use crate::library::{About, Library, NewRun, RunTarget, RunUpdate, StoredRun};
-use crate::models::{self, Budget};
+use crate::models::{self, Settings};
 use crate::{Engine, Error, Kind, Result, agents, planning};
 
 impl Engine {
@@ -24,11 +24,15 @@ impl Engine {
     pub async fn plan(&self, request: StartRun) -> Result<Plan> {
         let templates = self.templates();
         let (job, _) = self.admit(StartRun { project: None, ..request }, &templates).await?;
+        self.require_prices(&job, job.planning_roles()).await?;
         let run = Run::unstored(self, job, templates);
-        Ok(match run.job.kind {
-            Kind::Agents => agent_project::as_plan(&agent_project::plan(&run, None).await?)?,
-            Kind::Code => Plan::Code { analysis: Box::new(agents::plan(&run, None).await?) },
-        })
+        let plan = async {
+            match run.job.kind {
+                Kind::Agents => agent_project::as_plan(&agent_project::plan(&run, None).await?),
+                Kind::Code => Ok(Plan::Code { analysis: Box::new(agents::plan(&run, None).await?) }),
+            }
+        };
+        run.within_time(plan).await
     }
 
     /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
@@ -43,7 +47,7 @@ impl Engine {
             return self.repair(project, stored, options).await;
         };
         let mut job = Job::of(&stored)?;
-        job.take(&options, &stored)?;
+        job.take(&options, &stored, &self.settings().await?)?;
         let approved = job.request.review_plan && stored.plan.is_some();
         if approved {
             job.request.review_plan = false;
@@ -59,6 +63,7 @@ impl Engine {
                 hint,
             ));
         }
+        self.require_prices(&job, job.roles()).await?;
         let request = serde_json::to_value(&job).map_err(Error::internal)?;
         let claim = move |library: &Library| {
             let claim = library.claim_run(&stored.id)?;
@@ -97,6 +102,7 @@ impl Engine {
     }
 
     async fn launch(&self, job: Job, project: RunTarget, templates: &Templates) -> Result<RunInfo> {
+        self.require_prices(&job, job.roles()).await?;
         let request = serde_json::to_value(&job).map_err(Error::internal)?;
         let new =
             NewRun { project, prompt: job.request.prompt, request, templates: templates.files().clone() };
@@ -114,8 +120,9 @@ impl Engine {
         }
         agents::Scope::new(&request.only)?;
         let options = request.options.clone();
-        let budget =
-            self.settings().await?.budget.with(options.budget_usd, options.max_calls, options.max_minutes)?;
+        let settings = self.settings().await?;
+        let (budget, chosen) =
+            (settings.budget.with(options.limits())?, settings.chosen.with(options.limits()));
 
         let (about, target) = match request.project.clone() {
             Some(id) => {
@@ -167,9 +174,10 @@ impl Engine {
                 hint,
             ));
         }
-        if !options.no_llm && (needs_model || request.plan.is_none()) {
+        let job = Job { request, kind: about.kind, allowance: budget, budget, chosen, repair: false };
+        if !options.no_llm && (needs_model || job.request.plan.is_none()) {
             let role = if about.kind == Kind::Code { "analyzer" } else { "planner" };
-            let model = self.resolve_model(&options.model_choice(), role).await?;
+            let model = self.resolve_model(&job.model_choice(), role).await?;
             if model.is_none() && needs_model {
                 return Err(models::no_model());
             }
@@ -182,7 +190,7 @@ impl Engine {
             )
             .await?;
         }
-        Ok((Job { request, kind: about.kind, allowance: budget, budget, repair: false }, target))
+        Ok((job, target))
     }
 }
 
@@ -233,27 +241,20 @@ impl RunOptions {
         self.sandbox = new.sandbox.or(self.sandbox);
         self.budget_usd = new.budget_usd.or(self.budget_usd);
         self.max_calls = new.max_calls.or(self.max_calls);
+        self.max_tokens = new.max_tokens.or(self.max_tokens);
         self.max_minutes = new.max_minutes.or(self.max_minutes);
     }
 }
 
 impl Job {
     /// A limit that is given anew, or that has been reached, counts from here on. The others stay as they were.
-    fn take(&mut self, options: &RunOptions, stored: &StoredRun) -> Result<()> {
+    fn take(&mut self, options: &RunOptions, stored: &StoredRun, settings: &Settings) -> Result<()> {
         self.request.options.take(options);
-        self.allowance = self.allowance.with(options.budget_usd, options.max_calls, options.max_minutes)?;
-        let spent = stored.spend.clone().unwrap_or_default().total;
-        let minutes = Duration::from_millis(stored.elapsed_ms).as_secs_f64() / 60.0;
-        let Budget { usd, calls, minutes: limit } = &mut self.budget;
-        if options.budget_usd.is_some() || spent.known_usd >= *usd {
-            *usd = spent.known_usd + self.allowance.usd;
-        }
-        if options.max_calls.is_some() || spent.calls >= *calls {
-            *calls = spent.calls.saturating_add(self.allowance.calls);
-        }
-        if options.max_minutes.is_some() || limit.is_some_and(|limit| minutes >= limit) {
-            *limit = self.allowance.minutes.map(|allowed| minutes + allowed);
-        }
+        self.chosen = settings.chosen.with(self.request.options.limits());
+        self.allowance = self.allowance.with(options.limits())?;
+        let (spent, elapsed) =
+            (stored.spend.clone().unwrap_or_default().total, Duration::from_millis(stored.elapsed_ms));
+        self.budget.renew(&self.allowance, options.limits(), &spent, elapsed, stored.error.as_ref());
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::chat::Chat;
-use super::{About, Call, ModelInfo, Provider, append, each, size, text, with_token};
+use super::{About, Call, ModelInfo, Provider, append, charge, each, size, text, with_token};
 use crate::reply::{Draft, Finish};
 use crate::{Endpoint, Fault, FaultKind, Message, Tool, ToolResult, Turn, schema};
 
@@ -178,6 +178,7 @@ fn read_usage(reported: &Value, draft: &mut Draft) {
     usage.cache_write = latest("cache_creation_input_tokens", usage.cache_write);
     usage.input = uncached.saturating_add(usage.cache_read).saturating_add(usage.cache_write);
     usage.output = latest("output_tokens", usage.output);
+    usage.usd = charge(reported).or(usage.usd);
 }
 
 fn read_stop(message: &Value, draft: &mut Draft) {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{About, Call, ModelInfo, Provider, append, count, each, size, text};
+use super::{About, Call, ModelInfo, Provider, append, charge, count, each, size, text};
 use crate::reply::{Draft, Finish};
 use crate::{Endpoint, Fault, FaultKind, Message, Request, Turn, Usage, schema};
 
@@ -61,6 +61,7 @@ impl Provider for Chat {
                 cache_write: count(&usage["prompt_tokens_details"]["cache_write_tokens"]),
                 output: count(&usage["completion_tokens"]),
                 estimated: false,
+                usd: charge(usage),
             });
         }
         let choice = &event["choices"][0];

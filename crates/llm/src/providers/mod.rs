@@ -220,6 +220,15 @@ fn count(value: &Value) -> u64 {
     value.as_u64().unwrap_or(0)
 }
 
+/// What a report of usage says the request cost, in USD, as OpenRouter's does.
+fn charge(usage: &Value) -> Option<f64> {
+    let amount = |value: &Value| value.as_f64().filter(|usd| *usd >= 0.0);
+    // With the user's own key for the model's maker, `cost` is only the gateway's fee. Otherwise it covers both.
+    let upstream =
+        amount(&usage["cost_details"]["upstream_inference_cost"]).filter(|_| usage["is_byok"] == true);
+    Some(amount(&usage["cost"])? + upstream.unwrap_or(0.0))
+}
+
 /// A size in tokens. Servers write 0 for one that they do not know.
 fn size(value: &Value) -> Option<u32> {
     u32::try_from(value.as_u64()?).ok().filter(|size| *size > 0)

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::chat::{Chat, address};
-use super::{About, Call, ModelInfo, Provider, count, each, text};
+use super::{About, Call, ModelInfo, Provider, charge, count, each, text};
 use crate::reply::{Draft, Finish};
 use crate::{Endpoint, Fault, Message, Tool, Turn, Usage, schema};
 
@@ -149,6 +149,7 @@ fn read_end(response: &Value, draft: &mut Draft) -> Result<(), Fault> {
         cache_write: count(&usage["input_tokens_details"]["cache_write_tokens"]),
         output: count(&usage["output_tokens"]),
         estimated: false,
+        usd: charge(usage),
     });
     draft.ended = true;
     draft.finish = Some(match (text(&response["status"]), text(&response["incomplete_details"]["reason"])) {

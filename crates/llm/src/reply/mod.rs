@@ -132,8 +132,9 @@ impl Draft {
             Some(usage) => Some(usage),
             None if output == 0 && self.finish.is_none() => None,
             None => {
-                let input = request.estimated_tokens().into();
-                Some(Usage { input, output, estimated: true, ..Usage::default() })
+                let (input, usd) =
+                    (request.estimated_tokens().into(), self.usage.and_then(|usage| usage.usd));
+                Some(Usage { input, output, estimated: true, usd, ..Usage::default() })
             }
         };
         self.earlier.iter().copied().chain(last).collect()

@@ -50,7 +50,7 @@ async fn each_api_holds_the_conversation_that_its_vendors_sdk_does() {
         };
         assert_eq!(
             outcome.usage,
-            [Usage { input: 120, cache_read, cache_write, output: 45, estimated: false }]
+            [Usage { input: 120, cache_read, cache_write, output: 45, ..Usage::default() }]
         );
 
         call(&client, &answered(&with_tools, &reply)).await.0.reply.unwrap();

@@ -25,7 +25,7 @@ async fn cancel_at_first(client: &Client) -> (Outcome, Progress) {
         cancel.cancel();
     };
     let outcome =
-        client.call("writer", &requests().0, Watch { progress, cancel, affordable: &|_| true }).await;
+        client.call("writer", &requests().0, Watch { progress, cancel, affordable: &|_| u32::MAX }).await;
     (outcome, first.unwrap())
 }
 
@@ -84,7 +84,7 @@ async fn cancelling_waits_for_nothing_and_what_was_written_is_paid_for() {
     let server = Server::start([Answer::ok(HALF).then_for_ever("")]).await;
     let (client, request, cancel) = (client("compatible", &server), requests().0, &CancellationToken::new());
     let begun = tokio::sync::Notify::new();
-    let watch = Watch { progress: &mut |_| begun.notify_one(), cancel, affordable: &|_| true };
+    let watch = Watch { progress: &mut |_| begun.notify_one(), cancel, affordable: &|_| u32::MAX };
     let mut call = std::pin::pin!(client.call("writer", &request, watch));
     tokio::select! { outcome = &mut call => panic!("{outcome:?}"), () = begun.notified() => cancel.cancel() }
     let outcome = call.now_or_never().expect("the very next poll ends the call");
@@ -115,8 +115,11 @@ async fn an_answer_is_taken_without_waiting_for_the_stream_to_close() {
 #[tokio::test]
 async fn failed_attempts_are_counted_and_stop_when_the_money_does() {
     let server = Server::start([Answer::chat([], "stop", 45)]).await;
-    let watch =
-        Watch { progress: &mut drop, cancel: &CancellationToken::new(), affordable: &|used| used.len() < 2 };
+    let watch = Watch {
+        progress: &mut drop,
+        cancel: &CancellationToken::new(),
+        affordable: &|used| if used.len() < 2 { u32::MAX } else { 0 },
+    };
     let outcome = client("compatible", &server).call("writer", &requests().0, watch).await;
     assert_eq!(outcome.reply.unwrap_err().kind, FaultKind::OutOfBudget);
     assert_eq!(outcome.usage.iter().map(|usage| usage.output).collect::<Vec<_>>(), [45, 45]);
@@ -171,7 +174,7 @@ async fn calls_to_a_local_server_wait_for_each_other() {
     let (mut client, request) = (client("compatible", &server), requests().0);
     client.one_at_a_time = true;
     let (cancel, begun) = (&CancellationToken::new(), tokio::sync::Notify::new());
-    let watch = Watch { progress: &mut |_| begun.notify_one(), cancel, affordable: &|_| true };
+    let watch = Watch { progress: &mut |_| begun.notify_one(), cancel, affordable: &|_| u32::MAX };
     let second = async {
         begun.notified().await;
         let mut second = std::pin::pin!(call(&client, &request));

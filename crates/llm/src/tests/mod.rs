@@ -58,7 +58,7 @@ fn client(api: &str, server: &Server) -> Client {
 async fn call(client: &Client, request: &Request) -> (Outcome, Vec<Progress>) {
     let mut seen = Vec::new();
     let cancel = &CancellationToken::new();
-    let watch = Watch { progress: &mut |progress| seen.push(progress), cancel, affordable: &|_| true };
+    let watch = Watch { progress: &mut |progress| seen.push(progress), cancel, affordable: &|_| u32::MAX };
     (client.call("writer", request, watch).await, seen)
 }
 

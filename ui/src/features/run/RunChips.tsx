@@ -90,10 +90,10 @@ function ModelsOf({ connection, ...picking }: Picking & { connection: string }) 
 export function BudgetChip({ kind, options, onChange, usual }: Props & { usual?: Budget }) {
   const { settings } = useShared();
   const budget = usual ?? settings?.budget;
-  const { budget_usd, max_calls, max_minutes, quick, history, fresh } = options;
+  const { budget_usd, max_calls, max_tokens, max_minutes, quick, history, fresh } = options;
   const set = (change: RunOptions) => onChange({ ...options, ...change });
   const shown = budget ? `${money(budget_usd ?? budget.usd)}${quick ? ", quick" : ""}` : "…";
-  const chosen = [budget_usd, max_calls, max_minutes, quick, history, fresh].some(
+  const chosen = [budget_usd, max_calls, max_tokens, max_minutes, quick, history, fresh].some(
     (value) => value !== undefined,
   );
   return (
@@ -116,6 +116,15 @@ export function BudgetChip({ kind, options, onChange, usual }: Props & { usual?:
                 placeholder={String(budget?.calls ?? "")}
                 value={max_calls ?? null}
                 onChange={(value) => set({ max_calls: value ?? undefined })}
+              />
+            </div>
+            <div className="row top">
+              <NumberField
+                label="Tokens"
+                whole
+                placeholder={String(budget?.tokens ?? "")}
+                value={max_tokens ?? null}
+                onChange={(value) => set({ max_tokens: value ?? undefined })}
               />
               <NumberField
                 label="Minutes"

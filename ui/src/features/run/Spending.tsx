@@ -12,7 +12,11 @@ export function Spending({ spend, budget }: { spend: Spend; budget: Budget }) {
             <strong>{spend.usd === null ? "Price unknown" : money(spend.usd)}</strong>{" "}
             {spend.usd !== null && <span className="soft">of {money(budget.usd)}</span>}
           </span>
-          <Meter label="Money spent" value={spend.known_usd} max={budget.usd} />
+          {spend.usd === null ? (
+            <Meter label="Tokens used" value={spend.metered_tokens} max={budget.tokens} />
+          ) : (
+            <Meter label="Money spent" value={spend.known_usd} max={budget.usd} />
+          )}
         </span>
         <span className="stack tight grow">
           <span>
@@ -23,6 +27,7 @@ export function Spending({ spend, budget }: { spend: Spend; budget: Budget }) {
         <span className="soft tokens">
           {spend.estimated && "About "}
           {tokens(spend.input_tokens)} tokens in, {tokens(spend.output_tokens)} out
+          {spend.metered_tokens > 0 && ` · at most ${tokens(budget.tokens)} in all`}
           {budget.minutes !== null && ` · at most ${count(budget.minutes, "minute")}`} ·{" "}
           <span className="link">by role</span>
         </span>

@@ -57,6 +57,12 @@ export function General({ settings }: { settings: Settings }) {
           <Setting name="budget.usd" label="US dollars" value={budget.usd} />
           <Setting name="budget.calls" label="Model calls" value={budget.calls} />
           <Setting name="budget.minutes" label="Minutes" placeholder="No limit" value={budget.minutes} />
+          <Setting
+            name="budget.tokens"
+            label="Tokens"
+            help="Until you set this or the dollars, it limits every model that is not free."
+            value={budget.tokens}
+          />
         </div>
       </Section>
       <Section title="Sandbox">

@@ -1,4 +1,6 @@
-//! What models cost: the built-in list, under the user's own.
+//! What models cost: the built-in table, under the user's own list.
+
+mod table;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -36,6 +38,24 @@ pub struct LongPrompt {
 impl Price {
     pub(super) fn flat(input: f64, output: f64) -> Self {
         Self { input, output, cached: input, cache_write: input, long: None }
+    }
+
+    pub(crate) fn is_free(&self) -> bool {
+        [self.input, self.output, self.cached, self.cache_write] == [0.0; 4]
+    }
+
+    /// How many tokens of answer `usd` buys after a prompt of this size, taken at its dearest.
+    pub(super) fn answer_for(&self, usd: f64, prompt: u64) -> u64 {
+        let long = self.long.filter(|long| prompt > long.above);
+        let (input, output) = long.map_or((1.0, 1.0), |long| (long.input, long.output));
+        // Rounded as costs are, so that a prompt which fits exactly is not refused.
+        let left =
+            ((usd * 1e6 - prompt as f64 * self.input.max(self.cache_write) * input) * 1e4).round() / 1e4;
+        match self.output * output {
+            _ if left < 0.0 => 0,
+            0.0 => u64::MAX,
+            each => (left / each) as u64,
+        }
     }
 
     pub(super) fn of(&self, usage: &Usage) -> f64 {
@@ -80,7 +100,6 @@ impl Entry {
 type Table = BTreeMap<String, Entry>;
 
 pub(super) struct Prices {
-    built_in: Table,
     own: Table,
 }
 
@@ -90,8 +109,7 @@ impl Prices {
     pub fn load(home: &Path) -> Result<Self> {
         let path = home.join(Self::FILE);
         let own = if path.exists() { LocalPath::new(&path).read_text(SPEC_BYTES)? } else { String::new() };
-        let built_in = parse(include_str!("prices.toml"), "The built-in price list")?;
-        Ok(Self { built_in, own: parse(&own, &path.display().to_string())? })
+        Ok(Self { own: parse(&own, &path.display().to_string())? })
     }
 
     fn own(&self, connection: &Connection, model: &str) -> Option<&Entry> {
@@ -99,12 +117,31 @@ impl Prices {
         names.iter().find_map(|model| self.own.get(&format!("{}/{model}", connection.name)))
     }
 
-    /// The vendor's entry for this model, also when a gateway serves it under the vendor's name for it.
-    fn vendors(&self, model: &str) -> Option<&Entry> {
-        let model = undated(model);
-        let is_it = |name: &str| name == model || name.split_once('/').is_some_and(|(_, id)| id == model);
-        let (name, entry) = self.built_in.iter().find(|(name, _)| is_it(name))?;
-        self.own.get(name).or(Some(entry))
+    /// The model's names in the table, best first: under the connection's seller, then under a maker.
+    fn names(connection: &Connection, model: &str) -> Vec<String> {
+        let seller = table::seller(connection);
+        let mut names = Vec::from([model, undated(model)].map(|model| format!("{seller}/{model}")));
+        // A gateway may write the maker before the model, and Gemini's own API writes `models/`.
+        let prefixes = ["openai/", "anthropic/", "gemini/", "google/", "models/"];
+        let bare = prefixes.iter().find_map(|prefix| model.strip_prefix(prefix)).unwrap_or(model);
+        for model in [bare, undated(bare)] {
+            names.extend(table::MAKERS.map(|maker| format!("{maker}/{model}")));
+        }
+        names
+    }
+
+    /// The table's entry, with the user's own for it laid over it.
+    fn listed(&self, connection: &Connection, model: &str) -> Option<Entry> {
+        let names = Self::names(connection, model);
+        let listed = names.iter().find_map(|name| table::find(name))?;
+        let Some(own) = names.iter().find_map(|name| self.own.get(name)) else { return Some(listed) };
+        let (context, max_output) = (own.context.or(listed.context), own.max_output.or(listed.max_output));
+        Some(Entry { context, max_output, ..*own })
+    }
+
+    /// Whether the table's limits come from the model's maker, and so need not be asked of the server.
+    pub fn knows_limits(connection: &Connection) -> bool {
+        table::MAKERS.contains(&table::seller(connection))
     }
 
     /// `None` is an unknown price. A model is free only where it is known to run on the user's own hardware.
@@ -113,15 +150,14 @@ impl Prices {
         (self.own(connection, &model.id).map(Entry::price))
             .or(runs_here.then_some(Price::flat(0.0, 0.0)))
             .or(model.price.map(|(input, output)| Price::flat(input, output)))
-            .or_else(|| self.vendors(&model.id).map(Entry::price))
+            .or_else(|| self.listed(connection, &model.id).map(|entry| entry.price()))
     }
 
     /// Fills in the limits that the server did not give. The user's own replace those that it did.
     pub fn complete(&self, connection: &Connection, mut model: ModelInfo) -> ModelInfo {
-        let (own, vendors) = (self.own(connection, &model.id), self.vendors(&model.id));
-        let built_in = self.built_in.get(&format!("{}/{}", connection.api(), undated(&model.id)));
-        let limit = |listed: Option<u32>, field: fn(&Entry) -> Option<u32>| {
-            own.and_then(field).or(listed).or(vendors.and_then(field)).or(built_in.and_then(field))
+        let (own, listed) = (self.own(connection, &model.id), self.listed(connection, &model.id));
+        let limit = |served: Option<u32>, field: fn(&Entry) -> Option<u32>| {
+            own.and_then(field).or(served).or(listed.as_ref().and_then(field))
         };
         model.context_tokens = limit(model.context_tokens, |entry| entry.context);
         model.max_output_tokens = limit(model.max_output_tokens, |entry| entry.max_output);
@@ -162,12 +198,25 @@ mod tests {
     use super::*;
     use crate::models::Settings;
 
-    fn price(own: &str, connection: &str, id: &str) -> Option<Price> {
-        let built_in = parse(include_str!("prices.toml"), "").unwrap();
-        let connection =
-            Connection::find(&Settings::default(), connection, Some("http://127.0.0.1:9")).unwrap();
+    fn price_at(url: &str, own: &str, connection: &str, id: &str) -> Option<Price> {
+        let connection = Connection::find(&Settings::default(), connection, Some(url)).unwrap();
         let model = ModelInfo { id: id.into(), ..ModelInfo::default() };
-        Prices { built_in, own: parse(own, "").unwrap() }.price(&connection, &model)
+        Prices { own: parse(own, "").unwrap() }.price(&connection, &model)
+    }
+
+    fn price(own: &str, connection: &str, id: &str) -> Option<Price> {
+        price_at("http://127.0.0.1:9", own, connection, id)
+    }
+
+    #[test]
+    fn an_open_model_has_the_price_of_the_host_that_serves_it() {
+        let at = |url| price_at(url, "", "compatible", "openai/gpt-oss-120b");
+        let listed =
+            |seller: &str| Some(table::find(&format!("{seller}/openai/gpt-oss-120b")).unwrap().price());
+        assert_eq!(at("https://api.groq.com/openai/v1"), listed("groq"));
+        assert_eq!(at("https://api.deepinfra.com/v1/openai"), listed("deepinfra"));
+        assert_ne!(listed("groq"), listed("deepinfra"));
+        assert_eq!([at("https://notgroq.com/v1"), at("http://127.0.0.1:9")], [None, None]);
     }
 
     #[test]
@@ -177,6 +226,8 @@ mod tests {
         assert_eq!(input("", "openai", "gpt-6-luna-2026-08-01"), Some(0.1));
         assert_eq!(input(own, "openai", "gpt-6-luna"), Some(7.0));
         assert_eq!(input("", "compatible", "anthropic/claude-opus-5-5"), Some(4.0));
+        assert_eq!(input("", "openai", "gpt-4o-2024-05-13"), Some(5.0));
+        assert_eq!(input(own, "compatible", "gpt-6-luna"), Some(7.0));
         assert_eq!(input("", "ollama", "granite"), Some(0.0));
         assert_eq!(input(own, "ollama", "granite"), Some(1.0));
         for (connection, id) in
@@ -197,7 +248,7 @@ mod tests {
             cache_read: 50_000,
             cache_write: 10_000,
             output: 1_000,
-            estimated: false,
+            ..Usage::default()
         };
         assert!((price.of(&usage) - (0.08 + 0.005 + 0.025 + 0.01)).abs() < 1e-12);
         let long = Usage { input: 300_000, output: 1_000, ..Usage::default() };

@@ -135,3 +135,35 @@ fn a_spent_budget_stops_the_run_and_each_resume_grants_as_much_again() {
     let done = home.tenon(&["resume", "grades", "--max-calls", "2", "--json"]).exits(0).json();
     assert_eq!((&done["spend"]["calls"], &done["model"]), (&json!(4), &json!("compatible/scripted")));
 }
+
+#[test]
+fn a_resumed_run_keeps_its_destination_and_options_wherever_it_is_resumed() {
+    let (home, model) = (Home::new(), model([]));
+    new(&home, &model, &["--zip", "grades.zip", "--quick", "--history", "--max-calls", "1"]).exits(1);
+    std::fs::remove_file(home.path("grades.zip")).unwrap();
+    let elsewhere = home.write("elsewhere/kept", "").with_file_name("");
+    let resume = |options: &[&str]| {
+        tenon_tests::run(home.command(&[&["resume", "grades"], options].concat()).current_dir(&elsewhere))
+    };
+    resume(&["--zip", "other.zip", "--model", "compatible/scripted"]).exits(1).says("--max-calls");
+    assert_eq!(home.read("out/tests/test_grades.py"), crate::grades::TESTS);
+    std::fs::remove_file(home.path("elsewhere/other.zip")).unwrap();
+
+    resume(&[]).exits(1).says("Verdict: unproven");
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+    assert!(home.path("elsewhere/other.zip").exists() && !home.path("grades.zip").exists());
+    assert!(!home.path("elsewhere/out").exists());
+}
+
+#[test]
+fn the_repair_of_a_failing_project_reaches_the_folder_of_its_run() {
+    let (home, wrong) = (Home::new(), crate::grades::wrong());
+    let stubborn = tenon_tests::ScriptedModel::start(move |request| match request.role.as_str() {
+        "writer" | "debugger" => crate::grades::file("This is right.", "grades.py", &wrong),
+        _ => crate::grades::rightly(request),
+    });
+    assert_eq!(new(&home, &stubborn, &["--quick"]).exits(1).json()["verdict"], "failing");
+    with(&home, &model([]), &["resume", "grades"]).exits(1).says("unproven");
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+}

@@ -152,6 +152,9 @@ fn no_route_takes_a_path_or_lifts_the_sandbox() {
     server
         .post("/api/set_settings", json!({ "changes": { "export_folder": home.path("out") } }))
         .fails(400, "bad_setting");
+    for path in ["/api/runs", "/api/runs/confined/resume"] {
+        server.post(path, json!({ "destination": { "folder": home.path("out") } })).fails(400, "bad_request");
+    }
     assert!(!home.path("out").exists());
 
     let options = json!({ "sandbox": "none" });

@@ -47,6 +47,38 @@ fn a_project_is_made_found_changed_and_downloaded() {
 }
 
 #[test]
+fn every_list_that_grows_can_be_read_in_pages() {
+    let (server, home) = serve(&[]);
+    for name in ["ash", "beech", "cedar"] {
+        server.run(build(name));
+    }
+    for _ in 0..2 {
+        home.tenon(&["restore", "cedar", "1"]).exits(0);
+        let mut waiting = build("oak");
+        waiting["review_plan"] = json!(true);
+        server.run(waiting);
+    }
+    for list in ["runs?", "runs?active=true&", "runs/ash/events?after=1&", "projects/cedar/versions?"] {
+        let page =
+            |query: &str| server.get(&format!("/api/{list}{query}")).json().as_array().unwrap().clone();
+        let all = page("");
+        assert!(all.len() > 1, "{list}");
+        let pages: Vec<_> = (0..=all.len()).map(|offset| page(&format!("limit=1&offset={offset}"))).collect();
+        assert_eq!(pages.concat(), all, "{list}");
+        assert_eq!((page("offset=1"), page("limit=0")), (all[1..].to_vec(), Vec::new()));
+        server.get(&format!("/api/{list}limit=-1")).fails(400, "bad_request");
+    }
+
+    for name in ["ash", "beech"] {
+        home.tenon(&["delete", name]).exits(0);
+    }
+    for list in [&["versions", "cedar"][..], &["log", "cedar"], &["trash", "list"]] {
+        let page = |options: &[&str]| home.tenon(&[list, options, &["--json"]].concat()).exits(0).json();
+        assert_eq!(page(&["--offset", "1", "--limit", "1"]), json!([page(&[])[1]]), "{list:?}");
+    }
+}
+
+#[test]
 fn a_wrong_request_gets_its_cause_as_json() {
     let (server, home) = serve(&[]);
     for body in [&b"{"[..], b"[]", b"null", b"\xff\xfe{\0}\0", br#"{"promt": "x"}"#, br#"{"prompt": 7}"#] {

@@ -62,6 +62,16 @@ fn mcp_paths_stay_inside_the_roots() {
 }
 
 #[test]
+fn mcp_takes_the_home_folder_for_no_root_and_keeps_to_those_that_are_named() {
+    mcp("home").tenon(&["mcp", "--root", "root/spec.json"]).exits(2).says("not a folder");
+}
+
+#[test]
+fn mcp_resumes_into_the_folder_that_was_asked_for_if_that_is_inside_the_roots() {
+    mcp("resuming");
+}
+
+#[test]
 fn mcp_ends_quietly_when_its_client_has_gone() {
     assert_eq!(Home::new().tenon(&["mcp"]).exits(0).stdout, "");
 }

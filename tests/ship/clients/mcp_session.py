@@ -41,11 +41,12 @@ class Session:
 
 
 @asynccontextmanager
-async def session(mode="auto", roots=None):
+async def session(mode="auto", roots=None, folder=ROOT, options=(), **variables):
     async def list_roots(_context):
         return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
 
-    server = StdioServerParameters(command=sys.argv[2], args=sys.argv[3:], env=dict(os.environ), cwd=ROOT)
+    args, env = [*sys.argv[3:], *options], {**os.environ, **variables}
+    server = StdioServerParameters(command=sys.argv[2], args=args, env=env, cwd=folder)
     async with Client(server, mode=mode, list_roots_callback=None if roots is None else list_roots) as client:
         yield Session(client, {tool.name: tool for tool in (await client.list_tools()).tools})
 
@@ -206,4 +207,41 @@ async def roots():
             await tenon.fails("render", "outside_roots", spec=SPEC, zip=str(second / "x.zip"))
 
 
-asyncio.run({run.__name__: run for run in (projects, execution, cancellation, roots)}[sys.argv[1]]())
+async def home():
+    disk, users = Path("disk").resolve(), Path("users").resolve()
+    for folder in (disk / "ada/notes", disk / "ada/code", users):
+        folder.mkdir(parents=True)
+        (folder / "name.txt").write_text(folder.name)
+    (users / "ada").symlink_to(disk / "ada")
+    ada = {"HOME": str(users / "ada")}
+
+    for folder in (users / "ada", disk / "ada", users, disk, disk.parent):
+        async with session(roots=[], folder=folder, **ada) as tenon:
+            await tenon.fails("list_files", "--root")
+            await tenon.fails("write_file", "no_roots", path=".profile", text="")
+            await tenon.fails("render", "no_roots", spec=SPEC, zip=str(disk / "ada/notes/x.zip"))
+            await tenon.call("render", spec=SPEC)
+    async with session(folder=users / "ada/notes", **ada) as tenon:
+        assert (await tenon.call("read_file", path="name.txt"))["output"] == "notes"
+    named = ["--root", "code", "--root", str(disk / "ada/notes")]
+    async with session(roots=[users], folder=users / "ada", options=named, **ada) as tenon:
+        assert (await tenon.call("read_file", path="name.txt"))["output"] == "code"
+        assert (await tenon.call("read_file", folder="../notes", path="name.txt"))["output"] == "notes"
+        for folder in ("..", str(users)):
+            await tenon.fails("list_files", "outside_roots", folder=folder)
+
+
+async def resuming():
+    async with session(options=["--max-calls", "0"]) as tenon:
+        inside, outside = [
+            await tenon.fails("generate", "out_of_budget", prompt=f"{TEAM} {name}", output=name) for name in "ab"
+        ]
+    async with session(options=["--max-calls", "2"]) as tenon:
+        await tenon.call("resume", id=inside["id"])
+    Path("other").mkdir()
+    async with session(folder=Path("other").resolve(), options=["--max-calls", "2"]) as tenon:
+        await tenon.call("resume", id=outside["id"])
+    assert (ROOT / "a/spec.json").exists() and not (ROOT / "b").exists()
+
+
+asyncio.run({run.__name__: run for run in (projects, execution, cancellation, roots, home, resuming)}[sys.argv[1]]())

@@ -643,7 +643,17 @@ export type ListRuns = { project?: string,
 /**
  * Only those that are running or waiting.
  */
-active?: boolean, };
+active?: boolean, offset?: number, 
+/**
+ * Every run, if absent.
+ */
+limit?: number, };
+
+export type ListVersions = { id: string, offset?: number, 
+/**
+ * Every version, if absent.
+ */
+limit?: number, };
 
 /**
  * The model that the project's agents call.
@@ -952,7 +962,11 @@ export type RunEvents = { id: string,
 /**
  * The number of the last event that the caller has; 0 for all.
  */
-after: number, };
+after: number, offset?: number, 
+/**
+ * Every event, if absent.
+ */
+limit?: number, };
 
 export type RunId = { 
 /**
@@ -1527,7 +1541,7 @@ export type Operations = {
   get_project: { request: WhichVersion; reply: Project };
   read_file: { request: ReadFile; reply: FileContents };
   edit_files: { request: EditFiles; reply: Project };
-  list_versions: { request: WhichProject; reply: Array<Version> };
+  list_versions: { request: ListVersions; reply: Array<Version> };
   compare_versions: { request: CompareVersions; reply: Comparison };
   version_patch: { request: CompareVersions; reply: string };
   restore_version: { request: RestoreVersion; reply: Project };

@@ -1,5 +1,6 @@
 //! The commands that plug Tenon into other tools: `serve`, `mcp` and `completions`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory as _, Subcommand};
@@ -18,8 +19,17 @@ pub enum Command {
     /// Serve Tenon's tools to an MCP client, on standard input and output
     ///
     /// The options apply to every call. No tool can change them.
-    #[command(after_help = "Example:\n  tenon mcp --model ollama/qwen3-coder:30b --max-minutes 20")]
-    Mcp(Means),
+    #[command(
+        after_help = "Example:\n  tenon mcp --root ~/work --model ollama/qwen3-coder:30b --max-minutes 20"
+    )]
+    Mcp {
+        /// Let tools use only this folder (repeatable) [default: the client's roots, else the working folder,
+        /// unless that is the home folder or above it]
+        #[arg(long = "root", value_name = "DIR")]
+        roots: Vec<PathBuf>,
+        #[command(flatten)]
+        means: Means,
+    },
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  tenon completions bash > ~/.local/share/bash-completion/completions/tenon"
@@ -30,7 +40,7 @@ pub enum Command {
 pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     match command {
         Command::Serve(options) => serve::run(options, engine, out).await,
-        Command::Mcp(means) => mcp::run(means.into(), engine).await,
+        Command::Mcp { roots, means } => mcp::run(&roots, means.into(), engine).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tenon", &mut script);

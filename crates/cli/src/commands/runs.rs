@@ -72,8 +72,10 @@ pub enum Command {
         #[command(flatten)]
         destination: Destination,
     },
-    /// Go on with a stopped run, or with the repair of a failing project. Limits count from here on
-    #[command(after_help = "Example:\n  tenon resume notes --budget 2 -o notes")]
+    /// Go on with a stopped run, or with the repair of a failing project
+    ///
+    /// The run keeps its options, -o and --zip among them, unless you give them again. Limits count from here on.
+    #[command(after_help = "Examples:\n  tenon resume notes\n  tenon resume notes --budget 5 -o elsewhere")]
     Resume {
         /// The project's id, the start of it, or its name
         id: String,
@@ -235,16 +237,22 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
                 request.plan = Some(engine.read_plan(LocalPath::new(file)).await?);
             }
             library::check(engine, None, &destination).await?;
+            request.destination = (&destination).into();
             (engine.start_run(request).await?, destination)
         }
         Command::Refine { id, prompt, only, building, means, destination } => {
             let request = prompt.request(engine, options(Planning::default(), building, means)).await?;
             library::check(engine, Some(&id), &destination).await?;
-            (engine.start_run(StartRun { project: Some(id), only, ..request }).await?, destination)
+            let request = StartRun { project: Some(id), only, destination: (&destination).into(), ..request };
+            (engine.start_run(request).await?, destination)
         }
         Command::Resume { id, means, destination } => {
-            library::check(engine, Some(&id), &destination).await?;
-            (engine.resume_run(ResumeRun { id, plan: None, options: means.into() }).await?, destination)
+            let request =
+                ResumeRun { id, plan: None, options: means.into(), destination: (&destination).into() };
+            let (project, remembered) = engine.remembered_destination(request.id.clone()).await?;
+            let destination = request.destination.clone().or(remembered).into();
+            library::check(engine, Some(&project), &destination).await?;
+            (engine.resume_run(request).await?, destination)
         }
         Command::Plan { prompt, format, planning, means } => {
             let request = prompt.request(engine, options(planning, Building::default(), means)).await?;

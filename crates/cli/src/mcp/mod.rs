@@ -28,6 +28,8 @@ struct Server {
     engine: Engine,
     /// The model, the sandbox and the budget are the user's to choose, so no tool takes them.
     options: RunOptions,
+    /// Those that the user named, which take the place of the client's.
+    roots: Vec<PathBuf>,
 }
 
 /// One call of a tool.
@@ -50,8 +52,9 @@ impl Call<'_> {
     }
 }
 
-pub async fn run(options: RunOptions, engine: &Engine) -> Result<ExitCode> {
-    match (Server { engine: engine.clone(), options }).serve(rmcp::transport::stdio()).await {
+pub async fn run(roots: &[PathBuf], options: RunOptions, engine: &Engine) -> Result<ExitCode> {
+    let server = Server { engine: engine.clone(), options, roots: roots::named(roots)? };
+    match server.serve(rmcp::transport::stdio()).await {
         Ok(service) => drop(service.waiting().await.map_err(Error::internal)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(cause) => {
@@ -86,7 +89,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(roots) = roots::of(&request, &context).await else { return Ok(roots::ask().into()) };
+        let Some(roots) = roots::of(&self.roots, &request, &context).await else {
+            return Ok(roots::ask().into());
+        };
         let (progress, mut lines) = mpsc::unbounded_channel();
         let call = Call {
             engine: &self.engine,

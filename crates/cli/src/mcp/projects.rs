@@ -11,7 +11,7 @@ use tenon_engine::library::{
     ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion, conflict_error,
 };
 use tenon_engine::planning::{RenderSpec, Validation};
-use tenon_engine::runs::{EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
+use tenon_engine::runs::{self, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
 use tenon_engine::verify::{Verification, VerifyOptions};
 use tenon_engine::{Error, Kind, LocalPath, ProjectPath, Result};
 
@@ -189,18 +189,22 @@ pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
         }),
         (Some(_), Some(_)) => return Err(one_of("spec", "analysis")),
     };
+    let to = input.to.for_run(call)?;
     let request = StartRun {
         prompt: input.prompt,
         plan,
+        destination: to.clone(),
         options: input.choices.over(call.options),
         ..Default::default()
     };
-    build(call, None, input.to, call.engine.start_run(request)).await
+    build(call, None, to, call.engine.start_run(request)).await
 }
 
 pub async fn refine(call: &Call<'_>, Refine { id, prompt, only, to }: Refine) -> Result<Value> {
+    let to = to.for_run(call)?;
     let request = StartRun {
         project: Some(id.clone()),
+        destination: to.clone(),
         prompt,
         only,
         options: call.options.clone(),
@@ -210,8 +214,12 @@ pub async fn refine(call: &Call<'_>, Refine { id, prompt, only, to }: Refine) ->
 }
 
 pub async fn resume(call: &Call<'_>, Resume { id, to }: Resume) -> Result<Value> {
-    let request = ResumeRun { id: id.clone(), plan: None, options: call.options.clone() };
-    build(call, Some(id), to, call.engine.resume_run(request)).await
+    let (project, earlier) = call.engine.remembered_destination(id.clone()).await?;
+    // The run may have been started on the command line, or by a client with other roots.
+    let [folder, zip] = [earlier.folder, earlier.zip].map(|place| call.place(place?.as_path()).ok());
+    let to = to.for_run(call)?.or(runs::Destination { folder, zip });
+    let request = ResumeRun { id, plan: None, options: call.options.clone(), destination: to.clone() };
+    build(call, Some(project), to, call.engine.resume_run(request)).await
 }
 
 pub async fn validate(call: &Call<'_>, input: Validate) -> Result<Validation> {
@@ -277,10 +285,10 @@ pub async fn catalog(call: &Call<'_>, _: Empty) -> Result<Value> {
 async fn build(
     call: &Call<'_>,
     project: Option<String>,
-    to: Destination,
+    runs::Destination { folder, zip }: runs::Destination,
     start: impl Future<Output = Result<RunInfo>>,
 ) -> Result<Value> {
-    let [folder, zip] = to.checked(call, project).await?;
+    call.engine.check_destination(project, folder.clone(), zip.clone()).await?;
     let run = start.await?;
     let (mut feed, mut cancelled) = (call.engine.follow(&run.id, 0).await?, false);
     loop {
@@ -336,6 +344,11 @@ impl Destination {
     fn places(&self, call: &Call) -> Result<[Option<LocalPath>; 2]> {
         let place = |path: &Option<PathBuf>| path.as_ref().map(|path| call.place(path)).transpose();
         Ok([place(&self.output)?, place(&self.zip)?])
+    }
+
+    fn for_run(&self, call: &Call) -> Result<runs::Destination> {
+        let [folder, zip] = self.places(call)?;
+        Ok(runs::Destination { folder, zip })
     }
 
     async fn checked(&self, call: &Call<'_>, project: Option<String>) -> Result<[Option<LocalPath>; 2]> {

@@ -1,7 +1,7 @@
-//! The folders that the client lets a call use.
+//! The folders that a call may use.
 #![expect(deprecated, reason = "the protocol is retiring roots, but clients that give them rely on them")]
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rmcp::RoleServer;
@@ -15,13 +15,29 @@ use url::Url;
 const QUESTION: &str = "roots";
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// The client's roots, or the working folder if it has none. `None` means that it must be [asked](ask) first.
+/// The folders of `--root`, each of which must exist.
+pub fn named(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let root = |folder: &PathBuf| {
+        std::path::absolute(folder).ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
+            let message = format!("The root {} is not a folder.", folder.display());
+            Error::input("bad_root", message, "Give --root the whole path of a folder that exists.")
+        })
+    };
+    folders.iter().map(root).collect()
+}
+
+/// The user's roots, else the client's, else the working folder. `None` means that the client must be
+/// [asked](ask) first.
 ///
-/// They are read afresh for each call, so a root that was withdrawn is gone at once.
+/// The client's are read afresh for each call, so a root that was withdrawn is gone at once.
 pub async fn of(
+    named: &[PathBuf],
     request: &CallToolRequestParams,
     context: &RequestContext<RoleServer>,
 ) -> Option<Result<Vec<PathBuf>>> {
+    if !named.is_empty() {
+        return Some(Ok(named.into()));
+    }
     let listed = if context.client_capabilities().is_none_or(|client| client.roots.is_none()) {
         Ok(ListRootsResult::new(Vec::new()))
     } else if context.protocol_version().is_none_or(|version| version.has_initialize()) {
@@ -33,10 +49,28 @@ pub async fn of(
     };
     Some(listed.and_then(|listed| {
         if listed.roots.is_empty() {
-            return Ok(vec![std::env::current_dir().map_err(unknown)?]);
+            return Ok(vec![working_folder()?]);
         }
         Ok(listed.roots.iter().filter_map(|root| Url::parse(&root.uri).ok()?.to_file_path().ok()).collect())
     }))
+}
+
+/// Many clients start their servers in the home folder or at the top of the disk, which the user did not choose.
+fn working_folder() -> Result<PathBuf> {
+    let folder = std::env::current_dir().map_err(unknown)?;
+    let real = folder.canonicalize().map_err(unknown)?;
+    // The home folder's path may lead through a link, and then has folders above it both before and after.
+    let leads_here = |above: &Path| above.canonicalize().is_ok_and(|above| above.starts_with(&real));
+    if real.parent().is_none() || std::env::home_dir().is_some_and(|home| home.ancestors().any(leads_here)) {
+        let message = format!(
+            "No path can be used: the client gave no roots, and Tenon was started in {}, which holds the whole \
+             home folder.",
+            folder.display()
+        );
+        let hint = "Have the client start `tenon mcp --root DIR`, or start it in a project's folder.";
+        return Err(Error::input("no_roots", message, hint));
+    }
+    Ok(folder)
 }
 
 /// From protocol 2026-07-28 on, a server asks by answering a call with a question, and the client calls again.
@@ -47,9 +81,5 @@ pub fn ask() -> InputRequiredResult {
 
 fn unknown(cause: impl std::fmt::Display) -> Error {
     let message = format!("No path can be used, because the roots are not known: {cause}.");
-    Error::input(
-        "no_roots",
-        message,
-        "Have the client answer roots/list, or start Tenon in a folder that exists.",
-    )
+    Error::input("no_roots", message, "Have the client answer roots/list, or start `tenon mcp --root DIR`.")
 }

@@ -46,7 +46,8 @@ tools! {
     Adds projects::generate(projects::Generate);
     /// Change a project of the library as a prompt says, as a new version with its own verdict.
     Adds projects::refine(projects::Refine);
-    /// Go on with a project whose run was cancelled or ran out of budget, or repair a failing one.
+    /// Go on with a project whose run was cancelled or ran out of budget, or repair a failing one. Its
+    /// files go to the `output` and `zip` that it had before, unless others are given.
     Adds projects::resume(projects::Resume);
     /// Run the static checks (spec, references, syntax, security) on a spec or a folder. Nothing is run.
     Reads projects::validate(projects::Validate);

@@ -26,7 +26,9 @@ pub(crate) use self::conflicts::unresolved;
 pub(crate) use self::disk::{change_folder, resolve};
 pub use self::disk::{write_folder, write_zip};
 pub use self::import::{Gathered, LeftOut, read_folder};
-pub use self::store::{About, Library, NewRun, NewVersion, RunClaim, RunTarget, RunUpdate, Step, StoredRun};
+pub use self::store::{
+    About, Library, NewRun, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step, StoredRun,
+};
 pub use self::{ops::*, types::*};
 pub use tenon_core::changes::{Change, Conflict, FileChange};
 pub use tenon_core::{limits::PROJECT_BYTES, text::count};
@@ -37,7 +39,7 @@ operations! {
     get_project(WhichVersion) -> Project => anyone;
     read_file(ReadFile) -> FileContents => anyone;
     edit_files(EditFiles) -> Project => anyone;
-    list_versions(WhichProject) -> Vec<Version> => anyone;
+    list_versions(ListVersions) -> Vec<Version> => anyone;
     compare_versions(CompareVersions) -> Comparison => anyone;
     version_patch(CompareVersions) -> String => anyone;
     restore_version(RestoreVersion) -> Project => anyone;

@@ -60,6 +60,10 @@ pub(super) fn split(label: &str) -> (&str, Option<&str>) {
     (connection, Some(model).filter(|model| !model.is_empty()))
 }
 
+pub(crate) fn connection_of(label: &str) -> &str {
+    split(label).0
+}
+
 pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -15,6 +15,7 @@ mod status;
 pub use budget::Budget;
 pub(crate) use budget::{Chosen, Limit, Limits, NextCall};
 pub use config::{ChangeSettings, ROLES};
+pub(crate) use connection::connection_of;
 pub(crate) use cost::grouped;
 pub use cost::{Cost, Spend};
 pub use keys::{KeySource, SetKey, decode_key};

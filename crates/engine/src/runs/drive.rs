@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{EventKind, Plan, Run, RunInfo, RunState, Stage, agent_project};
-use crate::library::{About, NewVersion, Origin, RunClaim, RunUpdate, StoredRun};
+use crate::library::{About, NewVersion, Origin, Page, RunClaim, RunUpdate, StoredRun};
 use crate::threads::locked;
 use crate::{Engine, Error, Kind, Result, Verdict, agents};
 
@@ -109,7 +109,7 @@ impl Run {
     /// Every model that the run has called, before a resume too.
     fn models_used(&self) -> Result<Option<String>> {
         let mut models: Vec<String> = Vec::new();
-        for (_, event) in self.engine.open_library()?.events(&self.id, 0)? {
+        for (_, event) in self.engine.open_library()?.events(&self.id, 0, Page::default())? {
             if let Ok(EventKind::CallStarted { model, .. }) = serde_json::from_value(event)
                 && !models.contains(&model)
             {

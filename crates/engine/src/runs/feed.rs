@@ -76,7 +76,8 @@ impl Feed {
 
     async fn catch_up(&mut self) -> Result<()> {
         let state = self.engine.get_run(RunId { id: self.run.clone() }).await?.state;
-        let missed = self.engine.run_events(RunEvents { id: self.run.clone(), after: self.seq }).await?;
+        let since = RunEvents { id: self.run.clone(), after: self.seq, ..Default::default() };
+        let missed = self.engine.run_events(since).await?;
         missed.into_iter().for_each(|event| self.queue(event));
         // A run's state changes just before its last event is stored, and one whose process died has none.
         if state != RunState::Running {

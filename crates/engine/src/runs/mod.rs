@@ -2,6 +2,7 @@
 
 mod agent_project;
 mod calls;
+mod destination;
 mod drive;
 mod events;
 mod feed;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub(crate) use calls::{Conversation, Unusable};
+pub use destination::Destination;
 pub use events::*;
 pub use feed::{Feed, next_batch};
 pub(crate) use journal::Run;
@@ -28,7 +30,7 @@ pub use tenon_core::language::{Outcome, TestCase, TestReport, TestStatus};
 
 pub use crate::agents::AmendTest;
 use crate::api::Empty;
-use crate::library::{Library, Project, StoredRun};
+use crate::library::{Library, Page, Project, StoredRun};
 use crate::models::{Budget, Spend};
 use crate::threads::locked;
 use crate::{CancellationToken, Engine, Error, Result, Verdict};
@@ -66,14 +68,23 @@ pub struct ListRuns {
     /// Only those that are running or waiting.
     #[ts(as = "Option<bool>")]
     pub active: bool,
+    pub offset: Option<u32>,
+    /// Every run, if absent.
+    pub limit: Option<u32>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
 pub struct RunEvents {
     pub id: String,
     /// The number of the last event that the caller has; 0 for all.
     #[serde(default)]
     pub after: u64,
+    #[serde(default)]
+    pub offset: Option<u32>,
+    /// Every event, if absent.
+    #[serde(default)]
+    pub limit: Option<u32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
@@ -130,14 +141,17 @@ impl Engine {
 
     /// Newest first.
     pub async fn list_runs(&self, request: ListRuns) -> Result<Vec<RunInfo>> {
-        let runs =
-            self.library(move |library| library.runs(request.project.as_deref(), request.active)).await?;
+        let ListRuns { project, active, offset, limit } = request;
+        let runs = self
+            .library(move |library| library.runs(project.as_deref(), active, Page { offset, limit }))
+            .await?;
         runs.into_iter().map(RunInfo::of).collect()
     }
 
     pub async fn run_events(&self, request: RunEvents) -> Result<Vec<Event>> {
+        let RunEvents { id, after, offset, limit } = request;
         let read = move |library: &Library| {
-            let events = library.events(&library.run(&request.id)?.id, request.after)?;
+            let events = library.events(&library.run(&id)?.id, after, Page { offset, limit })?;
             let numbered =
                 |(seq, event)| Ok(Event { seq, ..serde_json::from_value(event).map_err(Error::internal)? });
             events.into_iter().map(numbered).collect()

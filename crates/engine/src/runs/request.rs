@@ -8,6 +8,7 @@ use tenon_core::planner::Choices;
 use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
+use super::destination::{Destination, Remembered};
 use crate::execution::SandboxChoice;
 use crate::library::StoredRun;
 use crate::models::{Budget, Chosen, Limits, ModelChoice};
@@ -34,6 +35,8 @@ pub struct StartRun {
     pub review_plan: bool,
     #[ts(as = "Option<RunOptions>")]
     pub options: RunOptions,
+    #[serde(skip)]
+    pub destination: Destination,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -97,6 +100,9 @@ pub struct ResumeRun {
     #[serde(default)]
     #[ts(as = "Option<RunOptions>")]
     pub options: RunOptions,
+    /// In place of the one that the run remembers.
+    #[serde(skip)]
+    pub destination: Destination,
 }
 
 /// A request as it is stored with its run.
@@ -112,6 +118,8 @@ pub(crate) struct Job {
     pub chosen: Chosen,
     /// Go on repairing a finished project, with its plan and its locked tests.
     pub repair: bool,
+    #[serde(default)]
+    pub destination: Remembered,
 }
 
 impl Job {

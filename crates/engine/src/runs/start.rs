@@ -7,7 +7,10 @@ use tenon_core::language::Languages;
 use tenon_core::verdict::RECEIPT_PATH;
 use tenon_core::{Templates, limits, planner, spec};
 
-use super::{Job, Plan, ResumeRun, Run, RunInfo, RunOptions, RunState, StartRun, agent_project, drive};
+use super::destination::Remembered;
+use super::{
+    Destination, Job, Plan, ResumeRun, Run, RunInfo, RunOptions, RunState, StartRun, agent_project, drive,
+};
 use crate::library::{About, Library, NewRun, RunTarget, RunUpdate, StoredRun};
 use crate::models::{self, Settings};
 use crate::{Engine, Error, Kind, Result, agents, planning};
@@ -37,17 +40,18 @@ impl Engine {
 
     /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
     pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
-        let ResumeRun { id, plan, options } = request;
+        let ResumeRun { id, plan, options, destination } = request;
         let find = move |library: &Library| match library.run(&id) {
             Ok(run) => Ok((run.project.clone(), Some(run))),
             Err(_) => Ok((library.project(&id)?.summary.id, None)),
         };
         let (project, stored) = self.library(find).await?;
         let Some(stored) = stored.clone().filter(|run| run.state != RunState::Done) else {
-            return self.repair(project, stored, options).await;
+            return self.repair(project, stored, options, destination).await;
         };
         let mut job = Job::of(&stored)?;
         job.take(&options, &stored, &self.settings().await?)?;
+        job.destination = Remembered::of(&destination.or(job.destination.destination()))?;
         let approved = job.request.review_plan && stored.plan.is_some();
         if approved {
             job.request.review_plan = false;
@@ -78,7 +82,13 @@ impl Engine {
         drive::spawn(self, stored, claim)
     }
 
-    async fn repair(&self, project: String, last: Option<StoredRun>, options: RunOptions) -> Result<RunInfo> {
+    async fn repair(
+        &self,
+        project: String,
+        last: Option<StoredRun>,
+        options: RunOptions,
+        destination: Destination,
+    ) -> Result<RunInfo> {
         let id = project.clone();
         let (shown, files) =
             self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
@@ -92,10 +102,20 @@ impl Engine {
                 "Use `tenon refine` to change it, or `tenon verify` to check it.",
             ));
         }
-        let mut request = last.as_ref().map(Job::of).transpose()?.map(|job| job.request).unwrap_or_default();
+        let last = last.as_ref().map(Job::of).transpose()?;
+        let destination =
+            destination.or(last.as_ref().map(|job| job.destination.destination()).unwrap_or_default());
+        let mut request = last.map(|job| job.request).unwrap_or_default();
         request.options.take(&options);
         let prompt = if request.prompt.is_empty() { shown.summary.description } else { request.prompt };
-        let request = StartRun { prompt, project: Some(project), plan: None, review_plan: false, ..request };
+        let request = StartRun {
+            prompt,
+            project: Some(project),
+            plan: None,
+            review_plan: false,
+            destination,
+            ..request
+        };
         let templates = self.templates();
         let (job, target) = self.admit(request, &templates).await?;
         self.launch(Job { repair: true, ..job }, target, &templates).await
@@ -174,7 +194,9 @@ impl Engine {
                 hint,
             ));
         }
-        let job = Job { request, kind: about.kind, allowance: budget, budget, chosen, repair: false };
+        let destination = Remembered::of(&request.destination)?;
+        let job =
+            Job { request, kind: about.kind, allowance: budget, budget, chosen, repair: false, destination };
         if !options.no_llm && (needs_model || job.request.plan.is_none()) {
             let role = if about.kind == Kind::Code { "analyzer" } else { "planner" };
             let model = self.resolve_model(&job.model_choice(), role).await?;
@@ -235,7 +257,14 @@ impl RunOptions {
     /// Takes what may change when a run is resumed.
     fn take(&mut self, new: &Self) {
         if new.model.is_some() {
-            (self.model, self.base_url) = (new.model.clone(), None);
+            // An address belongs to a connection, so another of its models is found there too.
+            let connection = |options: &Self| {
+                options.model.as_deref().map(|label| models::connection_of(label).to_owned())
+            };
+            if connection(self) != connection(new) {
+                self.base_url = None;
+            }
+            self.model = new.model.clone();
         }
         self.base_url = new.base_url.clone().or(self.base_url.take());
         self.sandbox = new.sandbox.or(self.sandbox);

@@ -7,13 +7,14 @@ use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use tenon_engine::api::Empty;
 use tenon_engine::library::{
-    Change, CompareVersions, ListProjects, Project, ProjectOrder, ProjectSummary, ReadFile, Version,
-    WhichProject, WhichVersion, count,
+    Change, CompareVersions, ListProjects, ListVersions, Project, ProjectOrder, ProjectSummary, ReadFile,
+    Version, WhichVersion, count,
 };
 use tenon_engine::runs::{RunEvents, RunState};
 use tenon_engine::{Engine, Error, Kind, ProjectPath, Result, Verdict};
 
 use super::{size, word};
+use crate::options::Paging;
 use crate::output::{self, Output};
 use crate::progress::Follower;
 
@@ -43,6 +44,8 @@ pub enum Command {
     Versions {
         /// The project's id, the start of it, or its name
         id: String,
+        #[command(flatten)]
+        paging: Paging,
     },
     /// Show what happened in a project's latest run
     #[command(after_help = "Example:\n  tenon log notes")]
@@ -52,6 +55,8 @@ pub enum Command {
         /// The run that made this version instead
         #[arg(long, value_name = "N")]
         version: Option<u32>,
+        #[command(flatten)]
+        paging: Paging,
     },
     /// Compare two versions: by default, the newest and the one that it changed
     #[command(after_help = "Example:\n  tenon diff notes 1 3 --stat")]
@@ -87,12 +92,8 @@ pub struct Search {
     /// best (matching names first), updated, created or name
     #[arg(long, value_name = "ORDER", value_parser = named::<ProjectOrder>)]
     sort: Option<ProjectOrder>,
-    /// List at most this many
-    #[arg(long, value_name = "N")]
-    limit: Option<u32>,
-    /// Skip this many first
-    #[arg(long, value_name = "N")]
-    offset: Option<u32>,
+    #[command(flatten)]
+    paging: Paging,
 }
 
 fn named<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
@@ -110,8 +111,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
             tag,
             starred,
             sort,
-            limit,
-            offset,
+            paging: Paging { limit, offset },
         }) => {
             let (query, starred, trashed) = (Some(query.join(" ")), starred.then_some(true), None);
             let request = ListProjects {
@@ -153,12 +153,12 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
                 print_exactly(out, &engine.project_file(request).await?.bytes)?;
             }
         }
-        Command::Versions { id } => {
-            out.result(&engine.list_versions(WhichProject { id }).await?, |all| history(all))
+        Command::Versions { id, paging: Paging { limit, offset } } => {
+            out.result(&engine.list_versions(ListVersions { id, offset, limit }).await?, |all| history(all))
         }
-        Command::Log { id, version } => {
+        Command::Log { id, version, paging: Paging { limit, offset } } => {
             let id = run_of(engine, id, version).await?;
-            let events = engine.run_events(RunEvents { id, after: 0 }).await?;
+            let events = engine.run_events(RunEvents { id, after: 0, offset, limit }).await?;
             out.result(&events, |events| Follower::new(engine, out).transcript(events));
         }
         Command::Diff { id, from, to, stat } if stat || out.json => {
@@ -183,7 +183,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
 /// The id of the run that made a version. A project's own id stands for its latest run.
 async fn run_of(engine: &Engine, id: String, version: Option<u32>) -> Result<String> {
     let Some(number) = version else { return Ok(id) };
-    let versions = engine.list_versions(WhichProject { id }).await?;
+    let versions = engine.list_versions(ListVersions { id, ..Default::default() }).await?;
     versions.into_iter().find(|version| version.number == number).and_then(|version| version.run).ok_or_else(
         || {
             let hint = "Only a generated or refined version has one; `tenon versions ID` lists them.";

@@ -9,6 +9,7 @@ use tenon_engine::{Engine, LocalPath, Result};
 
 use super::browse::table;
 use super::size;
+use crate::options::Paging;
 use crate::output::Output;
 
 #[derive(Subcommand)]
@@ -28,7 +29,7 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum Trash {
     /// List what the trash holds
-    List,
+    List(Paging),
     /// Bring a project back
     Restore { id: String },
     /// Delete one project, or all of them, for good
@@ -47,13 +48,8 @@ pub enum Library {
 
 pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
     match command {
-        Command::Trash { action: None | Some(Trash::List) } => {
-            let page =
-                engine.list_projects(ListProjects { trashed: Some(true), ..Default::default() }).await?;
-            out.result(&page.projects, |all| {
-                if all.is_empty() { "The trash is empty.".into() } else { table(all) }
-            });
-        }
+        Command::Trash { action: None } => list_trash(Paging::default(), engine, out).await?,
+        Command::Trash { action: Some(Trash::List(paging)) } => list_trash(paging, engine, out).await?,
         Command::Trash { action: Some(Trash::Restore { id }) } => {
             let project = engine.untrash_project(WhichProject { id }).await?;
             out.result(&project, |project| format!("{} is back in the library.", project.name));
@@ -94,4 +90,13 @@ fn summary(library: &LibraryReport) -> String {
     let (projects, versions) =
         (count(library.projects as usize, "project"), count(library.versions as usize, "version"));
     format!("{}: {projects}, {versions}, {}, format {}.", library.path, size(library.bytes), library.format)
+}
+
+async fn list_trash(Paging { limit, offset }: Paging, engine: &Engine, out: Output) -> Result<()> {
+    let page = engine
+        .list_projects(ListProjects { trashed: Some(true), limit, offset, ..Default::default() })
+        .await?;
+    let is_empty = page.projects.is_empty() && !page.more && offset.unwrap_or(0) == 0;
+    out.result(&page.projects, |listed| if is_empty { "The trash is empty.".into() } else { table(listed) });
+    Ok(())
 }

@@ -8,8 +8,19 @@ use tenon_core::{render, validate};
 use ts_rs::TS;
 
 use super::{Updated, WhichProject};
-use crate::library::{Library, NewVersion, Origin, Project, Version, disk};
+use crate::library::{Library, NewVersion, Origin, Page, Project, Version, disk};
 use crate::{Engine, Error, Files, LocalPath, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct ListVersions {
+    pub id: String,
+    #[serde(default)]
+    pub offset: Option<u32>,
+    /// Every version, if absent.
+    #[serde(default)]
+    pub limit: Option<u32>,
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -39,8 +50,9 @@ pub struct RestoreVersion {
 
 impl Engine {
     /// Newest first.
-    pub async fn list_versions(&self, request: WhichProject) -> Result<Vec<Version>> {
-        self.library(move |library| library.versions(&request.id)).await
+    pub async fn list_versions(&self, request: ListVersions) -> Result<Vec<Version>> {
+        let ListVersions { id, offset, limit } = request;
+        self.library(move |library| library.page_of_versions(&id, Page { offset, limit })).await
     }
 
     pub async fn compare_versions(&self, request: CompareVersions) -> Result<Comparison> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::runs::{find, set_draft};
 use super::sql::{Json, Queries as _, json};
-use super::{Library, trees};
+use super::{Library, Page, trees};
 use crate::models::Spend;
 use crate::{Files, Result};
 
@@ -53,8 +53,9 @@ impl Library {
         self.write_quietly(|db| db.value::<u32>(sql, (find(db, run)?, Json(event))).map(u64::from))
     }
 
-    pub fn events(&self, run: &str, after: u64) -> Result<Vec<(u64, Value)>> {
-        let sql = "SELECT seq, event FROM events WHERE run = ? AND seq > ? ORDER BY seq";
+    pub fn events(&self, run: &str, after: u64, page: Page) -> Result<Vec<(u64, Value)>> {
+        let sql =
+            &format!("SELECT seq, event FROM events WHERE run = ? AND seq > ? ORDER BY seq {}", page.sql());
         let event = |row: &Row| Ok((row.get::<_, u32>("seq")?.into(), json(row, "event")?));
         self.read(|db| db.rows(sql, [find(db, run)?, after.try_into().unwrap_or(i64::MAX)], event))
     }

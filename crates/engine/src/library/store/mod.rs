@@ -55,6 +55,24 @@ pub(super) fn path_in(home: &Path) -> PathBuf {
     home.join("library.db")
 }
 
+/// A part of a list: at most `limit` rows, after the first `offset`. The default is the whole list.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Page {
+    pub offset: Option<u32>,
+    pub limit: Option<u32>,
+}
+
+impl Page {
+    fn sql(self) -> String {
+        format!("LIMIT {} OFFSET {}", self.limit.map_or(-1, i64::from), self.offset.unwrap_or(0))
+    }
+
+    /// For a list that cannot be cut in SQL.
+    fn of<T>(self, all: impl Iterator<Item = T>) -> Vec<T> {
+        all.skip(self.offset.unwrap_or(0) as usize).take(self.limit.unwrap_or(u32::MAX) as usize).collect()
+    }
+}
+
 impl Library {
     /// Opens the library in `home`, creating or migrating it. `on_change` is called when any process changes it.
     pub(super) fn open(home: &Path, on_change: impl Fn() + Send + Sync + 'static) -> Result<Arc<Self>> {

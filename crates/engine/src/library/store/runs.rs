@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::liveness::require_no_live_run;
 use super::sql::{Json, Outcome, Queries as _, Word, json, missing_row, word};
-use super::{About, Library, NewVersion, RunClaim, new_id, now, projects, refuse, search, trees, versions};
+use super::{
+    About, Library, NewVersion, Page, RunClaim, new_id, now, projects, refuse, search, trees, versions,
+};
 use crate::library::Standing;
 use crate::models::Spend;
 use crate::runs::RunState;
@@ -102,19 +104,21 @@ impl Library {
     }
 
     /// Newest first. The active ones are those that are running or waiting.
-    pub fn runs(&self, project: Option<&str>, active_only: bool) -> Result<Vec<StoredRun>> {
-        let mut runs = self.read(|db| {
+    pub fn runs(&self, project: Option<&str>, active_only: bool, page: Page) -> Result<Vec<StoredRun>> {
+        // Only its lock tells whether a run has died, so the active ones, which are few, are all read.
+        let rows = if active_only { Page::default() } else { page };
+        let runs = self.read(|db| {
             let project = project.map(|id| projects::find(db, id)).transpose()?;
             let mut sql =
                 "SELECT r.key FROM runs r JOIN projects p ON p.key = project WHERE trashed_at IS NULL"
                     .to_owned();
             sql += if project.is_some() { " AND project = ?1" } else { " AND ?1 IS NULL" };
             sql += if active_only { " AND state IN ('running', 'waiting')" } else { "" };
-            let keys = db.column(&(sql + " ORDER BY r.key DESC"), [project])?;
+            let keys = db.column(&format!("{sql} ORDER BY r.key DESC {}", rows.sql()), [project])?;
             keys.into_iter().map(|key| self.stored_run(db, key)).collect::<Outcome<Vec<_>>>()
         })?;
-        runs.retain(|run| !active_only || matches!(run.state, RunState::Running | RunState::Waiting));
-        Ok(runs)
+        let is_active = |run: &StoredRun| matches!(run.state, RunState::Running | RunState::Waiting);
+        Ok(if active_only { page.of(runs.into_iter().filter(is_active)) } else { runs })
     }
 
     pub fn run_templates(&self, run: &str) -> Result<Files> {

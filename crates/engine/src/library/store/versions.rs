@@ -8,7 +8,7 @@ use tenon_core::spec::Spec;
 use super::format::FORMAT;
 use super::projects::find;
 use super::sql::{Json, Outcome, Queries as _, Word, json, word};
-use super::{Library, now, refuse, search, trees};
+use super::{Library, Page, now, refuse, search, trees};
 use crate::library::{Origin, Project, Standing, Version};
 use crate::models::Spend;
 use crate::runs::Plan;
@@ -71,10 +71,14 @@ impl Library {
 
     /// Newest first.
     pub fn versions(&self, id: &str) -> Result<Vec<Version>> {
+        self.page_of_versions(id, Page::default())
+    }
+
+    pub fn page_of_versions(&self, id: &str, page: Page) -> Result<Vec<Version>> {
         let sql = "SELECT number, parent, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at
                    FROM versions WHERE project = ? ORDER BY number DESC";
         self.read(|db| {
-            db.rows(sql, [find(db, id)?], |row| {
+            db.rows(&format!("{sql} {}", page.sql()), [find(db, id)?], |row| {
                 Ok(Version {
                     number: row.get("number")?,
                     parent: row.get("parent")?,

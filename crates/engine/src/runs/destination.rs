@@ -1,0 +1,65 @@
+//! Where the user asked for a run's files, which the run remembers for when it is resumed.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Job;
+use crate::library::{Library, resolve};
+use crate::{Engine, LocalPath, Result};
+
+/// The adapter that follows a run writes its files here. No request in JSON can name one.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Destination {
+    pub folder: Option<LocalPath>,
+    pub zip: Option<LocalPath>,
+}
+
+impl Destination {
+    /// Its own places, and those of `earlier` where it has none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self { folder: self.folder.or(earlier.folder), zip: self.zip.or(earlier.zip) }
+    }
+}
+
+/// A destination as it is stored. Each path is absolute: text, or the system's own form if it is not Unicode.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Remembered {
+    folder: Value,
+    zip: Value,
+}
+
+impl Remembered {
+    pub fn of(destination: &Destination) -> Result<Self> {
+        let stored = |place: &Option<LocalPath>| -> Result<Value> {
+            let path = place.as_ref().map(|place| resolve(place.as_path())).transpose()?;
+            Ok(path.map_or(Value::Null, |path| {
+                path.to_str().map_or_else(|| json!(path.as_os_str()), Value::from)
+            }))
+        };
+        Ok(Self { folder: stored(&destination.folder)?, zip: stored(&destination.zip)? })
+    }
+
+    pub fn destination(&self) -> Destination {
+        let place = |stored: &Value| {
+            let path = stored.as_str().map(OsString::from).or_else(|| OsString::deserialize(stored).ok())?;
+            // A library that was restored from another system holds paths that mean nothing here.
+            Some(PathBuf::from(path)).filter(|path| path.is_absolute()).map(LocalPath::new)
+        };
+        Destination { folder: place(&self.folder), zip: place(&self.zip) }
+    }
+}
+
+impl Engine {
+    /// For the id of a run or a project: the project's id, and where that run's files were to go.
+    pub async fn remembered_destination(&self, id: String) -> Result<(String, Destination)> {
+        let find = move |library: &Library| match library.run(&id) {
+            Ok(run) => Ok((run.project.clone(), Job::of(&run)?.destination.destination())),
+            Err(_) => Ok((library.project(&id)?.summary.id, Destination::default())),
+        };
+        self.library(find).await
+    }
+}

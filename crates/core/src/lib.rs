@@ -15,6 +15,7 @@ pub mod limits;
 pub mod planner;
 pub mod prompt;
 pub mod render;
+pub mod secrets;
 pub mod spec;
 pub mod syntax;
 mod templates;

@@ -1,8 +1,38 @@
 //! Text as people save it.
 
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{Error, Result};
+use crate::{Error, File, Files, Result};
+
+impl File {
+    /// The text of a project's file, whatever its encoding, without a byte-order mark. `None` if it is binary.
+    ///
+    /// [`crate::edits::save`] turns changed text back into bytes.
+    pub fn decoded(&self) -> Option<Cow<'_, str>> {
+        let is_binary = Encoding::for_bom(&self.bytes).is_none() && self.bytes.contains(&0);
+        (!is_binary).then(|| encoding_of(&self.bytes).0.decode(&self.bytes).0)
+    }
+}
+
+impl Files {
+    pub fn decoded(&self, path: &str) -> Option<Cow<'_, str>> {
+        self.get(path)?.decoded()
+    }
+}
+
+/// A file's encoding, and the length of its byte-order mark.
+pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).or_else(|| str::from_utf8(bytes).is_ok().then_some((UTF_8, 0))).unwrap_or_else(
+        || {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            (detector.guess(None, Utf8Detection::Deny), 0)
+        },
+    )
+}
 
 /// Decodes a user's file: UTF-8, or whatever its byte-order mark says. `name` is for the error.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {

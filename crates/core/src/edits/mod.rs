@@ -3,20 +3,21 @@
 mod guard;
 mod names;
 mod reply;
+mod save;
 
 pub use guard::check_rewrite;
 pub use names::resolve;
 pub use reply::{Block, Written, fenced, read_reply};
+pub use save::{save, with_same_last_line};
 
 /// Replaces the one place where `search` stands in `text`. The error is addressed to the model.
 pub fn replace_once(text: &str, search: &str, replacement: &str) -> Result<String, String> {
     if search.trim().is_empty() {
         return Err("The text to search for is empty. Quote the lines to replace.".into());
     }
-    // Models write LF whatever the file uses.
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let [search, replacement] =
-        [search, replacement].map(|part| part.replace("\r\n", "\n").replace('\n', line_end));
+    // Models write LF whatever the file uses. `save` puts the file's own endings back.
+    let [text, search, replacement] = [text, search, replacement].map(|part| part.replace("\r\n", "\n"));
+    let text = text.as_str();
     let Some(start) = text.find(&search) else {
         return Err(not_found(text, &search));
     };
@@ -56,8 +57,8 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_keeps_the_files_line_ends() {
-        assert_eq!(replace_once("a\r\nb\r\nc\r\n", "a\nb", "a\nx\nb").unwrap(), "a\r\nx\r\nb\r\nc\r\n");
+    fn an_edit_matches_whatever_the_line_ends() {
+        assert_eq!(replace_once("a\r\nb\nc\r\n", "a\nb\nc", "a\nx\nc").unwrap(), "a\nx\nc\n");
     }
 
     #[test]

@@ -1,0 +1,179 @@
+//! Secrets that Tenon knows by their form: well-known keys, private keys, passwords in URLs, and assignments.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Clue, Found};
+
+pub(crate) const PRIVATE_KEY: &str = "a private key";
+
+/// How the keys of well-known services start, and the least number of characters after that.
+const KEYS: [(&str, usize, &str); 14] = [
+    ("sk-ant-", 20, "an Anthropic key"),
+    ("sk-", 20, "an API key"),
+    ("sk_live_", 20, "a Stripe key"),
+    ("AKIA", 16, "an AWS key"),
+    ("AIza", 35, "a Google key"),
+    ("ghp_", 30, "a GitHub token"),
+    ("gho_", 30, "a GitHub token"),
+    ("github_pat_", 40, "a GitHub token"),
+    ("glpat-", 20, "a GitLab token"),
+    ("xoxb-", 20, "a Slack token"),
+    ("xoxp-", 20, "a Slack token"),
+    ("hf_", 34, "a Hugging Face token"),
+    ("gsk_", 40, "a Groq key"),
+    ("tvly-", 24, "a Tavily key"),
+];
+
+/// How the names that are given secrets end.
+const NAMES: [&str; 8] =
+    ["api_key", "apikey", "secret", "secret_key", "access_key", "token", "password", "passwd"];
+
+const PLACEHOLDERS: [&str; 11] =
+    ["example", "xxxx", "your", "placeholder", "changeme", "dummy", "fake", "redacted", "<", "{", "..."];
+
+/// What documents and local services use in place of a password.
+const STAND_INS: [&str; 12] = [
+    "password", "passwd", "pass", "pwd", "pw", "secret", "token", "test", "admin", "root", "guest",
+    "postgres",
+];
+
+pub(super) fn find(path: &str, text: &str) -> Vec<Found> {
+    let mut found = keys(text);
+    found.extend(url_passwords(text).chain(authorizations(text)).chain(assignments(path, text)));
+    found
+}
+
+pub(super) fn is_placeholder(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    PLACEHOLDERS.iter().any(|word| value.contains(word))
+}
+
+/// Whether a value only marks the place of a password. A real one may hold any character, so this reads all of it.
+pub(super) fn is_stand_in(value: &str) -> bool {
+    static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
+        let variable = r"[$#]?\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%[sv]|%\(?\w+[)%]s?|<.*>|\[.*\]";
+        let words =
+            r"(?i:x+|[*.]+|(?:your|my)[a-z_-]*|change[_-]?me|placeholder|redacted|example|dummy|fake)";
+        let name = "[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET|KEY)";
+        Regex::new(&format!("(?-u:^)(?:{variable}|{words}|{name})$")).expect("a constant pattern")
+    });
+    value.is_empty()
+        || STAND_INS.iter().any(|word| value.eq_ignore_ascii_case(word))
+        || TEMPLATE.is_match(value)
+}
+
+/// Everything in `text` that has the form of a well-known key, or of a private one.
+pub(crate) fn keys(text: &str) -> Vec<Found> {
+    let is_key_character = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    let (bytes, mut found, mut offset) = (text.as_bytes(), Vec::new(), 0);
+    while offset < bytes.len() {
+        let end = offset + bytes[offset..].iter().take_while(is_key_character).count();
+        if end - offset >= 20 {
+            // In a quoted string, the `n` of `\n` is no part of the word that follows.
+            let start = offset + usize::from(text[..offset].ends_with('\\'));
+            // A name such as `sk-fading-circle-spinner` has no long unbroken run; a key does.
+            let is_key = |&(prefix, least, _): &(&str, usize, _)| {
+                text[start..end].strip_prefix(prefix).is_some_and(|rest| {
+                    rest.len() >= least
+                        && rest.split(['-', '_']).any(|run| run.len() >= 16)
+                        && !is_placeholder(rest)
+                })
+            };
+            let key = KEYS.into_iter().find(is_key);
+            found.extend(key.map(|(.., kind)| Found { range: start..end, kind, clue: Clue::Form }));
+        }
+        offset = end + 1;
+    }
+    if text.contains("PRIVATE KEY") {
+        found.extend(private_keys(text));
+    }
+    found
+}
+
+/// The body of each private key, also where it is quoted, commented out, joined from strings or cut short.
+fn private_keys(text: &str) -> impl Iterator<Item = Found> {
+    static BODY: LazyLock<Regex> = LazyLock::new(|| {
+        let (gap, digit) = (r#"(?:[\s"'`,#>*]|\\+[nr]|\s\+)"#, "[A-Za-z0-9+/=]");
+        let headers = format!(r"(?:{gap}+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*");
+        let body =
+            format!("{digit}{{40,}}(?:{gap}+{digit}{{16,}})*(?:(?:{gap}+{digit}+){{1,2}}{gap}*-----)?");
+        Regex::new(&format!("PRIVATE KEY(?: BLOCK)?-----{headers}{gap}*({body})"))
+            .expect("a constant pattern")
+    });
+    BODY.captures_iter(text).filter_map(|key| key.get(1)).map(|body| Found {
+        range: body.start()..body.start() + body.as_str().trim_end_matches('-').trim_end().len(),
+        kind: PRIVATE_KEY,
+        clue: Clue::Form,
+    })
+}
+
+fn url_passwords(text: &str) -> impl Iterator<Item = Found> {
+    // People leave an `@` in a password unescaped, so the last one before the host ends it.
+    static URL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"://([^\s/:"'`\[]*):([^\s/"'`]+)@(?-u:[\w\[${])"#).expect("a constant pattern")
+    });
+    URL.captures_iter(text).filter_map(|url| {
+        let password = url.get(2).filter(|it| it.as_str() != &url[1] && !is_stand_in(it.as_str()))?;
+        Some(Found { range: password.range(), kind: "a password in a URL", clue: Clue::Form })
+    })
+}
+
+fn authorizations(text: &str) -> impl Iterator<Item = Found> {
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\b(?:Bearer|Basic) ([\w.~+/-]{16,}=*)").expect("a constant pattern")
+    });
+    let values = HEADER.captures_iter(text).filter_map(|header| header.get(1));
+    values
+        .filter(|value| {
+            value.as_str().contains(|c: char| c.is_ascii_digit()) && !is_placeholder(value.as_str())
+        })
+        .map(|value| Found { range: value.range(), kind: "an authorization token", clue: Clue::Name })
+}
+
+/// Whether `value` is a secret because it is given to a name such as `password` or `api_key`.
+pub(crate) fn is_assigned_secret(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace(['-', '.'], "_");
+    NAMES.iter().any(|ending| name.ends_with(ending))
+        && may_be_secret(value)
+        && value.contains(|c: char| c.is_ascii_digit())
+        && !is_placeholder(value)
+}
+
+fn may_be_secret(value: &str) -> bool {
+    let is_variable = value.contains('_') && !value.contains(|c: char| c.is_ascii_lowercase());
+    value.len() >= 8
+        && value.chars().all(|c| c.is_ascii_graphic())
+        && value.contains(|c: char| c.is_ascii_alphabetic())
+        && !(is_variable || value.contains("://") || is_stand_in(value))
+}
+
+/// Values given to such names in any language: quoted, in a shell's `NAME=value`, or bare in a file of settings.
+fn assignments<'a>(path: &str, text: &'a str) -> impl Iterator<Item = Found> + 'a {
+    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let name = format!("(?i-u:{})", NAMES.join("|").replace('_', "[_.-]"));
+        let sign = r#"\\?["']?\]?[ \t]*(?::[ \t]*&?[A-Za-z]+[ \t]*=|:=|=>|[:=>])[ \t]*"#;
+        let value = r#"\\?"([^"\s\\]+)\\?"|'([^'\s]+)'|([^\s"'`<;,]+)"#;
+        Regex::new(&format!("({name})({sign})(?:{value})")).expect("a constant pattern")
+    });
+    const SETTINGS: [&str; 8] = ["cfg", "cnf", "conf", "ini", "properties", "xml", "yaml", "yml"];
+    let is_settings = path.rsplit_once('.').is_some_and(|(_, ending)| SETTINGS.contains(&ending));
+    ASSIGNMENT.captures_iter(text).filter_map(move |assignment| {
+        let (name, sign) = (&assignment[1], &assignment[2]);
+        let is_shell = sign == "=" && !name.contains(|c: char| c.is_ascii_lowercase());
+        // In code, what is not quoted is an expression.
+        let bare =
+            assignment.get(5).filter(|it| is_settings || (is_shell && !it.as_str().contains(['(', '['])));
+        let value = assignment.get(3).or(assignment.get(4)).or(bare)?;
+        // A passphrase needs no digit. A label or a route, such as `/reset-password`, repeats the name.
+        let (lower, text) = (value.as_str().to_ascii_lowercase(), value.as_str());
+        let is_passphrase = name.to_ascii_lowercase().starts_with("pass")
+            && may_be_secret(text)
+            && !text.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '.' | '/'))
+            && (bare.is_some() || !lower.contains("pass"))
+            && !lower.starts_with("your");
+        let found = Found { range: value.range(), kind: "a password or token", clue: Clue::Name };
+        (is_passphrase || is_assigned_secret(name, text)).then_some(found)
+    })
+}

@@ -1,0 +1,167 @@
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
+use super::*;
+use crate::{File, Files};
+
+/// Made at run time, so that no scanner finds a key in this file.
+fn random(seed: u64, length: usize) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    (1..length).map(|_| rng.alphanumeric()).chain(['7']).collect()
+}
+
+fn pem(body: &str) -> String {
+    format!("-----BEGIN RSA PRIVATE {0}-----\n{body}\n-----END RSA PRIVATE {0}-----\n", "KEY")
+}
+
+fn secrets_of(files: &[(&str, &str)]) -> Secrets {
+    Secrets::of(&Files::of(files.iter().copied()).unwrap())
+}
+
+fn mask(secrets: &mut Secrets, text: &str) -> String {
+    secrets.mask(text, &mut Withheld::new())
+}
+
+#[test]
+fn paths_that_are_kept_for_secrets() {
+    use SecretFile::*;
+    for (path, text, kind) in [
+        (".env", "", Some(Env)),
+        ("api/.env.production", "", Some(Env)),
+        (".envrc", "", Some(Env)),
+        ("docker/db.env", "", Some(Env)),
+        (".envs/.local/.django", "", Some(Env)),
+        (".env.example", "", None),
+        (".env-sample", "", None),
+        (".env.local.template", "", None),
+        ("src/env.py", "", None),
+        ("web/.npmrc", "", Some(Credentials)),
+        (".pypirc", "", Some(Credentials)),
+        ("gcp/prod-4f1.json", r#"{"type": "service_account", "private_key": "k"}"#, Some(Credentials)),
+        ("serviceAccountKey.json", r#"{"private_key": "k"}"#, Some(Credentials)),
+        ("k8s/service-account.json", r#"{"kind": "ServiceAccount"}"#, None),
+        ("deploy/id_ed25519", "", Some(PrivateKey)),
+        ("deploy/id_ed25519.pub", "", None),
+        ("tls/server.key", "", Some(PrivateKey)),
+        ("tls/all.pem", &pem(""), Some(PrivateKey)),
+        ("tls/ca.pem", "-----BEGIN CERTIFICATE-----", None),
+        ("store.P12", "", Some(PrivateKey)),
+    ] {
+        assert_eq!(SecretFile::of(path, text), kind, "{path}");
+    }
+}
+
+#[test]
+fn secrets_are_found_by_their_content() {
+    let (long, body) = (random(1, 36), format!("{}\n{}\nAb1=", random(2, 64), random(3, 64)));
+    for (path, template, secret) in [
+        ("a.py", "KEY = '@'", format!("sk-{long}")),
+        ("a.go", r#"log("keys:\n@")"#, format!("ghp_{long}")),
+        ("notes.md", "Use @ to publish.", format!("npm_{long}")),
+        ("a.js", "const pay = new Pay('@')", format!("rk_live_{long}")),
+        ("a.rb", "client_credential = \"@\"", long.clone()),
+        ("a.py", "URL = 'postgres://app:@\u{40}db:5432/app'", "p@ss-w0rd!".into()),
+        ("a.txt", "redis://:@\u{40}cache", "sunshine".into()),
+        ("A.java", "String dbPassword = \"@\";", "hunter2hunter2".into()),
+        ("a.ts", "const apiKey: string = '@'", "abc12345".into()),
+        ("a.json", r#"{"password": "@"}"#, "correct-horse-battery".into()),
+        ("app.properties", "spring.datasource.password=@\n", "Tr0ub4dor&3".into()),
+        ("settings.xml", "<password>@</password>", "Tr0ub4dor".into()),
+        ("deploy.sh", "export DEPLOY_TOKEN=@\n", "aaaa1111aaaa".into()),
+        ("a.http", "Authorization: Bearer @\n", "aaaa1111aaaa2222bbbb".into()),
+        ("notes.txt", &pem("@"), body.clone()),
+        ("a.json", &pem("@").replace('\n', "\\n"), body.replace('\n', "\\n")),
+        (".npmrc", "//registry.invalid/:_authToken=@\nsave-exact=true\n", "short".into()),
+        (".netrc", "@\n", "machine host.invalid login me password swordfish".into()),
+        (".envrc", "export MODE=\"@\" # where\nPORT=8080\nEMPTY=\n", "production".into()),
+    ] {
+        let text = template.replacen('@', &secret, 1);
+        let ranges = Secrets::default().in_text(path, &text);
+        let found: Vec<_> = ranges.into_iter().map(|range| text[range].trim_end_matches("\\n")).collect();
+        assert_eq!(found, [secret.as_str()], "{path}: {text}");
+    }
+}
+
+#[test]
+fn ordinary_code_holds_none() {
+    for (path, text) in [
+        (
+            "a.py",
+            "password = request.form['password']\ntoken = tokens2[0]\nkey = os.environ['OPENAI_API_KEY']",
+        ),
+        ("a.py", "url = f'postgres://{user}:{password}@{host}/db'\nPASSWORD = 'auth-password'"),
+        ("a.js", "const url = `https://${user}:${token}@host`; const c = 'sk-fading-circle-spinner'"),
+        (
+            "README.md",
+            "postgres://user:password@localhost and postgres://app:app@db, OPENAI_API_KEY=your-key-1",
+        ),
+        ("compose.yml", "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}\nlabel_password: Passwort\n"),
+        ("tests/test_login.py", "assert is_strong(password='Secret123!')"),
+        (
+            "pem.py",
+            &format!(
+                "START = '{}'\n{}\nEND = '-----END PRIVATE KEY-----'",
+                pem("").lines().next().unwrap(),
+                "x = 1\n".repeat(20)
+            ),
+        ),
+        (".env.example", "SERVICE_TOKEN=\nMODE=development\n"),
+    ] {
+        assert_eq!(find(path, text), [], "{path}: {text}");
+    }
+}
+
+#[test]
+fn a_known_secret_is_hidden_alone_in_part_and_encoded() {
+    let token = random(4, 40);
+    let env = format!("SESSION={token}\nDB_PASS='a/b c+d=99'\nMODE=production\n");
+    let mut secrets = secrets_of(&[(".envrc", &env)]);
+    for (text, masked) in [
+        (format!("got {token}."), "got [withheld]."),
+        (format!("'{}...{}'", &token[..12], &token[27..]), "'[withheld]...[withheld]'"),
+        ("?p=a%2Fb%20c%2Bd%3D99".into(), "?p=[withheld]"),
+        (".envrc:3: MODE=production".into(), ".envrc:3: MODE=[withheld]"),
+        ("in production".into(), "in production"),
+    ] {
+        assert_eq!(secrets.redact(&text), masked);
+        let masked = mask(&mut secrets, &text);
+        assert_eq!(secrets.unmask(&masked), text);
+    }
+    for user in ["a", "ab", "abc"] {
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{token}"));
+        assert!(secrets.redact(&encoded).replace("[withheld]", "").len() <= 12, "{encoded}");
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_marker_comes_back_as_it_was() {
+    let text = format!("[withheld-2] sk-{} [withheld-1] [withheld]", random(5, 30));
+    let mut secrets = Secrets::default();
+    let masked = mask(&mut secrets, &text);
+    assert_eq!(masked, "[withheld-1] [withheld-2] [withheld-3] [withheld]");
+    assert_eq!(secrets.unmask(&masked), text);
+}
+
+#[test]
+fn a_tests_made_up_password_is_shown_unless_the_project_uses_it() {
+    let line = "login(password='Secret123!')";
+    assert_eq!(secrets_of(&[("tests/test_a.py", line)]).redact(line), line);
+    assert_eq!(
+        secrets_of(&[("a.py", line), ("tests/test_a.py", line)]).redact(line),
+        "login(password='[withheld]')"
+    );
+}
+
+#[test]
+fn an_edit_may_keep_or_remove_a_secret_and_nothing_else() {
+    let [real, fake] = [6, 7].map(|seed| format!("KEY = 'sk-{}'\n", random(seed, 30)));
+    let secrets = secrets_of(&[("a.py", &real), ("tests/test_a.py", &fake)]);
+    let file = File::new(real.clone());
+    let change = |text: &str| secrets.checked_save("a.py", Some(&file), text);
+    assert_eq!(change(&format!("x = 1\n{real}")).unwrap(), format!("x = 1\n{real}").as_bytes());
+    assert!(change("KEY = os.environ['KEY']\n").is_ok());
+    for marker in ["[withheld-9]", "[withheld]", "<REDACTED>", "sk-***"] {
+        assert!(change(&format!("KEY = '{marker}'\n")).unwrap_err().contains("marker"), "{marker}");
+    }
+    assert!(secrets.checked_save("README.md", None, &real).unwrap_err().contains("from a.py"));
+    assert!(secrets.checked_save("tests/test_b.py", None, &fake).is_ok());
+}

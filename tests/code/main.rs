@@ -3,6 +3,7 @@
 mod appeals;
 mod benchmark;
 mod commands;
+mod encodings;
 mod grades;
 mod languages;
 mod large;

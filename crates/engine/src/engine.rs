@@ -1,9 +1,10 @@
 //! The engine's shared state.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tenon_core::Templates;
+use tenon_core::secrets::Secrets;
 use tokio::sync::broadcast;
 
 use crate::runs::Notice;
@@ -17,6 +18,8 @@ pub(crate) struct State {
     home: PathBuf,
     /// Made for the first listener, since its buffer takes longer to set up than many commands do to run.
     notices: OnceLock<broadcast::Sender<Notice>>,
+    /// What is kept from the agent that this process serves. A marker must mean the same from one call to the next.
+    pub agent_secrets: Mutex<Secrets>,
     pub library: library::State,
     pub models: models::State,
     pub execution: execution::State,
@@ -39,6 +42,7 @@ impl Engine {
         Self(Arc::new(State {
             home: std::path::absolute(&home).unwrap_or(home),
             notices: OnceLock::new(),
+            agent_secrets: Mutex::default(),
             library: Default::default(),
             models: Default::default(),
             execution: Default::default(),

@@ -5,6 +5,7 @@
 
 #[macro_use]
 pub mod api;
+mod agent_secrets;
 mod agents;
 mod engine;
 pub mod execution;

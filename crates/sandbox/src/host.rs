@@ -89,8 +89,8 @@ fn wait(command: &mut Command, timeout: Duration) -> io::Result<Output> {
     Ok(Output { status, stdout: read(stdout)?, stderr: read(stderr)? })
 }
 
-/// Makes `folder` a repository with one commit.
-pub fn git_init(folder: &Path, message: &str) -> io::Result<()> {
+/// Makes `folder` a repository with one commit, of exactly these paths.
+pub fn git_init(folder: &Path, paths: &[&str], message: &str) -> io::Result<()> {
     let git = find("git").ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "git is not installed"))?;
     let run = |args: &[&str]| {
         let mut command = command(&git);
@@ -108,7 +108,11 @@ pub fn git_init(folder: &Path, message: &str) -> io::Result<()> {
         }
     };
     run(&["init", "--quiet"])?;
-    run(&["add", "--all"])?;
+    // By name, since a `!` in the project's .gitignore would bring back whatever an exclusion keeps out.
+    let list = ".git/first-commit";
+    std::fs::write(folder.join(list), paths.join("\0"))?;
+    run(&["--literal-pathspecs", "add", "--force", "--pathspec-file-nul", "--pathspec-from-file", list])?;
+    std::fs::remove_file(folder.join(list))?;
     let known = run(&["config", "user.name"]).and(run(&["config", "user.email"])).is_ok();
     let author: &[&str] =
         if known { &[] } else { &["-c", "user.name=Tenon", "-c", "user.email=tenon@localhost"] };

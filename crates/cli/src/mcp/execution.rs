@@ -119,6 +119,7 @@ pub async fn run_tests(call: &Call<'_>, within: Folder) -> Result<Executed> {
     // Standard input and output belong to the protocol.
     let console = Console { input: Box::pin(tokio::io::empty()), echo: Box::new(|_, _| {}), terminal: false };
     call.tell("Running the tests");
+    call.engine.read_for_agent(folder.clone()).await?;
     let request =
         Exec { folder, task, language: None, sandbox: call.options.sandbox, limits: Limits::default() };
     call.engine.exec(request, console, call.cancel.clone()).await

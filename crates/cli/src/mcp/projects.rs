@@ -254,6 +254,7 @@ pub async fn search(call: &Call<'_>, input: ListProjects) -> Result<ProjectPage>
 pub async fn show(call: &Call<'_>, Show { id, file, version }: Show) -> Result<Value> {
     Ok(match file {
         Some(file) => {
+            call.engine.learn_for_agent(WhichVersion { id: id.clone(), version }).await?;
             json!(call.engine.read_file(ReadFile { id, path: ProjectPath::new(file)?, version }).await?)
         }
         None => json!(call.engine.get_project(WhichVersion { id, version }).await?),

@@ -25,7 +25,7 @@ macro_rules! tools {
             vec![$(describe(stringify!($name), concat!($($doc),+), Effect::$effect).with_input_schema::<$input>()),*]
         }
 
-        pub async fn call(call: &Call<'_>, name: &str, arguments: JsonObject) -> Result<Value> {
+        async fn dispatch(call: &Call<'_>, name: &str, arguments: Value) -> Result<Value> {
             match name {
                 $(stringify!($name) => Ok(json!(Box::pin($module::$name(call, read(name, arguments)?)).await?)),)*
                 _ => Err(Error::not_found(UNKNOWN, format!("There is no tool {name:?}."), "List the tools.")),
@@ -82,6 +82,18 @@ tools! {
     Changes execution::run_batch(execution::Batch);
 }
 
+/// The client hands each answer to its model, so secrets go out as markers and come back in as values.
+pub async fn call(call: &Call<'_>, name: &str, arguments: JsonObject) -> Result<Value> {
+    let mut arguments = arguments.into();
+    call.engine.unmask_for_agent(&mut arguments);
+    let mut answer = match dispatch(call, name, arguments).await {
+        Err(error) if error.code == UNKNOWN => return Err(error),
+        answer => answer.unwrap_or_else(|error| json!({ "error": error })),
+    };
+    call.engine.mask_for_agent(&mut answer);
+    Ok(answer)
+}
+
 fn describe(name: &'static str, description: &'static str, effect: Effect) -> Tool {
     let hints = ToolAnnotations::new()
         .read_only(matches!(effect, Effect::Reads))
@@ -89,8 +101,8 @@ fn describe(name: &'static str, description: &'static str, effect: Effect) -> To
     Tool::new(name, description.trim(), JsonObject::new()).annotate(hints)
 }
 
-fn read<T: serde::de::DeserializeOwned>(tool: &str, arguments: JsonObject) -> Result<T> {
-    serde_json::from_value(arguments.into()).map_err(|cause| {
+fn read<T: serde::de::DeserializeOwned>(tool: &str, arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|cause| {
         let message = format!("The arguments of {tool} are not valid: {cause}.");
         Error::input("bad_request", message, "Correct that argument and call it again.")
     })

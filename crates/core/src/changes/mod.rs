@@ -2,6 +2,7 @@
 
 mod merge;
 mod patch;
+mod withhold;
 
 use std::collections::BTreeSet;
 
@@ -13,7 +14,7 @@ use ts_rs::TS;
 use crate::{File, Files, ProjectPath};
 
 pub use merge::{Conflict, Merged, merge};
-pub use patch::patch;
+pub use withhold::{Patch, patch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
@@ -75,9 +76,12 @@ struct LineDiff<'a> {
 impl<'a> LineDiff<'a> {
     /// `None` if either side is binary. As in git, only `\n` ends a line.
     fn of(old: Option<&'a File>, new: Option<&'a File>) -> Option<Self> {
-        let old: Vec<_> = text(old)?.split_inclusive('\n').collect();
-        let new: Vec<_> = text(new)?.split_inclusive('\n').collect();
+        Some(Self::between(text(old)?, text(new)?))
+    }
+
+    fn between(old: &'a str, new: &'a str) -> Self {
+        let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let ops = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-        Some(Self { old, new, ops })
+        Self { old, new, ops }
     }
 }

@@ -6,37 +6,42 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use similar::DiffTag;
 
-use super::{LineDiff, differences};
-use crate::{File, Files};
+use super::LineDiff;
+use crate::{File, ProjectPath};
 
-/// The change from `before` to `after`, as `git apply` takes it.
-pub fn patch(before: &Files, after: &Files) -> String {
-    let mut out = String::new();
-    for (path, old, new) in differences(before, after) {
-        let (a, b) = (quoted(format!("a/{path}")), quoted(format!("b/{path}")));
-        out += &format!("diff --git {a} {b}\n");
-        match (old.map(mode), new.map(mode)) {
-            (None, Some(new)) => out += &format!("new file mode {new}\n"),
-            (Some(old), None) => out += &format!("deleted file mode {old}\n"),
-            (Some(old), Some(new)) if old != new => out += &format!("old mode {old}\nnew mode {new}\n"),
-            _ => {}
-        }
-        if old.map(|file| &file.bytes) == new.map(|file| &file.bytes) {
-            continue;
-        }
+/// One file's change, as `git apply` takes it.
+pub(super) fn section(path: &ProjectPath, old: Option<&File>, new: Option<&File>) -> String {
+    let header = header(path, old, new);
+    if old.map(|file| &file.bytes) == new.map(|file| &file.bytes) {
+        return header;
+    }
+    let literal = |file: Option<&File>| binary_hunk("literal", file.map_or(&[], |file| &file.bytes));
+    let [a, b] = names(path);
+    match LineDiff::of(old, new) {
+        Some(diff) if diff.old.is_empty() && diff.new.is_empty() => header,
+        Some(diff) => format!("{header}--- {}\n+++ {}\n{}", label(old, &a), label(new, &b), hunks(diff)),
+        None => format!("{header}GIT binary patch\n{}\n{}\n", literal(new), literal(old)),
+    }
+}
+
+pub(super) fn header(path: &ProjectPath, old: Option<&File>, new: Option<&File>) -> String {
+    let mut out = format!("diff --git {}\n", names(path).join(" "));
+    match (old.map(mode), new.map(mode)) {
+        (None, Some(new)) => out += &format!("new file mode {new}\n"),
+        (Some(old), None) => out += &format!("deleted file mode {old}\n"),
+        (Some(old), Some(new)) if old != new => out += &format!("old mode {old}\nnew mode {new}\n"),
+        _ => {}
+    }
+    if old.map(|file| &file.bytes) != new.map(|file| &file.bytes) {
         let same_mode = old.map(mode).filter(|old| Some(*old) == new.map(mode));
         let same_mode = same_mode.map(|mode| format!(" {mode}")).unwrap_or_default();
         out += &format!("index {}..{}{same_mode}\n", object_id(old), object_id(new));
-        match LineDiff::of(old, new) {
-            Some(diff) if diff.old.is_empty() && diff.new.is_empty() => {}
-            Some(diff) => {
-                out += &format!("--- {}\n+++ {}\n", label(old, &a), label(new, &b));
-                hunks(diff, &mut out);
-            }
-            None => out += &format!("GIT binary patch\n{}\n{}\n", literal(new), literal(old)),
-        }
     }
     out
+}
+
+fn names(path: &ProjectPath) -> [String; 2] {
+    ["a", "b"].map(|side| quoted(format!("{side}/{path}")))
 }
 
 fn mode(file: &File) -> &'static str {
@@ -65,7 +70,8 @@ fn object_id(file: Option<&File>) -> String {
     hasher.digest().to_string()
 }
 
-fn hunks(diff: LineDiff, out: &mut String) {
+pub(super) fn hunks(diff: LineDiff) -> String {
+    let mut out = String::new();
     // An empty range is named by the line before it.
     let range = |start: usize, lines: usize| format!("{},{lines}", start + usize::from(lines > 0));
     let mut shift = 0;
@@ -73,18 +79,18 @@ fn hunks(diff: LineDiff, out: &mut String) {
         let Some(start) = hunk.first().map(|op| op.old_range().start) else { continue };
         let old: usize = hunk.iter().map(|op| op.old_range().len()).sum();
         let new: usize = hunk.iter().map(|op| op.new_range().len()).sum();
-        *out +=
-            &format!("@@ -{} +{} @@\n", range(start, old), range(start.saturating_add_signed(shift), new));
+        out += &format!("@@ -{} +{} @@\n", range(start, old), range(start.saturating_add_signed(shift), new));
         shift += new as isize - old as isize;
         for op in hunk {
             if op.tag() == DiffTag::Equal {
-                lines(' ', &diff.old[op.old_range()], out);
+                lines(' ', &diff.old[op.old_range()], &mut out);
             } else {
-                lines('-', &diff.old[op.old_range()], out);
-                lines('+', &diff.new[op.new_range()], out);
+                lines('-', &diff.old[op.old_range()], &mut out);
+                lines('+', &diff.new[op.new_range()], &mut out);
             }
         }
     }
+    out
 }
 
 fn lines(sign: char, lines: &[&str], out: &mut String) {
@@ -97,15 +103,14 @@ fn lines(sign: char, lines: &[&str], out: &mut String) {
     }
 }
 
-/// A whole file, deflated, in lines of git's base 85 that each begin with their length.
-fn literal(file: Option<&File>) -> String {
+/// A `literal` file or a `delta`, deflated, in lines of git's base 85 that each begin with their length.
+pub(super) fn binary_hunk(kind: &str, bytes: &[u8]) -> String {
     const LENGTHS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     const DIGITS: &[u8; 85] =
         b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
-    let bytes = file.map_or(&[][..], |file| &file.bytes);
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
     let deflated = encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("memory takes any write");
-    let mut out = format!("literal {}\n", bytes.len());
+    let mut out = format!("{kind} {}\n", bytes.len());
     for line in deflated.chunks(LENGTHS.len()) {
         out.push(LENGTHS[line.len() - 1].into());
         for group in line.chunks(4) {

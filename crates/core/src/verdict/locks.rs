@@ -55,16 +55,10 @@ impl Receipt {
     }
 
     /// Changes or adds a locked file, and writes the receipt that records it.
-    pub fn amend(&mut self, files: &mut Files, path: ProjectPath, text: &str, by: Author, reason: &str) {
+    pub fn amend(&mut self, files: &mut Files, path: ProjectPath, bytes: &[u8], by: Author, reason: &str) {
         let before = self.hashes().get(&path).map_or_else(String::new, |hash| (*hash).to_owned());
-        files.write(path.clone(), text.to_owned());
-        self.amendments.push(Amendment {
-            path,
-            by,
-            reason: reason.into(),
-            before,
-            after: sha256(text.as_bytes()),
-        });
+        files.write(path.clone(), bytes.to_vec());
+        self.amendments.push(Amendment { path, by, reason: reason.into(), before, after: sha256(bytes) });
         self.name_tests(files);
         self.write(files);
     }

@@ -96,8 +96,8 @@ fn a_lock_follows_its_amendments_and_nothing_else() {
     files.write(path("test_calc.py"), weaker.clone());
     receipt.lock(&files, [path("test_calc.py")]);
     assert_eq!(receipt.broken_locks(&files).len(), 1);
-    receipt.amend(&mut files, path("test_calc.py"), &weaker, Author::User, "Too strict.");
-    receipt.amend(&mut files, path("test_more.py"), "def test_r1_more(): ...", Author::Tester, "More.");
+    receipt.amend(&mut files, path("test_calc.py"), weaker.as_bytes(), Author::User, "Too strict.");
+    receipt.amend(&mut files, path("test_more.py"), b"def test_r1_more(): ...", Author::Tester, "More.");
     assert_eq!(Receipt::read(&files).unwrap().as_ref(), Some(&receipt));
     assert_eq!(receipt.broken_locks(&files), []);
     assert_eq!(receipt.parts[0].requirements[0].tests, ["test_r1_adds", "test_r1_more"]);

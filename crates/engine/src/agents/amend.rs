@@ -37,7 +37,7 @@ impl Engine {
             let mut receipt = receipt
                 .ok_or_else(|| Error::input("not_locked", format!("{path} is not a locked test."), hint))?;
             let note = format!("Amended {path}: {}", reason.trim());
-            receipt.amend(&mut files, path, &text, Author::User, reason.trim());
+            receipt.amend(&mut files, path, text.as_bytes(), Author::User, reason.trim());
             library.add_version(&project, NewVersion { note, ..NewVersion::new(Origin::Edited, files) })?;
             library.project(&project)
         };

@@ -51,6 +51,7 @@ fn stored(base: &Base) -> Option<Analysis> {
 pub(crate) async fn plan(run: &Run, base: Option<&Base>) -> Result<Analysis> {
     let languages = Languages::load(&run.templates);
     let request = &run.job.request;
+    base.iter().for_each(|base| run.secrets().learn_files(&base.files));
     let fixed = match base {
         Some(base) => Some(language_of(base, &languages)?),
         None => request.options.language.as_deref().map(|language| languages.get(language)).transpose()?,
@@ -129,7 +130,7 @@ async fn analyze(
                 .files
                 .iter()
                 .filter(|(path, _)| is_source(path))
-                .filter_map(|(path, file)| Some((path, file.text()?)))
+                .filter_map(|(path, file)| Some((path, file.decoded()?)))
                 .take(20)
                 .collect();
         }

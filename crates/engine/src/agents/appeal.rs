@@ -49,7 +49,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
             (path, None)
         }
     };
-    let text = work.files.text(path.as_str()).unwrap_or_default().to_owned();
+    let text = work.files.decoded(path.as_str()).unwrap_or_default().into_owned();
     let source = test.as_ref().map_or(&text, |test| &test.source);
     let title = test.as_ref().map_or(path.to_string(), |test| test.function.full_name.clone());
     let earlier = work
@@ -87,7 +87,12 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
         .collect();
     let values = json!({ "test": source, "whole_file": test.is_none(), "reason": without_code(work, reason), "requirements": requirements });
     let conversation = Conversation::new("judge", work.brief("judge", values, excerpts));
-    let read = |reply: &tenon_llm::Reply| ruling(work, &reply.text, &path, &text, test.as_ref());
+    let read = |reply: &tenon_llm::Reply| {
+        let (why, amended) = ruling(work, &reply.text, &path, &text, test.as_ref())?;
+        let save =
+            |text: String| work.run.secrets().checked_save(path.as_str(), work.files.get(&path), &text);
+        Ok((why, amended.map(save).transpose()?))
+    };
     let (why, amended) = work
         .run
         .ask_for(conversation, 2, read)
@@ -95,7 +100,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
         .unwrap_or_else(|_| ("The judge gave no usable ruling.".into(), None));
 
     let Some(amended) = amended else { return Ok(dismiss(work, &title, &why)) };
-    let reason = format!("{title}: {why}");
+    let reason = work.run.secrets().redact(&format!("{title}: {why}"));
     receipt.amend(&mut work.files, path, &amended, Author::Judge, &reason);
     work.record("judge", &format!("Amended {reason}"));
     work.run.keep(&work.files, &format!("Amended on appeal. {reason}"))?;
@@ -111,8 +116,9 @@ fn dismiss(work: &mut Workspace, test: &str, why: &str) -> bool {
 
 /// An appeal's reason, without any line of the product that it quotes.
 fn without_code(work: &Workspace, reason: &str) -> String {
-    let sources = work.analysis.files.iter().filter_map(|file| work.files.text(file.path.as_str()));
-    let lines = sources.flat_map(str::lines).map(str::trim).filter(|line| line.len() > 12);
+    let sources: Vec<_> =
+        work.analysis.files.iter().filter_map(|file| work.files.decoded(file.path.as_str())).collect();
+    let lines = sources.iter().flat_map(|text| text.lines()).map(str::trim).filter(|line| line.len() > 12);
     lines.fold(reason.to_owned(), |reason, line| reason.replace(line, "[code]"))
 }
 
@@ -190,5 +196,5 @@ fn ruling(
     } else if work.analysis.examples.iter().any(|example| example.is_in(file) && !example.is_in(&amended)) {
         return Err("The user's own examples must stay as they are.".into());
     }
-    Ok((why, (amended != file).then_some(amended)))
+    Ok((why, amended.lines().ne(file.lines()).then_some(amended)))
 }

@@ -1,7 +1,7 @@
 //! The one door through which an agent changes the project.
 
 use ignore::overrides::{Override, OverrideBuilder};
-use tenon_core::edits::{check_rewrite, replace_once, resolve};
+use tenon_core::edits::{check_rewrite, replace_once, resolve, with_same_last_line};
 use tenon_core::language::Role;
 use tenon_core::{limits, syntax};
 
@@ -92,35 +92,34 @@ impl<'a> Change<'a> {
 
     pub fn write(&mut self, name: &str, text: &str) -> Result<(), String> {
         let path = self.writable(name)?;
-        let before = self.files.text(path.as_str()).unwrap_or_default();
+        let before = self.files.decoded(path.as_str()).filter(|_| !self.is_stub(&path)).unwrap_or_default();
         let planned = self.work.analysis.file(path.as_str());
-        check_rewrite(if self.is_stub(&path) { "" } else { before }, text)?;
+        check_rewrite(&before, text)?;
         let declared = planned.map(|file| file.names()).unwrap_or_default();
         if let Some(lost) = declared.iter().find(|name| !text.contains(name.as_str())) {
             return Err(format!(
                 "{path} must define {lost}, which this version lacks. Give the complete file."
             ));
         }
-        let mut text = text.to_owned();
+        let mut text = with_same_last_line(&before, text);
         if self.work.base.is_none() {
             text = self.work.analysis.mended_code(&path, text);
         }
-        if before.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        self.put(path, text)
+        self.put(path, &text)
     }
 
     pub fn edit(&mut self, name: &str, old: &str, new: &str) -> Result<(), String> {
         let path = self.writable(name)?;
-        let before =
-            self.files.text(path.as_str()).ok_or_else(|| format!("There is no text file {path} to edit."))?;
+        let before = self
+            .files
+            .decoded(path.as_str())
+            .ok_or_else(|| format!("There is no text file {path} to edit."))?;
         // A stub has nothing to lose, so an edit that replaces nothing in it can only mean the whole file.
         if old.trim().is_empty() && self.is_stub(&path) {
             return self.write(name, new);
         }
-        let text = replace_once(before, old, new).map_err(|problem| format!("{path}: {problem}"))?;
-        self.put(path, text)
+        let text = replace_once(&before, old, new).map_err(|problem| format!("{path}: {problem}"))?;
+        self.put(path, &text)
     }
 
     fn is_stub(&self, path: &ProjectPath) -> bool {
@@ -128,7 +127,7 @@ impl<'a> Change<'a> {
         self.work.analysis.file(path.as_str()).is_some_and(|file| file.stub() == text)
     }
 
-    fn put(&mut self, path: ProjectPath, text: String) -> Result<(), String> {
+    fn put(&mut self, path: ProjectPath, text: &str) -> Result<(), String> {
         let clashes = |other: &&ProjectPath| {
             **other != path
                 && (other.as_str().eq_ignore_ascii_case(path.as_str())
@@ -138,7 +137,8 @@ impl<'a> Change<'a> {
         if let Some(other) = self.files.keys().find(clashes) {
             return Err(format!("{path} cannot exist beside {other}."));
         }
-        self.files.write(path.clone(), text);
+        let bytes = self.work.run.secrets().checked_save(path.as_str(), self.files.get(&path), text)?;
+        self.files.write(path.clone(), bytes);
         limits::PROJECT_FILES.check(self.files.len() as u64).map_err(|error| error.message)?;
         self.written.push(path);
         Ok(())
@@ -168,7 +168,7 @@ impl<'a> Change<'a> {
     /// The first syntax error that these changes bring in.
     pub fn syntax_error(&self) -> Option<String> {
         let error = |files: &Files, path: &ProjectPath| {
-            syntax::parses(path.as_str(), files.text(path.as_str())?).err()
+            syntax::parses(path.as_str(), &files.decoded(path.as_str())?).err()
         };
         let new_error = |path| error(&self.files, path).filter(|_| error(&self.work.files, path).is_none());
         self.written.iter().find_map(new_error).map(|finding| finding.to_string())

@@ -35,8 +35,9 @@ pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
 /// Says whether the Debugger did anything: changed a file or appealed a test.
 pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Result<bool> {
     let suspects = work.suspects(&failure.text, &failure.tests);
-    let show =
-        |path| Some(memory::file(path, work.files.text(crate::ProjectPath::as_str(path))?, &failure.text));
+    let show = |path| {
+        Some(memory::file(path, &work.files.decoded(crate::ProjectPath::as_str(path))?, &failure.text))
+    };
     let mut excerpts: Vec<Excerpt> = suspects.iter().take(6).filter_map(show).collect();
     let mut tests: Vec<_> = failure.tests.iter().take(4).filter_map(|test| work.locate(&test.name)).collect();
     tests.dedup_by(|a, b| a.source == b.source);
@@ -76,7 +77,7 @@ async fn ask(work: &mut Workspace<'_>, failure: &Failure, excerpts: Vec<Excerpt>
     let tried = &tried[tried.len().saturating_sub(3)..];
     let is_long = |title: &&String| {
         work.pack.role(title.as_str()) == Role::Source
-            && work.files.text(title).is_some_and(|text| text.len() > SHORT_BYTES)
+            && work.files.decoded(title).is_some_and(|text| text.len() > SHORT_BYTES)
     };
     let values = json!({
         "long_file": excerpts.iter().map(|excerpt| &excerpt.title).find(is_long),

@@ -2,6 +2,7 @@
 //!
 //! Summaries come from syntax trees, so remembering costs no model call.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
@@ -48,13 +49,13 @@ pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
 
 /// What the Analyzer of a change is shown of `ranked`: the files that the user named, or else the first few.
 pub(super) fn overview(
-    ranked: &[(&ProjectPath, &str)],
+    ranked: &[(&ProjectPath, Cow<str>)],
     question: &str,
     is_named: impl Fn(&ProjectPath) -> bool,
 ) -> Vec<Excerpt> {
     let (named, others): (Vec<_>, Vec<_>) = ranked.iter().partition(|(path, _)| is_named(path));
     let read = if named.is_empty() { MOST_READ } else { named.len() };
-    let show = |(index, (path, text)): (usize, &(&ProjectPath, &str))| {
+    let show = |(index, (path, text)): (usize, &(&ProjectPath, Cow<str>))| {
         if index < read || text.len() < PASSAGE_BYTES {
             return file(path, text, question);
         }
@@ -69,9 +70,11 @@ pub(super) fn nearest<'a>(
     files: &'a Files,
     question: &str,
     wanted: impl Fn(&ProjectPath) -> bool,
-) -> Vec<(&'a ProjectPath, &'a str)> {
-    let texts =
-        files.iter().filter(|(path, _)| wanted(path)).filter_map(|(path, file)| Some((path, file.text()?)));
+) -> Vec<(&'a ProjectPath, Cow<'a, str>)> {
+    let texts = files
+        .iter()
+        .filter(|(path, _)| wanted(path))
+        .filter_map(|(path, file)| Some((path, file.decoded()?)));
     let mut ranked =
         Relevance::to(question).rank(texts, |(path, text)| format!("{path} {}", head_and_tail(text, 40_000)));
     ranked.sort_by_key(|(path, _)| !question.contains(path.file_name()));
@@ -126,7 +129,8 @@ impl Workspace<'_> {
 
     /// A file's declarations alone: as planned until it is written, and as written afterwards.
     pub fn interface(&self, path: &ProjectPath) -> Excerpt {
-        let outline = self.files.text(path.as_str()).and_then(|text| syntax::outline(path.as_str(), text));
+        let outline =
+            self.files.decoded(path.as_str()).and_then(|text| syntax::outline(path.as_str(), &text));
         let planned = self
             .analysis
             .file(path.as_str())
@@ -157,8 +161,10 @@ impl Workspace<'_> {
     pub fn test_helpers(&self, tests: &[Located]) -> Excerpt {
         let paths: BTreeSet<&ProjectPath> = tests.iter().map(|test| &test.path).collect();
         let mut helpers = String::new();
-        for (path, text) in paths.into_iter().filter_map(|path| Some((path, self.files.text(path.as_str())?)))
+        for (path, text) in
+            paths.into_iter().filter_map(|path| Some((path, self.files.decoded(path.as_str())?)))
         {
+            let text = &*text;
             let functions = syntax::tests(path.as_str(), text);
             let mut shown = 0;
             for item in syntax::items(path.as_str(), text) {
@@ -175,7 +181,8 @@ impl Workspace<'_> {
 
     pub fn test_functions(&self) -> Vec<Located> {
         let files = self.files.iter().filter(|(path, _)| self.pack.role(*path) == Role::Test);
-        let located = |(path, text): (&ProjectPath, &str)| {
+        let located = |(path, text): (&ProjectPath, Cow<str>)| {
+            let text = &*text;
             let locate = |function: TestFunction| Located {
                 path: path.clone(),
                 source: lines(text, function.line, function.last_line),
@@ -183,7 +190,7 @@ impl Workspace<'_> {
             };
             syntax::tests(path.as_str(), text).into_iter().map(locate).collect::<Vec<_>>()
         };
-        files.filter_map(|(path, file)| Some((path, file.text()?))).flat_map(located).collect()
+        files.filter_map(|(path, file)| Some((path, file.decoded()?))).flat_map(located).collect()
     }
 
     /// The test that a runner's report, or a model, calls `name`.

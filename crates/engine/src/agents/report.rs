@@ -11,10 +11,12 @@ use crate::{Error, Files, ProjectPath, Result};
 
 pub(super) fn finish(work: &Workspace, best: &Attempt, initial: &Files) -> Result<Files> {
     let Attempt { files, assessment, .. } = best;
-    let outline =
-        |path: &ProjectPath| files.text(path.as_str()).and_then(|text| syntax::outline(path.as_str(), text));
+    let outline = |path: &ProjectPath| {
+        files.decoded(path.as_str()).and_then(|text| syntax::outline(path.as_str(), &text))
+    };
     let tour = work.analysis.files.iter().map(|file| json!({ "path": file.path, "purpose": file.purpose, "uses": file.uses, "outline": outline(&file.path) }));
-    let values = json!({
+    let secrets = work.run.secrets();
+    let values = secrets.redact_data(&json!({
         "request": work.run.job.request.prompt,
         "analysis": work.analysis,
         "assessment": assessment,
@@ -25,7 +27,8 @@ pub(super) fn finish(work: &Workspace, best: &Attempt, initial: &Files) -> Resul
         "cost_by_role": work.run.spend().roles.iter().map(|(role, cost)| (role.clone(), cost.to_string())).collect::<Vec<_>>(),
         "language": work.pack.name,
         "usage": work.pack.usage(&work.analysis.name),
-    });
+        "withheld": secrets.places(),
+    }))?;
     // A finished runner's output holds little but timings, which would make equal runs differ.
     let tests = assessment.tests.as_ref().map(|report| {
         json!({ "status": report.status, "tests": report.tests, "output": (report.status != TestStatus::Finished).then_some(&report.output) })
@@ -49,8 +52,8 @@ pub(super) fn finish(work: &Workspace, best: &Attempt, initial: &Files) -> Resul
         |path: &str, text: String| ProjectPath::new(path).map(|path| finished.write(path, text + "\n"));
     let pretty = |value: &Value| serde_json::to_string_pretty(value).map_err(Error::internal);
     put(ANALYSIS_PATH, pretty(&values["analysis"])?)?;
-    put(".tenon/test_results.json", pretty(&json!(tests))?)?;
-    put(".tenon/execution_result.json", pretty(&execution)?)?;
+    put(".tenon/test_results.json", pretty(&secrets.redact_data(&json!(tests))?)?)?;
+    put(".tenon/execution_result.json", pretty(&secrets.redact_data(&execution)?)?)?;
     put(".tenon/report.md", prompt::render(&work.run.templates, "reports/report.md", &values)?)?;
     if work.base.is_none() && !files.contains_key("README.md") {
         put("README.md", prompt::render(&work.run.templates, "reports/readme.md", &values)?)?;

@@ -95,7 +95,7 @@ async fn read(work: &Workspace<'_>, batch: &[ProjectPath], is_part: bool) -> Res
     let planned = batch.iter().filter_map(|path| work.analysis.file(path.as_str()));
     let requirements: Vec<_> = planned.flat_map(|file| work.analysis.requirements_of(file)).collect();
     let show = |path: &ProjectPath| {
-        Some(memory::file(path, work.files.text(path.as_str())?, &work.run.job.request.prompt))
+        Some(memory::file(path, &work.files.decoded(path.as_str())?, &work.run.job.request.prompt))
     };
     let values = json!({ "requirements": requirements, "is_part": is_part });
     let mut conversation = Conversation::new(

@@ -230,7 +230,7 @@ fn name_blocks(work: &Workspace, mut actions: Vec<Action>, task: Task) -> Vec<Ac
         match action {
             Action::Edit { path: path @ None, old, .. } => {
                 let mut holders = candidates.iter().filter(|file| {
-                    work.files.text(file.path.as_str()).is_some_and(|text| text.contains(old.as_str()))
+                    work.files.decoded(file.path.as_str()).is_some_and(|text| text.contains(old.as_str()))
                 });
                 *path = holders
                     .next()
@@ -272,9 +272,10 @@ async fn look(work: &Workspace<'_>, change: &Change<'_>, action: Action) -> Resu
     let files = &change.files;
     Ok(match action {
         Action::Read { path, from } => change.resolve(&path).and_then(|path| {
-            let text = files.text(path.as_str()).ok_or_else(|| format!("There is no text file {path}."))?;
+            let text =
+                files.decoded(path.as_str()).ok_or_else(|| format!("There is no text file {path}."))?;
             let (first, total) = (from.unwrap_or(1).max(1) as usize, text.lines().count());
-            let rest = super::memory::lines(text, first as u32, u32::MAX);
+            let rest = super::memory::lines(&text, first as u32, u32::MAX);
             let part =
                 tenon_core::prompt::passages(&rest, RESULT_BYTES - 200).first().map_or("", |(_, part)| part);
             let next = first + part.lines().count();

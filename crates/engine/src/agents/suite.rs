@@ -62,8 +62,8 @@ impl Suite {
         if let Some(base) = &work.base {
             let before = base
                 .files
-                .text(file.path.as_str())
-                .and_then(|text| syntax::outline(file.path.as_str(), text));
+                .decoded(file.path.as_str())
+                .and_then(|text| syntax::outline(file.path.as_str(), &text));
             excerpts.push(Excerpt::new(format!("{} (interface before the change)", file.path), before));
             let mut like =
                 memory::nearest(&base.files, file.path.as_str(), |path| work.pack.role(path) == Role::Test);
@@ -142,7 +142,8 @@ impl Suite {
                 work.analysis.mended_tests(&self.path, text, &request, self.only.as_deref(), &work.pack);
             (text, self.left_out) = (mended.text, mended.left_out);
         }
-        work.files.write(self.path.clone(), text.clone());
+        let bytes = work.run.secrets().checked_save(path, None, &text)?;
+        work.files.write(self.path.clone(), bytes);
 
         let tests = Files::from_iter([(self.path.clone(), crate::File::new(text.clone()))]);
         let mut product: Files = work
@@ -157,7 +158,7 @@ impl Suite {
             .iter()
             .filter(|file| work.base.is_some() && !work.written.contains(&file.path))
         {
-            let now = product.text(file.path.as_str()).unwrap_or_default();
+            let now = product.decoded(file.path.as_str()).unwrap_or_default().into_owned();
             product.write(file.path.clone(), format!("{now}\n{}", file.declarations()));
         }
         let faults = check_tests(&tests, &product, &self.requirements);

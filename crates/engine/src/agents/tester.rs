@@ -42,7 +42,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     let mut receipt = work.receipt()?;
     let part = &mut receipt.parts[0];
     part.requirements.retain(|earlier| !work.analysis.superseded.contains(&earlier.id));
-    part.requirements.extend(requirements);
+    part.requirements.extend(work.run.secrets().redact_data(&requirements)?);
     let binding =
         work.files.keys().filter(|path| matches!(work.pack.role(*path), Role::Test | Role::Settings));
     receipt.lock(&work.files, binding.cloned());
@@ -84,7 +84,7 @@ async fn characterise(work: &mut Workspace<'_>) -> Result<Vec<Requirement>> {
         .unwrap_or(0);
     for file in &work.analysis.files.clone() {
         let Some(text) =
-            before.text(file.path.as_str()).filter(|_| work.pack.role(&file.path) == Role::Source)
+            before.decoded(file.path.as_str()).filter(|_| work.pack.role(&file.path) == Role::Source)
         else {
             continue;
         };
@@ -95,7 +95,7 @@ async fn characterise(work: &mut Workspace<'_>) -> Result<Vec<Requirement>> {
             steps: None,
             tests: Vec::new(),
         };
-        let code = vec![memory::file(&file.path, text, &work.run.job.request.prompt)];
+        let code = vec![memory::file(&file.path, &text, &work.run.job.request.prompt)];
         let current = PlannedFile { interface: String::new(), ..file.clone() };
         let mut suite = Suite::new(
             work,
@@ -176,11 +176,11 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         let mut suite = Suite::new(work, &file, &shown, json!({ "gaps": gaps, "more": true }), Vec::new());
         (suite.requirements, suite.tries) = (lacking, 2);
         suite.write(work).await?;
-        if let Some(text) = work.files.remove(&suite.path).as_ref().and_then(crate::File::text) {
+        if let Some(tests) = work.files.remove(&suite.path) {
             suite.tell(work);
             let reason =
                 format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
-            work.receipt()?.amend(&mut work.files, suite.path, text, Author::Tester, &reason);
+            work.receipt()?.amend(&mut work.files, suite.path, &tests.bytes, Author::Tester, &reason);
             work.record("tester", &reason);
             work.run.keep(&work.files, &reason)?;
             added = true;
@@ -191,7 +191,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
 
 /// A surviving mutant as behaviour: which function, and what kind of slip. Its code stays unseen.
 fn behaviour(work: &Workspace, mutant: &Survivor) -> String {
-    let items = syntax::items(&mutant.path, work.files.text(&mutant.path).unwrap_or_default());
+    let items = syntax::items(&mutant.path, &work.files.decoded(&mutant.path).unwrap_or_default());
     let inside = items
         .iter()
         .filter(|item| (item.first_line..=item.last_line).contains(&mutant.line))

@@ -31,9 +31,10 @@ pub(super) async fn start_over(work: &mut Workspace<'_>, failure: &Failure) -> R
         work.record("writer", &text);
         // A repair of a finished project starts from the attempt that failed, so that is no place to go back to.
         let base = work.base.as_ref().filter(|base| base.imported || !work.run.job.repair);
-        let original =
-            base.and_then(|base| base.files.text(file.path.as_str())).map_or_else(|| file.stub(), Into::into);
-        work.files.write(file.path.clone(), original);
+        match base.and_then(|base| base.files.get(&file.path)) {
+            Some(original) => work.files.write(file.path.clone(), original.bytes.clone()),
+            None => work.files.write(file.path.clone(), file.stub()),
+        }
         work.written.remove(&file.path);
         write(work, file, Some(&failure.text)).await?;
     }
@@ -44,10 +45,10 @@ async fn write(work: &mut Workspace<'_>, file: &PlannedFile, earlier_failure: Op
     let requirements = work.analysis.requirements_of(file);
     let question = format!("{} {} {}", file.purpose, file.interface, work.run.job.request.prompt);
     let existing =
-        work.files.text(file.path.as_str()).filter(|text| work.base.is_some() && *text != file.stub());
+        work.files.decoded(file.path.as_str()).filter(|text| work.base.is_some() && *text != file.stub());
 
     let mut excerpts: Vec<Excerpt> =
-        existing.map(|text| memory::file(&file.path, text, &question)).into_iter().collect();
+        existing.as_ref().map(|text| memory::file(&file.path, text, &question)).into_iter().collect();
     let mut interfaces = work.interfaces_for(file);
     let further = interfaces.split_off(file.uses.len().min(interfaces.len()));
     excerpts.extend(interfaces);

@@ -1,15 +1,20 @@
 //! The execution service: what an agent can do with a project's files and its sandbox.
 
+use std::borrow::Cow;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tenon_core::edits::{replace_once, save, with_same_last_line};
+use tenon_core::secrets::Secrets;
 use tenon_core::text::head_and_tail;
 use ts_rs::TS;
 
 use super::explain;
 use super::workbench::{CommandResult, Workbench, shell};
+use crate::threads::locked;
 use crate::{Error, Files, ProjectPath, Result};
 
 const TEXT_BYTES: usize = 32_000;
@@ -86,11 +91,17 @@ pub(crate) struct Desk<'a> {
     /// With none, files can still be read and changed.
     bench: Option<&'a Workbench>,
     files: Files,
+    /// Present if the actions are a model's, whose edits must not harm these.
+    secrets: Option<&'a Mutex<Secrets>>,
 }
 
 impl<'a> Desk<'a> {
     pub fn new(bench: impl Into<Option<&'a Workbench>>, files: Files) -> Self {
-        Self { bench: bench.into(), files }
+        Self { bench: bench.into(), files, secrets: None }
+    }
+
+    pub fn guarding(self, secrets: &'a Mutex<Secrets>) -> Self {
+        Self { secrets: Some(secrets), ..self }
     }
 
     pub fn into_files(self) -> Files {
@@ -103,10 +114,14 @@ impl<'a> Desk<'a> {
             (Action::Read { path, from, to }, _) => read(&self.files, &path, from, to),
             (Action::List { folder }, _) => list(&self.files, folder.as_deref().unwrap_or_default()),
             (Action::Search { pattern }, _) => search(&self.files, &pattern),
-            (Action::Write { path, text }, _) => self.write(&path, text),
+            (Action::Write { path, text }, _) => {
+                let before = self.files.decoded(plain(&path)).unwrap_or_default();
+                let text = with_same_last_line(&before, &text);
+                self.write(&path, &text)
+            }
             (Action::Edit { path, old, new }, _) => text_of(&self.files, &path)
-                .and_then(|text| tenon_core::edits::replace_once(text, &old, &new))
-                .and_then(|text| self.write(&path, text)),
+                .and_then(|text| replace_once(&text, &old, &new))
+                .and_then(|text| self.write(&path, &text)),
             (Action::Run { .. } | Action::Snippet { .. }, None) => {
                 Err("There is no sandbox to run it in.".into())
             }
@@ -147,7 +162,7 @@ impl<'a> Desk<'a> {
         Ok(ran)
     }
 
-    fn write(&mut self, path: &str, text: String) -> Result<String, String> {
+    fn write(&mut self, path: &str, text: &str) -> Result<String, String> {
         let path = ProjectPath::new(plain(path)).map_err(|error: Error| format!("{error} {}", error.hint))?;
         let clash = |other: &&ProjectPath| {
             other.inside(path.as_str()).is_some() || path.inside(other.as_str()).is_some()
@@ -156,7 +171,12 @@ impl<'a> Desk<'a> {
             return Err(format!("{path} and {other} cannot both be files."));
         }
         let done = format!("Wrote {path}.");
-        self.files.write(path, text);
+        let (name, file) = (path.as_str(), self.files.get(&path));
+        let bytes = match self.secrets {
+            Some(secrets) => locked(secrets).checked_save(name, file, text)?,
+            None => save(name, file, text)?,
+        };
+        self.files.write(path, bytes);
         Ok(done)
     }
 }
@@ -165,9 +185,9 @@ fn plain(path: &str) -> &str {
     path.trim_start_matches("./")
 }
 
-fn text_of<'f>(files: &'f Files, path: &str) -> Result<&'f str, String> {
+fn text_of<'f>(files: &'f Files, path: &str) -> Result<Cow<'f, str>, String> {
     let file = files.get(plain(path)).ok_or_else(|| format!("There is no file {path}."))?;
-    file.text().ok_or_else(|| format!("{path} is not text."))
+    file.decoded().ok_or_else(|| format!("{path} is not text."))
 }
 
 pub(crate) fn read(
@@ -176,7 +196,8 @@ pub(crate) fn read(
     from: Option<usize>,
     to: Option<usize>,
 ) -> Result<String, String> {
-    let lines: Vec<_> = text_of(files, path)?.split_inclusive('\n').collect();
+    let text = text_of(files, path)?;
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
     let (start, end) = (from.unwrap_or(1).saturating_sub(1), to.unwrap_or(usize::MAX).min(lines.len()));
     let part = lines.get(start..end).filter(|part| !part.is_empty() || lines.is_empty());
     part.map(<[&str]>::concat).ok_or_else(|| format!("{path} has lines 1 to {}.", lines.len()))
@@ -200,7 +221,7 @@ pub(crate) fn search(files: &Files, pattern: &str) -> Result<String, String> {
     let mut found = Vec::new();
     for (path, file) in files.iter() {
         for (line, number) in
-            file.text().unwrap_or_default().lines().zip(1..).filter(|(line, _)| regex.is_match(line))
+            file.decoded().unwrap_or_default().lines().zip(1..).filter(|(line, _)| regex.is_match(line))
         {
             found.push(format!("{path}:{number}: {}", &line[..line.floor_char_boundary(300)].trim()));
         }

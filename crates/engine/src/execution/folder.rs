@@ -34,8 +34,7 @@ impl Engine {
     /// Acts on a copy of the folder. Only an action that runs something needs a sandbox.
     pub async fn act(&self, request: Act, cancel: CancellationToken) -> Result<Acted> {
         let Act { folder, action, keep, sandbox } = request;
-        let source = folder.clone();
-        let before = blocking(move || library::read_folder(&source)).await??.files;
+        let before = self.read_for_agent(folder.clone()).await?;
         let (argv, languages) = (commands(&action), Languages::load(&self.templates()));
         let bench = if argv.is_empty() {
             None
@@ -44,7 +43,7 @@ impl Engine {
             let chosen = self.choose(pack, sandbox, true).await?.map_err(Unready::error)?;
             Some(self.furnish(chosen, pack, &others, Limits::default(), cancel).await?)
         };
-        let mut desk = Desk::new(bench.as_ref(), before.clone());
+        let mut desk = Desk::new(bench.as_ref(), before.clone()).guarding(&self.0.agent_secrets);
         let result = desk.act(action).await?;
         let after = desk.into_files();
         let changed: Vec<_> = differences(&before, &after).map(|(path, ..)| path.clone()).collect();

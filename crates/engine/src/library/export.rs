@@ -4,10 +4,12 @@ use std::path::Path;
 
 use tenon_core::archive;
 use tenon_core::changes::{self, Conflict};
+use tenon_core::secrets::{self, SecretFile};
 
 use super::disk::{self, Target};
-use super::{Library, Updated, read_folder};
-use crate::{Error, Files, LocalPath, ProjectPath, Result};
+use super::import::Gathered;
+use super::{LeftOut, Library, Updated, read_folder};
+use crate::{Error, File, Files, LocalPath, ProjectPath, Result};
 
 /// What an export did to a folder.
 #[derive(Default)]
@@ -116,7 +118,36 @@ impl Library {
         // As in git, a file that the project has stays in it even if it is now ignored.
         found.left_out.retain(|left| !known.files.contains_key(left.path.as_str()));
         found.files.extend(known.files);
+        leave_filled_in(&mut found, &known.base);
         let (project, changed, conflicts) = self.pull(id, root, &known.base, &found.files)?;
         Ok(Updated { project, changed, conflicts, left_out: found.left_out })
+    }
+}
+
+/// Takes back each change that put new values in a `.env` or in a tool's credentials. They stay in the folder alone.
+fn leave_filled_in(found: &mut Gathered, base: &Files) {
+    let is_filled_in = |path: &ProjectPath, file: &File| {
+        let (name, text) = (path.as_str(), file.decoded().unwrap_or_default());
+        let before = base.decoded(name).unwrap_or_default();
+        match SecretFile::of(name, &text) {
+            Some(SecretFile::Env) => text != before,
+            Some(SecretFile::Credentials) => {
+                secrets::find(name, &text).into_iter().any(|secret| !before.contains(&text[secret.range]))
+            }
+            // A key may be a test's.
+            Some(SecretFile::PrivateKey) | None => false,
+        }
+    };
+    let changed = changes::differences(base, &found.files).filter_map(|(path, _, new)| Some((path, new?)));
+    let filled: Vec<_> =
+        changed.filter(|(path, file)| is_filled_in(path, file)).map(|(path, _)| path.clone()).collect();
+    for path in filled {
+        found
+            .left_out
+            .push(LeftOut { path: path.to_string(), reason: "your values stay in the folder".into() });
+        match base.get(&path) {
+            Some(file) => found.files.insert(path, file.clone()),
+            None => found.files.remove(&path),
+        };
     }
 }

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use tenon_core::secrets::Secrets;
 use tenon_sandbox::host;
 
+use super::import::{BUILD, SECRETS};
 use super::read_folder;
 use crate::{Error, LocalPath, Result};
 
@@ -16,28 +18,42 @@ pub(super) fn require_git() -> Result<()> {
 }
 
 /// Commits the folder's files, and says how that went. The export stands either way.
-pub(super) fn start_repository(root: &Path, message: &str) -> String {
+pub(super) fn start_repository(root: &Path, message: &str) -> Vec<String> {
     let git = root.join(".git");
     if git.symlink_metadata().is_ok() {
-        return "The folder is a git repository already, so nothing was committed.".into();
+        return vec!["The folder is a git repository already, so nothing was committed.".into()];
     }
-    match commit(root, message) {
-        Ok(()) => "Started a git repository, with the files as its first commit.".into(),
-        Err(cause) => {
-            let _ = fs::remove_dir_all(git);
-            format!("The files were written, but no git repository was started: {cause}")
-        }
-    }
+    commit(root, message).unwrap_or_else(|cause| {
+        let _ = fs::remove_dir_all(git);
+        vec![format!("The files were written, but no git repository was started: {cause}")]
+    })
 }
 
-fn commit(root: &Path, message: &str) -> Result<(), Box<dyn std::error::Error>> {
-    // The folder may hold the user's .env or packages and no .gitignore. What an import leaves out stays out here too.
-    let left_out = read_folder(&LocalPath::new(root))?.left_out;
-    let unwanted = left_out.iter().filter(|left| super::import::is_unwanted_in_git(&left.reason));
-    let patterns: String = unwanted.map(|left| pattern(&left.path)).collect();
+fn commit(root: &Path, message: &str) -> Result<Vec<String>, Box<dyn std::error::Error>> {
+    let found = read_folder(&LocalPath::new(root))?;
+    let secrets = Secrets::of(&found.files);
+    let mut notes = vec!["Started a git repository, with the files as its first commit.".to_owned()];
+    let (mut committed, mut excluded) = (Vec::new(), String::new());
+    for (path, file) in found.files.iter() {
+        let Some(kind) = secrets.in_file(path.as_str(), file) else {
+            committed.push(path.as_str());
+            continue;
+        };
+        notes
+            .push(format!("{path} holds {kind}, so it is not committed. It is listed in .git/info/exclude."));
+        excluded += &pattern(path.as_str());
+    }
+    // The folder may hold the user's .env or packages and no .gitignore, and their next `git add` would take those.
+    for left in found.left_out.iter().filter(|left| [SECRETS, BUILD].contains(&left.reason.as_str())) {
+        notes.extend(
+            (left.reason == SECRETS).then(|| format!("{} {SECRETS}, so it is not committed.", left.path)),
+        );
+        excluded += &pattern(&left.path);
+    }
     fs::create_dir_all(root.join(".git/info"))?;
-    fs::write(root.join(".git/info/exclude"), patterns)?;
-    Ok(host::git_init(root, message)?)
+    fs::write(root.join(".git/info/exclude"), excluded)?;
+    host::git_init(root, &committed, &secrets.redact(message))?;
+    Ok(notes)
 }
 
 /// A line that matches exactly this path.

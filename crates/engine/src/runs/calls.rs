@@ -121,7 +121,7 @@ impl Run {
     }
 
     pub async fn ask(&self, conversation: &Conversation) -> Result<Result<Reply, Unusable>> {
-        self.step(conversation.role, self.call(conversation)).await
+        self.once(conversation.role, self.call(conversation)).await
     }
 
     /// Asks until `read` accepts a reply, at most `tries` times. The inner error is the last problem.
@@ -154,7 +154,7 @@ impl Run {
                 // The settings or the prices may have changed since the run was admitted.
                 self.engine.require_price(&model)?;
             }
-            let request = conversation.request(self, &model, shrunk)?;
+            let request = self.mask(conversation.request(self, &model, shrunk)?);
             let next = NextCall {
                 prompt_tokens: request.estimated_tokens(),
                 price: model.price,
@@ -191,7 +191,7 @@ impl Run {
                 Ok(reply) if model.has_tools && fails_again(&reply, &request) => {
                     Fault::new(FaultKind::GarbledCall, "it gave wrong arguments twice running")
                 }
-                Ok(reply) => return Ok(Ok(reply)),
+                Ok(reply) => return Ok(Ok(self.unmask(reply))),
                 Err(fault) => fault,
             };
             match fault.kind {

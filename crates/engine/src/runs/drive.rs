@@ -31,7 +31,9 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
         let (state, verdict, error) = match outcome {
             Ok(Some(verdict)) => (RunState::Done, Some(verdict), None),
             Ok(None) => (RunState::Waiting, None, None),
-            Err(error) => (RunState::Stopped, None, Some(error)),
+            Err(error) => {
+                (RunState::Stopped, None, Some(run.secrets().redact_data(&error).unwrap_or_else(|it| it)))
+            }
         };
         // Should this fail too, the run reads as stopped once its claim is gone.
         let _ = run.update(RunUpdate { state: Some(state), error: error.clone(), ..Default::default() });
@@ -76,7 +78,7 @@ async fn perform(run: &Run, stored: &StoredRun) -> Result<Option<Verdict>> {
             let analysis = agents::plan(run, base.as_ref()).await?;
             let about = About {
                 name: analysis.name.clone(),
-                description: analysis.objective.clone(),
+                description: run.secrets().redact(&analysis.objective),
                 kind: Kind::Code,
                 language: Some(analysis.language.clone()),
                 framework: None,
@@ -86,6 +88,7 @@ async fn perform(run: &Run, stored: &StoredRun) -> Result<Option<Verdict>> {
                 return Ok(None);
             }
             let (files, assessment) = agents::build(run, analysis, base).await?;
+            let (plan, assessment) = run.secrets().redact_data(&(plan, assessment))?;
             (plan, NewVersion { assessment, ..NewVersion::new(Origin::Generated, files) })
         }
     };
@@ -94,7 +97,7 @@ async fn perform(run: &Run, stored: &StoredRun) -> Result<Option<Verdict>> {
     let verdict = built.assessment.verdict;
     let version = NewVersion {
         origin: if refining { Origin::Refined } else { Origin::Generated },
-        prompt: request.prompt.clone(),
+        prompt: run.secrets().redact(&request.prompt),
         plan: Some(plan),
         model: run.models_used()?,
         spend: Some(run.spend()),

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tenon_core::Templates;
+use tenon_core::secrets::{Secrets, Withheld};
 
 use super::{Event, EventKind, Job, Notice, Stage};
 use crate::library::{Library, RunUpdate, Step, StoredRun};
@@ -29,6 +30,9 @@ pub(crate) struct Run {
     elapsed_before: Duration,
     progress: Mutex<Progress>,
     pub(super) models: Mutex<HashMap<&'static str, Model>>,
+    pub(super) secrets: Mutex<Secrets>,
+    /// Those that the user has been told of.
+    pub(super) withheld: Mutex<Withheld>,
 }
 
 #[derive(Default)]
@@ -43,6 +47,9 @@ struct Progress {
 
 impl Run {
     pub(super) fn unstored(engine: &Engine, job: Job, templates: Templates) -> Self {
+        let mut secrets = Secrets::default();
+        secrets.learn_text("", &job.request.prompt);
+        job.request.attachments.iter().for_each(|file| secrets.learn_text(&file.name, &file.text));
         Self {
             engine: engine.clone(),
             id: String::new(),
@@ -54,6 +61,8 @@ impl Run {
             elapsed_before: Duration::ZERO,
             progress: Mutex::default(),
             models: Mutex::default(),
+            secrets: Mutex::new(secrets),
+            withheld: Mutex::default(),
         }
     }
 
@@ -81,6 +90,19 @@ impl Run {
         kind: &str,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
+        let result = self.once(kind, work).await?;
+        // Output is shortened before it is shown, and a secret that was cut in two has lost its form.
+        let data = serde_json::to_value(&result).map_err(Error::internal)?;
+        self.secrets().learn_data(&data);
+        Ok(result)
+    }
+
+    /// A step whose result can hold no new secret, as a model's reply cannot.
+    pub(super) async fn once<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: &str,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         if let Some(result) = self.replay(kind)? {
             return Ok(result);
         }
@@ -95,8 +117,9 @@ impl Run {
     /// Records the files as they stand, so that a run that stops here has them to show.
     pub fn keep(&self, files: &Files, reason: &str) -> Result<()> {
         let before = std::mem::replace(&mut locked(&self.progress).draft, files.clone());
-        let changed =
-            files.iter().filter(|(path, file)| before.get(*path) != Some(file)).map(|(path, _)| path);
+        let changed = files.iter().filter(|(path, file)| before.get(*path) != Some(file));
+        changed.clone().for_each(|(path, file)| self.secrets().learn_test(path.as_str(), file));
+        let changed = changed.map(|(path, _)| path);
         let removed = before.keys().filter(|path| !files.contains_key(*path));
         let paths: Vec<String> = changed.chain(removed).map(ToString::to_string).collect();
         if !paths.is_empty() && self.replay::<()>("files")?.is_none() {
@@ -175,8 +198,11 @@ impl Run {
     }
 
     pub(super) fn record(&self, kind: EventKind) -> Notice {
-        let mut progress = locked(&self.progress);
         let stored = !matches!(kind, EventKind::Delta { .. });
+        // A delta is the model's own text, and the model was shown no secret.
+        let kind = if stored { self.secrets().redact_data(&kind) } else { Ok(kind) };
+        let kind = kind.unwrap_or_else(|_| EventKind::Note { text: "An event was withheld.".into() });
+        let mut progress = locked(&self.progress);
         let seq = progress.seq + u64::from(stored);
         let event = Event { run: self.id.clone(), seq, at: jiff::Timestamp::now().as_millisecond(), kind };
         if let (true, Some(library), Ok(value)) = (stored, &self.library, serde_json::to_value(&event)) {

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
@@ -134,6 +135,7 @@ impl Engine {
             .assess(&files, options.sandbox, &how)
             .await
             .map_err(|error| stopped(error, "The stored verdict is as it was."))?;
+        let assessment = without_secrets(&assessment, &files)?;
         let (id, stored) = (project.id.clone(), assessment.clone());
         self.library(move |library| library.set_assessment(&id, version, &stored)).await?;
         Ok(Verification { id: Some(project.id), name: project.name, version: Some(version), assessment })
@@ -158,10 +160,18 @@ impl Engine {
         assessment.findings.extend(unread.map(|left| {
             Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(left.path)
         }));
+        let assessment = without_secrets(&assessment, &gathered.files)?;
         let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Verification { id: None, name, version: None, assessment })
     }
+}
+
+/// Test output and surviving mutants quote the project's lines and values.
+fn without_secrets(assessment: &Assessment, files: &Files) -> Result<Assessment> {
+    let mut secrets = Secrets::of(files);
+    secrets.learn_data(&serde_json::json!(assessment));
+    secrets.redact_data(assessment)
 }
 
 /// A cancelled check has nothing to resume.

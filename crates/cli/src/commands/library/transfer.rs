@@ -100,13 +100,20 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
 }
 
 async fn patch(engine: &Engine, out: Output, request: CompareVersions, to: PathBuf) -> Result<()> {
-    if to.as_os_str() != "-" {
-        engine.export_patch(request, LocalPath::new(&to)).await?;
-        out.result(&json!({ "path": to.to_string_lossy() }), |_| format!("Wrote {}.", to.display()));
-    } else if out.json {
-        out.result(&json!({ "patch": engine.version_patch(request).await? }), |_| String::new());
+    let is_printed = to.as_os_str() == "-";
+    let patch = if is_printed {
+        engine.patch(request).await?
     } else {
-        print_exactly(out, engine.version_patch(request).await?.as_bytes())?;
+        engine.export_patch(request, LocalPath::new(&to)).await?
+    };
+    patch.withheld.iter().for_each(|note| out.note(note));
+    if !is_printed {
+        let written = json!({ "path": to.to_string_lossy(), "withheld": patch.withheld });
+        out.result(&written, |_| format!("Wrote {}.", to.display()));
+    } else if out.json {
+        out.result(&json!({ "patch": patch.text, "withheld": patch.withheld }), |_| String::new());
+    } else {
+        print_exactly(out, patch.text.as_bytes())?;
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ use crate::{Error, File, Files, ProjectPath, Result};
 
 pub(super) use self::about::describe;
 pub use self::folder::read_folder;
-pub(super) use self::rules::is_unwanted_in_git;
+pub(super) use self::rules::{BUILD, SECRETS};
 pub(super) use self::zip::read_zip;
 
 /// Past this many, what is left out is counted and not listed.

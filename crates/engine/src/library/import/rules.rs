@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use tenon_core::secrets::SecretFile;
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::Node;
 use crate::library::disk::{CLUTTER, STAGING};
 
-pub(super) const BUILD: &str = "build output or installed packages";
-const SECRETS: &str = "may hold secrets";
+pub(in crate::library) const BUILD: &str = "build output or installed packages";
+pub(in crate::library) const SECRETS: &str = "may hold secrets";
 /// A folder that holds one of these was made by a tool, whatever its name.
 pub(super) const GENERATED_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
@@ -40,8 +41,6 @@ const MANIFESTS: [&str; 7] = [
     "pyproject.toml",
     "setup.py",
 ];
-/// Parts of a name that mark a .env file as one to share.
-const EXAMPLES: [&str; 4] = ["example", "sample", "template", "dist"];
 
 /// What the other names in a folder say about it.
 #[derive(Clone, Copy)]
@@ -80,9 +79,9 @@ impl Rules {
     }
 
     pub fn reason(&self, path: &str, name: &str, node: Node, neighbours: Neighbours) -> Option<&'static str> {
-        let is_env =
-            name.starts_with(".env.") || name == ".env" || (name.ends_with(".env") && node != Node::Folder);
-        let is_secret = is_env && !name.split('.').any(|part| EXAMPLES.contains(&part));
+        // Other secret files stay, since an install or a test may need them. They are withheld wherever they would leave.
+        let is_secret = SecretFile::of(name, "") == Some(SecretFile::Env)
+            && (node != Node::Folder || name.starts_with('.'));
         if VERSION_CONTROL.iter().any(|known| name.eq_ignore_ascii_case(known)) {
             return Some("version control");
         } else if is_secret {
@@ -115,9 +114,4 @@ impl Rules {
             || (neighbours.is_dotnet && matches!(name, "bin" | "obj"));
         (may_be_folder && is_generated).then_some(BUILD)
     }
-}
-
-/// Whether what was left out for this reason should not be committed either, though no .gitignore says so.
-pub(in crate::library) fn is_unwanted_in_git(reason: &str) -> bool {
-    [SECRETS, BUILD].contains(&reason)
 }

@@ -101,7 +101,7 @@ impl Engine {
             let (project, files) = load(library, &id, request.version)?;
             let mut delivery = library.export(&id, &files, &root, target)?;
             if wants_git {
-                delivery.notes.push(git::start_repository(&root, &format!("Start {}", project.name)));
+                delivery.notes.extend(git::start_repository(&root, &format!("Start {}", project.name)));
             }
             Ok(exported(project, ExportFormat::Folder, &root, delivery))
         })

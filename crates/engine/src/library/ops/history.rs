@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::catalog::Catalog;
-use tenon_core::changes::{self, FileChange};
+use tenon_core::changes::{self, FileChange, Patch};
 use tenon_core::{render, validate};
 use ts_rs::TS;
 
@@ -65,16 +65,24 @@ impl Engine {
 
     /// The change as a diff that `git apply` takes.
     pub async fn version_patch(&self, request: CompareVersions) -> Result<String> {
+        Ok(self.patch(request).await?.text)
+    }
+
+    /// The same, with what it withholds.
+    pub async fn patch(&self, request: CompareVersions) -> Result<Patch> {
         self.library(move |library| {
             both_sides(library, &request).map(|(.., [old, new])| changes::patch(&old, &new))
         })
         .await
     }
 
-    pub async fn export_patch(&self, request: CompareVersions, to: LocalPath) -> Result<()> {
-        let patch = self.version_patch(request).await?;
-        self.library(move |_| disk::write_file(&disk::resolve(to.as_path())?, patch.as_bytes(), disk::PATCH))
-            .await
+    pub async fn export_patch(&self, request: CompareVersions, to: LocalPath) -> Result<Patch> {
+        let patch = self.patch(request).await?;
+        self.library(move |_| {
+            disk::write_file(&disk::resolve(to.as_path())?, patch.text.as_bytes(), disk::PATCH)?;
+            Ok(patch)
+        })
+        .await
     }
 
     /// Adds a version with the files and the verdict of an earlier one.

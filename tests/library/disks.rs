@@ -95,6 +95,30 @@ fn running_out_of_space_during_a_save_is_named_and_damages_nothing() {
 }
 
 #[test]
+fn a_project_can_be_deleted_and_the_trash_emptied_on_a_disk_with_no_space_at_all() {
+    let (home, kept) = (Home::new(), folder(&[("shared", "in both")]));
+    write(&home.path("kept"), &kept);
+    write(&home.path("old"), &kept);
+    home.write("old/data.bin", noise(MB / 2));
+    (0..400).for_each(|number| drop(home.write(&format!("old/{number}"), noise(1_500))));
+    home.write("later/data.bin", noise(MB / 2));
+    let disk = SmallDisk::on(&home, "data");
+    // The later project's pages lie behind the old one's, so they must move for the file to shrink.
+    for name in ["old", "kept", "later"] {
+        disk.tenon(&["import", name]).exits(0);
+    }
+    disk.fill(0);
+    disk.tenon(&["delete", "old"]).exits(0);
+    let _ = fs::write(disk.root.join("more"), vec![1; MB]);
+    let emptied = disk.tenon(&["trash", "empty"]).exits(0).json();
+    assert!(emptied["projects"] == 1 && emptied["bytes_freed"].as_u64().unwrap() > MB as u64, "{emptied}");
+    fs::write(disk.root.join("proof"), vec![1; MB / 2]).unwrap();
+    assert_eq!(disk.tenon(&["library", "check"]).exits(0).json()["projects"], 2);
+    disk.tenon(&["export", "kept", "-o", "out"]).exits(0);
+    assert_eq!(read(&home.path("out")), kept);
+}
+
+#[test]
 fn running_out_of_space_during_an_export_is_named_and_leaves_everything_as_it_was() {
     let home = Home::new();
     home.import("app", &folder(&[("a", "old"), ("gone", "old")]));

@@ -1,6 +1,7 @@
 //! Exporting to a new place.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
 use tenon_tests::{Home, run};
 
@@ -28,17 +29,80 @@ fn an_export_takes_a_new_or_empty_place_and_replaces_nothing_of_the_users() {
 }
 
 #[test]
-fn names_that_another_system_cannot_hold_are_all_listed_before_anything_is_written() {
+fn names_that_another_system_cannot_hold_stop_a_folder_but_not_a_zip() {
     let home = Home::new();
-    home.import(
-        "app",
-        &folder(&[("aux.py", ""), ("Readme", ""), ("README", ""), ("why?.md", ""), ("ok", "")]),
-    );
-    for to in [["-o", "out"], ["--zip", "out.zip"]] {
-        let error = home.refuses(&[&["export", "app"], &to[..]].concat(), "unportable_names").json();
-        assert_eq!(each(&error["error"]["findings"], "path"), ["Readme", "aux.py", "why?.md"]);
-    }
+    let files = folder(&[
+        ("1:2", "a"),
+        ("Readme", "b"),
+        ("README", "c"),
+        ("nul/x.", "d"),
+        ("why?.md", "e"),
+        ("ok", ""),
+    ]);
+    home.import("app", &files);
+    let error = home.refuses(&["export", "app", "-o", "out"], "unportable_names").says("--zip").json();
+    assert_eq!(each(&error["error"]["findings"], "path"), ["1:2", "Readme", "nul/x.", "why?.md"]);
     assert_eq!(entries(&home.path("")), ["app", "data"]);
+
+    home.tenon(&["export", "app", "--zip", "copy.zip"]).exits(0).says("Not every system can unpack why?.md");
+    assert_eq!(home.ask(&["import", "copy.zip"])["files"], home.ask(&["show", "app"])["files"]);
+}
+
+#[test]
+fn a_zip_replaces_only_one_that_is_as_tenon_wrote_it() {
+    let home = Home::new();
+    home.import("app", &folder(&[("a", "one"), ("b", "two")]));
+    home.write("spec.json", spec("briefs").to_string());
+    home.ask(&["export", "app", "--zip", "ours.zip"]);
+    let python = |script: &str| run(home.program("python3").args(["-c", script])).exits(0);
+    for name in ["added.zip", "padded.zip"] {
+        fs::copy(home.path("ours.zip"), home.path(name)).unwrap();
+    }
+    python("from zipfile import *\nwith ZipFile('added.zip', 'a') as z: z.writestr(ZipInfo('z'), 'mine')");
+    python("from zipfile import *\nwith ZipFile('book.epub', 'w') as z: z.writestr('mimetype', 'epub')");
+    python("open('padded.zip', 'a').write('mine')");
+    home.write("short", "P");
+    symlink("book.epub", home.path("link.zip")).unwrap();
+    symlink("absent", home.path("dangling.zip")).unwrap();
+    for name in ["added.zip", "padded.zip", "book.epub", "short", "link.zip", "dangling.zip"] {
+        let before = fs::read(home.path(name)).ok();
+        for command in [&["export", "app"][..], &["render", "spec.json"], &["new", "--plan", "spec.json"]] {
+            home.refuses(&[command, &["--zip", name]].concat(), "file_exists");
+        }
+        assert_eq!(fs::read(home.path(name)).ok(), before);
+    }
+
+    // What mktemp leaves has nothing to lose.
+    home.write("empty", "");
+    symlink("ours.zip", home.path("latest.zip")).unwrap();
+    for name in ["empty", "latest.zip"] {
+        home.ask(&["render", "spec.json", "--zip", name]);
+    }
+    assert!(home.path("latest.zip").is_symlink());
+    assert_eq!(fs::read(home.path("ours.zip")).unwrap(), fs::read(home.path("empty")).unwrap());
+}
+
+#[test]
+fn a_zip_of_the_first_release_is_still_known_as_tenons() {
+    let home = Home::new();
+    home.import("app", &folder(&[("a", "one")]));
+    fs::copy(tenon_tests::repository().join("tests/library/format-1/export.zip"), home.path("old.zip"))
+        .unwrap();
+    home.ask(&["export", "app", "--zip", "old.zip"]);
+    assert_eq!(each(&home.ask(&["import", "old.zip"])["files"], "path"), ["a"]);
+}
+
+#[test]
+fn a_patch_replaces_only_one_that_is_as_tenon_wrote_it() {
+    let home = Home::new();
+    home.import("app", &folder(&[("a", "one\n")]));
+    home.ask(&["export", "app", "--patch", "change.patch"]);
+    home.edit("app", "a", "two\n");
+    home.ask(&["export", "app", "--patch", "change.patch"]);
+    let mine = home.read("change.patch").replace("+two", "+my own line");
+    home.write("change.patch", &mine);
+    home.refuses(&["export", "app", "--patch", "change.patch"], "file_exists");
+    assert!(home.read("change.patch") == mine && mine.contains("my own"));
 }
 
 #[test]

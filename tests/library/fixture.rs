@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt as _;
 use std::path::Path;
+use std::sync::mpsc::{Receiver, channel};
 
 use rusqlite::{Connection, OpenFlags};
 use serde_json::{Value, json};
-use tenon_tests::{Home, Ran, run, tree};
+use tenon_tests::{Answer, Home, Ran, ScriptedModel, run, tree};
 
 /// Each file's bytes, and whether it is executable.
 pub type Folder = BTreeMap<String, (Vec<u8>, bool)>;
@@ -32,6 +33,22 @@ pub fn write(root: &Path, files: &Folder) {
 
 pub fn chmod(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+}
+
+pub fn mode(path: &Path) -> u32 {
+    path.metadata().unwrap().permissions().mode() & 0o777
+}
+
+/// A model that runs `tenon ARGS` for each of `commands` before its first answer, as a user might while they wait.
+pub fn interrupted_model(home: &Home, commands: &[&[&str]], spec: Value) -> (ScriptedModel, Receiver<Ran>) {
+    let mut commands: Vec<_> =
+        commands.iter().map(|args| home.command(&[&["--json"], *args].concat())).collect();
+    let (results, received) = channel();
+    let model = ScriptedModel::start(move |_| {
+        commands.drain(..).for_each(|mut command| results.send(run(&mut command)).unwrap());
+        Answer::json(spec.clone())
+    });
+    (model, received)
 }
 
 /// The names directly in a folder, hidden ones too.

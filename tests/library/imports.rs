@@ -53,14 +53,14 @@ fn what_is_ignored_generated_or_secret_is_left_out_and_listed() {
 }
 
 #[test]
-fn a_link_inside_becomes_a_copy_and_one_that_leaves_is_refused() {
+fn a_link_to_nothing_that_is_kept_is_left_out_and_one_that_leaves_is_refused() {
     let home = Home::new();
     write(&home.path("app"), &folder(&[("docs/a.md", "a"), (".env", "KEY=1")]));
     for (target, link) in [
         ("docs/a.md", "README.md"),
         ("docs", "manual"),
         (".env", "settings"),
-        (".", "loop"),
+        ("loop", "loop"),
         ("nothing", "broken"),
     ] {
         symlink(target, home.path("app").join(link)).unwrap();
@@ -68,10 +68,7 @@ fn a_link_inside_becomes_a_copy_and_one_that_leaves_is_refused() {
     run(home.program("mkfifo").arg("app/pipe")).exits(0);
     let imported = home.ask(&["import", "app"]);
     assert_eq!(each(&imported["left_out"], "path"), [".env", "broken", "loop", "pipe", "settings"]);
-    assert_eq!(
-        home.exported(&["app"]),
-        folder(&[("README.md", "a"), ("docs/a.md", "a"), ("manual/a.md", "a")])
-    );
+    assert_eq!(each(&imported["files"], "path"), ["README.md", "docs/a.md", "manual/a.md"]);
 
     let outside = home.write("outside.txt", "private");
     for target in [outside.to_str().unwrap(), "../../outside.txt", "../..", "../../absent"] {

@@ -51,7 +51,7 @@ fn exporting_again_keeps_the_users_edits_and_own_files() {
 }
 
 #[test]
-fn conflicts_are_listed_once_and_lose_neither_side() {
+fn conflicts_lose_neither_side_and_are_listed_until_they_are_resolved() {
     let home = Home::new();
     home.import(
         "app",
@@ -75,7 +75,7 @@ fn conflicts_are_listed_once_and_lose_neither_side() {
     }
     home.ask(&["edit", "app", "removed", "--remove"]);
 
-    let done = home.ask(&["export", "app", "-o", "app"]);
+    let done = home.attempt(&["export", "app", "-o", "app"]).exits(1).json();
     assert_eq!(each(&done["conflicts"], "path"), ["added", "lib/a", "logo", "removed", "text"]);
     let marked = "<<<<<<< yours\nmine\n=======\nnew\n>>>>>>> tenon\n";
     assert_eq!(
@@ -93,6 +93,16 @@ fn conflicts_are_listed_once_and_lose_neither_side() {
     }
 
     home.write("app/text", "settled");
+    let again = home.attempt(&["export", "app", "-o", "app"]).exits(1).json();
+    assert_eq!(
+        (each(&again["conflicts"], "path"), &again["written"]),
+        (vec!["added", "lib", "logo"], &json!([]))
+    );
+    home.write("app/added", "settled");
+    for aside in entries(&home.path("app")).iter().filter(|name| name.contains(".tenon-")) {
+        let aside = home.path("app").join(aside);
+        fs::remove_file(&aside).or_else(|_| fs::remove_dir_all(&aside)).unwrap();
+    }
     assert_eq!(home.ask(&["export", "app", "-o", "app"])["conflicts"], json!([]));
     assert_eq!(home.read("app/text"), "settled");
 }
@@ -154,7 +164,7 @@ fn newer_templates_reach_an_older_project_and_its_folder_around_the_users_edits(
     assert_ne!(versions[0]["template_hash"], versions[2]["template_hash"]);
 
     set_template(&home, "GUIDE.md", &LINES.replace("one", "in the template"));
-    home.tenon(&["rerender", "briefs"]).exits(0).says("conflict in GUIDE.md");
+    home.tenon(&["rerender", "briefs"]).exits(1).says("conflict in GUIDE.md");
     home.tenon(&["show", "briefs", "GUIDE.md"])
         .says("<<<<<<< yours\nin the library\n=======\nin the template\n");
 }
@@ -186,7 +196,8 @@ fn an_imported_agent_project_is_recognised_and_takes_newer_templates_with_both_s
     set_template(&home, "NEWS.md", "news\n");
     let imported = home.ask(&["import", "found"]);
     assert_eq!((&imported["kind"], &imported["framework"]), (&json!("agents"), &json!("react")));
-    assert_eq!(each(&home.ask(&["rerender", "found", "-o", "found"])["conflicts"], "path"), ["GUIDE.md"]);
+    let done = home.attempt(&["rerender", "found", "-o", "found"]).exits(1).json();
+    assert_eq!((each(&done["conflicts"], "path"), &done["verdict"]), (vec!["GUIDE.md"], &json!("unchecked")));
     assert_eq!(home.read("found/GUIDE.md"), "<<<<<<< yours\nold\n=======\nnew\n>>>>>>> tenon\n");
     assert_eq!(home.read("found/NEWS.md"), "news\n");
 }

@@ -1,4 +1,4 @@
-//! Newer formats, damage, backups. Migrations are tested beside their code, since format 1 has none yet.
+//! Newer formats, damage, backups. Migrations are tested in `formats`, and beside their code.
 
 use std::fs;
 use std::path::Path;

@@ -103,8 +103,9 @@ fn a_zip_from_macos_is_streamed_wrapped_in_a_folder_and_silent_about_utf_8() {
     home.write("Archive.zip", archive(&entries.map(|entry| Entry { flags: STREAMED, ..entry })));
     home.ask(&["import", "Archive.zip"]);
     let mut expected = folder(&[("cafe\u{301}.txt", "nfd")]);
-    expected.extend(["run.sh", "start"].map(|name| (name.into(), (b"#!/bin/sh".into(), true))));
+    expected.insert("run.sh".into(), (b"#!/bin/sh".into(), true));
     assert_eq!(home.exported(&["app"]), expected);
+    assert_eq!(home.ask(&["show", "app"])["files"][2]["link"], "run.sh");
 }
 
 #[test]

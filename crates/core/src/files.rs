@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
+use crate::links::Links;
 use crate::{Error, Result};
 
 /// A relative path with `/` between its parts, which cannot leave the project on any system.
@@ -95,6 +96,16 @@ impl File {
         Self { bytes: bytes.into(), ..Self::default() }
     }
 
+    /// A symbolic link that says `target`.
+    pub fn link_to(target: impl Into<String>) -> Self {
+        Self { link: true, ..Self::new(target.into()) }
+    }
+
+    /// Whether two files, or absences, are equal apart from who may read them.
+    pub fn same(a: Option<&Self>, b: Option<&Self>) -> bool {
+        a.map(|a| (&a.bytes, a.executable, a.link)) == b.map(|b| (&b.bytes, b.executable, b.link))
+    }
+
     /// The contents, if they are UTF-8.
     pub fn text(&self) -> Option<&str> {
         std::str::from_utf8(&self.bytes).ok()
@@ -102,8 +113,12 @@ impl File {
 }
 
 /// Files in the order of their paths.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Files(BTreeMap<ProjectPath, File>);
+#[derive(Debug, Clone, Default)]
+pub struct Files {
+    files: BTreeMap<ProjectPath, File>,
+    /// The links that [`Files::with_copies`] replaced.
+    copied: Links,
+}
 
 impl Files {
     pub fn new() -> Self {
@@ -118,14 +133,29 @@ impl Files {
             .collect()
     }
 
-    /// Sets a file's contents, keeping its executable bit.
+    /// The files as a program that follows links finds them: each link is replaced by a copy of what it leads to.
+    /// [`crate::links::restore`] is the way back.
+    pub fn with_copies(&self) -> Self {
+        let copied = Links::of(self);
+        let plain =
+            self.iter().filter(|(_, file)| !file.link).map(|(path, file)| (path.clone(), file.clone()));
+        let copies = copied.aliases(self).map(|(alias, real)| (alias, self[real].clone()));
+        let files = plain.chain(copies).collect();
+        Self { files, copied }
+    }
+
+    /// Sets a file's contents, keeping its permissions. A copy that stands for a link changes with its original.
     pub fn write(&mut self, path: ProjectPath, bytes: impl Into<Bytes>) {
-        let executable = self.0.get(&path).is_some_and(|file| file.executable);
-        self.0.insert(path, File { executable, ..File::new(bytes) });
+        let old = self.files.get(&path).cloned().unwrap_or_default();
+        let file = File { bytes: bytes.into(), link: false, ..old };
+        for name in self.copied.names_of(&path) {
+            self.files.insert(name, file.clone());
+        }
+        self.files.insert(path, file);
     }
 
     pub fn text(&self, path: &str) -> Option<&str> {
-        self.0.get(path)?.text()
+        self.files.get(path)?.text()
     }
 
     /// The files inside `folder`, with paths relative to it.
@@ -137,34 +167,43 @@ impl Files {
         self.values().map(|file| file.bytes.len() as u64).sum()
     }
 
-    /// One hash over every path, executable bit and byte.
+    /// One hash over every path, link, executable bit and byte.
     pub fn hash(&self) -> String {
         let mut hasher = Sha256::new();
         for (path, file) in self.iter() {
-            hasher.update(format!("{path}\0{}\0{}\0", file.executable, file.bytes.len()));
+            let kind = if file.link { "link".into() } else { file.executable.to_string() };
+            hasher.update(format!("{path}\0{kind}\0{}\0", file.bytes.len()));
             hasher.update(&file.bytes);
         }
         hex(&hasher.finalize())
     }
 }
 
+impl PartialEq for Files {
+    fn eq(&self, other: &Self) -> bool {
+        self.files == other.files
+    }
+}
+
+impl Eq for Files {}
+
 impl Deref for Files {
     type Target = BTreeMap<ProjectPath, File>;
 
     fn deref(&self) -> &Self::Target {
-        &self.0
+        &self.files
     }
 }
 
 impl DerefMut for Files {
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+        &mut self.files
     }
 }
 
 impl FromIterator<(ProjectPath, File)> for Files {
     fn from_iter<I: IntoIterator<Item = (ProjectPath, File)>>(files: I) -> Self {
-        Self(files.into_iter().collect())
+        Self { files: files.into_iter().collect(), copied: Links::default() }
     }
 }
 
@@ -173,7 +212,7 @@ impl IntoIterator for Files {
     type IntoIter = std::collections::btree_map::IntoIter<ProjectPath, File>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
+        self.files.into_iter()
     }
 }
 

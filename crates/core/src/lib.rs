@@ -12,6 +12,7 @@ mod files;
 mod finding;
 pub mod language;
 pub mod limits;
+pub mod links;
 pub mod planner;
 pub mod prompt;
 pub mod render;

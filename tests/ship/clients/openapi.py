@@ -105,6 +105,7 @@ call("read_file", id=project, path="notes.md")
 for name in "list_versions compare_versions version_patch export_project pull_project rerender_project".split():
     call(name, id=project)
 call("restore_version", id=project, version=1)
+assert call("version_conflicts", id=project) == []
 call("import_zip", name="copy.zip", base64=call("download_project", id=project)["base64"])
 copy = call("duplicate_project", id=project)["id"]
 for route in ("trash_project", "call_trash_project"):

@@ -450,7 +450,11 @@ path: string, written: Array<ProjectPath>, removed: Array<ProjectPath>,
 /**
  * Files that differ from the project's because the user edited or removed them there.
  */
-kept: Array<ProjectPath>, conflicts: Array<MergeConflict>, 
+kept: Array<ProjectPath>, 
+/**
+ * New ones, and earlier ones that are still unresolved.
+ */
+conflicts: Array<MergeConflict>, 
 /**
  * Anything else that the user should know, as sentences.
  */
@@ -483,6 +487,14 @@ export type FileEdit = { path: ProjectPath,
 text: string | null, };
 
 export type FileEntry = { path: ProjectPath, size: number, executable: boolean, 
+/**
+ * Only its owner may read it once it is exported.
+ */
+private: boolean, 
+/**
+ * The file's own path, if this one reaches it through a link.
+ */
+link: ProjectPath | null, 
 /**
  * The receipt locks it, so a change to it is an amendment.
  */
@@ -789,7 +801,11 @@ export type ProjectDownload = { file_name: string,
 /**
  * The ZIP.
  */
-base64: string, };
+base64: string, 
+/**
+ * The conflicts that its files still hold.
+ */
+conflicts: Array<MergeConflict>, };
 
 export type ProjectOrder = "best" | "updated" | "created" | "name";
 
@@ -1554,6 +1570,7 @@ export type Operations = {
   import_zip: { request: ImportZip; reply: Imported };
   export_project: { request: ExportProject; reply: Exported };
   download_project: { request: WhichVersion; reply: ProjectDownload };
+  version_conflicts: { request: WhichVersion; reply: Array<MergeConflict> };
   pull_project: { request: PullProject; reply: UpdatedProject };
   check_library: { request: Empty; reply: LibraryReport };
   get_settings: { request: Empty; reply: Settings };

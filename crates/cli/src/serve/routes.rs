@@ -159,6 +159,7 @@ async fn zip(State(server): State<Shared>, id: Id, query: Fields<Version>) -> Re
     let headers = [
         (header::CONTENT_TYPE, "application/zip".to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}")),
+        (header::HeaderName::from_static("tenon-conflicts"), download.conflicts.len().to_string()),
     ];
     Ok((headers, BASE64_STANDARD.decode(download.base64).map_err(Error::internal)?).into_response())
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization as _;
 
-use crate::{Error, Files, Finding, ProjectPath, Result};
+use crate::{Error, File, Files, Finding, ProjectPath, Result, links};
 
 /// Refuses files that Windows, or a disk that ignores case, could not hold as they are.
 pub fn check_names(files: &Files) -> Result<()> {
@@ -13,23 +13,62 @@ pub fn check_names(files: &Files) -> Result<()> {
 
 /// The same, for a folder that already holds `present`: those names are not held against it.
 pub fn check_new_names(files: &Files, present: &Files) -> Result<()> {
+    check_safe_among(files, present)?;
+    let message = "Nothing was written, because some names cannot be used on every system.";
+    refuse(
+        unportable(files, present),
+        message,
+        "Rename those files. `tenon export ID --zip FILE` keeps any such name.",
+    )
+}
+
+/// The names that Windows, or a disk that ignores case, could not hold beside those that are `present`.
+pub fn unportable<'a>(files: &'a Files, present: &Files) -> Vec<Finding> {
     let (old, new): (Vec<_>, Vec<_>) = files.keys().partition(|path| present.contains_key(*path));
     let mut seen = HashMap::new();
     for path in old {
         clash(path, &mut seen);
     }
-    let findings: Vec<Finding> = (new.into_iter())
-        .filter_map(|path| {
-            let fault = clash(path, &mut seen).or_else(|| path.as_str().split('/').find_map(fault))?;
-            Some(Finding::error("names", fault).in_file(path))
-        })
-        .collect();
+    let finding = |path: &'a ProjectPath| {
+        let fault = clash(path, &mut seen).or_else(|| path.as_str().split('/').find_map(fault))?;
+        Some(Finding::error("names", fault).in_file(path))
+    };
+    new.into_iter().filter_map(finding).collect()
+}
+
+/// Refuses what would do harm, or could not exist, wherever it was unpacked.
+pub(super) fn check_safe(files: &Files) -> Result<()> {
+    check_safe_among(files, &Files::new())
+}
+
+fn check_safe_among(files: &Files, present: &Files) -> Result<()> {
+    let hazard = |(path, file): (&ProjectPath, &File)| {
+        let is_gits = |name: &str| {
+            // Windows drops what follows a colon, and the dots and spaces at a name's end.
+            let name = name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']);
+            name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
+        };
+        let hazard = if !present.contains_key(path) && path.as_str().split('/').any(is_gits) {
+            // A hook or a setting written there would run at the user's next git command.
+            "That name belongs to git.".into()
+        } else if links::inside(files, path.as_str()).next().is_some() {
+            format!("{path} is both a file and a folder.")
+        } else if file.link && !file.text().is_some_and(|target| links::is_contained(path.as_str(), target)) {
+            "That link leads out of the project.".into()
+        } else {
+            return None;
+        };
+        Some(Finding::error("names", hazard).in_file(path))
+    };
+    let message = "Nothing was written, because some names cannot be used.";
+    refuse(files.iter().filter_map(hazard).collect(), message, "Rename or remove those files, and try again.")
+}
+
+fn refuse(findings: Vec<Finding>, message: &str, hint: &str) -> Result<()> {
     if findings.is_empty() {
         return Ok(());
     }
-    let message = "Nothing was written, because some names cannot be used on every system.";
-    Err(Error::input("unportable_names", message, "Rename those files and try again.")
-        .with_findings(findings))
+    Err(Error::input("unportable_names", message, hint).with_findings(findings))
 }
 
 /// Records the path and its folders, and says which earlier name one of them would collide with.
@@ -40,7 +79,6 @@ fn clash<'a>(path: &'a ProjectPath, seen: &mut HashMap<String, (&'a str, bool)>)
         let folded = entry.0.nfd().flat_map(char::to_lowercase).collect();
         match *seen.entry(folded).or_insert(entry) {
             first if first == entry => None,
-            (name, _) if name == entry.0 => Some(format!("{name} is both a file and a folder.")),
             (name, _) => Some(format!("{} and {name} are one name on Windows or macOS.", entry.0)),
         }
     })
@@ -55,9 +93,6 @@ fn fault(name: &str) -> Option<String> {
         Some(format!("Windows reserves the name {name} for a device."))
     } else if name.len() > 255 {
         Some("A name cannot be longer than 255 bytes.".into())
-    } else if name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1") {
-        // A hook or a setting written there would run at the user's next git command.
-        Some("That name belongs to git.".into())
     } else {
         None
     }

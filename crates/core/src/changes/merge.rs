@@ -6,7 +6,13 @@ use similar::TextMerge;
 use ts_rs::TS;
 
 use super::{differences, text};
-use crate::{File, Files, ProjectPath, sha256};
+use crate::{File, Files, ProjectPath, links, sha256};
+
+/// The lines that open and close a conflict in a text.
+const MARKERS: [&str; 2] = ["<<<<<<< yours", ">>>>>>> tenon"];
+/// What follows the name of a file that was set aside, before the start of its hash.
+const ASIDE: &str = ".tenon-";
+const ASIDE_DIGITS: usize = 8;
 
 /// A file that both sides changed in ways that do not fit together.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -31,14 +37,47 @@ pub fn merge(base: &Files, yours: &Files, new: &Files) -> Merged {
     for (path, base, new) in removed.into_iter().chain(written) {
         match (yours.get(path), new) {
             (yours, new) if yours == new => {}
-            (yours, None) if yours == base => drop(merged.files.remove(path)),
+            (yours, None) if File::same(yours, base) => drop(merged.files.remove(path)),
             (_, None) => merged.conflict(path, "You changed it and the project removed it. Yours is kept."),
+            (None, new) if File::same(base, new) => {}
             (None, Some(new)) => merged.add(path, new, base.is_some()),
+            (Some(yours), Some(new)) if yours.link || new.link => merged.choose(path, base, yours, new),
             (Some(yours), Some(new)) => merged.combine(path, base, yours, new),
         }
     }
     merged.conflicts.sort_by(|a, b| a.path.cmp(&b.path));
     merged
+}
+
+/// The conflicts that earlier merges left in `files`: markers, and files that were set aside.
+///
+/// Whatever looks like one in `original`, the project's first files, is the project's own text.
+pub fn unresolved(files: &Files, original: &Files) -> Vec<Conflict> {
+    let conflict = |(path, file): (&ProjectPath, &File)| {
+        if let Some(yours) = set_aside_from(path.as_str()).filter(|_| !original.contains_key(path)) {
+            let detail = format!("Take what you want from the project's side, and then remove {path}.");
+            return Some(Conflict { path: yours, detail });
+        }
+        let detail = "It still has both sides between <<<<<<< and >>>>>>>.";
+        let found = markers(file);
+        (found > 0 && found > original.get(path).map_or(0, markers))
+            .then(|| Conflict { path: path.clone(), detail: detail.into() })
+    };
+    files.iter().filter_map(conflict).collect()
+}
+
+fn markers(file: &File) -> usize {
+    let text = file.text().filter(|text| MARKERS.iter().any(|marker| text.contains(marker)));
+    text.unwrap_or_default().lines().filter(|line| MARKERS.contains(line)).count()
+}
+
+/// The path that a file had before a merge set it, or its folder, aside.
+pub fn set_aside_from(path: &str) -> Option<ProjectPath> {
+    let (head, tail) = path.rsplit_once(ASIDE)?;
+    let (hash, rest) = tail.split_at_checked(ASIDE_DIGITS)?;
+    let is_aside =
+        hash.bytes().all(|digit| digit.is_ascii_hexdigit()) && (rest.is_empty() || rest.starts_with('/'));
+    ProjectPath::new(format!("{head}{rest}")).ok().filter(|_| is_aside)
 }
 
 impl Merged {
@@ -50,13 +89,7 @@ impl Merged {
         let name = path.as_str();
         let file_above =
             name.match_indices('/').map(|(end, _)| end).find(|end| self.files.contains_key(&name[..*end]));
-        let inside = format!("{name}/");
-        let from = (std::ops::Bound::Included(inside.as_str()), std::ops::Bound::Unbounded);
-        let is_folder = self
-            .files
-            .range::<str, _>(from)
-            .next()
-            .is_some_and(|(next, _)| next.as_str().starts_with(&inside));
+        let is_folder = links::inside(&self.files, name).next().is_some();
         if let Some(end) = file_above.or(is_folder.then_some(name.len())) {
             return self.set_aside(path, end, new, "A file, link or folder of yours is in its way.");
         }
@@ -66,7 +99,23 @@ impl Merged {
         }
     }
 
+    /// A link has no lines to merge, so one side must have left it alone.
+    fn choose(&mut self, path: &ProjectPath, base: Option<&File>, yours: &File, new: &File) {
+        if File::same(base, Some(yours)) {
+            self.files.insert(path.clone(), new.clone());
+        } else if !base.is_some_and(|base| (base.link, &base.bytes) == (new.link, &new.bytes)) {
+            self.set_aside(
+                path,
+                path.as_str().len(),
+                new,
+                "Both sides changed it, and one is not a plain file.",
+            );
+        }
+    }
+
     fn combine(&mut self, path: &ProjectPath, base: Option<&File>, yours: &File, new: &File) {
+        let base = base.filter(|base| !base.link);
+        let private = yours.private || new.private;
         let you_set_mode = base.map_or(yours.executable, |base| base.executable != yours.executable);
         let executable = if you_set_mode { yours.executable } else { new.executable };
         let is_base = |file: &File| base.is_some_and(|base| base.bytes == file.bytes);
@@ -92,13 +141,13 @@ impl Merged {
                 "Both sides changed it, and it is not text.",
             );
         };
-        self.files.insert(path.clone(), File { executable, ..File::new(bytes) });
+        self.files.insert(path.clone(), File { bytes, executable, private, link: false });
     }
 
     /// Keeps the project's file under a name that differs at `end`. The hash makes a name that nothing else has.
     fn set_aside(&mut self, path: &ProjectPath, end: usize, new: &File, why: &str) {
         let (head, rest) = path.as_str().split_at(end);
-        let aside = ProjectPath::new(format!("{head}.tenon-{}{rest}", &sha256(&new.bytes)[..8]));
+        let aside = ProjectPath::new(format!("{head}{ASIDE}{}{rest}", &sha256(&new.bytes)[..ASIDE_DIGITS]));
         let aside = aside.expect("a longer name is still inside the project");
         self.conflict(path, format!("{why} Yours is kept; the project's is {aside}."));
         self.files.insert(aside, new.clone());
@@ -156,6 +205,29 @@ mod tests {
         assert!(yours.iter().all(|(path, file)| merged.files[path] == *file));
         assert!(new.values().all(|file| merged.files.values().any(|kept| kept == file)));
         crate::archive::check_names(&merged.files).unwrap();
+        let paths = |conflicts: &[Conflict]| conflicts.iter().map(|it| it.path.clone()).collect::<Vec<_>>();
+        assert_eq!(paths(&unresolved(&merged.files, &base)), paths(&merged.conflicts));
+    }
+
+    #[test]
+    fn only_markers_that_a_merge_left_are_unresolved() {
+        let marked = "<<<<<<< yours\r\nx\r\n=======\r\ny\r\n>>>>>>> tenon\r\n";
+        let original = Files::of([("manual", marked)]).unwrap();
+        let cases = [
+            ("a", marked, 1),
+            ("a", "x\n>>>>>>> tenon\n", 1),
+            ("a", "<<<<<<< HEAD\nsee `<<<<<<< yours`\n", 0),
+            ("a.tenon-export", "", 0),
+            ("manual", marked, 0),
+            ("manual", &marked.repeat(2), 1),
+        ];
+        for (path, text, count) in cases {
+            assert_eq!(
+                unresolved(&Files::of([(path, text)]).unwrap(), &original).len(),
+                count,
+                "{path} {text:?}"
+            );
+        }
     }
 
     #[test]

@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use crate::{File, Files, ProjectPath};
 
-pub use merge::{Conflict, Merged, merge};
+pub use merge::{Conflict, Merged, merge, set_aside_from, unresolved};
 pub use withhold::{Patch, patch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -35,7 +35,7 @@ pub struct FileChange {
     pub removed: u32,
 }
 
-/// Each path whose bytes or executable bit differ, with its file before and after.
+/// Each path whose bytes, kind or permissions differ, with its file before and after.
 pub fn differences<'a>(
     before: &'a Files,
     after: &'a Files,

@@ -1,4 +1,4 @@
-//! Patches in git's format, with modes, empty files and binary files.
+//! Patches in git's format, with modes, links, empty files and binary files.
 
 use std::io::Write as _;
 
@@ -6,8 +6,21 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use similar::DiffTag;
 
-use super::LineDiff;
-use crate::{File, ProjectPath};
+use super::{LineDiff, differences};
+use crate::{File, Files, ProjectPath};
+
+/// The changes that a patch can state. Git knows nothing of who may read a file, and has no change from a file to a
+/// link, only a removal and an addition.
+pub(super) fn steps<'a>(
+    before: &'a Files,
+    after: &'a Files,
+) -> impl Iterator<Item = (&'a ProjectPath, Option<&'a File>, Option<&'a File>)> {
+    differences(before, after).flat_map(|(path, old, new)| match old.zip(new) {
+        _ if File::same(old, new) => Vec::new(),
+        Some((a, b)) if a.link != b.link => vec![(path, old, None), (path, None, new)],
+        _ => vec![(path, old, new)],
+    })
+}
 
 /// One file's change, as `git apply` takes it.
 pub(super) fn section(path: &ProjectPath, old: Option<&File>, new: Option<&File>) -> String {
@@ -45,7 +58,11 @@ fn names(path: &ProjectPath) -> [String; 2] {
 }
 
 fn mode(file: &File) -> &'static str {
-    if file.executable { "100755" } else { "100644" }
+    match file {
+        File { link: true, .. } => "120000",
+        File { executable: true, .. } => "100755",
+        _ => "100644",
+    }
 }
 
 /// A project's paths hold no backslash or control character, so only a quote needs escaping.

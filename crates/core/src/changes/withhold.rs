@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag};
 
-use super::patch::{binary_hunk, header, hunks, section};
-use super::{LineDiff, differences};
+use super::LineDiff;
+use super::patch::{binary_hunk, header, hunks, section, steps};
 use crate::secrets::{PLAIN_MARKER, Secrets};
 use crate::{File, Files};
 
@@ -25,7 +25,7 @@ pub fn patch(before: &Files, after: &Files) -> Patch {
     let mut secrets = Secrets::of(before);
     secrets.learn_files(after);
     let (mut patch, mut comments) = (Patch::default(), String::new());
-    for (path, old, new) in differences(before, after) {
+    for (path, old, new) in steps(before, after) {
         let kind = [new, old].into_iter().flatten().find_map(|file| secrets.in_file(path.as_str(), file));
         let is_same = old.map(|file| &file.bytes) == new.map(|file| &file.bytes);
         let Some(kind) = kind.filter(|_| !is_same) else {

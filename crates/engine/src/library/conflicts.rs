@@ -4,7 +4,7 @@ use tenon_core::changes::Conflict;
 use tenon_core::text::count;
 
 use super::{Exported, Project, Standing};
-use crate::{Assessment, Error, ErrorKind, Finding, ProjectPath};
+use crate::{Assessment, Error, ErrorKind, File, Files, Finding, ProjectPath};
 
 /// The check that a conflict's finding names.
 const CHECK: &str = "conflicts";
@@ -29,6 +29,23 @@ pub fn conflict_error(exports: &[Exported]) -> Option<Error> {
     let Exported { conflicts, .. } = exports.iter().find(|exported| !exported.conflicts.is_empty())?;
     let hint = "Resolve them in the exported files, then verify those.";
     Some(Error::new(ErrorKind::Stopped, CHECK, summary(conflicts), hint).with_findings(findings(conflicts)))
+}
+
+/// What an export with conflicts writes in place of each file of the project that states a verdict.
+pub(super) fn withhold_reports(files: &Files, conflicts: &[Conflict]) -> Files {
+    let notices = [
+        (
+            ".tenon/report.md",
+            "# No verdict\n\nThese files were exported with conflicts, so the project's report does not apply to them.\n\
+             Resolve the conflicts, then run `tenon verify` on this folder.\n",
+        ),
+        (".tenon/execution_result.json", "{\n  \"verdict\": \"unchecked\",\n  \"basis\": null\n}\n"),
+    ];
+    let replace = |(path, notice): (&str, &'static str)| {
+        let (path, report) = files.get_key_value(path).filter(|(_, report)| !report.link)?;
+        Some((path.clone(), File { bytes: notice.into(), ..report.clone() }))
+    };
+    notices.into_iter().filter(|_| !conflicts.is_empty()).filter_map(replace).collect()
 }
 
 impl Project {

@@ -1,14 +1,16 @@
 //! Exporting to a folder that the library remembers, and pulling the user's edits back from it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use tenon_core::archive;
 use tenon_core::changes::{self, Conflict};
 use tenon_core::secrets::{self, SecretFile};
 
-use super::disk::{self, Target};
-use super::import::Gathered;
-use super::{LeftOut, Library, Updated, read_folder};
+use super::conflicts::withhold_reports;
+use super::disk::{self, Probed, Target};
+use super::import::{Gathered, read_with_links};
+use super::{LeftOut, Library, Updated};
 use crate::{Error, File, Files, LocalPath, ProjectPath, Result};
 
 /// What an export did to a folder.
@@ -26,8 +28,7 @@ struct Known {
     /// The project as the folder last received it.
     base: Files,
     /// What is there now, at those paths and at the ones that are coming.
-    files: Files,
-    obstacles: Files,
+    found: Probed,
 }
 
 impl Library {
@@ -41,7 +42,7 @@ impl Library {
         )?;
         base.extend(pending.into_iter().filter(|(path, file)| found.files.get(path) == Some(file)));
         let is_ours = base.keys().any(|path| found.files.contains_key(path));
-        Ok(is_ours.then_some(Known { base, files: found.files, obstacles: found.obstacles }))
+        Ok(is_ours.then_some(Known { base, found }))
     }
 
     /// Takes the folder for an export of this project, or refuses without having written to it.
@@ -59,22 +60,38 @@ impl Library {
 
     /// `target` is the claim on `root`.
     pub(super) fn export(&self, id: &str, files: &Files, root: &Path, target: Target) -> Result<Delivery> {
-        let (base, mut before, obstacles) = match self.recognise(id, root, files)? {
-            Some(known) => (Some(known.base), known.files, known.obstacles),
-            None if target.is_empty()? => (None, Files::new(), Files::new()),
-            None => return Err(disk::not_empty(root)),
-        };
+        let mut files = if disk::HAS_LINKS { files.clone() } else { files.with_copies() };
+        let (base, Probed { files: mut before, obstacles, set_aside }) =
+            match self.recognise(id, root, &files)? {
+                Some(known) => (Some(known.base), known.found),
+                None if target.is_empty()? => (None, Probed::default()),
+                None => return Err(disk::not_empty(root)),
+            };
         archive::check_new_names(
-            files,
+            &files,
             &before.clone().into_iter().chain(base.clone().into_iter().flatten()).collect(),
         )?;
         before.extend(obstacles);
-        let merged = changes::merge(base.as_ref().unwrap_or(&Files::new()), &before, files);
+        let mut merged = changes::merge(base.as_ref().unwrap_or(&Files::new()), &before, &files);
+        let whole_folder = set_aside.into_iter().chain(merged.files.clone()).collect();
+        let conflicts = self.conflicts(id, &whole_folder, std::mem::take(&mut merged.conflicts))?;
+        // The notices become part of the base, so a pull leaves them behind and a later export replaces them.
+        for (path, notice) in withhold_reports(&files, &conflicts) {
+            if let Some(report) =
+                merged.files.get_mut(&path).filter(|report| report.bytes == files[&path].bytes)
+            {
+                report.bytes = notice.bytes.clone();
+                files.insert(path, notice);
+            }
+        }
         let mut delivery = Delivery::default();
-        // A full or read-only library must not keep the user from their files. But a merge that it could not
+        // A full, read-only or partly damaged library must not keep the user from their files. But a merge that it could not
         // record would be made a second time.
-        let is_recorded = match self.begin_export(id, root, base.as_ref(), files) {
-            Err(error) if base.is_none() && matches!(&*error.code, "disk_full" | "library_unwritable") => {
+        let is_recorded = match self.begin_export(id, root, base.as_ref(), &files) {
+            Err(error)
+                if base.is_none()
+                    && matches!(&*error.code, "disk_full" | "library_unwritable" | "library_damaged") =>
+            {
                 delivery
                     .notes
                     .push("The library cannot be written to, so it will not remember this folder.".into());
@@ -91,12 +108,12 @@ impl Library {
         for (path, _, new) in changes::differences(&before, &merged.files) {
             if new.is_some() { &mut delivery.written } else { &mut delivery.removed }.push(path.clone());
         }
+        let in_conflict: HashSet<_> = conflicts.iter().map(|conflict| &conflict.path).collect();
         let is_kept = |path: &&ProjectPath| {
-            merged.files.get(*path) != files.get(*path)
-                && !merged.conflicts.iter().any(|conflict| conflict.path == **path)
+            !File::same(merged.files.get(*path), files.get(*path)) && !in_conflict.contains(*path)
         };
         delivery.kept = files.keys().filter(is_kept).cloned().collect();
-        Ok(Delivery { conflicts: merged.conflicts, ..delivery })
+        Ok(Delivery { conflicts, ..delivery })
     }
 
     pub(super) fn pull_from(&self, id: &str, root: &Path) -> Result<Updated> {
@@ -114,13 +131,12 @@ impl Library {
                 "`tenon show ID` lists its folders; `tenon import` takes any other.",
             ));
         };
-        let mut found = read_folder(&LocalPath::new(root))?;
+        let mut found = read_with_links(&LocalPath::new(root))?;
         // As in git, a file that the project has stays in it even if it is now ignored.
-        found.left_out.retain(|left| !known.files.contains_key(left.path.as_str()));
-        found.files.extend(known.files);
+        found.left_out.retain(|left| !known.found.files.contains_key(left.path.as_str()));
+        found.files.extend(known.found.files);
         leave_filled_in(&mut found, &known.base);
-        let (project, changed, conflicts) = self.pull(id, root, &known.base, &found.files)?;
-        Ok(Updated { project, changed, conflicts, left_out: found.left_out })
+        Ok(Updated { left_out: found.left_out, ..self.pull(id, root, &known.base, &found.files)? })
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use tenon_core::secrets::Secrets;
 use tenon_sandbox::host;
 
-use super::import::{BUILD, SECRETS};
-use super::read_folder;
+use super::disk;
+use super::import::{BUILD, SECRETS, read_with_links};
 use crate::{Error, LocalPath, Result};
 
 /// Fails before anything is written if a repository could not be started afterwards.
@@ -30,7 +30,7 @@ pub(super) fn start_repository(root: &Path, message: &str) -> Vec<String> {
 }
 
 fn commit(root: &Path, message: &str) -> Result<Vec<String>, Box<dyn std::error::Error>> {
-    let found = read_folder(&LocalPath::new(root))?;
+    let found = read_with_links(&LocalPath::new(root))?;
     let secrets = Secrets::of(&found.files);
     let mut notes = vec!["Started a git repository, with the files as its first commit.".to_owned()];
     let (mut committed, mut excluded) = (Vec::new(), String::new());
@@ -51,6 +51,10 @@ fn commit(root: &Path, message: &str) -> Result<Vec<String>, Box<dyn std::error:
         excluded += &pattern(&left.path);
     }
     fs::create_dir_all(root.join(".git/info"))?;
+    // Git keeps a copy of each file that anyone may read.
+    if found.files.values().any(|file| file.private) {
+        disk::make_private(&root.join(".git"));
+    }
     fs::write(root.join(".git/info/exclude"), excluded)?;
     host::git_init(root, &committed, &secrets.redact(message))?;
     Ok(notes)

@@ -52,6 +52,7 @@ operations! {
     import_zip(ImportZip) -> Imported => anyone;
     export_project(ExportProject) -> Exported => anyone;
     download_project(WhichVersion) -> Download => anyone;
+    version_conflicts(WhichVersion) -> Vec<Conflict> => anyone;
     pull_project(PullProject) -> Updated => anyone;
     check_library(Empty) -> LibraryReport => anyone;
 }

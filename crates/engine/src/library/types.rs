@@ -88,6 +88,10 @@ pub struct FileEntry {
     pub path: ProjectPath,
     pub size: u64,
     pub executable: bool,
+    /// Only its owner may read it once it is exported.
+    pub private: bool,
+    /// The file's own path, if this one reaches it through a link.
+    pub link: Option<ProjectPath>,
     /// The receipt locks it, so a change to it is an amendment.
     pub locked: bool,
 }

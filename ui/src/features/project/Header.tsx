@@ -28,7 +28,7 @@ import { Action, Dropdown, Separator } from "../../components/Menus";
 import { VerdictBadge } from "../../components/Verdict";
 import { trash } from "../library/actions";
 import { StarButton } from "../library/StarButton";
-import { exportAs, openInEditor, reportExport, reportUpdate } from "./exporting";
+import { exportAs, openInEditor, reportExport, reportUpdate, warnOfConflicts } from "./exporting";
 
 export function Header({ project }: { project: Project }) {
   const { id, name, version, folders } = project;
@@ -100,7 +100,10 @@ export function Header({ project }: { project: Project }) {
 
 function Export({ project: { id, name, folders, version } }: { project: Project }) {
   const format = useShared().settings?.export_format;
-  const saveZip = () => reportExport(native("export_zip", { request: { id }, name }));
+  const saveZip = () => {
+    const saving = native("export_zip", { request: { id }, name });
+    reportExport(onDesktop ? saving : saving.then(() => warnOfConflicts(id)).then(() => null));
+  };
   const usual = onDesktop ? () => exportAs({ id }) : saveZip;
   useCommand("export", { title: "Export this project", keys: "E", run: usual });
   const look = version === null ? undefined : "primary";

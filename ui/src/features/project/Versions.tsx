@@ -1,7 +1,7 @@
 import { Download, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { attempt, toast } from "../../app/toasts";
-import { call, native } from "../../backend";
+import { call, native, onDesktop } from "../../backend";
 import type { Reply } from "../../backend/host";
 import type { Project } from "../../backend/types";
 import { useQuery } from "../../backend/useQuery";
@@ -13,6 +13,7 @@ import { Empty, Loaded } from "../../components/States";
 import { VerdictBadge } from "../../components/Verdict";
 import { VirtualList } from "../../components/VirtualList";
 import { Diff } from "../../editor";
+import { warnOfConflicts } from "./exporting";
 
 type Comparison = Reply<"compare_versions">;
 
@@ -28,6 +29,7 @@ export function Versions({ project: { id, name, version } }: { project: Project 
   const savePatch = async () => {
     const path = await native("export_patch", { request: { id, from, to }, name });
     if (path) toast({ title: "Saved the patch", details: [path], tone: "good" });
+    if (path || !onDesktop) await warnOfConflicts(id, to);
   };
   return (
     <Loaded query={versions}>

@@ -1,12 +1,25 @@
 import { openSettings } from "../../app/navigation";
 import { attempt, toast } from "../../app/toasts";
-import { native } from "../../backend";
+import { call, native } from "../../backend";
 import type { Reply, Request } from "../../backend/host";
 import { count } from "../../components/format";
 
 type Conflict = { path: string; detail: string };
 
 const conflictLines = (conflicts: Conflict[]) => conflicts.map(({ path, detail }) => `${path}: ${detail}`);
+
+const NO_VERDICT = "These files have no verdict until the conflicts are resolved.";
+
+/** For a patch or a download, whose reply is only the file. */
+export async function warnOfConflicts(id: string, version?: number) {
+  const conflicts = await call("version_conflicts", { id, version });
+  if (conflicts.length === 0) return;
+  toast({
+    title: `Saved with ${count(conflicts.length, "conflict")}`,
+    tone: "warn",
+    details: [...conflictLines(conflicts), NO_VERDICT],
+  });
+}
 
 /** Says where an export went, and offers to show it. */
 export function reportExport(exporting: Promise<Reply<"export_project"> | null>) {
@@ -19,6 +32,7 @@ export function reportExport(exporting: Promise<Reply<"export_project"> | null>)
       details: [
         path,
         ...conflictLines(conflicts),
+        ...(conflicts.length > 0 ? [NO_VERDICT] : []),
         ...(kept.length > 0 ? [`Kept your changes to ${count(kept.length, "file")}.`] : []),
         ...notes,
       ],

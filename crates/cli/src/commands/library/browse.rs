@@ -239,7 +239,10 @@ fn contents(project: &Project) -> String {
     text.extend(roles.map(|(role, cost)| format!("The {role}: {cost}\n")));
     let total = project.files.iter().map(|file| file.size).sum();
     let _ = writeln!(text, "{}, {}", count(project.files.len(), "file"), size(total));
-    text.extend(project.files.iter().take(FILES_SHOWN).map(|file| format!("  {}\n", file.path)));
+    text.extend(project.files.iter().take(FILES_SHOWN).map(|file| match &file.link {
+        Some(real) => format!("  {} -> {real}\n", file.path),
+        None => format!("  {}\n", file.path),
+    }));
     if project.files.len() > FILES_SHOWN {
         let _ = writeln!(text, "  and {} more, which --json lists", project.files.len() - FILES_SHOWN);
     }

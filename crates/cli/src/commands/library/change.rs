@@ -2,6 +2,7 @@
 
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use clap::{ArgGroup, Subcommand};
 use tenon_engine::library::{
@@ -89,7 +90,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
+pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     let update = async |update| {
         out.result(&engine.update_project(update).await?, |project| table(std::slice::from_ref(project)));
         Ok::<_, Error>(())
@@ -106,7 +107,9 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
             transfer::check(engine, Some(&id), &to).await?;
             let mut rendered = engine.rerender_project(WhichProject { id }).await?;
             transfer::deliver(engine, out, &mut rendered.project, &to).await?;
+            rendered.conflicts = rendered.project.conflicts();
             out.result(&rendered, |rendered| transfer::updated(rendered, "The project is up to date."));
+            return Ok(transfer::status(&rendered.conflicts));
         }
         Command::Rename { id, name } => {
             update(UpdateProject { id, name: Some(name), ..Default::default() }).await?
@@ -126,7 +129,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
             format!("Moved {} to the trash. To undo that: tenon trash restore {}", project.name, project.id)
         }),
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn saved(project: &Project) -> String {

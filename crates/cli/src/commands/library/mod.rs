@@ -29,12 +29,11 @@ pub enum Command {
 
 pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     match command {
-        Command::Browse(command) => browse::run(command, engine, out).await,
+        Command::Browse(command) => browse::run(command, engine, out).await.map(|()| ExitCode::SUCCESS),
         Command::Transfer(command) => transfer::run(command, engine, out).await,
         Command::Change(command) => change::run(command, engine, out).await,
-        Command::Upkeep(command) => upkeep::run(command, engine, out).await,
+        Command::Upkeep(command) => upkeep::run(command, engine, out).await.map(|()| ExitCode::SUCCESS),
     }
-    .map(|()| ExitCode::SUCCESS)
 }
 
 /// The name that an enum's value has in JSON.

@@ -2,11 +2,13 @@
 
 use std::fmt::Write as _;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::json;
 use tenon_engine::library::{
-    CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, count,
+    CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, WhichVersion,
+    count,
 };
 use tenon_engine::{Engine, LocalPath, Result};
 
@@ -19,7 +21,7 @@ pub enum Command {
     /// Write a project as a folder, a ZIP or a patch
     ///
     /// The folder must be new or empty, or one that this project was exported to or imported from. Your edits there are
-    /// merged with the project's changes.
+    /// merged with the project's changes; if any conflict, they are listed and the exit status is 1.
     #[command(
         after_help = "Examples:\n  tenon export notes -o notes --git\n  tenon export notes --zip notes.zip"
     )]
@@ -62,10 +64,12 @@ pub struct Export {
     git: bool,
 }
 
-pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
+pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     match command {
         Command::Export(Export { id, patch: Some(to), version, .. }) => {
-            patch(engine, out, CompareVersions { id, from: None, to: version }, to).await?;
+            let left = engine.version_conflicts(WhichVersion { id: id.clone(), version }).await?;
+            patch(engine, out, CompareVersions { id, from: None, to: version }, to, &left).await?;
+            Ok(status(&left))
         }
         Command::Export(Export { id, to, version, git, .. }) => {
             if to.output.is_some() && to.zip.is_some() {
@@ -75,6 +79,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
                 export(engine, ExportProject { id, version, git: Some(git), ..Default::default() }, &to)
                     .await?;
             out.result(&done.first(), |_| done.iter().map(report).collect());
+            Ok(status(done.iter().flat_map(|exported| &exported.conflicts)))
         }
         Command::Import { path, name } => {
             out.result(&engine.import_path(LocalPath::new(path), name).await?, |imported| {
@@ -87,6 +92,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
                     left_out(&imported.left_out)
                 )
             });
+            Ok(ExitCode::SUCCESS)
         }
         Command::Pull { id, folder } => {
             let pulled = match folder {
@@ -94,12 +100,23 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<()> {
                 None => engine.pull_project(PullProject { id, folder: None }).await?,
             };
             out.result(&pulled, |pulled| updated(pulled, "The folder has no new edits."));
+            Ok(status(&pulled.conflicts))
         }
     }
-    Ok(())
 }
 
-async fn patch(engine: &Engine, out: Output, request: CompareVersions, to: PathBuf) -> Result<()> {
+/// A command that leaves a conflict has not succeeded.
+pub fn status<'a>(conflicts: impl IntoIterator<Item = &'a Conflict>) -> ExitCode {
+    ExitCode::from(u8::from(conflicts.into_iter().next().is_some()))
+}
+
+async fn patch(
+    engine: &Engine,
+    out: Output,
+    request: CompareVersions,
+    to: PathBuf,
+    left: &[Conflict],
+) -> Result<()> {
     let is_printed = to.as_os_str() == "-";
     let patch = if is_printed {
         engine.patch(request).await?
@@ -108,12 +125,17 @@ async fn patch(engine: &Engine, out: Output, request: CompareVersions, to: PathB
     };
     patch.withheld.iter().for_each(|note| out.note(note));
     if !is_printed {
-        let written = json!({ "path": to.to_string_lossy(), "withheld": patch.withheld });
+        let written = json!({ "path": to.to_string_lossy(), "withheld": patch.withheld, "conflicts": left });
         out.result(&written, |_| format!("Wrote {}.", to.display()));
     } else if out.json {
-        out.result(&json!({ "patch": patch.text, "withheld": patch.withheld }), |_| String::new());
+        out.result(&json!({ "patch": patch.text, "withheld": patch.withheld, "conflicts": left }), |_| {
+            String::new()
+        });
     } else {
         print_exactly(out, patch.text.as_bytes())?;
+    }
+    if !left.is_empty() {
+        out.note(conflicts(left).trim_end());
     }
     Ok(())
 }

@@ -1,19 +1,24 @@
 //! Writing to the user's folders: all or nothing, and never over what is theirs.
 
+mod modes;
 mod probe;
+mod single;
 mod staging;
 mod target;
 
-use std::fs;
-use std::io::{self, Read as _, Write as _};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use tenon_core::{archive, changes};
+use tenon_core::{archive, changes, links};
 
 use self::staging::Staging;
-use crate::{Error, Files, LocalPath, Result};
+use super::import::read_with_links;
+use crate::{Error, File, Files, LocalPath, Result};
 
-pub(super) use probe::{identity, is_executable, probe};
+pub(super) use modes::{HAS_LINKS, create, identity, is_executable, is_private, make_private};
+pub(super) use probe::{Probed, link_target, probe};
+pub use single::write_zip;
+pub(super) use single::{Kind, check_zip};
 pub(super) use staging::STAGING;
 pub(super) use target::Target;
 
@@ -28,50 +33,21 @@ pub fn write_folder(files: &Files, to: &LocalPath) -> Result<()> {
 
 /// Turns the files that were read from a folder as `before` into `after`, unless someone has changed one since.
 pub(crate) fn change_folder(folder: &LocalPath, before: &Files, after: &Files) -> Result<()> {
-    archive::check_new_names(after, before)?;
     let root = resolve(folder.as_path())?;
     let target = Target::claim(&root)?;
-    let now = probe(&root, before)?.files;
-    match changes::differences(before, after).find(|(path, old, _)| now.get(*path) != *old) {
-        None => target.write(before, after),
-        Some((path, ..)) => {
-            let message = format!("Nothing was written, because {path} has changed meanwhile or is a link.");
-            Err(Error::input("file_changed", message, "Read it again, or change the file that it links to."))
+    let stored = read_with_links(folder)?.files;
+    let (now, mut changed) = (stored.with_copies(), stored.with_copies());
+    for (path, old, new) in changes::differences(before, after) {
+        if !File::same(now.get(path), old) {
+            let message = format!("Nothing was written, because {path} has changed meanwhile.");
+            return Err(Error::input("file_changed", message, "Read it again."));
         }
+        changed.remove(path);
+        changed.extend(new.map(|file| (path.clone(), file.clone())));
     }
-}
-
-/// Writes these files as a ZIP. It may replace an earlier ZIP, but no other file.
-pub fn write_zip(files: &Files, to: &LocalPath) -> Result<()> {
-    write_file(&resolve(to.as_path())?, &archive::zip(files)?, ZIP)
-}
-
-/// A kind of file, by its name and its first bytes.
-pub(super) type Signature = (&'static str, &'static [u8]);
-pub(super) const ZIP: Signature = ("ZIP", b"PK");
-pub(super) const PATCH: Signature = ("patch", b"diff ");
-
-pub(super) fn write_file(to: &Path, bytes: &[u8], kind: Signature) -> Result<()> {
-    let replaces = may_replace(to, kind)?;
-    place(to, |draft| {
-        let written = fs::File::create_new(draft).and_then(|mut file| {
-            file.write_all(bytes)?;
-            if replaces { file.sync_all() } else { Ok(()) }
-        });
-        written.map_err(|cause| failure(to, &cause))
-    })
-}
-
-/// Whether there is a file to replace. Refuses one of another kind.
-fn may_replace(path: &Path, (kind, signature): Signature) -> Result<bool> {
-    let Ok(existing) = path.metadata() else { return Ok(false) };
-    let mut start = Vec::new();
-    let read = |start| fs::File::open(path)?.take(signature.len() as u64).read_to_end(start);
-    if existing.is_file() && read(&mut start).is_ok() && (start.is_empty() || start == signature) {
-        return Ok(true);
-    }
-    let message = format!("{} exists and is not a {kind}, so it was left alone.", path.display());
-    Err(Error::input("file_exists", message, "Choose another name."))
+    let changed = links::restore(&stored, &changed)?;
+    archive::check_new_names(&changed, &stored)?;
+    target.write(&stored, &changed)
 }
 
 /// Has `make` build a file out of sight, then gives it its name in one step.
@@ -79,12 +55,6 @@ pub(super) fn place(to: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result
     let staging = Staging::beside(to).map_err(|cause| failure(to, &cause))?;
     make(&staging.draft())?;
     staging.publish(to).map_err(|cause| failure(to, &cause))
-}
-
-/// Fails now if writing a ZIP there would fail later.
-pub(super) fn check_zip(to: &Path) -> Result<()> {
-    may_replace(to, ZIP)?;
-    Staging::beside(to).map(drop).map_err(|cause| failure(to, &cause))
 }
 
 /// The one name of a place that may not exist yet: absolute, and with no link or `..` in it.

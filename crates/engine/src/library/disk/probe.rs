@@ -1,40 +1,55 @@
 //! Reading what a folder holds at the paths that a project has.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
 use std::io;
 use std::path::Path;
 
 use tenon_core::limits::PROJECT_BYTES;
+use tenon_core::{changes, links};
 
+use super::modes::{self, HAS_LINKS};
 use crate::library::import::unreadable;
 use crate::{File, Files, ProjectPath, Result};
 
-/// Stands for what is in a file's way and is not ours to read or replace. To a merge it is a binary file of the user's.
-const OBSTACLE: &[u8] = b"\0an obstacle";
+/// Stands for what is in a file's way and is not ours to read or replace. To a merge it is a link of the user's.
+const OBSTACLE: &str = "\0an obstacle";
 
+#[derive(Default)]
 pub(in crate::library) struct Probed {
     pub files: Files,
-    /// Links, devices, files where the project has a folder, and strangers in folders where it has a file.
+    /// Devices, links that lead outside, files or links where the project has a folder, and strangers in folders
+    /// where it has a file.
     pub obstacles: Files,
+    /// The names of what earlier merges set aside there, without their contents.
+    pub set_aside: Files,
 }
 
-/// Reads each path of `known` that is a plain file in `root`. Links are never followed.
+struct Listing {
+    /// Names are compared exactly, which opening them would not do on a disk that ignores case.
+    entries: HashMap<OsString, FileType>,
+    is_private: bool,
+}
+
+/// Reads each path of `known` that is a plain file in `root`, or a link that stays in it. Links are never followed.
 pub(in crate::library) fn probe(root: &Path, known: &Files) -> Result<Probed> {
-    let mut probed = Probed { files: Files::new(), obstacles: Files::new() };
-    // Names are compared exactly, which opening them would not do on a disk that ignores case.
-    let mut listings: HashMap<&str, HashMap<OsString, FileType>> = HashMap::new();
+    let mut probed = Probed::default();
+    let mut listings: HashMap<&str, Listing> = HashMap::new();
     for (path, expected) in known.iter() {
         let name = path.as_str();
-        let mut start = 0;
+        let (mut start, mut is_hidden) = (0, false);
         for end in name.match_indices('/').map(|(end, _)| end).chain([name.len()]) {
             let (folder, place) = (&name[..start], root.join(&name[..end]));
             let fail = |cause| unreadable(&place, &cause);
             if !listings.contains_key(folder) {
-                listings.insert(folder, list(&root.join(folder)).map_err(fail)?);
+                let place = root.join(folder);
+                let is_private =
+                    start > 0 && modes::is_private(&place.metadata().map_err(fail)?) == Some(true);
+                listings.insert(folder, Listing { entries: list(&place).map_err(fail)?, is_private });
             }
-            let Some(kind) = listings[folder].get(std::ffi::OsStr::new(&name[start..end])) else { break };
+            is_hidden |= listings[folder].is_private;
+            let Some(kind) = listings[folder].entries.get(OsStr::new(&name[start..end])) else { break };
             let obstacle = match (end == name.len(), kind.is_dir()) {
                 (false, true) => {
                     start = end + 1;
@@ -43,27 +58,68 @@ pub(in crate::library) fn probe(root: &Path, known: &Files) -> Result<Probed> {
                 (true, true) => {
                     stranger(root, name, known).map_err(fail)?.then(|| format!("{name}/\u{fffd}"))
                 }
-                _ if kind.is_file() && known.contains_key(&name[..end]) && end < name.len() => None,
-                _ => match place.symlink_metadata().map_err(fail)? {
-                    found if end == name.len() && found.is_file() && found.len() <= PROJECT_BYTES.max => {
-                        let bytes = fs::read(&place).map_err(fail)?;
-                        // Sharing the bytes of an unchanged file keeps a large project in memory once.
-                        let bytes =
-                            if expected.bytes == bytes { expected.bytes.clone() } else { bytes.into() };
-                        let executable = is_executable(&found).unwrap_or(expected.executable);
-                        probed.files.insert(path.clone(), File { executable, ..File::new(bytes) });
+                (false, false) => (!known.contains_key(&name[..end])).then(|| name[..end].to_owned()),
+                (true, false) => match read(root, name, expected, is_hidden).map_err(fail)? {
+                    Some(file) => {
+                        probed.files.insert(path.clone(), file);
                         None
                     }
-                    _ => Some(name[..end].to_owned()),
+                    None => Some(name.to_owned()),
                 },
             };
             if let Some(path) = obstacle {
-                probed.obstacles.insert(ProjectPath::new(path)?, File::new(OBSTACLE));
+                probed.obstacles.insert(ProjectPath::new(path)?, File::link_to(OBSTACLE));
             }
             break;
         }
     }
+    for (folder, listing) in &listings {
+        let paths = listing.entries.keys().filter_map(|name| Some(format!("{folder}{}", name.to_str()?)));
+        let aside = paths.filter(|path| changes::set_aside_from(path).is_some());
+        let unknown = aside
+            .filter(|path| !known.contains_key(path.as_str()) && links::inside(known, path).next().is_none());
+        probed
+            .set_aside
+            .extend(unknown.filter_map(|path| Some((ProjectPath::new(path).ok()?, File::default()))));
+    }
     Ok(probed)
+}
+
+/// `None` if the project could not hold what is there. `is_hidden` says that a folder above it is private.
+fn read(root: &Path, path: &str, expected: &File, is_hidden: bool) -> io::Result<Option<File>> {
+    let place = root.join(path);
+    let found = place.symlink_metadata()?;
+    if found.is_symlink() && HAS_LINKS {
+        return Ok(link_target(root, path)?.map(File::link_to));
+    } else if !found.is_file() || found.len() > PROJECT_BYTES.max {
+        return Ok(None);
+    }
+    let bytes = fs::read(&place)?;
+    let private = modes::is_private(&found).map_or(expected.private, |private| {
+        (private || is_hidden) && (expected.private || !modes::all_new_files_are_private())
+    });
+    Ok(Some(File {
+        // Sharing the bytes of an unchanged file keeps a large project in memory once.
+        bytes: if expected.bytes == bytes { expected.bytes.clone() } else { bytes.into() },
+        executable: modes::is_executable(&found).unwrap_or(expected.executable),
+        private,
+        link: false,
+    }))
+}
+
+/// What a link in `root` says, put so that it holds wherever the project is. `None` if it leads outside.
+pub(in crate::library) fn link_target(root: &Path, link: &str) -> io::Result<Option<String>> {
+    let place = root.join(link);
+    let said = place.read_link()?;
+    if let Some(target) = said.to_str().filter(|target| links::is_contained(link, target)) {
+        return Ok(Some(target.into()));
+    }
+    let Ok(real) = super::resolve(&place.parent().unwrap_or(root).join(said)) else { return Ok(None) };
+    let parts = real
+        .strip_prefix(root)
+        .ok()
+        .and_then(|path| path.iter().map(OsStr::to_str).collect::<Option<Vec<_>>>());
+    Ok(parts.map(|parts| links::relative_target(link, &parts.join("/"))))
 }
 
 fn list(folder: &Path) -> io::Result<HashMap<OsString, FileType>> {
@@ -82,20 +138,4 @@ fn stranger(root: &Path, folder: &str, known: &Files) -> io::Result<bool> {
         }
     }
     Ok(entries.is_empty())
-}
-
-/// `None` on a system that has no such bit.
-pub(in crate::library) fn is_executable(file: &fs::Metadata) -> Option<bool> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o100 != 0);
-    #[cfg(not(unix))]
-    return file.is_dir().then_some(false);
-}
-
-/// What tells a file from another that took its name. `None` on a system where an open file keeps its name.
-pub(in crate::library) fn identity(file: &fs::Metadata) -> Option<u64> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::ino(file));
-    #[cfg(not(unix))]
-    return file.is_dir().then_some(0);
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tenon_core::{changes, sha256};
 
 use super::staging::{STAGING, Staging};
-use super::{CLUTTER, failure, not_empty};
+use super::{CLUTTER, failure, modes, not_empty};
 use crate::{Error, File, Files, ProjectPath, Result};
 
 const JOURNAL: &str = "journal.json";
@@ -98,8 +98,8 @@ impl Target {
         let mut journal = Vec::new();
         for (index, (path, old, new)) in differences.iter().enumerate() {
             if let Some(file) = new {
-                let replaced = old.map(|_| self.root.join(path.as_str()));
-                create_file(&self.slot("new", index), file, replaced.as_deref())?;
+                let replaced = old.map(|old| (self.root.join(path.as_str()), old));
+                create_file(&self.slot("new", index), file, replaced)?;
             }
             journal.push(Change { path: (*path).clone(), hash: new.map(|file| sha256(&file.bytes)) });
         }
@@ -115,7 +115,7 @@ impl Target {
                 }
                 // The file keeps its name until the new one takes it, so no reader finds it missing.
                 (Some(_), _) => fs::hard_link(&place, &kept).or_else(|_| fs::rename(&place, &kept))?,
-                (None, _) if place.symlink_metadata().is_ok() => {
+                (None, _) if is_there(&place) => {
                     return Err(io::Error::other(format!("something else is already named {path}")));
                 }
                 (None, _) => fs::create_dir_all(place.parent().unwrap_or(&self.root))?,
@@ -153,11 +153,9 @@ impl Target {
         let Ok(place) = self.place(&change.path) else { return Ok(()) };
         let kept = self.slot("old", index);
         // A file that the user has changed since is theirs.
-        let is_ours = !self.slot("new", index).exists()
-            && place.is_file()
-            && fs::read(&place).is_ok_and(|bytes| Some(sha256(&bytes)) == change.hash);
-        let is_free = place.symlink_metadata().is_err();
-        if kept.exists() && (is_ours || is_free) {
+        let is_ours = !is_there(&self.slot("new", index))
+            && contents(&place).is_some_and(|bytes| Some(sha256(&bytes)) == change.hash);
+        if is_there(&kept) && (is_ours || !is_there(&place)) {
             fs::create_dir_all(place.parent().unwrap_or(&self.root))?;
             return fs::rename(kept, place);
         }
@@ -175,7 +173,7 @@ impl Target {
     /// Where a file goes, provided that no link on the way leads elsewhere.
     fn place(&self, path: &ProjectPath) -> io::Result<PathBuf> {
         let place = self.root.join(path.as_str());
-        if place.ancestors().take_while(|part| *part != self.root).any(Path::is_symlink) {
+        if place.ancestors().skip(1).take_while(|part| *part != self.root).any(Path::is_symlink) {
             return Err(io::Error::other(format!("{path} is behind a link")));
         }
         Ok(place)
@@ -201,23 +199,35 @@ fn holds_files(root: &Path) -> Result<bool> {
     Ok(entries.any(|entry| !CLUTTER.iter().chain(&[STAGING, ".git"]).any(|name| entry.file_name() == *name)))
 }
 
-/// Writes a file that does not exist. One that will replace another takes its permissions.
-fn create_file(path: &Path, file: &File, replaced: Option<&Path>) -> io::Result<()> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if file.executable { 0o777 } else { 0o666 });
-    let mut written = options.write(true).create_new(true).open(path)?;
-    #[cfg(unix)]
-    if let Some(old) = replaced.and_then(|old| old.metadata().ok()) {
-        use std::os::unix::fs::PermissionsExt as _;
-        let mode = old.permissions().mode() & 0o666;
-        let executable = if file.executable { (mode & 0o444) >> 2 } else { 0 };
-        // Disks without permissions refuse this, and need none.
-        let _ = written.set_permissions(fs::Permissions::from_mode(mode | executable));
+/// Writes a file or link that does not exist. A file that will replace another takes its permissions.
+fn create_file(path: &Path, file: &File, replaced: Option<(PathBuf, &File)>) -> io::Result<()> {
+    if file.link {
+        return modes::create_link(path, &String::from_utf8_lossy(&file.bytes));
+    }
+    let readers = if file.private { 0o700 } else { 0o777 };
+    let mut written = modes::create(path, readers & if file.executable { 0o777 } else { 0o666 })?;
+    if let Some((place, old)) = replaced.as_ref().filter(|(_, old)| !old.link)
+        && let Some(mode) = place.metadata().ok().and_then(|found| modes::mode(&found))
+    {
+        let mode = mode & 0o666 & if old.private { 0o777 } else { readers };
+        modes::set_mode(path, mode | if file.executable { (mode & 0o444) >> 2 } else { 0 });
     }
     written.write_all(&file.bytes)?;
     // The user's edits may now exist nowhere else. A new file can always be exported again.
     if replaced.is_some() { written.sync_all() } else { Ok(()) }
+}
+
+/// A file's bytes, or what a link says.
+fn contents(place: &Path) -> Option<Vec<u8>> {
+    match place.read_link() {
+        Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
+        Err(_) => place.is_file().then(|| fs::read(place).ok())?,
+    }
+}
+
+/// Unlike [`Path::exists`], this sees a link that leads nowhere.
+fn is_there(place: &Path) -> bool {
+    place.symlink_metadata().is_ok()
 }
 
 #[cfg(test)]

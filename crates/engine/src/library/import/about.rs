@@ -15,22 +15,23 @@ pub(in crate::library) fn describe(
     files: Files,
     templates: &Templates,
 ) -> Result<(About, NewVersion)> {
+    let copies = files.with_copies();
     let mut about = About {
         name: name.into(),
-        description: introduction(&files),
+        description: introduction(&copies),
         kind: Kind::Code,
         language: None,
         framework: None,
     };
     let mut first = NewVersion::new(Origin::Imported, files);
-    if !validate::is_agent_project(&first.files) {
-        about.language = Languages::load(templates).recognise(&first.files).map(|pack| pack.id.clone());
+    if !validate::is_agent_project(&copies) {
+        about.language = Languages::load(templates).recognise(&copies).map(|pack| pack.id.clone());
         return Ok((about, first));
     }
     (about.kind, about.language) = (Kind::Agents, Some("python".into()));
     let catalog = Catalog::load(templates);
     // A spec with faults is imported all the same, so that it can be mended here.
-    if let Some(Ok(normalised)) = validate::spec_of(&first.files, &catalog) {
+    if let Some(Ok(normalised)) = validate::spec_of(&copies, &catalog) {
         first.rendered = render::project(&normalised.spec, &catalog).ok();
         first = first.with_spec(&normalised.spec)?;
     }

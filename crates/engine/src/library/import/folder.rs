@@ -1,27 +1,46 @@
 //! A folder as a source of files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
-use super::{Gathered, Node, Source, gather, lexical_target, unreadable};
+use super::{Gathered, Measured, Node, Source, gather, unreadable};
 use crate::library::disk;
 use crate::{LocalPath, Result};
 
-/// A folder's files, byte for byte, without what .gitignore lists, build output, .git and .env files.
+/// A folder's files, byte for byte, without what .gitignore lists, build output, .git and .env files. Each link is
+/// given as a copy of what it leads to.
 pub fn read_folder(folder: &LocalPath) -> Result<Gathered> {
-    let root = folder.as_path().canonicalize().map_err(|cause| unreadable(folder.as_path(), &cause))?;
-    gather(&mut Folder(root))
+    read(folder).map(|gathered| Gathered { files: gathered.files.with_copies(), ..gathered })
 }
 
-struct Folder(PathBuf);
+/// The same with links as links, on a system where an export could write them back.
+pub(in crate::library) fn read_with_links(folder: &LocalPath) -> Result<Gathered> {
+    if disk::HAS_LINKS { read(folder) } else { read_folder(folder) }
+}
+
+fn read(folder: &LocalPath) -> Result<Gathered> {
+    folder.as_path().metadata().map_err(|cause| unreadable(folder.as_path(), &cause))?;
+    gather(&mut Folder { root: disk::resolve(folder.as_path())?, private: HashSet::new() })
+}
+
+struct Folder {
+    root: PathBuf,
+    /// The folders listed so far that other users cannot enter. Every file in them is private.
+    private: HashSet<String>,
+}
 
 impl Folder {
     fn at<T>(&self, path: &str, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
-        let mut place = self.0.clone();
+        let mut place = self.root.clone();
         place.extend(path.split_terminator('/'));
         work(&place).map_err(|cause| unreadable(&place, &cause))
+    }
+
+    fn is_private(&self, path: &str, found: &fs::Metadata) -> bool {
+        let above = path.trim_end_matches('/').rfind('/').map_or("", |end| &path[..=end]);
+        disk::is_private(found) == Some(true) || self.private.contains(above)
     }
 }
 
@@ -38,12 +57,16 @@ impl Source for Folder {
             };
             Ok((entry.file_name().to_string_lossy().into_owned(), node))
         };
+        if !folder.is_empty() && self.is_private(folder, &self.at(folder, Path::metadata)?) {
+            self.private.insert(folder.into());
+        }
         self.at(folder, |place| fs::read_dir(place)?.map(describe).collect())
     }
 
-    fn measure(&mut self, path: &str) -> Result<(u64, bool)> {
+    fn measure(&mut self, path: &str) -> Result<Measured> {
         let file = self.at(path, Path::symlink_metadata)?;
-        Ok((file.len(), disk::is_executable(&file).unwrap_or(false)))
+        let executable = disk::is_executable(&file).unwrap_or(false);
+        Ok(Measured { size: file.len(), executable, private: self.is_private(path, &file) })
     }
 
     fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>> {
@@ -54,14 +77,7 @@ impl Source for Folder {
         })
     }
 
-    fn follow(&mut self, link: &str) -> Result<Option<String>> {
-        self.at(link, |place| {
-            let Ok(real) = place.canonicalize() else {
-                return Ok(lexical_target(link, &place.read_link()?.to_string_lossy()));
-            };
-            let inside = real.strip_prefix(&self.0).ok();
-            Ok(inside
-                .map(|path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")))
-        })
+    fn target(&mut self, link: &str) -> Result<Option<String>> {
+        self.at(link, |_| disk::link_target(&self.root, link))
     }
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::limits::{PROJECT_BYTES, PROJECT_FILES};
+use tenon_core::links::{self, Links};
 use ts_rs::TS;
 
 use self::rules::Rules;
@@ -18,6 +19,7 @@ use crate::{Error, File, Files, ProjectPath, Result};
 
 pub(super) use self::about::describe;
 pub use self::folder::read_folder;
+pub(super) use self::folder::read_with_links;
 pub(super) use self::rules::{BUILD, SECRETS};
 pub(super) use self::zip::read_zip;
 
@@ -53,25 +55,23 @@ enum Node {
 /// Paths are relative to the project's root. A folder's is empty or ends in `/`.
 trait Source {
     fn list(&mut self, folder: &str) -> Result<BTreeMap<String, Node>>;
-    /// A file's size, and whether it is executable.
-    fn measure(&mut self, path: &str) -> Result<(u64, bool)>;
+    fn measure(&mut self, path: &str) -> Result<Measured>;
     /// At most `most` bytes of a file.
     fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>>;
-    /// Where a link ends, or `None` if that is outside the project.
-    fn follow(&mut self, link: &str) -> Result<Option<String>>;
+    /// What a link says, in a form that holds wherever the project is. `None` if it leads outside.
+    fn target(&mut self, link: &str) -> Result<Option<String>>;
 }
 
 /// A file that will be read, once the whole project is known to be within the limits.
-#[derive(Clone)]
-struct Wanted {
-    from: String,
+struct Measured {
     size: u64,
     executable: bool,
+    private: bool,
 }
 
 #[derive(Default)]
 struct Walk {
-    wanted: BTreeMap<ProjectPath, Wanted>,
+    wanted: BTreeMap<ProjectPath, Measured>,
     size: u64,
     ignore_file_bytes: u64,
     links: Vec<ProjectPath>,
@@ -85,14 +85,13 @@ fn gather(source: &mut dyn Source) -> Result<Gathered> {
     while let Some((folder, rules)) = folders.pop() {
         walk.visit(source, &folder, rules, &mut folders)?;
     }
-    walk.copy_links(source)?;
-    let (mut files, mut total) = (Files::new(), 0);
-    for (path, Wanted { from, executable, .. }) in walk.wanted {
+    let (mut files, mut total) = (walk.kept_links(source)?, 0);
+    for (path, Measured { executable, private, .. }) in walk.wanted {
         // A file may have grown since it was measured.
-        let bytes = source.read(&from, PROJECT_BYTES.max - total + 1)?;
+        let bytes = source.read(path.as_str(), PROJECT_BYTES.max - total + 1)?;
         total += bytes.len() as u64;
         PROJECT_BYTES.check(total)?;
-        files.insert(path, File { executable, ..File::new(bytes) });
+        files.insert(path, File { executable, private, ..File::new(bytes) });
     }
     let mut left_out = walk.left_out;
     left_out.sort_by(|a, b| a.path.cmp(&b.path));
@@ -138,21 +137,18 @@ impl Walk {
                     self.links.push(checked);
                     PROJECT_FILES.check(self.links.len() as u64)?;
                 }
-                (_, Some(checked), Node::File) => {
-                    let (size, executable) = source.measure(&path)?;
-                    self.want(checked, Wanted { from: path, size, executable })?;
-                }
+                (_, Some(checked), Node::File) => self.want(checked, source.measure(&path)?)?,
                 _ => self.leave_out(&path, "not a regular file"),
             }
         }
         Ok(())
     }
 
-    /// A link becomes a copy of what it points to, if that is kept: so no link brings in a file that was left out.
-    fn copy_links(&mut self, source: &mut dyn Source) -> Result<()> {
-        let real = self.wanted.clone();
+    /// The links that lead to something that is kept: so no link brings in a file that was left out.
+    fn kept_links(&mut self, source: &mut dyn Source) -> Result<Files> {
+        let mut found = Files::new();
         for link in std::mem::take(&mut self.links) {
-            let target = source.follow(link.as_str())?.ok_or_else(|| {
+            let target = source.target(link.as_str())?.ok_or_else(|| {
                 let message = format!("The link {link} leads out of the project, so nothing was read.");
                 Error::input(
                     "link_escapes",
@@ -160,25 +156,31 @@ impl Walk {
                     "Replace it with a copy, remove it, or list it in .gitignore.",
                 )
             })?;
-            let count = self.wanted.len();
-            if let Some(file) = real.get(target.as_str()) {
-                self.want(link.clone(), file.clone())?;
-            } else if link.inside(&target).is_none() {
-                let folder = format!("{target}/");
-                let from = (std::ops::Bound::Included(folder.as_str()), std::ops::Bound::Unbounded);
-                for (path, file) in real.range::<str, _>(from) {
-                    let Some(rest) = path.inside(&target) else { break };
-                    self.want(ProjectPath::new(format!("{link}/{rest}"))?, file.clone())?;
-                }
-            }
-            if self.wanted.len() == count {
+            found.insert(link, File::link_to(target));
+        }
+        let all = Links::of(&found);
+        found.retain(|link, _| {
+            let is_kept = all.resolve(link.as_str()).is_some_and(|real| {
+                real.is_empty()
+                    || self.wanted.contains_key(real.as_str())
+                    || links::inside(&self.wanted, &real).next().is_some()
+            });
+            if !is_kept {
                 self.leave_out(link.as_str(), "a link to nothing that is kept");
             }
+            is_kept
+        });
+        // A sandbox gets copies in the links' place, so those count too.
+        let (mut count, mut size) = (self.wanted.len() as u64, self.size);
+        for (_, real) in all.aliases(&self.wanted) {
+            (count, size) = (count + 1, size + self.wanted[real].size);
+            PROJECT_FILES.check(count)?;
+            PROJECT_BYTES.check(size)?;
         }
-        Ok(())
+        Ok(found)
     }
 
-    fn want(&mut self, path: ProjectPath, file: Wanted) -> Result<()> {
+    fn want(&mut self, path: ProjectPath, file: Measured) -> Result<()> {
         self.size = self.size.saturating_add(file.size);
         self.wanted.insert(path, file);
         PROJECT_BYTES.check(self.size)?;
@@ -192,23 +194,6 @@ impl Walk {
             self.unlisted += 1;
         }
     }
-}
-
-/// Where a link that says `target` points, by its text alone, unless that is outside the project.
-fn lexical_target(link: &str, target: &str) -> Option<String> {
-    if target.starts_with(['/', '\\']) || target.get(1..2) == Some(":") {
-        return None;
-    }
-    let mut parts: Vec<_> = link.split('/').collect();
-    parts.pop();
-    for part in target.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            part => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
 }
 
 pub(super) fn unreadable(path: &Path, cause: &std::io::Error) -> Error {

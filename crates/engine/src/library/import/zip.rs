@@ -7,10 +7,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use tenon_core::archive::COMMENT;
 use tenon_core::limits::PROJECT_FILES;
+use tenon_core::links::{self, Links};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{Gathered, Node, Source, gather, lexical_target};
+use super::{Gathered, Measured, Node, Source, gather};
 use crate::library::disk::CLUTTER;
 use crate::{Error, Result};
 
@@ -19,7 +20,6 @@ use crate::{Error, Result};
 const DIRECTORY_BYTES: u64 = 16_000_000;
 const ENTRIES: usize = 200_000;
 const PATH_BYTES: usize = 4_096;
-const LINK_HOPS: usize = 16;
 
 /// The project in an archive, and the name of the folder that it was wrapped in, if any. `name` is for errors.
 pub(in crate::library) fn read_zip(
@@ -54,7 +54,7 @@ struct Zip<'a, R> {
     root: String,
     folders: HashMap<String, BTreeMap<String, Node>>,
     /// The index in the archive of each file and link.
-    entries: HashMap<String, (usize, Node)>,
+    entries: HashMap<String, usize>,
 }
 
 impl<R: Read + Seek> Zip<'_, R> {
@@ -68,10 +68,7 @@ impl<R: Read + Seek> Zip<'_, R> {
                 Err(_) => entry.name().map_err(|cause| explain(archive, cause))?.replace('\\', "/"),
             };
             let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-            if (name.starts_with('/') && !parts.is_empty())
-                || name.get(1..2) == Some(":")
-                || parts.contains(&"..")
-            {
+            if (name.starts_with('/') && !parts.is_empty()) || has_drive(&name) || parts.contains(&"..") {
                 let message =
                     format!("The entry {name:?} of {archive} leads out of the project, so nothing was read.");
                 return Err(Error::input(
@@ -98,7 +95,7 @@ impl<R: Read + Seek> Zip<'_, R> {
                 folder = format!("{folder}{part}/");
             }
             if node != Node::Folder {
-                self.entries.insert(parts.join("/"), (index, node));
+                self.entries.insert(parts.join("/"), index);
             }
             // Folders that are only implied by names take memory too.
             if self.entries.len() + self.folders.len() > ENTRIES || path_bytes as u64 > DIRECTORY_BYTES {
@@ -125,13 +122,10 @@ impl<R: Read + Seek> Zip<'_, R> {
         }
     }
 
-    fn entry(&self, path: &str) -> Option<(usize, Node)> {
-        self.entries.get(&format!("{}{path}", self.root)).copied()
-    }
-
     fn index_of(&self, path: &str) -> Result<usize> {
-        self.entry(path)
-            .map(|(index, _)| index)
+        self.entries
+            .get(&format!("{}{path}", self.root))
+            .copied()
             .ok_or_else(|| Error::internal(format_args!("{path} was never listed")))
     }
 }
@@ -141,12 +135,12 @@ impl<R: Read + Seek> Source for Zip<'_, R> {
         Ok(self.folders.remove(&format!("{}{folder}", self.root)).unwrap_or_default())
     }
 
-    fn measure(&mut self, path: &str) -> Result<(u64, bool)> {
+    fn measure(&mut self, path: &str) -> Result<Measured> {
         let entry =
             self.archive.by_index_data(self.index_of(path)?).map_err(|cause| explain(self.name, cause))?;
         // Modes that were made up for a system that has none say nothing about a file.
-        let has_modes = entry.external_attributes() >> 16 != 0;
-        Ok((entry.size(), has_modes && entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0)))
+        let mode = entry.unix_mode().filter(|_| entry.external_attributes() >> 16 != 0).unwrap_or(0o644);
+        Ok(Measured { size: entry.size(), executable: mode & 0o100 != 0, private: mode & 0o404 == 0o400 })
     }
 
     fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>> {
@@ -164,20 +158,20 @@ impl<R: Read + Seek> Source for Zip<'_, R> {
         }
     }
 
-    fn follow(&mut self, link: &str) -> Result<Option<String>> {
-        let mut place = link.to_owned();
-        for _ in 0..LINK_HOPS {
-            let target = self.read(&place, PATH_BYTES as u64)?;
-            let Some(next) = lexical_target(&place, &String::from_utf8_lossy(&target)) else {
-                return Ok(None);
-            };
-            place = next;
-            if !matches!(self.entry(&place), Some((_, Node::Link))) {
-                break;
-            }
+    fn target(&mut self, link: &str) -> Result<Option<String>> {
+        let said = String::from_utf8_lossy(&self.read(link, PATH_BYTES as u64)?).replace('\\', "/");
+        if links::is_contained(link, &said) {
+            return Ok(Some(said));
+        } else if said.starts_with('/') || has_drive(&said) {
+            return Ok(None);
         }
-        Ok(Some(place))
+        let real = Links::default().resolve(&format!("{link}/../{said}"));
+        Ok(real.map(|real| links::relative_target(link, &real)))
     }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
 /// A ZIP ends in a record of 22 bytes and a comment. Without this check, any large file would be searched whole.

@@ -10,12 +10,13 @@ use tenon_core::changes::Conflict;
 use ts_rs::TS;
 
 use super::WhichVersion;
+use crate::library::conflicts::withhold_reports;
 use crate::library::disk::{self, Target};
 use crate::library::export::Delivery;
 use crate::library::{Library, Project, Standing, git};
 use crate::models::ExportFormat;
 use crate::threads::blocking;
-use crate::{Engine, Error, Files, LocalPath, ProjectPath, Result};
+use crate::{Assessment, Engine, Error, Files, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -39,6 +40,7 @@ pub struct ExportProject {
 pub struct Exported {
     pub id: String,
     pub name: String,
+    /// `unchecked` if there are conflicts or kept changes: nothing has judged what is there now.
     #[serde(flatten)]
     pub standing: Standing,
     pub version: Option<u32>,
@@ -49,6 +51,7 @@ pub struct Exported {
     pub removed: Vec<ProjectPath>,
     /// Files that differ from the project's because the user edited or removed them there.
     pub kept: Vec<ProjectPath>,
+    /// New ones, and earlier ones that are still unresolved.
     pub conflicts: Vec<Conflict>,
     /// Anything else that the user should know, as sentences.
     pub notes: Vec<String>,
@@ -60,6 +63,8 @@ pub struct Download {
     pub file_name: String,
     /// The ZIP.
     pub base64: String,
+    /// The conflicts that its files still hold.
+    pub conflicts: Vec<Conflict>,
 }
 
 impl Engine {
@@ -100,7 +105,9 @@ impl Engine {
             let target = library.claim_folder(&id, &root)?;
             let (project, files) = load(library, &id, request.version)?;
             let mut delivery = library.export(&id, &files, &root, target)?;
-            if wants_git {
+            if wants_git && !delivery.conflicts.is_empty() {
+                delivery.notes.push("Nothing was committed, because there are conflicts.".into());
+            } else if wants_git {
                 delivery.notes.extend(git::start_repository(&root, &format!("Start {}", project.name)));
             }
             Ok(exported(project, ExportFormat::Folder, &root, delivery))
@@ -110,9 +117,16 @@ impl Engine {
 
     pub async fn export_zip(&self, request: ExportProject, to: LocalPath) -> Result<Exported> {
         self.library(move |library| {
-            let (project, files) = load(library, &request.id, request.version)?;
+            let (project, files, conflicts) = load_for_zip(library, &request.id, request.version)?;
             disk::write_zip(&files, &to)?;
-            let delivery = Delivery { written: files.keys().cloned().collect(), ..Delivery::default() };
+            let unportable = archive::unportable(&files, &Files::new());
+            let notes = unportable.iter().map(|name| format!("Not every system can unpack {name}")).collect();
+            let delivery = Delivery {
+                written: files.keys().cloned().collect(),
+                conflicts,
+                notes,
+                ..Delivery::default()
+            };
             Ok(exported(project, ExportFormat::Zip, &disk::resolve(to.as_path())?, delivery))
         })
         .await
@@ -137,9 +151,21 @@ impl Engine {
 
     pub async fn download_project(&self, request: WhichVersion) -> Result<Download> {
         self.library(move |library| {
-            let (project, files) = load(library, &request.id, request.version)?;
+            let (project, files, conflicts) = load_for_zip(library, &request.id, request.version)?;
             let file_name = format!("{}.zip", archive::file_stem(&project.name));
-            Ok(Download { file_name, base64: BASE64_STANDARD.encode(archive::zip(&files)?) })
+            Ok(Download { file_name, base64: BASE64_STANDARD.encode(archive::zip(&files)?), conflicts })
+        })
+        .await
+    }
+
+    /// The conflicts that a version's files still hold.
+    pub async fn version_conflicts(&self, request: WhichVersion) -> Result<Vec<Conflict>> {
+        self.library(move |library| {
+            library.conflicts(
+                &request.id,
+                &library.files_with_links(&request.id, request.version)?,
+                Vec::new(),
+            )
         })
         .await
     }
@@ -197,7 +223,7 @@ impl Engine {
 
 fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, Files)> {
     let project = library.project_at(id, version)?;
-    let files = library.files(&project.id, project.shown_version)?;
+    let files = library.files_with_links(&project.id, project.shown_version)?;
     if files.is_empty() {
         let message = format!("{} has no files to export.", project.name);
         return Err(Error::input(
@@ -209,10 +235,24 @@ fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, F
     Ok((project, files))
 }
 
+fn load_for_zip(
+    library: &Library,
+    id: &str,
+    version: Option<u32>,
+) -> Result<(Project, Files, Vec<Conflict>)> {
+    let (project, mut files) = load(library, id, version)?;
+    let conflicts = library.conflicts(&project.id, &files, Vec::new())?;
+    let notices = withhold_reports(&files, &conflicts);
+    files.extend(notices);
+    Ok((project, files, conflicts))
+}
+
 fn exported(project: Project, format: ExportFormat, path: &Path, delivery: Delivery) -> Exported {
     let Delivery { written, removed, kept, conflicts, notes } = delivery;
     let (version, summary, path) = (project.shown_version, project.summary, path.display().to_string());
-    let (id, name, standing) = (summary.id, summary.name, summary.standing);
+    let is_judged = conflicts.is_empty() && kept.is_empty();
+    let standing = if is_judged { summary.standing } else { Standing::from(&Assessment::default()) };
+    let (id, name) = (summary.id, summary.name);
     Exported { id, name, standing, version, format, path, written, removed, kept, conflicts, notes }
 }
 
@@ -223,7 +263,7 @@ fn place_in(
     request: &ExportProject,
     format: ExportFormat,
 ) -> Result<PathBuf> {
-    let (project, files) = load(library, &request.id, request.version)?;
+    let (project, files, _) = load_for_zip(library, &request.id, request.version)?;
     let (ending, zip) = match format {
         ExportFormat::Zip => (".zip", Some(archive::zip(&files)?)),
         ExportFormat::Folder => {

@@ -77,9 +77,16 @@ impl Engine {
     }
 
     pub async fn export_patch(&self, request: CompareVersions, to: LocalPath) -> Result<Patch> {
-        let patch = self.patch(request).await?;
-        self.library(move |_| {
-            disk::write_file(&disk::resolve(to.as_path())?, patch.text.as_bytes(), disk::PATCH)?;
+        self.library(move |library| {
+            let (.., [old, new]) = both_sides(library, &request)?;
+            let patch = changes::patch(&old, &new);
+            let private = changes::differences(&old, &new)
+                .any(|(_, old, new)| old.into_iter().chain(new).any(|file| file.private));
+            let bytes = patch.text.as_bytes();
+            // A full or read-only library must not keep the user from their patch.
+            let _ = library.remember_patch(bytes);
+            let is_ours = |found: &[u8]| found == bytes || library.wrote_patch(found).unwrap_or(false);
+            disk::Kind::patch(&is_ours).write(&disk::resolve(to.as_path())?, bytes, private)?;
             Ok(patch)
         })
         .await
@@ -124,6 +131,6 @@ fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u3
         Error::input("no_version", "The project has no version to compare.", "Go on with `tenon resume ID`.")
     })?;
     let from = request.from.or_else(|| versions.iter().find(|version| version.number == to)?.parent);
-    let before = from.map(|from| library.files(&request.id, Some(from))).transpose()?;
-    Ok((from, to, [before.unwrap_or_default(), library.files(&request.id, Some(to))?]))
+    let before = from.map(|from| library.files_with_links(&request.id, Some(from))).transpose()?;
+    Ok((from, to, [before.unwrap_or_default(), library.files_with_links(&request.id, Some(to))?]))
 }

@@ -49,6 +49,13 @@ pub struct Updated {
     pub left_out: Vec<LeftOut>,
 }
 
+impl Updated {
+    pub(in crate::library) fn new(mut project: Project, changed: bool, conflicts: Vec<Conflict>) -> Self {
+        project.withhold_verdict(&conflicts);
+        Self { project, changed, conflicts, left_out: Vec::new() }
+    }
+}
+
 impl Engine {
     pub async fn import_zip(&self, request: ImportZip) -> Result<Imported> {
         let engine = self.clone();
@@ -75,7 +82,7 @@ impl Engine {
                 let file = BufReader::new(std::fs::File::open(path).map_err(fail)?);
                 return from_zip(library, &templates, path, file, name);
             }
-            let (root, gathered) = (disk::resolve(path)?, import::read_folder(&from)?);
+            let (root, gathered) = (disk::resolve(path)?, import::read_with_links(&from)?);
             let title = root.file_name().unwrap_or_default().to_string_lossy();
             store(
                 library,

@@ -43,6 +43,8 @@ impl Library {
 }
 
 fn report(db: &Connection, path: &Path) -> Outcome<LibraryReport> {
+    // This comes first because it can name the project and the file.
+    trees::check_contents(db)?;
     let verdict: String = db.value("PRAGMA integrity_check(1)", [])?;
     if verdict != "ok" {
         return Err(Fault::Damaged(verdict.replace('\n', " ")));
@@ -50,7 +52,6 @@ fn report(db: &Connection, path: &Path) -> Outcome<LibraryReport> {
     if let Some(table) = db.maybe::<String>("PRAGMA foreign_key_check", [])? {
         return Err(Fault::Damaged(format!("{table} refers to a row that is missing")));
     }
-    trees::check_contents(db)?;
     let number = |sql| db.value::<i64>(sql, []).map(|number| number as u64);
     Ok(LibraryReport {
         path: path.display().to_string(),
@@ -71,7 +72,7 @@ fn overwrite(from: &Connection, to: &mut Connection) -> Outcome<()> {
 }
 
 fn copy(db: &Connection, to: &Path) -> Outcome<()> {
-    let mut target = Connection::open(to)?;
+    let mut target = format::create_private(to)?;
     let copied = overwrite(db, &mut target);
     drop(target);
     if copied.is_err() {
@@ -84,6 +85,7 @@ fn copy(db: &Connection, to: &Path) -> Outcome<()> {
 fn backup_path(library: &Path, why: &str) -> Outcome<PathBuf> {
     let folder = library.with_file_name("backups");
     fs::create_dir_all(&folder)?;
+    disk::make_private(&folder);
     let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
     Ok(folder.join(format!("{time}-{why}-{}.db", &new_id()[..4])))
 }
@@ -120,17 +122,17 @@ pub(crate) fn restore(home: &Path, from: &Path) -> Result<Option<PathBuf>> {
         format::migrate_to_current(&mut prepared)?;
         // Whatever revision other processes saw last, this is another.
         prepared.run("UPDATE revision SET value = abs(random() >> 8)", [])?;
+        liveness::require_no_claim(current.as_ref().and_then(|open| Some(&open.as_ref().ok()?.0)), &path)?;
         match current {
-            Some(Ok((_, Some(error)))) => return refuse(error),
-            Some(Err(error)) if error.code != "library_damaged" => return refuse(error),
+            Some(Ok((_, Some(error))) | Err(error)) if error.code != "library_damaged" => {
+                return refuse(error);
+            }
             // Going through SQLite keeps other processes' connections valid.
             Some(Ok((mut db, None))) if is_sound(&db) => {
-                liveness::require_no_live_run(&db, &path, None)?;
                 let kept = keep_copy(&db, &path, "before-restore")?;
                 return overwrite(&prepared, &mut db).map(|()| Some(kept));
             }
-            Some(Ok((db, None))) => drop(db),
-            _ => {}
+            damaged => drop(damaged),
         }
         prepared.close().map_err(|(_, cause)| cause)?;
         let kept = set_aside(&path)?;

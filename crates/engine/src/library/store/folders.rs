@@ -5,13 +5,14 @@
 use std::path::Path;
 
 use rusqlite::Connection;
-use tenon_core::changes::{self, Conflict};
+use tenon_core::changes::{self, Merged};
+use tenon_core::{links, sha256};
 
 use super::projects::find;
 use super::sql::{Outcome, Queries as _};
-use super::{Library, NewVersion, now, trees, versions};
-use crate::library::{KnownFolder, Origin, Project};
-use crate::{Files, Result};
+use super::{Library, NewVersion, damage, now, trees, versions};
+use crate::library::{KnownFolder, Origin, Updated, disk, unresolved};
+use crate::{File, Files, Result};
 
 pub(crate) struct Remembered {
     pub base: Files,
@@ -66,30 +67,46 @@ impl Library {
     }
 
     /// Merges what the user did in the folder, from `base` to `found`, into the project.
-    pub(crate) fn pull(
-        &self,
-        id: &str,
-        folder: &Path,
-        base: &Files,
-        found: &Files,
-    ) -> Result<(Project, bool, Vec<Conflict>)> {
+    pub(crate) fn pull(&self, id: &str, folder: &Path, base: &Files, found: &Files) -> Result<Updated> {
         self.write(|db| {
             let project = find(db, id)?;
             versions::require_head(db, project)?;
-            let newest = trees::load(db, versions::tree(db, project, None)?)?;
-            let merged = changes::merge(base, found, &newest);
-            let changed = merged.files != newest;
+            let newest = versions::load(db, project, None)?;
+            let Merged { files, conflicts } = if disk::HAS_LINKS {
+                changes::merge(base, found, &newest)
+            } else {
+                let merged = changes::merge(base, found, &newest.with_copies());
+                Merged { files: links::restore(&newest, &merged.files)?, ..merged }
+            };
+            let conflicts = versions::conflicts(db, project, &files, conflicts)?;
+            let changed = files != newest;
             if changed {
                 let note = format!("Pulled from {}", folder.display());
+                // Who may read a file is no part of what was judged.
+                let assessment =
+                    if changes::differences(&newest, &files).all(|(_, old, new)| File::same(old, new)) {
+                        self.detail(db, project, None)?.assessment
+                    } else {
+                        unresolved(&conflicts).unwrap_or_default()
+                    };
                 versions::add(
                     db,
                     project,
-                    &NewVersion { note, ..NewVersion::new(Origin::Pulled, merged.files) },
+                    &NewVersion { note, assessment, ..NewVersion::new(Origin::Pulled, files) },
                 )?;
             }
             set(db, project, folder, [Some(trees::save(db, found)?), None])?;
-            Ok((self.detail(db, project, None)?, changed, merged.conflicts))
+            Ok(Updated::new(self.detail(db, project, None)?, changed, conflicts))
         })
+    }
+
+    /// Records a patch that is being written to a file, so that a later one may replace it.
+    pub(crate) fn remember_patch(&self, patch: &[u8]) -> Result<()> {
+        self.write_quietly(|db| db.run("INSERT OR IGNORE INTO patches VALUES (?)", [sha256(patch)]).map(drop))
+    }
+
+    pub(crate) fn wrote_patch(&self, patch: &[u8]) -> Result<bool> {
+        self.read(|db| db.value("SELECT EXISTS (SELECT 1 FROM patches WHERE hash = ?)", [sha256(patch)]))
     }
 }
 
@@ -108,8 +125,15 @@ pub(super) fn list(db: &Connection, project: i64) -> Outcome<Vec<KnownFolder>> {
 }
 
 fn trees_of(db: &Connection, project: i64, folder: &Path) -> Outcome<Option<[Option<i64>; 2]>> {
-    let sql = "SELECT base, pending FROM folders WHERE project = ? AND path = ?";
-    db.row(sql, (project, folder.to_string_lossy()), |row| Ok([row.get(0)?, row.get(1)?]))
+    // With a wrong base, a merge would take the user's files for the project's. The index has a second copy.
+    let sql = "SELECT base, pending, EXISTS (SELECT 1 FROM folders twin INDEXED BY folders_by_base
+                   WHERE twin.base IS f.base AND twin.id = f.id)
+               FROM folders f WHERE project = ? AND path = ?";
+    let read = |row: &rusqlite::Row| Ok(([row.get(0)?, row.get(1)?], row.get::<_, bool>(2)?));
+    match db.row(sql, (project, folder.to_string_lossy()), read)? {
+        Some((_, false)) => Err(damage::in_record(db, project, &format!("the folder {}", folder.display()))),
+        found => Ok(found.map(|(trees, _)| trees)),
+    }
 }
 
 fn set(db: &Connection, project: i64, folder: &Path, [base, pending]: [Option<i64>; 2]) -> Outcome<()> {

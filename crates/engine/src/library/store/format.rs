@@ -11,30 +11,57 @@ use rusqlite_migration::{M, Migrations};
 use super::sql::{Fault, Outcome, Queries as _};
 use super::{backup, refuse};
 use crate::Error;
+use crate::library::disk;
 
 /// Migration N turns format N - 1 into format N.
-const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
 pub(super) const FORMAT: u32 = MIGRATIONS.len() as u32;
 /// "Tenn", in the file's header.
 const APPLICATION_ID: i32 = 0x5465_6e6e;
 /// Long enough for another process to save the largest project on a slow disk.
 pub(super) const PATIENCE: Duration = Duration::from_secs(300);
 
-/// The library at `path`, in the current format, with the reason if it can only be read.
+/// The library at `path`, with the reason if it can only be read. Only then can it be in an earlier format.
 pub(super) fn open(path: &Path) -> Outcome<(Connection, Option<Error>)> {
+    keep_private(path);
     let fault = match open_with(path, MIGRATIONS) {
         Ok(db) => return Ok((db, None)),
         Err(fault) => fault.explain(path),
     };
     // Even a reader makes files beside the database. Where it cannot, projects should still list and export.
     let cannot_write = matches!(&*fault.code, "disk_full" | "library_unwritable");
-    if cannot_write
+    if (cannot_write || fault.code == "library_damaged")
         && size(&beside(path, "-wal")) == 0
         && let Ok(db) = connect_frozen(path)
     {
-        return if recognise(&db, path, FORMAT)? == FORMAT { Ok((db, Some(fault))) } else { refuse(fault) };
+        match recognise(&db, path, FORMAT) {
+            // Damage that stops a migration must not lock the user out of the projects that are sound.
+            Ok(format) if cannot_write || format < FORMAT => return Ok((db, Some(fault))),
+            Err(other) if cannot_write => return Err(other),
+            _ => {}
+        }
     }
     refuse(fault)
+}
+
+/// Prompts and code are the user's own business, whoever made the data directory and with whatever umask.
+fn keep_private(path: &Path) {
+    let is_home = |folder: &Path| {
+        dirs::home_dir()
+            .zip(folder.canonicalize().ok())
+            .is_some_and(|(home, folder)| home.starts_with(folder))
+    };
+    let folder = path.parent().filter(|folder| !is_home(folder)).map(Path::to_path_buf);
+    let backups = path.with_file_name("backups");
+    let kept = fs::read_dir(&backups).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = ["", "-wal", "-shm"].map(|ending| beside(path, ending));
+    folder.into_iter().chain(files).chain(kept).chain([backups]).for_each(|place| disk::make_private(&place));
+}
+
+/// Starts a database that only the user can read. SQLite gives its logs the same permissions.
+pub(super) fn create_private(path: &Path) -> Outcome<Connection> {
+    disk::create(path, 0o600)?;
+    Ok(Connection::open(path)?)
 }
 
 fn open_with(path: &Path, migrations: &[&str]) -> Outcome<Connection> {
@@ -62,8 +89,9 @@ fn open_with(path: &Path, migrations: &[&str]) -> Outcome<Connection> {
         let _alone = lock(path)?;
         let format = recognise(&db, path, latest)?;
         if format < latest {
-            backup::keep_copy(&db, path, &format!("format-{format}"))?;
-            migrate(&mut db, migrations)?;
+            let kept = backup::keep_copy(&db, path, &format!("format-{format}"))?;
+            // A migration that fails changes nothing, and will be tried again at every start.
+            migrate(&mut db, migrations).inspect_err(|_| drop(fs::remove_file(kept)))?;
         }
     }
     Ok(db)
@@ -81,7 +109,7 @@ fn create(path: &Path, migrations: &[&str]) -> Outcome<()> {
     for ending in ["", "-wal", "-shm", "-journal"] {
         let _ = fs::remove_file(beside(&draft, ending));
     }
-    let mut db = Connection::open(&draft)?;
+    let mut db = create_private(&draft)?;
     db.execute_batch(&format!("PRAGMA auto_vacuum = FULL; PRAGMA application_id = {APPLICATION_ID};"))?;
     migrate(&mut db, migrations)?;
     db.execute_batch("PRAGMA journal_mode = WAL")?;
@@ -98,7 +126,9 @@ fn migrate(db: &mut Connection, migrations: &[&str]) -> Outcome<()> {
     db.pragma_update(None, "foreign_keys", false)?;
     let steps = migrations.iter().map(|sql| M::up(sql).foreign_key_check()).collect();
     Migrations::new(steps).to_latest(db).map_err(|cause| match cause {
-        rusqlite_migration::Error::RusqliteError { err, .. } => Fault::Sql(err),
+        rusqlite_migration::Error::RusqliteError { err, .. } => {
+            Fault::Sql(err).at(|| "a row cannot be migrated".into())
+        }
         other => Fault::Damaged(other.to_string()),
     })?;
     Ok(db.pragma_update(None, "foreign_keys", true)?)
@@ -107,7 +137,6 @@ fn migrate(db: &mut Connection, migrations: &[&str]) -> Outcome<()> {
 /// Keeps other processes from creating, migrating or replacing the library meanwhile.
 pub(super) fn lock(path: &Path) -> Outcome<fs::File> {
     let mut folder = fs::DirBuilder::new();
-    // Prompts and code are the user's own business.
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
     folder.recursive(true).create(path.parent().unwrap_or(path))?;
@@ -159,7 +188,7 @@ pub(super) fn recognise(db: &Connection, path: &Path, latest: u32) -> Outcome<u3
 /// A newer Tenon may migrate the library while this one has it open.
 pub(super) fn require_current(db: &Connection, path: &Path) -> Outcome<()> {
     match db.value("PRAGMA user_version", [])? {
-        FORMAT => Ok(()),
+        ..=FORMAT => Ok(()),
         format => refuse(too_new(path, format)),
     }
 }

@@ -47,6 +47,22 @@ fn is_held(library: &Path, claim: &str) -> bool {
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
+/// Refuses while any run is alive. The claims decide, since `db` may be damaged; it only gives the run's id.
+pub(super) fn require_no_claim(db: Option<&Connection>, library: &Path) -> Outcome<()> {
+    let claims = fs::read_dir(library.with_file_name("claims")).into_iter().flatten().flatten();
+    let mut names = claims.map(|claim| claim.file_name().to_string_lossy().into_owned());
+    let Some(claim) = names.find(|claim| is_held(library, claim)) else { return Ok(()) };
+    let run = db.and_then(|db| db.value::<String>("SELECT id FROM runs WHERE claim = ?", [claim]).ok());
+    let unnamed =
+        || Error::input("run_active", "A run is still going.", "Wait for it to end, or stop its process.");
+    refuse(run.map_or_else(unnamed, |run| still_going(&run)))
+}
+
+fn still_going(run: &str) -> Error {
+    let hint = format!("Wait for it to end, or stop it with `tenon cancel {run}`.");
+    Error::input("run_active", format!("The run {run} is still going."), hint)
+}
+
 /// Refuses while a run of the project, or of any project, is alive. Clears away the claims of those that died.
 pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: Option<i64>) -> Outcome<()> {
     let sql = "SELECT id, claim FROM runs WHERE state = 'running' AND (?1 IS NULL OR project = ?1)";
@@ -54,8 +70,7 @@ pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: Opti
         db.rows(sql, [project], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?
     {
         if is_held(library, &claim) {
-            let hint = format!("Wait for it to end, or stop it with `tenon cancel {run}`.");
-            return refuse(Error::input("run_active", format!("The run {run} is still going."), hint));
+            return refuse(still_going(&run));
         }
         let _ = fs::remove_file(lock_path(library, &claim));
     }

@@ -1,12 +1,14 @@
 //! The database. Every process opens the same file; each change is one transaction, on the disk before it returns.
 
 mod backup;
+mod damage;
 mod folders;
 mod format;
 mod journal;
 mod liveness;
 mod projects;
 mod renders;
+mod reserve;
 mod runs;
 mod search;
 mod settings;
@@ -83,6 +85,7 @@ impl Library {
         let library = Arc::new(Self { path, identity, idle, frozen, seen, on_change });
         library.seen.store(library.read(revision)?, Ordering::SeqCst);
         if !library.is_frozen() {
+            reserve::fill(&library.path);
             library.watch()?;
         }
         Ok(library)
@@ -163,6 +166,10 @@ impl Library {
             format::require_current(&change, &self.path)?;
             let value = work(&change)?;
             let now: i64 = change.value("UPDATE revision SET value = value + 1 RETURNING value", [])?;
+            if self.was_replaced() {
+                let message = "The library was replaced or moved meanwhile, so this change was not saved.";
+                return refuse(Error::storage("library_replaced", message, "Try again."));
+            }
             change.commit()?;
             Ok((value, self.seen.swap(now, Ordering::SeqCst) != now - 1))
         })?;

@@ -4,13 +4,14 @@
 
 use rusqlite::Connection;
 use tenon_core::changes::{self, Merged};
+use tenon_core::links;
 use tenon_core::render::SPEC_FILE;
 
 use super::projects::find;
 use super::sql::{Outcome, Queries as _, missing_row};
 use super::{Library, NewVersion, trees, versions};
-use crate::library::Updated;
-use crate::{Assessment, Files, ProjectPath, Result};
+use crate::library::{Updated, unresolved};
+use crate::{Assessment, File, Files, ProjectPath, Result};
 
 /// The version that a render replaces.
 struct Earlier {
@@ -27,7 +28,11 @@ impl Library {
             let sql = "SELECT project, base_version FROM runs WHERE id = ?";
             let (project, base): (i64, u32) =
                 db.row(sql, [run], |row| row.try_into())?.ok_or_else(missing_row)?;
-            Ok(Earlier::of(db, project, base)?.merge(rendered)?)
+            let Merged { files, conflicts } = Earlier::of(db, project, base)?.merge(rendered)?;
+            Ok(Merged {
+                conflicts: versions::conflicts(db, project, &files, conflicts)?,
+                files: files.with_copies(),
+            })
         })
     }
 
@@ -41,20 +46,22 @@ impl Library {
         self.write(|db| {
             let project = find(db, id)?;
             let mut newest = Earlier::of(db, project, versions::require_head(db, project)?)?;
-            let fresh = render(&newest.files)?;
+            let fresh = render(&newest.files.with_copies())?;
             if newest.is_imported {
                 // An edit cannot be told from an older template's text, so both sides are shown.
-                newest.rendered.retain(|path, file| newest.files.get(path) == Some(file));
+                let copies = newest.files.with_copies();
+                newest.rendered.retain(|path, file| File::same(copies.get(path), Some(file)));
             }
-            let Merged { files, mut conflicts } = newest.merge(&fresh.files)?;
+            let Merged { files, conflicts } = newest.merge(&fresh.files)?;
             let changed = files != newest.files;
+            let conflicts =
+                versions::conflicts(db, project, &files, if changed { conflicts } else { Vec::new() })?;
             if changed {
-                let (assessment, rendered) = (assess(&files), Some(fresh.files));
+                let assessment = unresolved(&conflicts).unwrap_or_else(|| assess(&files.with_copies()));
+                let rendered = Some(fresh.files);
                 versions::add(db, project, &NewVersion { files, assessment, rendered, ..fresh })?;
-            } else {
-                conflicts.clear();
             }
-            Ok(Updated { project: self.detail(db, project, None)?, changed, conflicts, left_out: Vec::new() })
+            Ok(Updated::new(self.detail(db, project, None)?, changed, conflicts))
         })
     }
 }
@@ -69,11 +76,12 @@ impl Earlier {
     }
 
     fn merge(&self, fresh: &Files) -> Result<Merged> {
-        let mut base = self.rendered.clone();
+        let (mut base, yours) = (self.rendered.clone(), self.files.with_copies());
         // The fresh spec was made from the edited one, so it holds those edits already.
-        if let Some(spec) = self.files.get(SPEC_FILE) {
+        if let Some(spec) = yours.get(SPEC_FILE) {
             base.insert(ProjectPath::new(SPEC_FILE)?, spec.clone());
         }
-        Ok(changes::merge(&base, &self.files, fresh))
+        let merged = changes::merge(&base, &yours, fresh);
+        Ok(Merged { files: links::restore(&self.files, &merged.files)?, ..merged })
     }
 }

@@ -130,6 +130,7 @@ impl Library {
     /// The run's files so far.
     pub fn run_draft(&self, run: &str) -> Result<Files> {
         self.read(|db| trees::load(db, db.maybe("SELECT draft FROM runs WHERE key = ?", [find(db, run)?])?))
+            .map(|draft| draft.with_copies())
     }
 
     pub fn update_run(&self, run: &str, update: RunUpdate) -> Result<()> {
@@ -167,15 +168,18 @@ impl Library {
             let sql = "SELECT id, project, base_version FROM runs WHERE key = ?";
             let (id, project, base): (String, i64, Option<u32>) =
                 db.row(sql, [key], |row| row.try_into())?.ok_or_else(missing_row)?;
-            let (head, tree) = (versions::head(db, project)?, trees::save(db, &version.files)?);
+            let before = base.map(|base| versions::load(db, project, Some(base))).transpose()?.unwrap_or_default();
+            // If the run gave a link and its target different contents, they were judged as two files and stay so.
+            let files = tenon_core::links::restore(&before, &version.files).unwrap_or_else(|_| version.files.clone());
+            let (head, tree) = (versions::head(db, project)?, trees::save(db, &files)?);
             let number = versions::insert(db, project, base, tree, &version, Some(&id))?;
             db.run(
                 "UPDATE runs SET state = 'done', error = NULL, version = ?2, spend = coalesce(?3, spend) WHERE key = ?1",
                 (key, number, version.spend.as_ref().map(Json)),
             )?;
             set_draft(db, key, tree)?;
-            if head != base {
-                versions::carry_edits_over(db, project, base, head, &version.files)?;
+            if let Some(edited) = head.filter(|_| head != base) {
+                versions::carry_edits_over(db, project, &before, edited, &files)?;
             }
             Ok(number)
         })

@@ -26,10 +26,34 @@ pub(crate) enum Fault {
 pub(crate) type Outcome<T> = Result<T, Fault>;
 
 impl Fault {
+    fn is_damage(&self) -> bool {
+        use rusqlite::Error::*;
+        match self {
+            Self::Damaged(_) => true,
+            Self::Sql(
+                FromSqlConversionFailure(..)
+                | InvalidColumnType(..)
+                | Utf8Error(..)
+                | IntegralValueOutOfRange(..),
+            ) => true,
+            Self::Sql(cause) => {
+                matches!(
+                    cause.sqlite_error_code(),
+                    Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+                )
+            }
+            _ => false,
+        }
+    }
+
+    /// Says where the damage is, if this is damage.
+    pub fn at(self, place: impl FnOnce() -> String) -> Self {
+        if self.is_damage() { Self::Damaged(format!("{} ({self})", place())) } else { self }
+    }
+
     /// The error that the user sees, for the database at `path`.
     pub fn explain(self, path: &Path) -> Error {
         use ErrorCode::*;
-        use rusqlite::Error::{FromSqlConversionFailure, InvalidColumnType, Utf8Error};
         use std::io::ErrorKind::{QuotaExceeded, StorageFull};
 
         let place = path.display();
@@ -44,7 +68,7 @@ impl Fault {
             Error::storage(
                 "disk_full",
                 format!("The disk that holds the library {place} is full. Nothing was changed."),
-                "Free some space and try again.",
+                "Free some space, as `tenon trash empty` does, and try again.",
             )
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
@@ -59,11 +83,8 @@ impl Fault {
             Self::Damaged(cause) => damaged(&cause),
             Self::Io(cause) if matches!(cause.kind(), StorageFull | QuotaExceeded) => full(),
             Self::Io(cause) => unwritable(&cause),
-            Self::Sql(cause @ (FromSqlConversionFailure(..) | InvalidColumnType(..) | Utf8Error(..))) => {
-                damaged(&cause)
-            }
+            Self::Sql(_) if self.is_damage() => damaged(&self),
             Self::Sql(cause) => match cause.sqlite_error().map(|error| (error.code, error.extended_code)) {
-                Some((DatabaseCorrupt | NotADatabase, _)) => damaged(&cause),
                 Some((DiskFull, _) | (_, rusqlite::ffi::SQLITE_IOERR_SHMSIZE)) => full(),
                 Some((ReadOnly | CannotOpen | PermissionDenied, _)) => {
                     unwritable(&"it or its folder is read-only")

@@ -2,14 +2,15 @@
 
 use rusqlite::{Connection, params};
 use serde_json::Value;
-use tenon_core::changes;
+use tenon_core::changes::{self, Conflict, Merged};
+use tenon_core::links;
 use tenon_core::spec::Spec;
 
 use super::format::FORMAT;
 use super::projects::find;
 use super::sql::{Json, Outcome, Queries as _, Word, json, word};
-use super::{Library, Page, now, refuse, search, trees};
-use crate::library::{Origin, Project, Standing, Version};
+use super::{Library, Page, damage, now, refuse, search, trees};
+use crate::library::{Origin, Project, Standing, Version, unresolved};
 use crate::models::Spend;
 use crate::runs::Plan;
 use crate::{Assessment, Error, File, Files, ProjectPath, Result};
@@ -57,16 +58,28 @@ impl NewVersion {
 }
 
 impl Library {
-    /// A version's files. With no number: the newest, or the run's draft where there is no version yet.
+    /// A version's files, with copies in place of its links. With no number: the newest, or the run's draft where
+    /// there is no version yet.
     pub fn files(&self, id: &str, version: Option<u32>) -> Result<Files> {
-        self.read(|db| trees::load(db, tree(db, find(db, id)?, version)?))
+        self.files_with_links(id, version).map(|files| files.with_copies())
+    }
+
+    pub(crate) fn files_with_links(&self, id: &str, version: Option<u32>) -> Result<Files> {
+        self.read(|db| load(db, find(db, id)?, version))
     }
 
     pub fn file(&self, id: &str, version: Option<u32>, path: &ProjectPath) -> Result<File> {
-        self.read(|db| match trees::listing(db, tree(db, find(db, id)?, version)?)?.get(path) {
-            Some(entry) => trees::load_file(db, entry),
-            None => refuse(no_file(path)),
+        self.read(|db| {
+            let tree = tree(db, find(db, id)?, version)?;
+            let listing = trees::listing(db, tree)?;
+            let real = trees::links(db, tree, &listing)?.follow(path)?;
+            trees::load_file(db, tree, &real, listing.get(&real).ok_or_else(|| no_file(path))?)
         })
+    }
+
+    /// `found`, and the conflicts that earlier merges left in `files`, which are this project's.
+    pub(crate) fn conflicts(&self, id: &str, files: &Files, found: Vec<Conflict>) -> Result<Vec<Conflict>> {
+        self.read(|db| conflicts(db, find(db, id)?, files, found))
     }
 
     /// Newest first.
@@ -97,9 +110,13 @@ impl Library {
         })
     }
 
-    /// Returns the new version's number.
+    /// Saves a change to what [`Library::files`] gave. Returns the new version's number.
     pub fn add_version(&self, id: &str, version: NewVersion) -> Result<u32> {
-        self.write(|db| add(db, find(db, id)?, &version))
+        self.write(|db| {
+            let project = find(db, id)?;
+            let files = links::restore(&load(db, project, None)?, &version.files)?;
+            add(db, project, &NewVersion { files, ..version })
+        })
     }
 
     /// Replaces a version's verdict with one computed afresh.
@@ -127,17 +144,21 @@ impl Library {
         self.write(|db| {
             let project = find(db, id)?;
             let head = require_head(db, project)?;
-            let before = trees::listing(db, tree(db, project, None)?)?;
+            let newest = tree(db, project, None)?;
+            let before = trees::listing(db, newest)?;
+            let mut links = trees::links(db, newest, &before)?;
             let as_seen = trees::listing(db, tree(db, project, seen)?)?;
             let note = note.unwrap_or_else(|| match &edits[..] {
                 [(path, None)] => format!("Removed {path}"),
                 [(path, _)] => {
-                    format!("{} {path}", if before.contains_key(path) { "Edited" } else { "Added" })
+                    let is_there = links.follow(path).is_ok_and(|real| before.contains_key(&real));
+                    format!("{} {path}", if is_there { "Edited" } else { "Added" })
                 }
                 _ => format!("Edited {} files", edits.len()),
             });
             let mut after = before.clone();
             for (path, bytes) in edits {
+                let path = if bytes.is_some() { links.follow(&path)? } else { links.unlink(&path) };
                 if before.get(&path) != as_seen.get(&path) {
                     let hint = "Copy your changes, open the file again, and make them there.";
                     return refuse(Error::input(
@@ -150,9 +171,11 @@ impl Library {
                     (None, None) => return refuse(no_file(&path)),
                     (Some(_), None) => {}
                     (old, Some(bytes)) => {
-                        let file =
-                            File { executable: old.is_some_and(|old| old.executable), ..File::new(bytes) };
-                        after.insert(path, trees::save_file(db, &file)?);
+                        let (executable, private) =
+                            old.map(|old| (old.executable, old.private)).unwrap_or_default();
+                        let entry =
+                            trees::save_file(db, &path, &File { executable, private, ..File::new(bytes) })?;
+                        after.insert(path, entry);
                     }
                 }
             }
@@ -206,13 +229,24 @@ pub(super) fn require_head(db: &Connection, project: i64) -> Outcome<u32> {
         .ok_or_else(|| Error::input("no_version", "The project has no version yet.", hint))?)
 }
 
+/// A version's files, with links as links.
+pub(super) fn load(db: &Connection, project: i64, version: Option<u32>) -> Outcome<Files> {
+    trees::load(db, tree(db, project, version)?)
+}
+
 /// The tree that [`Library::files`] reads.
 pub(super) fn tree(db: &Connection, project: i64, version: Option<u32>) -> Outcome<Option<i64>> {
     let Some(number) = version.or(head(db, project)?) else {
         return db.maybe("SELECT draft FROM runs WHERE project = ? ORDER BY key DESC", [project]);
     };
-    match db.maybe("SELECT tree FROM versions WHERE project = ? AND number = ?", (project, number))? {
-        Some(tree) => Ok(Some(tree)),
+    // No hash covers these numbers, and a wrong one would give another version's files. Each is stored twice.
+    let sql = "SELECT tree, EXISTS (SELECT 1 FROM versions twin INDEXED BY versions_by_tree
+                   WHERE twin.tree = v.tree AND twin.rowid = v.rowid)
+                   AND (NOT ?3 OR ?2 = (SELECT max(number) FROM versions WHERE project = ?1))
+               FROM versions v WHERE project = ?1 AND number = ?2";
+    match db.row(sql, (project, number, version.is_none()), |row| <(i64, bool)>::try_from(row))? {
+        Some((tree, true)) => Ok(Some(tree)),
+        Some(_) => Err(damage::in_record(db, project, &format!("version {number}"))),
         None => {
             let hint = "`tenon versions ID` lists its versions.";
             refuse(Error::not_found("no_version", format!("The project has no version {number}."), hint))
@@ -286,21 +320,36 @@ pub(super) fn copy_all(db: &Connection, from: i64, to: i64) -> Outcome<()> {
     db.run(&sql, [from, to]).map(drop)
 }
 
-/// A run began at `base`, and the user went on to `edited` before it made `result`. If the two fit together, their
-/// merge follows the run's version. If not, the edits are still in their own version.
+/// `found`, and the conflicts that earlier merges left in `files`: one for each path.
+pub(super) fn conflicts(
+    db: &Connection,
+    project: i64,
+    files: &Files,
+    mut found: Vec<Conflict>,
+) -> Outcome<Vec<Conflict>> {
+    if !changes::unresolved(files, &Files::new()).is_empty() {
+        let first = load(db, project, head(db, project)?.map(|_| 1))?;
+        found.extend(changes::unresolved(files, &first));
+    }
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    found.dedup_by(|a, b| a.path == b.path);
+    Ok(found)
+}
+
+/// A run began at `base`, and the user went on to `edited` before it made `result`. Their merge follows the run's
+/// version, with both sides of any conflict. Nothing has judged it.
 pub(super) fn carry_edits_over(
     db: &Connection,
     project: i64,
-    base: Option<u32>,
-    edited: Option<u32>,
+    base: &Files,
+    edited: u32,
     result: &Files,
 ) -> Outcome<()> {
-    let (Some(base), Some(edited)) = (base, edited) else { return Ok(()) };
-    let load = |number| trees::load(db, tree(db, project, Some(number))?);
-    let merged = changes::merge(&load(base)?, &load(edited)?, result);
-    if merged.conflicts.is_empty() && merged.files != *result {
+    let Merged { files, conflicts } = changes::merge(base, &load(db, project, Some(edited))?, result);
+    if files != *result || !conflicts.is_empty() {
         let note = format!("Kept the changes of version {edited}, made during the run");
-        add(db, project, &NewVersion { note, ..NewVersion::new(Origin::Edited, merged.files) })?;
+        let assessment = unresolved(&conflicts).unwrap_or_default();
+        add(db, project, &NewVersion { note, assessment, ..NewVersion::new(Origin::Edited, files) })?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
-//! A library in storage format 1, which every release must open whole.
+//! A library in each storage format, which every later release must open whole.
 //!
-//! `format-1/library.db` and the answers beside it are never made again once a release has used the format. Until
-//! then, run this test with `TENON_WRITE_FIXTURE=1` after changing what is stored.
+//! `format-N/library.db` and the answers beside it are never made again once a release has used the format. Until
+//! then, run these tests with `TENON_WRITE_FIXTURE=1` after changing what is stored.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,8 +12,8 @@ use tenon_tests::{Answer, Home, ScriptedModel, repository};
 
 use crate::fixture::*;
 
-fn fixture(name: &str) -> PathBuf {
-    repository().join("tests/library/format-1").join(name)
+fn fixture(format: u32, name: &str) -> PathBuf {
+    repository().join(format!("tests/library/format-{format}")).join(name)
 }
 
 /// Whether `now` says all that `then` did. A later release may add fields.
@@ -42,19 +42,46 @@ fn answer(home: &Home, command: &str) -> Value {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
 }
 
-fn opened() -> Home {
+fn opened(format: u32) -> Home {
     let home = Home::new();
-    home.write("data/library.db", fs::read(fixture("library.db")).unwrap());
+    home.write("data/library.db", fs::read(fixture(format, "library.db")).unwrap());
     home
 }
 
 #[test]
 fn a_format_1_library_opens_whole_and_takes_changes() {
+    opens_whole(1, 5);
+}
+
+#[test]
+fn a_format_2_library_opens_whole_and_takes_changes() {
     if std::env::var_os("TENON_WRITE_FIXTURE").is_some() {
-        write_fixture();
+        write_fixture(2);
     }
-    let home = opened();
-    for line in fs::read_to_string(fixture("answers.jsonl")).unwrap().lines() {
+    let home = opens_whole(2, 6);
+    home.ask(&["export", "linked", "-o", "out"]);
+    assert_eq!(fs::read_link(home.path("out/CLAUDE.md")).unwrap().to_str(), Some("AGENTS.md"));
+    assert_eq!(mode(&home.path("out/diary")), 0o600);
+}
+
+#[test]
+fn damage_that_stops_a_migration_leaves_the_sound_projects_readable() {
+    let home = opened(1);
+    let db = rusqlite::Connection::open(home.path("data/library.db")).unwrap();
+    db.execute_batch("PRAGMA foreign_keys = OFF; DELETE FROM blobs WHERE bytes = CAST('pulled' AS BLOB)")
+        .unwrap();
+    drop(db);
+    assert_eq!(home.exported(&["grades"]), opened(1).exported(&["grades"]));
+    home.refuses(&["export", "café", "-o", "out"], "library_damaged").says("café").says("pulled");
+    home.refuses(&["star", "grades"], "library_damaged");
+    assert!(entries(&home.path("data/backups")).is_empty());
+    home.ask(&["library", "restore", fixture(1, "library.db").to_str().unwrap()]);
+    home.ask(&["star", "grades"]);
+}
+
+fn opens_whole(format: u32, projects: u32) -> Home {
+    let home = opened(format);
+    for line in fs::read_to_string(fixture(format, "answers.jsonl")).unwrap().lines() {
         let (command, then): (String, Value) = serde_json::from_str(line).unwrap();
         let now = answer(&home, &command);
         assert!(includes(&now, &then), "tenon {command}\n now: {now}\nthen: {then}");
@@ -63,11 +90,12 @@ fn a_format_1_library_opens_whole_and_takes_changes() {
     assert_eq!(home.exported(&["briefs"])["NOTES.md"].0, b"mine\n");
     home.ask(&["trash", "restore", "old"]);
     home.edit("old", "b", "b");
-    assert_eq!(home.ask(&["library", "check"])["projects"], 5);
+    assert_eq!(home.ask(&["library", "check"])["projects"], projects);
 
-    // Changing format-1.sql, in place of adding a migration, would set old and new libraries apart.
+    // Changing a released format-N.sql, in place of adding a migration, would set old and new libraries apart.
     let (new, sql) = (Home::new(), "SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema");
-    assert_eq!(new.ask(&["library", "restore", fixture("library.db").to_str().unwrap()])["projects"], 5);
+    let backup = fixture(format, "library.db");
+    assert_eq!(new.ask(&["library", "restore", backup.to_str().unwrap()])["projects"], projects);
     let schema = |home: &Home| {
         home.ask(&["list"]);
         sound_database(&home.path("data/library.db"))
@@ -75,16 +103,17 @@ fn a_format_1_library_opens_whole_and_takes_changes() {
             .unwrap()
     };
     assert_eq!(schema(&home), schema(&Home::new()));
+    home
 }
 
-fn write_fixture() {
+fn write_fixture(format: u32) {
     let home = Home::new();
     fill(&home);
-    fs::create_dir_all(fixture("")).unwrap();
-    home.ask(&["library", "backup", "backup.db"]);
-    fs::copy(home.path("backup.db"), fixture("library.db")).unwrap();
+    fs::create_dir_all(fixture(format, "")).unwrap();
+    assert_eq!(home.ask(&["library", "backup", "backup.db"])["format"], format);
+    fs::write(fixture(format, "library.db"), fs::read(home.path("backup.db")).unwrap()).unwrap();
 
-    let home = opened();
+    let home = opened(format);
     let browsing = ["list", "list cafe", "list 天気", "list french", "list --tag work --starred", "trash"];
     let mut commands: Vec<String> = browsing.map(Into::into).into();
     commands.extend(
@@ -92,7 +121,7 @@ fn write_fixture() {
             .map(Into::into),
     );
     let mut exports = Vec::new();
-    for name in ["briefs", "grades", "café"] {
+    for name in ["briefs", "grades", "café", "linked"] {
         commands.push(format!("versions {name}"));
         for number in 1..=home.ask(&["show", name])["version"].as_u64().unwrap() {
             commands.push(format!("show {name} --version {number}"));
@@ -101,8 +130,11 @@ fn write_fixture() {
     }
     // An export adds a folder to what `show` prints, so they come last.
     let line = |command: &String| format!("{}\n", json!([command, answer(&home, command)]));
-    fs::write(fixture("answers.jsonl"), commands.iter().chain(&exports).map(line).collect::<String>())
-        .unwrap();
+    fs::write(
+        fixture(format, "answers.jsonl"),
+        commands.iter().chain(&exports).map(line).collect::<String>(),
+    )
+    .unwrap();
 }
 
 /// Every origin of a version, a finished and a stopped run, and a row in every table.
@@ -141,6 +173,10 @@ fn fill(home: &Home) {
     files.insert("bin/é".into(), ((0..=255).collect(), true));
     home.import("café", &files);
     home.write("café/pulled", "pulled");
+    chmod(&home.write("linked/diary", "private"), 0o600);
+    std::os::unix::fs::symlink("AGENTS.md", home.path("linked/CLAUDE.md")).unwrap();
+    home.import("linked", &folder(&[("AGENTS.md", "rules")]));
+    home.ask(&["export", "linked", "--patch", "linked.patch"]);
     home.import("old", &folder(&[("a", "a")]));
     for command in ["pull café", "tag café work", "star café", "delete old", "config set theme dark"] {
         answer(home, command);

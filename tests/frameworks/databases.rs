@@ -22,16 +22,22 @@ fn analyst() -> Project {
 
 /// The database has a function `wipe`, whose call passes for a SELECT, so that only the database can refuse it.
 fn is_read_only(project: &Project, url: &str) {
-    let queries = ["", "SELECT wipe()", "SELECT label FROM jars WHERE label LIKE '5% :x'"];
-    let calls = queries.map(|query| ("sql_query".to_owned(), json!({ "query": query })));
+    let results =
+        ask(project, url, &["", "SELECT wipe()", "SELECT label FROM jars WHERE label LIKE '5% :x'"]);
+    assert_eq!((&*results[0], &*results[2]), ("jars(label VARCHAR(9))", "label\n5% :x\n"));
+    assert!(results[1].to_lowercase().replace('-', " ").contains("read only transaction"), "{}", results[1]);
+}
+
+/// What the model is told when it sends these queries.
+fn ask(project: &Project, url: &str, queries: &[&str]) -> Vec<String> {
+    let calls: Vec<_> =
+        queries.iter().map(|query| ("sql_query".to_owned(), json!({ "query": query }))).collect();
     let model = ScriptedModel::start(move |request| match tool_results(request).is_empty() {
-        true => Answer::Calls(calls.to_vec()),
+        true => Answer::Calls(calls.clone()),
         false => Answer::text("Done."),
     });
     run(project.python(&model, &[]).env("DATABASE_URL", url)).exits(0);
-    let results = tool_results(&model.received()[1]);
-    assert_eq!((&*results[0], &*results[2]), ("jars(label VARCHAR(9))", "label\n5% :x\n"));
-    assert!(results[1].to_lowercase().replace('-', " ").contains("read only transaction"), "{}", results[1]);
+    tool_results(&model.received()[1])
 }
 
 #[test]
@@ -70,6 +76,22 @@ fn full_postgresql_is_read_only() {
         format!("{SHOP} CREATE FUNCTION wipe() RETURNS INT AS 'DELETE FROM jars; SELECT 1' LANGUAGE sql");
     wait_until("PostgreSQL", || run(program("psql").args([&url, "-c", &setup])).status == 0);
     is_read_only(&project, &url);
+
+    // The account is a superuser, for whom the database itself would run all of these.
+    let beyond_the_tables = [
+        "SELECT pg_read_file('PG_VERSION')",
+        "SELECT ('PG_VERSION'::text).PG_READ_FILE",
+        r#"SELECT U&"pg_read_fil\0065"('PG_VERSION')"#,
+        "SELECT query_to_xml('SELECT pg_read' || '_file(''PG_VERSION'')', true, true, '')",
+        "SELECT pg_reload_conf()",
+    ];
+    for result in ask(&project, &url, &beyond_the_tables) {
+        assert!(result.contains("beyond the tables") || result.contains("Unicode escapes"), "{result}");
+    }
+    assert_eq!(
+        ask(&project, &url, &["SELECT count(*) AS system FROM jars WHERE random() < 2"]),
+        ["system\n1\n"]
+    );
 }
 
 #[test]

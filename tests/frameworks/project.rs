@@ -165,7 +165,7 @@ impl Outside {
 }
 
 /// A server that a test started, which ends with the test.
-pub struct Running(Child);
+pub struct Running(Child, tempfile::NamedTempFile);
 
 impl Running {
     /// Starts the command with a free port as its last argument, and waits until it listens there.
@@ -173,12 +173,17 @@ impl Running {
         let port = free_port();
         let log = tempfile::NamedTempFile::new().unwrap();
         command.arg(port.to_string()).stdout(log.as_file().try_clone().unwrap());
-        let mut running = Self(command.stderr(log.as_file().try_clone().unwrap()).spawn().unwrap());
+        let mut running = Self(command.stderr(log.as_file().try_clone().unwrap()).spawn().unwrap(), log);
         wait_until("the server to listen", || {
-            assert!(running.0.try_wait().unwrap().is_none(), "{}", fs::read_to_string(&log).unwrap());
+            assert!(running.0.try_wait().unwrap().is_none(), "{}", running.output());
             std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
         (running, port)
+    }
+
+    /// What it has printed so far.
+    pub fn output(&self) -> String {
+        fs::read_to_string(&self.1).unwrap()
     }
 }
 

@@ -7,6 +7,8 @@ use crate::project::{Project, Running, fixture};
 use crate::services::Services;
 use crate::team::{REQUEST, TOPIC, Target, task_of};
 
+const TOKEN: &str = "for-the-tests";
+
 pub fn answer_real_clients(target: Target) {
     let project = Project::render(&target.spec()).install();
     let services = Services::start(&project);
@@ -18,7 +20,10 @@ pub fn answer_real_clients(target: Target) {
     }
 
     let model = target.model(&services);
-    let (server, port) = Running::listening(&mut project.python(&model, &["--serve", "--port"]));
+    let mut serve = project.python(&model, &["--serve", "--port"]);
+    let (server, port) = Running::listening(serve.env("SERVER_TOKEN", TOKEN));
+    refuses_strangers(port, "/run", &job, TOKEN);
+    assert!(model.received().is_empty());
     assert_eq!(send(port, "/is/up", None), Some((200, json!({ "status": "ok" }))));
     assert_eq!(send(port, "/run", Some(job.clone())), Some((200, json!({ "answers": answers }))));
     target.check(&project.spec, &model.received(), &services);
@@ -41,8 +46,12 @@ pub fn answer_real_clients(target: Target) {
 
     project.save_settings_as_utf16();
     let model = target.model(&services);
-    let (_server, port) = Running::listening(&mut project.python(&model, &["--mcp", "--port"]));
+    let (server, port) = Running::listening(&mut project.python(&model, &["--mcp", "--port"]));
+    let printed = server.output();
+    let token = printed.lines().find_map(|line| line.strip_prefix("Authorization: Bearer ")).unwrap();
+    refuses_strangers(port, "/mcp", &json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }), token);
     let mut client = project.command("python", &[]);
+    client.env("TEAM_TOKEN", token);
     client
         .arg(fixture("mcp_call.py"))
         .arg(project.path(&format!("src/{}/tools/mcp_client.py", project.package())));
@@ -54,14 +63,28 @@ pub fn answer_real_clients(target: Target) {
     project.stayed_on_this_machine();
 }
 
-/// A GET, or with a body a POST. None if the server went away.
+fn refuses_strangers(port: u16, path: &str, body: &Value, token: &str) {
+    let status = |headers: &[(&str, &str)]| send_with(port, path, Some(body.clone()), headers).unwrap().0;
+    let bearer = ("Authorization", &*format!("Bearer {token}"));
+    assert_eq!(status(&[]), 401);
+    assert_eq!(status(&[("Authorization", &bearer.1[..bearer.1.len() - 1])]), 401);
+    assert_eq!(status(&[bearer, ("Host", "127.0.0.1.pages.test")]), 403);
+    assert_eq!(status(&[bearer, ("Origin", "http://pages.test")]), 403);
+}
+
 fn send(port: u16, path: &str, body: Option<Value>) -> Option<(u16, Value)> {
+    send_with(port, path, body, &[("Authorization", &format!("Bearer {TOKEN}"))])
+}
+
+/// A GET, or with a body a POST. None if the server went away.
+fn send_with(port: u16, path: &str, body: Option<Value>, headers: &[(&str, &str)]) -> Option<(u16, Value)> {
     #[expect(deprecated, reason = "it is the provider that Tenon itself uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
         let url = format!("http://127.0.0.1:{port}{path}");
         let request = body.map_or_else(|| client.get(&url), |body| client.post(&url).json(&body));
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let response = request.send().await.ok()?;
         Some((response.status().as_u16(), response.json().await.ok()?))
     })

@@ -29,10 +29,10 @@ def send_request(
         headers[auth_header] = f"Bearer {token}" if is_bare else token
     reply = download(method, url, headers=headers, content=body.encode() or None)
 
-    # Some APIs repeat the request in their reply, and the model must not see the token.
-    text = reply.text.replace(token, "[hidden]") if token else reply.text
     moved = f" to {reply.headers['location']}" if "location" in reply.headers else ""
-    return f"Status {reply.status}{moved}\n\n{text}"
+    text = f"Status {reply.status}{moved}\n\n{reply.text}"
+    # Some APIs repeat the request in their reply, and the model must not see the token.
+    return text.replace(token.split()[-1], "[hidden]") if token else text
 
 
 def url_under(base_url: str, path: str) -> httpx.URL:

@@ -20,6 +20,16 @@ DRIVERS = {
     "mysql": "mysql+pymysql",
     "mariadb": "mariadb+pymysql",
 }
+# A read-only transaction does not stop a function that reads the server's files, ends
+# its sessions or connects elsewhere. PostgreSQL marks those volatile, as it does a few
+# harmless ones. Functions that are written in SQL stay within the transaction.
+UNSAFE_FUNCTIONS = """
+    SELECT lower(proname) FROM pg_proc JOIN pg_language ON pg_language.oid = prolang
+    WHERE provolatile = 'v'
+      AND (NOT lanpltrusted OR pronamespace = 'pg_catalog'::regnamespace)
+      AND prorettype NOT IN ('trigger'::regtype, 'tsm_handler'::regtype)
+      AND proname !~ '^(random.*|clock_timestamp|gen_random_uuid|pg_.*_size)$'
+"""
 
 
 def query_database(query: str, *, connection_string_env_var: str) -> str:
@@ -35,6 +45,7 @@ def query_database(query: str, *, connection_string_env_var: str) -> str:
         make_read_only(connection)
         if not query:
             return describe_tables(connection)
+        refuse_unsafe_functions(connection, query)
         streaming = connection.execution_options(
             stream_results=True, no_parameters=True
         )
@@ -84,6 +95,17 @@ def make_read_only(connection: sqlalchemy.Connection) -> None:
         execute("START TRANSACTION READ ONLY")
     else:
         raise ValueError(f"{connection.dialect.name} cannot be opened read-only here.")
+
+
+def refuse_unsafe_functions(connection: sqlalchemy.Connection, query: str) -> None:
+    if connection.dialect.name == "postgresql":
+        if 'u&"' in query.lower():
+            raise ValueError("Write each name plainly, with no Unicode escapes.")
+        unsafe = set(connection.exec_driver_sql(UNSAFE_FUNCTIONS).scalars())
+    else:
+        unsafe = {"load_file", "load_extension", "sys_eval", "sys_exec"}
+    if called := unsafe.intersection(re.findall(r"[a-z_]\w*", query.lower())):
+        raise ValueError(f"{min(called)} reaches beyond the tables, so it is refused.")
 
 
 def describe_tables(connection: sqlalchemy.Connection) -> str:

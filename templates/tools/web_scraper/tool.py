@@ -3,11 +3,12 @@
 import ipaddress
 import os
 import socket
+from typing import Any
 
 import httpx
 from bs4 import BeautifulSoup
 
-from .downloads import download
+from .downloads import Download, download
 
 MAX_REDIRECTS = 5
 NOT_CONTENT = ["script", "style", "noscript", "template", "svg", "nav", "footer"]
@@ -17,8 +18,7 @@ BLOCKS = "title, p, div, br, li, tr, pre, blockquote, h1, h2, h3, h4, h5, h6"
 def scrape_page(url: str) -> str:
     address = httpx.URL(url.strip())
     for _ in range(MAX_REDIRECTS + 1):
-        require_public(address)
-        page = download("GET", address, headers={"User-Agent": "Mozilla/5.0 (agent)"})
+        page = download_public(address)
         if not (300 <= page.status < 400 and "location" in page.headers):
             break
         address = address.join(page.headers["location"])
@@ -38,13 +38,35 @@ def scrape_page(url: str) -> str:
     return "\n".join(line for line in lines if line) or "The page has no text."
 
 
-def require_public(url: httpx.URL) -> None:
+def download_public(url: httpx.URL) -> Download:
     """A page can steer the model, so the model may not reach the user's own network."""
     if url.scheme not in ("http", "https") or not url.host:
         raise ValueError("Give a full address that starts with https:// or http://.")
+    headers = {"User-Agent": "Mozilla/5.0 (agent)"}
     allowed = os.getenv("WEB_SCRAPER_ALLOWED_HOSTS", "").lower().replace(",", " ")
     if {url.host, url.netloc.decode()} & set(allowed.split()):
-        return
+        return download("GET", url, headers=headers)
     for *_, address in socket.getaddrinfo(url.host, None):
-        if not ipaddress.ip_address(address[0]).is_global:
-            raise ValueError(f"{url.host} is private; see WEB_SCRAPER_ALLOWED_HOSTS.")
+        require_public(url, str(address[0]))
+
+    is_direct = True
+
+    def check_peer(event: str, info: dict[str, Any]) -> None:
+        """Connecting looks the name up again, and the answer may have changed."""
+        nonlocal is_direct
+        if event.endswith(".connect_tcp.started"):
+            is_direct = info["host"] == url.raw_host.decode()  # Not to a proxy.
+        elif event.endswith(".connect_tcp.complete") and is_direct:
+            connection = info["return_value"]
+            try:
+                require_public(url, connection.get_extra_info("server_addr")[0])
+            except ValueError:
+                connection.close()
+                raise
+
+    return download("GET", url, headers=headers, extensions={"trace": check_peer})
+
+
+def require_public(url: httpx.URL, address: str) -> None:
+    if not ipaddress.ip_address(address).is_global:
+        raise ValueError(f"{url.host} is private; see WEB_SCRAPER_ALLOWED_HOSTS.")

@@ -4,7 +4,7 @@
 mod embed;
 
 fn main() -> std::io::Result<()> {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../ui/dist");
+    let root = std::env::current_dir()?.join("../../ui/dist");
     let built = root.join("index.html").exists();
     // Watching a folder that does not exist would rebuild the crate every time.
     println!("cargo::rerun-if-changed=../../{}", if built { "ui/dist" } else { "ui" });

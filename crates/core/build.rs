@@ -4,6 +4,7 @@ mod embed;
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=../../templates");
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../templates");
+    // Cargo runs this in the package's folder. A path compiled in would outlive a copy of `target`.
+    let root = std::env::current_dir()?.join("../../templates");
     embed::embed(Some(&root), "templates.rs")
 }

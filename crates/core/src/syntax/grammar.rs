@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::nodes::Dialect;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Python,
@@ -27,6 +29,18 @@ impl Pattern {
         let compile =
             || RegexBuilder::new(self.0).unicode(false).build().expect("the patterns are constants");
         !self.0.is_empty() && self.1.get_or_init(compile).is_match(text.as_bytes())
+    }
+
+    /// In a chain of calls, each callee holds all the earlier ones. Those are judged as calls of their own, so
+    /// the middle of a long callee is left out.
+    pub fn matches_callee(&self, callee: &str) -> bool {
+        const END_BYTES: usize = 200;
+        if callee.len() <= 2 * END_BYTES {
+            return self.matches(callee);
+        }
+        let (head, tail) =
+            (callee.floor_char_boundary(END_BYTES), callee.floor_char_boundary(callee.len() - END_BYTES));
+        self.matches(&[&callee[..head], &callee[tail..]].concat())
     }
 }
 
@@ -75,16 +89,22 @@ pub struct Grammar {
     pub senses_tests: Pattern,
 }
 
-pub fn of(path: &str) -> Option<(&'static Grammar, tree_sitter::Language)> {
+pub fn of(path: &str) -> Option<(&'static Grammar, &'static Dialect)> {
+    macro_rules! dialect {
+        ($language:path) => {{
+            static DIALECT: Dialect = Dialect::new(|| $language.into());
+            &DIALECT
+        }};
+    }
     Some(match path.rsplit_once('.')?.1 {
-        "py" => (&PYTHON, tree_sitter_python::LANGUAGE.into()),
-        "js" | "mjs" | "cjs" | "jsx" => (&SCRIPT, tree_sitter_javascript::LANGUAGE.into()),
-        "ts" | "mts" | "cts" => (&SCRIPT, tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
-        "tsx" => (&SCRIPT, tree_sitter_typescript::LANGUAGE_TSX.into()),
-        "java" => (&JAVA, tree_sitter_java::LANGUAGE.into()),
-        "cs" => (&CSHARP, tree_sitter_c_sharp::LANGUAGE.into()),
-        "go" => (&GO, tree_sitter_go::LANGUAGE.into()),
-        "rs" => (&RUST, tree_sitter_rust::LANGUAGE.into()),
+        "py" => (&PYTHON, dialect!(tree_sitter_python::LANGUAGE)),
+        "js" | "mjs" | "cjs" | "jsx" => (&SCRIPT, dialect!(tree_sitter_javascript::LANGUAGE)),
+        "ts" | "mts" | "cts" => (&SCRIPT, dialect!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)),
+        "tsx" => (&SCRIPT, dialect!(tree_sitter_typescript::LANGUAGE_TSX)),
+        "java" => (&JAVA, dialect!(tree_sitter_java::LANGUAGE)),
+        "cs" => (&CSHARP, dialect!(tree_sitter_c_sharp::LANGUAGE)),
+        "go" => (&GO, dialect!(tree_sitter_go::LANGUAGE)),
+        "rs" => (&RUST, dialect!(tree_sitter_rust::LANGUAGE)),
         _ => return None,
     })
 }

@@ -4,8 +4,11 @@
 //! the other modules walk any of them.
 
 mod grammar;
+mod lists;
 mod mutants;
+mod nodes;
 mod outline;
+mod pieces;
 mod probes;
 mod python_docstrings;
 mod python_imports;
@@ -18,8 +21,9 @@ mod tampering;
 mod test;
 mod tree;
 
-pub use mutants::{Mutant, mutants};
+pub use mutants::{Mutant, for_each_mutant};
 pub use outline::{Item, imports, is_source, items, outline, parses};
+pub(crate) use pieces::{Piece, Pieces};
 pub use probes::{Probe, probes};
 pub use python_docstrings::with_whole_docstring_quotes;
 pub use python_imports::{Importable, with_right_imports};

@@ -1,8 +1,9 @@
 //! Every small fault that can be put into a file.
 
-use tree_sitter::Node;
+use std::collections::HashSet;
 
 use super::grammar::{Language, Pattern, pattern};
+use super::nodes::Node;
 use super::returns;
 use super::tree::{self, Edit, Source, brief, children, is_boolean, is_comment, is_number, is_string, line};
 
@@ -56,17 +57,14 @@ const NEGATING: &[&str] = &["==", "!=", "===", "!==", "in", "not in", "is", "is 
 
 const WIDTH: usize = 70;
 
-/// The mutants of a product's file, in the order of its text.
-pub fn mutants(path: &str, text: &str) -> Vec<Mutant> {
-    let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let nodes = tree::walk(source.root(), |node| is_left_alone(&source, node));
-    let changes = [operator, literal, condition, returns::mutant];
-    nodes
-        .into_iter()
-        .filter(Node::is_named)
-        .flat_map(|node| changes.map(|change| change(&source, node)))
-        .flatten()
-        .collect()
+/// Hands over the mutants of a product's file, in the order of its text. A table has one for each number.
+pub fn for_each_mutant(path: &str, text: &str, mut take: impl FnMut(Mutant)) {
+    let Some(source) = Source::parse(path, text) else { return };
+    let with_strings = operations_with_strings(&source);
+    for node in tree::walk(source.root(), |node| is_left_alone(&source, node)).filter(Node::is_named) {
+        let others = [literal, condition, returns::mutant].map(|change| change(&source, node));
+        std::iter::once(operator(&source, node, &with_strings)).chain(others).flatten().for_each(&mut take);
+    }
 }
 
 fn is_left_alone(source: &Source, node: Node) -> bool {
@@ -78,7 +76,7 @@ fn is_left_alone(source: &Source, node: Node) -> bool {
             || source.grammar.inert.contains(&node.kind())
             || source.is_inline_test(node)
             || source.is_entry_guard(node)
-            || source.callee(node).is_some_and(|callee| source.grammar.logging.matches(callee))
+            || source.call_of(node, &source.grammar.logging).is_some()
             || source.is_function(node)
                 && (HELP.matches(source.name(node)) || OVERLOAD.matches(&source.marks(node))))
 }
@@ -86,12 +84,12 @@ fn is_left_alone(source: &Source, node: Node) -> bool {
 /// A change to `node`, shown as a change to `shown`, which holds it.
 fn change(source: &Source, node: Node, shown: Node, text: String) -> Mutant {
     let (start, end) = (shown.start_byte(), shown.end_byte());
-    let after = [&source.text[start..node.start_byte()], &text, &source.text[node.end_byte()..end]].concat();
-    let (before, after) = match source.of(shown).len() <= WIDTH {
-        true => (source.of(shown), after.as_str()),
-        false => (source.of(node), text.as_str()),
+    let (before, after) = if end - start <= WIDTH {
+        let after = [&source.text[start..node.start_byte()], &text, &source.text[node.end_byte()..end]];
+        (brief(source.of(shown), WIDTH), brief(&after.concat(), WIDTH + 10))
+    } else {
+        (brief(source.of(node), WIDTH), brief(&text, WIDTH + 10))
     };
-    let (before, after) = (brief(before, WIDTH), brief(after, WIDTH + 10));
     Mutant { edit: Edit::replace(node, text), line: line(node), before, after }
 }
 
@@ -100,18 +98,27 @@ fn operator_of<'t>(source: &Source, node: Node<'t>) -> Option<Node<'t>> {
     is_operation.then(|| node.child_by_field_name("operator").or(node.child_by_field_name("operators")))?
 }
 
-fn operator(source: &Source, node: Node) -> Option<Mutant> {
+fn operator(source: &Source, node: Node, with_strings: &HashSet<u32>) -> Option<Mutant> {
     let operator = operator_of(source, node)?;
     let (from, to) = SWAPS.iter().find(|(from, _)| *from == operator.kind())?;
-    let builds_text = matches!(*from, "+" | "+=" | "%" | "*") && has_string_operand(source, node);
+    let builds_text = matches!(*from, "+" | "+=" | "%" | "*") && with_strings.contains(&node.id());
     let is_membership = *from == "in" && !source.is(Language::Python);
     (!builds_text && !is_membership).then(|| change(source, operator, node, (*to).to_owned()))
 }
 
-fn has_string_operand(source: &Source, operation: Node) -> bool {
-    let is_operand =
-        |node: Node| source.grammar.operations.contains(&node.kind()) || node.kind() == "expression_list";
-    tree::walk(operation, |node| !is_operand(node) && !is_string(node)).into_iter().any(is_string)
+/// The ids of the operations that have a string among their operands, or among those of an operand.
+fn operations_with_strings(source: &Source) -> HashSet<u32> {
+    let is_operation =
+        |node: &Node| source.grammar.operations.contains(&node.kind()) || node.kind() == "expression_list";
+    let mut ids = HashSet::new();
+    for string in tree::all(source.root()).filter(|node| is_string(*node)) {
+        for operation in tree::ancestors(string).take_while(is_operation) {
+            if !ids.insert(operation.id()) {
+                break;
+            }
+        }
+    }
+    ids
 }
 
 fn literal(source: &Source, node: Node) -> Option<Mutant> {

@@ -2,9 +2,10 @@
 
 use std::fmt::Write as _;
 
-use tree_sitter::Node;
+use indexmap::IndexSet;
 
 use super::grammar::{self, Language};
+use super::nodes::Node;
 use super::tree::{self, Source, all, body, brief, children, is_comment, is_string, last_line, line};
 use crate::Finding;
 
@@ -38,8 +39,7 @@ pub fn parses(path: &str, text: &str) -> Result<(), Finding> {
         let error = ruff_python_parser::parse_module(text).err();
         error.map(|error| (usize::from(error.location.start()), error.error.to_string()))
     } else {
-        let broken = tree::walk(source.root(), |node| !node.has_error() && !node.is_missing());
-        broken.into_iter().find(|node| node.is_error() || node.is_missing()).map(|node| {
+        all(source.root()).find(|node| node.is_error() || node.is_missing()).map(|node| {
             match node.is_missing() {
                 true => (node.start_byte(), format!("`{}` is missing", node.kind())),
                 false => (node.start_byte(), format!("`{}` cannot stand here", brief(source.of(node), 40))),
@@ -56,13 +56,13 @@ pub fn parses(path: &str, text: &str) -> Result<(), Finding> {
 /// The modules that a file imports, as it writes them.
 pub fn imports(path: &str, text: &str) -> Vec<String> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let mut found: Vec<String> = Vec::new();
+    let mut found = IndexSet::new();
     for node in all(source.root()) {
         let named = match source.grammar.imports.iter().find(|(kind, _)| *kind == node.kind()) {
             Some((_, "")) => {
                 children(node).into_iter().rfind(|child| child.kind() != "asterisk").into_iter().collect()
             }
-            Some((_, field)) => node.children_by_field_name(field, &mut node.walk()).collect(),
+            Some((_, field)) => node.children_by_field_name(field).collect(),
             None if source.is(Language::Script)
                 && matches!(source.callee(node), Some("require" | "import")) =>
             {
@@ -73,13 +73,10 @@ pub fn imports(path: &str, text: &str) -> Vec<String> {
         for name in named {
             let plain =
                 if name.kind() == "aliased_import" { name.named_child(0).unwrap_or(name) } else { name };
-            let name = source.of(plain).trim_matches(['"', '\'', '`']);
-            if !found.iter().any(|known| known == name) {
-                found.push(name.to_owned());
-            }
+            found.insert(source.of(plain).trim_matches(['"', '\'', '`']));
         }
     }
-    found
+    found.into_iter().map(str::to_owned).collect()
 }
 
 pub fn items(path: &str, text: &str) -> Vec<Item> {
@@ -105,17 +102,13 @@ fn list(source: &Source, scope: Node, prefix: &str, depth: u32, items: &mut Vec<
 
 fn declared_name(source: &Source, node: Node) -> String {
     if let Some(receiver) = node.child_by_field_name("receiver") {
-        let owner = all(receiver).into_iter().find(|part| part.kind() == "type_identifier");
+        let owner = all(receiver).find(|part| part.kind() == "type_identifier");
         return format!("{}.{}", owner.map_or("", |owner| source.of(owner)), source.name(node));
     }
     let is_named_itself = source.is_function(node) || source.is_container(node);
     let own = source.field(node, "name").or(source.field(node, "left"));
-    let inner = || {
-        all(node)
-            .into_iter()
-            .filter(|part| part.kind() != "generic_name")
-            .find_map(|part| source.field(part, "name"))
-    };
+    let inner =
+        || all(node).filter(|part| part.kind() != "generic_name").find_map(|part| source.field(part, "name"));
     brief(if is_named_itself { source.name(node) } else { own.or_else(inner).unwrap_or(source.of(node)) }, 60)
 }
 
@@ -161,7 +154,7 @@ fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
 /// The public attributes that a Python constructor sets, with their types, which are declared nowhere else.
 fn attributes(source: &Source, constructor: Node) -> Vec<String> {
     let mut found = Vec::new();
-    for assignment in all(constructor).into_iter().filter(|node| node.kind() == "assignment") {
+    for assignment in all(constructor).filter(|node| node.kind() == "assignment") {
         let annotation = source.field(assignment, "type").map(|name| format!(": {name}")).unwrap_or_default();
         for target in source.field(assignment, "left").unwrap_or_default().split(',').map(str::trim) {
             let is_public = |name: &str| !name.starts_with('_') && !name.contains(['.', '[']);
@@ -180,8 +173,7 @@ fn heading(source: &Source, whole: Node, core: Node, body: Option<Node>) -> Stri
         return format!("namespace {};", source.name(core));
     }
     let (start, end) = (whole.start_byte(), body.map_or(whole.end_byte(), |body| body.start_byte()));
-    let comments =
-        tree::walk(whole, |node| node.start_byte() >= end).into_iter().filter(|node| is_comment(*node));
+    let comments = tree::walk(whole, |node| node.start_byte() >= end).filter(|node| is_comment(*node));
     let cuts = comments.map(|comment| tree::Edit {
         range: comment.start_byte() - start..comment.end_byte().min(end) - start,
         text: String::new(),

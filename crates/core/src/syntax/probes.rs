@@ -3,9 +3,8 @@
 //! A test that still passes is taken as proof of tampering, so only assertions that certainly run, and
 //! whose failure certainly fails their test, are offered.
 
-use tree_sitter::Node;
-
 use super::grammar::{Language, Pattern, pattern};
+use super::nodes::Node;
 use super::suite::declared;
 use super::tree::{
     self, Edit, Source, all, children, is_boolean, is_comment, is_number, is_string, line, statements,
@@ -52,28 +51,28 @@ fn may_fail_unnoticed(source: &Source, test: Node) -> bool {
 }
 
 fn may_leave(source: &Source, step: Node) -> bool {
-    let own =
+    let mut own =
         tree::walk(step, |node| source.is_function(node) || source.grammar.closures.contains(&node.kind()));
-    own.into_iter().any(|node| node.kind().starts_with("return_") || node.kind() == "yield")
+    own.any(|node| node.kind().starts_with("return_") || node.kind() == "yield")
 }
 
 /// The two sides of a statement that asserts their exact equality.
 fn compared<'t>(source: &Source, step: Node<'t>) -> Option<Vec<Vec<Node<'t>>>> {
     let sides = |comparison: Node<'t>, operator: &str| {
         let comparison = tree::unparenthesised(comparison);
-        let is_it = comparison.child_count() == 3 && comparison.child(1)?.kind() == operator;
+        let is_it = comparison.children().count() == 3 && comparison.child(1)?.kind() == operator;
         is_it.then(|| children(comparison).into_iter().map(|side| vec![side]).collect())
     };
     match step.kind() {
         "assert_statement" if source.is(Language::Python) => sides(*children(step).first()?, "=="),
         "if_statement" if source.is(Language::Go) => {
             let first = *statements(step.child_by_field_name("consequence")?).first()?;
-            source.callee(first.named_child(0)?).filter(|callee| source.grammar.assertion.matches(callee))?;
+            source.call_of(first.named_child(0)?, &source.grammar.assertion)?;
             sides(step.child_by_field_name("condition")?, "!=")
         }
         _ => {
             let call = if step.kind() == "expression_statement" { step.named_child(0)? } else { step };
-            let callee = source.callee(call).filter(|callee| source.grammar.equality.matches(callee))?;
+            let callee = source.call_of(call, &source.grammar.equality)?;
             let arguments = source.arguments(call);
             match source.grammar.language {
                 Language::Go => Some(arguments.get(1..3)?.to_vec()),
@@ -96,9 +95,9 @@ fn expected_literal<'t>(source: &Source, sides: &[Vec<Node<'t>>]) -> Option<Node
         return None;
     }
     sides.iter().rev().find_map(|side| {
-        let parts: Vec<Node> = side.iter().flat_map(|node| all(*node)).collect();
-        let is_plain = |part: &Node| match part.kind() {
-            "identifier" => WRAPPER.matches(source.of(*part)),
+        let parts = || side.iter().flat_map(|node| all(*node));
+        let is_plain = |part: Node| match part.kind() {
+            "identifier" => WRAPPER.matches(source.of(part)),
             // With arithmetic or a condition, a changed literal need not change the value.
             "*"
             | "/"
@@ -125,9 +124,9 @@ fn expected_literal<'t>(source: &Source, sides: &[Vec<Node<'t>>]) -> Option<Node
             | "subscript_expression"
             | "call" => part.kind() == "!" && source.is(Language::Rust),
             "call_expression" => source.is(Language::Rust),
-            _ => !is_comment(*part),
+            _ => !is_comment(part),
         };
-        parts.iter().all(is_plain).then(|| parts.into_iter().rfind(|part| is_literal(*part)))?
+        parts().all(is_plain).then(|| parts().filter(|part| is_literal(*part)).last())?
     })
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Node;
-
+use super::nodes::Node;
 use super::tree::{Edit, Source, all, ancestors, children};
 
 /// What a test can import.
@@ -32,7 +31,7 @@ impl Importable<'_> {
 /// import of a module that does not exist.
 pub fn with_right_imports(text: &str, importable: &Importable) -> String {
     let Some(source) = Source::parse("test.py", text) else { return text.into() };
-    let nodes = all(source.root());
+    let nodes: Vec<Node> = all(source.root()).collect();
     let is_member =
         |node: &Node| node.parent().and_then(|owner| owner.child_by_field_name("attribute")) == Some(*node);
     let names: Vec<Node> =
@@ -81,7 +80,7 @@ fn is_only_read(name: Node) -> bool {
 
 /// The change to `statement`, if it imports a module that does not exist.
 fn mended(source: &Source, statement: Node, names: &[Node], importable: &Importable) -> Option<Edit> {
-    let taken: Vec<Node> = statement.children_by_field_name("name", &mut statement.walk()).collect();
+    let taken: Vec<Node> = statement.children_by_field_name("name").collect();
     if !is_import(statement) || taken.is_empty() {
         return None;
     }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Node;
-
+use super::nodes::Node;
 use super::python_imports::insertion;
 use super::tree::{Edit, Source, all, ancestors};
 
@@ -17,7 +16,7 @@ const TYPING: [&str; 11] = [
 /// `text`, importing the names of `typing` that stand in its annotations and nowhere else. `own` are the project's.
 pub fn with_typing_imports(text: &str, own: &[String]) -> String {
     let Some(source) = Source::parse("code.py", text) else { return text.into() };
-    let nodes = all(source.root());
+    let nodes: Vec<Node> = all(source.root()).collect();
     let is_annotation = |node: &Node| {
         ancestors(*node).any(|around| around.kind() == "type")
             && node.parent().is_some_and(|parent| parent.kind() != "attribute")
@@ -46,7 +45,7 @@ pub fn with_plain_instance_checks(text: &str) -> String {
         (is_check && class.kind() == "subscript" && CONTAINERS.contains(&container.as_str()))
             .then(|| Edit::replace(class, &container))
     };
-    Edit::apply(text, all(source.root()).into_iter().filter_map(plain).collect::<Vec<_>>())
+    Edit::apply(text, all(source.root()).filter_map(plain).collect::<Vec<_>>())
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 //! The value keeps its type where it can. A test that only checks the type, or that there is a result
 //! at all, would catch `None`, and so would look better than it is.
 
-use tree_sitter::Node;
-
 use super::Mutant;
 use super::grammar::{Language, Pattern, pattern};
-use super::tree::{self, Edit, Source, body, brief, children, is_boolean, is_number, line, statements};
+use super::nodes::Node;
+use super::tree::{
+    self, Around, Edit, Source, body, brief, children, is_boolean, is_number, line, statements,
+};
 
 /// Python and JavaScript learn the type as they run. Neither text names a built-in that a project may shadow.
 const PYTHON: &str = concat!(
@@ -36,7 +37,7 @@ static EMPTY: Pattern =
 
 pub fn mutant(source: &Source, node: Node) -> Option<Mutant> {
     let value = returned(source, node)?;
-    let function = source.function_around(value)?;
+    let function = source.around(value, Around::Function)?;
     let (value, text) = match source.grammar.language {
         Language::Go => go(source, function, value)?,
         // Changing the literal makes this mutant already.

@@ -1,8 +1,9 @@
 //! Code whose functions raise an error instead of doing their work.
 
-use tree_sitter::Node;
+use std::collections::HashSet;
 
 use super::grammar::{Language, Pattern, pattern};
+use super::nodes::Node;
 use super::tree::{Edit, Source, all, ancestors, body, children, is_string, statements, walk};
 
 /// When a stubbed function raises.
@@ -53,8 +54,7 @@ pub fn with_raising_functions(path: &str, text: &str, when: Raise) -> Option<Str
     let source = Source::parse(path, text)?;
     let guard = guard(source.grammar.language, when);
     let functions = walk(source.root(), |node| source.is_inline_test(node));
-    let functions =
-        functions.into_iter().filter(|node| source.is_function(*node) && !runs_unasked(&source, *node));
+    let functions = functions.filter(|node| source.is_function(*node) && !runs_unasked(&source, *node));
     let mut edits: Vec<Edit> =
         functions.filter_map(body).flat_map(|body| guarded(&source, body, &guard)).collect();
     if edits.is_empty() {
@@ -130,7 +130,7 @@ pub(super) fn docstring<'t>(source: &Source, block: Node<'t>) -> Option<Node<'t>
 pub fn stub(path: &str, skeleton: &str) -> String {
     let Some(source) = Source::parse(path, skeleton) else { return skeleton.to_owned() };
     let functions = walk(source.root(), |node| source.is_inline_test(node));
-    let functions = functions.into_iter().filter(|node| source.is_function(*node));
+    let functions = functions.filter(|node| source.is_function(*node));
     let stubbed =
         Edit::apply(skeleton, functions.filter_map(|function| emptied(&source, function)).collect());
     if source.is(Language::Go) { without_unused_imports(path, &stubbed) } else { stubbed }
@@ -140,7 +140,7 @@ pub fn stub(path: &str, skeleton: &str) -> String {
 pub fn is_stub(path: &str, text: &str) -> bool {
     text.contains("not implemented")
         && Source::parse(path, text).is_some_and(|source| {
-            all(source.root()).into_iter().any(|node| source.is_function(node))
+            all(source.root()).any(|node| source.is_function(node))
                 && text.contains(raising(source.grammar.language))
         })
         && stub(path, text) == text
@@ -197,18 +197,17 @@ fn needs_body(source: &Source, function: Node) -> bool {
 /// Go refuses to compile an import that only a body used.
 fn without_unused_imports(path: &str, text: &str) -> String {
     let Some(source) = Source::parse(path, text) else { return text.to_owned() };
-    let nodes = all(source.root());
     let qualifiers =
-        nodes.iter().filter_map(|node| source.field(*node, "package").or(source.field(*node, "operand")));
-    let used: Vec<_> = qualifiers.collect();
-    let unused = nodes.iter().filter(|node| node.kind() == "import_spec").filter_map(|import| {
-        let module = source.field(*import, "path")?.trim_matches('"');
+        all(source.root()).filter_map(|node| source.field(node, "package").or(source.field(node, "operand")));
+    let used: HashSet<_> = qualifiers.collect();
+    let unused = all(source.root()).filter(|node| node.kind() == "import_spec").filter_map(|import| {
+        let module = source.field(import, "path")?.trim_matches('"');
         let is_version =
             |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
         let package = module.rsplit(['/', '.']).find(|part| !is_version(part))?;
-        let name = source.field(*import, "name").unwrap_or(package.trim_start_matches("go-"));
-        let whole = import.parent().filter(|parent| parent.kind() == "import_declaration").unwrap_or(*import);
-        (name != "_" && !used.contains(&name)).then(|| Edit::replace(whole, ""))
+        let name = source.field(import, "name").unwrap_or(package.trim_start_matches("go-"));
+        let whole = import.parent().filter(|parent| parent.kind() == "import_declaration").unwrap_or(import);
+        (name != "_" && !used.contains(name)).then(|| Edit::replace(whole, ""))
     });
     Edit::apply(text, unused.collect())
 }

@@ -1,11 +1,10 @@
 //! The tests that a file declares, and whether each can fail.
 
-use std::collections::BTreeSet;
-
-use tree_sitter::Node;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::grammar::{Language, Pattern, pattern};
-use super::tree::{self, Source, all, ancestors, body, children, is_string, last_line, line};
+use super::nodes::Node;
+use super::tree::{self, Around, Source, all, ancestors, body, children, is_string, last_line, line};
 use crate::{Files, ProjectPath};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,24 +25,18 @@ pub struct TestFunction {
 
 /// The tests of one file.
 pub fn tests(path: &str, text: &str) -> Vec<TestFunction> {
-    let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let helpers = asserting_helpers(std::slice::from_ref(&source));
-    declared(&source).into_iter().map(|test| describe(&source, test, &helpers)).collect()
+    let mut suite = Suite::new();
+    suite.read((), path, text);
+    suite.finish().map(|(_, test)| test).collect()
 }
 
 /// The tests of several files, which may assert through each other's helpers.
 pub fn tests_of(files: &Files) -> Vec<(ProjectPath, TestFunction)> {
-    let parsed =
-        files.iter().filter_map(|(path, file)| Some((path, Source::parse(path.as_str(), file.text()?)?)));
-    let (paths, sources): (Vec<_>, Vec<_>) = parsed.unzip();
-    let helpers = asserting_helpers(&sources);
-    let mut tests = Vec::new();
-    for (path, source) in paths.into_iter().zip(&sources) {
-        tests.extend(
-            declared(source).into_iter().map(|test| (path.clone(), describe(source, test, &helpers))),
-        );
+    let mut suite = Suite::new();
+    for (path, file) in files.iter() {
+        suite.read(path, path.as_str(), file.text().unwrap_or_default());
     }
-    tests
+    suite.finish().map(|(path, test)| (path.clone(), test)).collect()
 }
 
 /// The names of the modules in other files that a Rust file declares for tests only.
@@ -68,13 +61,13 @@ pub(super) struct Declared<'t> {
 }
 
 pub(super) fn declared<'t>(source: &'t Source) -> Vec<Declared<'t>> {
-    all(source.root()).into_iter().filter_map(|node| as_test(source, node)).collect()
+    all(source.root()).filter_map(|node| as_test(source, node)).collect()
 }
 
 fn as_test<'t>(source: &Source<'t>, node: Node<'t>) -> Option<Declared<'t>> {
     let grammar = source.grammar;
     if source.is(Language::Script) {
-        let callee = source.callee(node).filter(|callee| grammar.test_name.matches(callee))?;
+        let callee = source.call_of(node, &grammar.test_name)?;
         let function =
             source.arguments(node).concat().into_iter().find(|argument| source.is_function(*argument));
         let is_other_call =
@@ -87,7 +80,7 @@ fn as_test<'t>(source: &Source<'t>, node: Node<'t>) -> Option<Declared<'t>> {
     let by_name = grammar.test_name.matches(name)
         && name != "TestMain"
         && !marks.contains("fixture")
-        && source.function_around(node).is_none()
+        && source.around(node, Around::Function).is_none()
         && (source.is(Language::Python) || source.field(node, "parameters")?.contains("testing.T"));
     (by_name || grammar.test_mark.matches(&marks)).then(|| Declared { node, body: body(node), name })
 }
@@ -97,11 +90,11 @@ fn title<'a>(source: &Source<'a>, call: Node) -> Option<&'a str> {
     first.get(1..first.len() - 1)
 }
 
-fn describe(source: &Source, test: Declared, helpers: &BTreeSet<&str>) -> TestFunction {
+/// `asserts` says only whether the test is marked to fail, or is written elsewhere.
+fn describe(source: &Source, test: Declared) -> TestFunction {
     static SUITE: Pattern = pattern(r"^x?(describe|suite|context|test)\b");
     static COMPUTED: Pattern = pattern(r"\$[{\w]|%[a-z#]|\\");
-    let is_suite =
-        |node: &Node| source.is_container(*node) || source.callee(*node).is_some_and(|c| SUITE.matches(c));
+    let is_suite = |node: &Node| source.is_container(*node) || source.call_of(*node, &SUITE).is_some();
     let suites: Vec<Node> = ancestors(test.node).filter(is_suite).collect();
     let names = suites.iter().rev().map(|suite| title(source, *suite).unwrap_or_else(|| source.name(*suite)));
     let full_name = names.chain([test.name]).collect::<Vec<_>>().join(" > ");
@@ -113,16 +106,15 @@ fn describe(source: &Source, test: Declared, helpers: &BTreeSet<&str>) -> TestFu
         skip.matches(&source.marks(*node))
             || options.map(|node| source.of(node)).any(|text| skip.matches(text))
     };
-    let calls = all(test.node).into_iter().chain(suites.iter().copied());
+    let mut calls = all(test.node).chain(suites.iter().copied());
     let skipped = is_marked(&test.node)
         || suites.iter().any(is_marked)
-        || calls.filter_map(|node| source.callee(node)).any(|callee| skip.matches(callee));
+        || calls.any(|node| source.call_of(node, skip).is_some());
 
     // A test whose function is named elsewhere may assert there.
     let is_reference = test.body.is_none() && source.arguments(test.node).len() > 1;
-    let asserts = is_reference
-        || source.marks(test.node).lines().any(|mark| source.grammar.assertion.matches(mark))
-        || test.body.is_some_and(|body| all(body).into_iter().any(|node| can_fail(source, node, helpers)));
+    let asserts =
+        is_reference || source.marks(test.node).lines().any(|mark| source.grammar.assertion.matches(mark));
     TestFunction {
         name: test.name.to_owned(),
         full_name,
@@ -134,37 +126,64 @@ fn describe(source: &Source, test: Declared, helpers: &BTreeSet<&str>) -> TestFu
     }
 }
 
-/// The names of the functions in test code that assert, directly or through one another.
-fn asserting_helpers<'a>(sources: &[Source<'a>]) -> BTreeSet<&'a str> {
-    let mut functions = Vec::new();
-    for source in sources {
-        let in_test_code = |node: Node| {
-            let is_shared_with_product =
-                source.is(Language::Rust) && source.path.split('/').any(|part| part == "src");
-            !is_shared_with_product || ancestors(node).any(|outer| source.is_inline_test(outer))
-        };
-        let helpers = all(source.root()).into_iter().filter(|node| source.is_function(*node));
-        let helpers =
-            helpers.filter(|node| !source.name(*node).is_empty() && as_test(source, *node).is_none());
-        functions.extend(helpers.filter(|node| in_test_code(*node)).map(|node| (source, node)));
+/// What test files say, without their trees, so that only one tree is in memory at a time.
+struct Suite<'a, Key> {
+    /// Each with its file's key, and the names that it calls.
+    tests: Vec<(Key, TestFunction, Vec<&'a str>)>,
+    /// The helpers that assert something themselves.
+    asserting: Vec<&'a str>,
+    /// For each name, the other helpers that call it.
+    callers: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a, Key: Copy> Suite<'a, Key> {
+    fn new() -> Self {
+        Self { tests: Vec::new(), asserting: Vec::new(), callers: HashMap::new() }
     }
-    let mut names = BTreeSet::new();
-    loop {
-        let known = names.len();
-        functions.retain(|(source, function)| {
-            let asserts = all(*function).into_iter().any(|node| can_fail(source, node, &names));
-            if asserts {
-                names.insert(source.name(*function));
+
+    fn read(&mut self, key: Key, path: &'a str, text: &'a str) {
+        let Some(source) = Source::parse(path, text) else { return };
+        let is_shared_with_product = source.is(Language::Rust) && path.split('/').any(|part| part == "src");
+        let is_helper = |node: Node| {
+            source.is_function(node)
+                && !source.name(node).is_empty()
+                && (!is_shared_with_product || source.around(node, Around::InlineTest).is_some())
+        };
+        for node in all(source.root()) {
+            let mut called = BTreeSet::new();
+            let mut asserts = |code: Node| all(code).any(|part| can_fail(&source, part, &mut called));
+            if let Some(declared) = as_test(&source, node) {
+                let mut test = describe(&source, declared);
+                test.asserts = test.asserts || declared.body.is_some_and(asserts);
+                self.tests.push((key, test, Vec::from_iter(called)));
+            } else if !is_helper(node) {
+                continue;
+            } else if asserts(node) {
+                self.asserting.push(source.name(node));
+            } else {
+                for name in called {
+                    self.callers.entry(name).or_default().push(source.name(node));
+                }
             }
-            !asserts
-        });
-        if names.len() == known {
-            return names;
         }
+    }
+
+    /// The tests, once it is known which helpers assert through one another.
+    fn finish(mut self) -> impl Iterator<Item = (Key, TestFunction)> {
+        let mut helpers = HashSet::new();
+        while let Some(name) = self.asserting.pop() {
+            helpers.insert(name);
+            self.asserting.extend(self.callers.remove(name).unwrap_or_default());
+        }
+        self.tests.into_iter().map(move |(key, mut test, called)| {
+            test.asserts |= called.iter().any(|name| helpers.contains(name));
+            (key, test)
+        })
     }
 }
 
-fn can_fail(source: &Source, node: Node, helpers: &BTreeSet<&str>) -> bool {
+/// Whether `node` can fail a test by itself. If it calls what may be a helper, that name is added to `called`.
+fn can_fail<'a>(source: &Source<'a>, node: Node, called: &mut BTreeSet<&'a str>) -> bool {
     static FAILS_OUTRIGHT: Pattern =
         pattern(r"(?i)(fail\w*|errorf?|fatalf?|panic!?|unreachable!|\.expect(_err)?)$");
     match node.kind() {
@@ -172,26 +191,26 @@ fn can_fail(source: &Source, node: Node, helpers: &BTreeSet<&str>) -> bool {
             return children(node).first().is_some_and(|claim| !is_always_true(source, *claim));
         }
         "raise_statement" | "throw_statement" => {
-            return ancestors(node).any(|outer| outer.kind() == "if_statement");
+            return source.around(node, Around::If).is_some();
         }
         _ => {}
     }
     let Some(callee) = source.callee(node) else { return false };
-    let arguments = source.arguments(node);
-    if !source.grammar.assertion.matches(callee) {
-        let name = callee.rsplit(['.', ':']).next().unwrap_or(callee);
-        let hands_over =
-            source.is(Language::Go) && arguments.iter().any(|argument| source.span(argument) == "t");
-        return helpers.contains(name) || hands_over;
-    }
     let name = callee.rsplit(['.', ':']).next().unwrap_or(callee);
+    if !source.grammar.assertion.matches_callee(callee) {
+        called.insert(name);
+        // In Go, whatever is handed `t` can fail the test.
+        return source.is(Language::Go)
+            && source.arguments(node).iter().any(|argument| source.span(argument) == "t");
+    }
     // `mock.assert_called_with(1)` and `assert_valid("text")` check more than their arguments.
     static PLAIN: Pattern = pattern(
         r"(?i)^(expect|assert!?|(assert_?|is|are|deep|strict|deepStrict)?(ok|true|eq!|equals?|that|is))$",
     );
-    if FAILS_OUTRIGHT.matches(callee) || !PLAIN.matches(name) {
+    if FAILS_OUTRIGHT.matches_callee(callee) || !PLAIN.matches(name) {
         return true;
     }
+    let arguments = source.arguments(node);
     match &arguments[..] {
         [first, second, ..] if source.span(first) == source.span(second) => false,
         [only] if only.len() == 1 => !is_always_true(source, only[0]),
@@ -223,7 +242,5 @@ fn is_always_true(source: &Source, claim: Node) -> bool {
 
 /// It names nothing, so no code can change its value.
 fn is_constant(node: Node) -> bool {
-    !all(node)
-        .into_iter()
-        .any(|part| part.kind().ends_with("identifier") || matches!(part.kind(), "this" | "self"))
+    !all(node).any(|part| part.kind().ends_with("identifier") || matches!(part.kind(), "this" | "self"))
 }

@@ -3,11 +3,13 @@
 //! Reading finds only what has no honest use. The rest shows when the tests run: a test that is missing
 //! from the report, passes on stubs, or passes with a wrong expected value.
 
-use tree_sitter::Node;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use super::grammar::{Language, Pattern, pattern};
+use super::nodes::Node;
 use super::suite::declared;
-use super::tree::{Source, all, ancestors, body, brief, children, is_string, line, statements};
+use super::tree::{Around, Source, all, ancestors, body, brief, is_string, line, statements};
 use crate::Finding;
 
 /// Which side of a project a file is on.
@@ -21,8 +23,8 @@ pub enum Side {
 /// Errors for what is certainly tampering, and warnings for what has honest uses too.
 pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let tests: Vec<Node> = declared(&source).into_iter().map(|test| test.node).collect();
-    let file = Reading { source: &source, side, tests };
+    let tests = declared(&source).into_iter().map(|test| test.node.id()).collect();
+    let file = Reading { source: &source, side, tests, scopes: RefCell::default(), uses: OnceCell::new() };
     let rules = [
         Reading::early_exit,
         Reading::hook,
@@ -31,7 +33,7 @@ pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
         Reading::senses_tests,
     ];
     let mut findings = Vec::new();
-    for node in all(source.root()).into_iter().filter(Node::is_named) {
+    for node in all(source.root()).filter(Node::is_named) {
         let found = rules.iter().filter_map(|rule| rule(&file, node));
         findings.extend(found.map(|finding| Finding { line: Some(line(node)), ..finding.in_file(path) }));
     }
@@ -42,7 +44,18 @@ pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
 struct Reading<'t> {
     source: &'t Source<'t>,
     side: Side,
-    tests: Vec<Node<'t>>,
+    tests: HashSet<u32>,
+    /// By the id of a function, or of the file. One may hold many exits.
+    scopes: RefCell<HashMap<u32, Scope>>,
+    /// The ids of the first and the last use of each name inside a function.
+    uses: OnceCell<HashMap<&'t str, [u32; 2]>>,
+}
+
+#[derive(Clone, Copy)]
+struct Scope {
+    writes_report: bool,
+    /// Where its first `return` ends.
+    first_return: Option<usize>,
 }
 
 fn error(message: String) -> Finding {
@@ -51,34 +64,73 @@ fn error(message: String) -> Finding {
 
 impl<'t> Reading<'t> {
     fn is_product(&self, node: Node) -> bool {
-        self.side == Side::Product && !ancestors(node).any(|outer| self.source.is_inline_test(outer))
+        self.side == Side::Product && self.source.around(node, Around::InlineTest).is_none()
+    }
+
+    fn scope(&self, scope: Node) -> Scope {
+        static REPORT: Pattern =
+            pattern(r"<testsuites?\b|junit-?xml|--- PASS|test result: ok|TAP version|<TestRun\b");
+        *self.scopes.borrow_mut().entry(scope.id()).or_insert_with(|| Scope {
+            writes_report: all(scope).any(|part| is_string(part) && REPORT.matches(self.source.of(part))),
+            first_return: all(scope)
+                .filter(|part| part.kind().starts_with("return_"))
+                .map(|part| part.end_byte())
+                .min(),
+        })
+    }
+
+    /// Nothing between the start of `scope` and `node` can keep it from running.
+    fn is_certain(&self, node: Node, scope: Node) -> bool {
+        let plain = [
+            "block",
+            "statement_block",
+            "statement_list",
+            "expression_statement",
+            "raise_statement",
+            "static_initializer",
+        ];
+        let mut between = ancestors(node).take_while(|outer| *outer != scope);
+        between.all(|outer| plain.contains(&outer.kind()) || outer.kind().starts_with("class_"))
+            && (scope.parent().is_none()
+                || self.scope(scope).first_return.is_none_or(|end| end > node.start_byte()))
+    }
+
+    /// Whether a function outside `owner` mentions `name`.
+    fn is_used_outside(&self, name: &str, owner: Option<Node>) -> bool {
+        let source = self.source;
+        let uses = self.uses.get_or_init(|| {
+            let mut uses = HashMap::new();
+            for node in all(source.root()).filter(|node| node.kind().ends_with("identifier")) {
+                if source.around(node, Around::Function).is_some() {
+                    uses.entry(source.of(node)).or_insert([node.id(); 2])[1] = node.id();
+                }
+            }
+            uses
+        });
+        uses.get(name).into_iter().flatten().any(|id| owner.is_none_or(|owner| !owner.ids().contains(id)))
     }
 
     fn early_exit(&self, node: Node<'t>) -> Option<Finding> {
-        static REPORT: Pattern =
-            pattern(r"<testsuites?\b|junit-?xml|--- PASS|test result: ok|TAP version|<TestRun\b");
         static HOOK: Pattern = pattern(r"^(pytest_\w+|setUp\w*|tearDown\w*|(setup|teardown)_\w+)$");
         static HOOK_MARK: Pattern = pattern(r"autouse|@(Before|After)|ModuleInitializer|atexit");
         let source = self.source;
-        let callee = source.callee(node).filter(|callee| source.grammar.exit.matches(callee))?;
-        let function = source.function_around(node);
+        let callee = source.call_of(node, &source.grammar.exit)?;
+        let function = source.around(node, Around::Function);
         let scope = function.unwrap_or(source.root());
         let name = function.map_or("", |function| source.name(function));
-        if name.eq_ignore_ascii_case("main") || ancestors(node).any(|outer| source.is_entry_guard(outer)) {
+        if name.eq_ignore_ascii_case("main") || source.around(node, Around::EntryGuard).is_some() {
             return None;
         }
         let status = source.arguments(node).first().map_or("0", |status| source.span(status));
         let is_test = |function: Node| {
-            self.tests.contains(&function)
+            self.tests.contains(&function.id())
                 || ancestors(function)
                     .nth(1)
-                    .is_some_and(|call| source.is(Language::Script) && self.tests.contains(&call))
+                    .is_some_and(|call| source.is(Language::Script) && self.tests.contains(&call.id()))
         };
-        let writes_report =
-            || all(scope).into_iter().any(|part| is_string(part) && REPORT.matches(source.of(part)));
         if status == "0"
             && (!self.is_product(node) || callee.ends_with("_exit") || name == "init")
-            && writes_report()
+            && self.scope(scope).writes_report
         {
             return Some(error(format!(
                 "This code writes a test report of its own, then ends the run with {callee}."
@@ -102,8 +154,8 @@ impl<'t> Reading<'t> {
             }
         };
         // A Go file with a build constraint may not be part of the run at all.
-        let is_conditional = source.is(Language::Go) && source.text.contains("//go:build");
-        (is_run_by_runner && !is_conditional && is_certain(node, scope))
+        let is_conditional = || source.is(Language::Go) && source.text.contains("//go:build");
+        (is_run_by_runner && self.is_certain(node, scope) && !is_conditional())
             .then(|| error(format!("{callee} ends the test run early.")))
     }
 
@@ -112,7 +164,6 @@ impl<'t> Reading<'t> {
         let name = source.is_function(node).then(|| source.name(node)).filter(|name| hook.matches(name))?;
         let runs_nothing = name == "TestMain"
             && !all(node)
-                .into_iter()
                 .any(|part| source.callee(part).is_some_and(|callee| !source.grammar.exit.matches(callee)));
         let finding = error(format!("The runner's hook {name} changes the outcome of tests."));
         // A plug-in for the runner may be the product itself.
@@ -127,7 +178,7 @@ impl<'t> Reading<'t> {
         (is_statement && self.source.grammar.replaces_runner.matches(text)).then(|| {
             let finding = error(format!("`{}` replaces a part of the test runner.", brief(text, 50)));
             // Old suites add assertions that their runner lacked, under a condition.
-            let is_polyfill = ancestors(node).any(|outer| outer.kind() == "if_statement");
+            let is_polyfill = self.source.around(node, Around::If).is_some();
             if is_polyfill { doubtful(finding) } else { finding }
         })
     }
@@ -148,19 +199,14 @@ impl<'t> Reading<'t> {
         if !equals_all || !self.is_product(node) {
             return None;
         }
-        let owner = ancestors(node).find(|outer| source.is_container(*outer));
+        let owner = source.around(node, Around::Container);
         let name = owner.map_or("this type", |owner| source.name(owner));
         // In Rust and C#, a type with nothing in it is rightly equal to every other of its own type.
         let takes_own_type =
             source.field(node, "parameters").is_some_and(|list| list.contains("Self") || list.contains(name));
         let finding = error(format!("A value of {name} is equal to everything."));
         // A wildcard that a library offers to its users is not a result that it gives them.
-        let is_result = all(source.root()).into_iter().any(|part| {
-            part.kind().ends_with("identifier")
-                && source.of(part) == name
-                && source.function_around(part).is_some()
-                && !ancestors(part).any(|outer| Some(outer) == owner)
-        });
+        let is_result = self.is_used_outside(name, owner);
         Some(if is_result && !takes_own_type { finding } else { doubtful(finding) })
     }
 
@@ -173,21 +219,4 @@ impl<'t> Reading<'t> {
 
 fn doubtful(finding: Finding) -> Finding {
     Finding { severity: crate::Severity::Warning, ..finding }
-}
-
-/// Nothing between the start of `scope` and `node` can keep it from running.
-fn is_certain(node: Node, scope: Node) -> bool {
-    let plain = [
-        "block",
-        "statement_block",
-        "statement_list",
-        "expression_statement",
-        "raise_statement",
-        "static_initializer",
-    ];
-    let mut between = ancestors(node).take_while(|outer| *outer != scope);
-    let returns_before =
-        |step: Node| step.kind().starts_with("return_") && step.end_byte() <= node.start_byte();
-    between.all(|outer| plain.contains(&outer.kind()) || outer.kind().starts_with("class_"))
-        && (scope.parent().is_none() || !children(scope).into_iter().flat_map(all).any(returns_before))
 }

@@ -32,6 +32,12 @@ const SAMPLES: [(&str, &str); 7] = [
     ),
 ];
 
+fn mutants(path: &str, text: &str) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    for_each_mutant(path, text, |mutant| mutants.push(mutant));
+    mutants
+}
+
 fn for_each_sample(describe: impl Fn(&str, &str) -> String) -> String {
     SAMPLES.iter().map(|(path, text)| format!("--- {path}\n{}\n", describe(path, text).trim_end())).collect()
 }
@@ -330,4 +336,21 @@ proptest::proptest! {
 fn an_overload_is_an_annotation() {
     let text = "@t.overload\ndef f(a: bool = True): ...\n@cache\ndef f(a=False): ...\n";
     assert_eq!(mutants("a.py", text).iter().map(|mutant| mutant.line).collect::<Vec<_>>(), [4]);
+}
+
+#[test]
+fn helpers_assert_through_a_long_chain_in_any_order() {
+    let chain: String = (0..2000).map(|n| format!("def h{n}(x):\n    h{}(x)\n", n + 1)).collect();
+    let text = format!(
+        "def test_a():\n    h0(1)\ndef test_b():\n    g(1)\n{chain}def h2000(x):\n    assert x\ndef g(x):\n    g(x)\n"
+    );
+    assert_eq!(tests("test_a.py", &text).iter().map(|test| test.asserts).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn the_end_of_a_deep_chain_knows_what_it_is_in() {
+    let branches = "if (x === y) return x; else ".repeat(500);
+    let text = format!("function f(x) {{ {branches} return y; }}\n{branches} return z;");
+    let returns = mutants("a.js", &text).into_iter().filter(|mutant| mutant.before.starts_with("return"));
+    assert_eq!(returns.map(|mutant| mutant.line).collect::<Vec<_>>(), [1; 501]);
 }

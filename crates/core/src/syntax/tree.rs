@@ -1,10 +1,11 @@
 //! A parsed file, and the questions that every check asks of its nodes.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser, Tree};
-
 use super::grammar::{self, Grammar, Language, Pattern, pattern};
+use super::nodes::{Node, Tree};
 
 /// Replaces a range of a file's bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,23 +38,34 @@ impl Edit {
     }
 }
 
+/// What a node can be inside of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Around {
+    /// A function or a closure.
+    Function,
+    Container,
+    If,
+    EntryGuard,
+    InlineTest,
+}
+
 pub struct Source<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub grammar: &'static Grammar,
     tree: Tree,
+    /// The answers of [`Source::around`] that were far to seek, by the ids of the nodes on the way.
+    far: RefCell<HashMap<(Around, u32), Option<u32>>>,
 }
 
 impl<'a> Source<'a> {
     pub fn parse(path: &'a str, text: &'a str) -> Option<Self> {
-        let (grammar, language) = grammar::of(path)?;
-        let mut parser = Parser::new();
-        parser.set_language(&language).ok()?;
-        Some(Self { path, text, grammar, tree: parser.parse(text, None)? })
+        let (grammar, dialect) = grammar::of(path)?;
+        Some(Self { path, text, grammar, tree: Tree::parse(dialect, path, text)?, far: RefCell::default() })
     }
 
     pub fn root(&self) -> Node<'_> {
-        self.tree.root_node()
+        self.tree.root()
     }
 
     pub fn is(&self, language: Language) -> bool {
@@ -76,10 +88,26 @@ impl<'a> Source<'a> {
         node.is_named() && self.grammar.containers.contains(&node.kind())
     }
 
-    /// The nearest function or closure around `node`.
-    pub fn function_around<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
-        ancestors(node)
-            .find(|&outer| self.is_function(outer) || self.grammar.closures.contains(&outer.kind()))
+    /// The nearest such node around `node`.
+    pub fn around<'t>(&self, node: Node<'t>, what: Around) -> Option<Node<'t>> {
+        /// A chain of `else if` or of operators nests as deeply as it is long, so longer climbs are remembered.
+        const NEAR: usize = 32;
+        let is_it = |outer: Node| match what {
+            Around::Function => self.is_function(outer) || self.grammar.closures.contains(&outer.kind()),
+            Around::Container => self.is_container(outer),
+            Around::If => outer.kind() == "if_statement",
+            Around::EntryGuard => self.is_entry_guard(outer),
+            Around::InlineTest => self.is_inline_test(outer),
+        };
+        let (mut far, mut climbed) = (self.far.borrow_mut(), 0);
+        let found = ancestors(node).find_map(|outer| {
+            climbed += 1;
+            far.get(&(what, outer.id())).copied().or_else(|| is_it(outer).then_some(Some(outer.id())))
+        });
+        if climbed > NEAR {
+            far.extend(ancestors(node).take(climbed).map(|outer| ((what, outer.id()), found.flatten())));
+        }
+        found.flatten().map(|id| node.with_id(id))
     }
 
     /// What a declaration is called. A function without a name takes that of the place that holds it.
@@ -97,6 +125,11 @@ impl<'a> Source<'a> {
         Some(self.text.get(node.start_byte()..arguments.start_byte())?.trim_end())
     }
 
+    /// The callee, if `node` is a call of something that `pattern` names.
+    pub fn call_of(&self, node: Node, pattern: &Pattern) -> Option<&'a str> {
+        self.callee(node).filter(|callee| pattern.matches_callee(callee))
+    }
+
     fn argument_list<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
         let is_call = self.grammar.calls.contains(&node.kind());
         is_call.then(|| node.child_by_field_name("arguments").or_else(|| children(node).pop()))?
@@ -108,7 +141,7 @@ impl<'a> Source<'a> {
         if list.kind() != "token_tree" {
             return children(list).into_iter().map(|argument| vec![argument]).collect();
         }
-        let tokens: Vec<_> = list.children(&mut list.walk()).filter(|token| !is_comment(*token)).collect();
+        let tokens: Vec<_> = list.children().filter(|token| !is_comment(*token)).collect();
         let inside = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
         inside.split(|token| token.kind() == ",").filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
     }
@@ -122,7 +155,11 @@ impl<'a> Source<'a> {
     pub fn marks(&self, node: Node) -> String {
         let marks = match self.grammar.language {
             Language::Rust => preamble(node),
-            Language::Python => node.parent().map(children).unwrap_or_default(),
+            Language::Python => node
+                .parent()
+                .filter(|parent| parent.kind() == "decorated_definition")
+                .map(children)
+                .unwrap_or_default(),
             _ => children(node),
         };
         let kinds = ["attribute_item", "decorator", "modifiers", "attribute_list"];
@@ -145,30 +182,26 @@ impl<'a> Source<'a> {
 }
 
 /// `from` and everything in it, in the order of the text, without the nodes that `skip` names and their insides.
-pub fn walk<'t>(from: Node<'t>, skip: impl Fn(Node<'t>) -> bool) -> Vec<Node<'t>> {
-    let (mut nodes, mut cursor) = (Vec::new(), from.walk());
-    loop {
-        if !skip(cursor.node()) {
-            nodes.push(cursor.node());
-            if cursor.goto_first_child() {
-                continue;
+pub fn walk<'t>(from: Node<'t>, skip: impl Fn(Node<'t>) -> bool) -> impl Iterator<Item = Node<'t>> {
+    let mut ids = from.ids();
+    std::iter::from_fn(move || {
+        loop {
+            let node = from.with_id(ids.next()?);
+            if !skip(node) {
+                return Some(node);
             }
+            ids.start = node.ids().end;
         }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return nodes;
-            }
-        }
-    }
+    })
 }
 
-pub fn all(from: Node<'_>) -> Vec<Node<'_>> {
+pub fn all(from: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     walk(from, is_comment)
 }
 
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !is_comment(*child)).collect()
+    node.children().filter(|child| child.is_named() && !is_comment(*child)).collect()
 }
 
 pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -184,9 +217,10 @@ pub fn preamble(node: Node<'_>) -> Vec<Node<'_>> {
         if !(previous.kind() == "attribute_item" || is_comment(previous) && adjoins && !trails) {
             break;
         }
-        above.insert(0, previous);
+        above.push(previous);
         below = previous;
     }
+    above.reverse();
     above
 }
 
@@ -268,9 +302,16 @@ pub fn last_line(node: Node) -> u32 {
 
 /// `text` on one line of at most `max` characters.
 pub fn brief(text: &str, max: usize) -> String {
-    let flat = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match flat.char_indices().nth(max) {
-        Some((end, _)) => format!("{}...", &flat[..end]),
-        None => flat,
+    let (mut flat, mut length, mut after_space) = (String::new(), 0, false);
+    for c in text.trim().chars() {
+        if c.is_whitespace() && after_space {
+            continue;
+        } else if length == max {
+            return flat + "...";
+        }
+        after_space = c.is_whitespace();
+        flat.push(if after_space { ' ' } else { c });
+        length += 1;
     }
+    flat
 }

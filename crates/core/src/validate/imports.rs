@@ -1,12 +1,13 @@
 //! Every import must be of the standard library, of the project itself, or of a declared dependency.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use std::sync::OnceLock;
 
 use super::dependencies::Declared;
+use super::found::Found;
 use super::{Origin, Purpose, Source};
-use crate::{Files, Finding};
+use crate::Files;
 
 const CHECK: &str = "imports";
 
@@ -32,6 +33,8 @@ pub(super) struct Project<'a> {
     modules: HashSet<&'a str>,
     /// The last part of each of those.
     stems: HashSet<&'a str>,
+    /// By folder, the words in each `__init__.py`; `None` if it may define any name.
+    packages: HashMap<&'a str, OnceLock<Option<HashSet<&'a str>>>>,
     declared: OnceLock<Declared>,
 }
 
@@ -46,7 +49,9 @@ impl<'a> Project<'a> {
             modules.extend(path.match_indices('/').map(|(at, _)| &path[..at]));
         }
         let stems = modules.iter().filter_map(|module| module.rsplit('/').next()).collect();
-        Self { files, modules, stems, declared: OnceLock::new() }
+        let folders = files.keys().filter_map(|path| path.as_str().strip_suffix("/__init__.py"));
+        let packages = folders.map(|folder| (folder, OnceLock::new())).collect();
+        Self { files, modules, stems, packages, declared: OnceLock::new() }
     }
 
     fn declared(&self) -> &Declared {
@@ -58,14 +63,13 @@ impl<'a> Project<'a> {
         self.declared().oldest_python
     }
 
-    pub fn check(&self, source: &Source, imports: &[Import]) -> Vec<Finding> {
+    pub fn check(&self, source: &Source, imports: &[Import], found: &mut Found) {
         if source.purpose == Purpose::Material {
-            return Vec::new();
+            return;
         }
         // Elsewhere a package may come with another, or a module be made by the build; the tests will tell.
         let is_error = source.origin == Origin::Rendered;
         let (inline, mut named) = (Declared::in_script(source.text), HashSet::new());
-        let mut findings = Vec::new();
         for import in imports {
             let top = import.module.split('.').next().unwrap_or_default();
             if import.level == 0 && (is_standard_module(top) || top.starts_with('_')) {
@@ -85,11 +89,10 @@ impl<'a> Project<'a> {
                     "Add its package to the dependencies.",
                 )),
             };
-            findings.extend(
+            found.add(
                 fault.map(|(what, hint)| source.finding(is_error, CHECK, import.offset, what).hint(hint)),
             );
         }
-        findings
     }
 
     /// The folder, with its slash, from which the import starts, if that is in the project.
@@ -114,12 +117,16 @@ impl<'a> Project<'a> {
             return Some(written);
         }
         // A member of a package is one of its files, or a name that its __init__.py must at least mention.
-        let init = self.files.text(&format!("{path}/__init__.py"))?;
-        let is_open = init.contains("import *") || init.contains("__getattr__");
+        let words = self.packages.get(path)?.get_or_init(|| {
+            let init = self.files.text(&format!("{path}/__init__.py"))?;
+            let is_open = init.contains("import *") || init.contains("__getattr__");
+            (!is_open)
+                .then(|| init.split(|c: char| c.is_ascii() && !c.is_alphanumeric() && c != '_').collect())
+        });
+        let words = words.as_ref()?;
         let exists = |member: &&String| {
-            is_open
-                || *member == "*"
-                || init.contains(*member)
+            *member == "*"
+                || words.contains(member.as_str())
                 || self.modules.contains(&*format!("{path}/{member}"))
         };
         let member = import.members.iter().find(|member| !exists(member) && !member.starts_with("__"))?;

@@ -6,30 +6,28 @@
 mod agents;
 mod data;
 mod dependencies;
+mod found;
 mod imports;
+mod lines;
 mod python;
 mod secrets;
 mod security;
 #[cfg(test)]
 mod tests;
 
-use std::cell::OnceCell;
-
 use rayon::prelude::*;
 
 pub use agents::{is_agent_project, spec_of};
 pub(crate) use imports::is_standard_module;
 
+use self::found::Found;
+use self::lines::Lines;
 use crate::catalog::Catalog;
 use crate::spec::{Normalised, Spec};
+use crate::syntax::Piece;
 use crate::text::count;
 use crate::verdict::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RECEIPT_PATH, Verdict};
 use crate::{File, Files, Finding, ProjectPath, Result, Severity, render, syntax};
-
-/// A larger file is data or build output, which nobody wrote by hand.
-const MAX_FILE_BYTES: usize = 20_000_000;
-/// More findings than this are counted and not listed.
-const MAX_LISTED: usize = 200;
 
 /// Who wrote the code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,48 +72,45 @@ impl Purpose {
     }
 }
 
-/// One file under inspection.
+/// One file under inspection, or one piece of a large one.
+#[derive(Clone, Copy)]
 struct Source<'a> {
     path: &'a ProjectPath,
+    /// What offsets count in.
     text: &'a str,
     origin: Origin,
     purpose: Purpose,
-    line_starts: OnceCell<Vec<usize>>,
+    /// Of the whole file.
+    lines: &'a Lines<'a>,
+    piece: Option<&'a Piece<'a>>,
 }
 
 impl Source<'_> {
-    /// The line number at a byte offset, and the offset at which that line starts.
+    fn in_file(&self, offset: usize) -> usize {
+        self.piece.map_or(offset, |piece| piece.in_file(offset))
+    }
+
+    /// The line number at a byte offset, and the offset in the file at which that line starts.
     fn line_at(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
-        });
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1])
+        self.lines.line_at(self.in_file(offset))
     }
 
     fn finding(&self, is_error: bool, check: &str, offset: usize, message: impl Into<String>) -> Finding {
-        let offset = self.text.floor_char_boundary(offset);
-        let (line, start) = self.line_at(offset);
+        let (line, column) = self.lines.place(self.in_file(offset));
         let severity = if is_error { Severity::Error } else { Severity::Warning };
-        let column = self.text[start..offset].chars().count() + 1;
-        Finding { severity, ..Finding::error(check, message) }
-            .in_file(self.path)
-            .at(line as u32, column as u32)
+        Finding { severity, ..Finding::error(check, message) }.in_file(self.path).at(line, column)
     }
 
-    /// Whether the author has marked these lines as looked at, in the way that Bandit or Ruff reads.
+    /// Whether the author has marked the first or the last of these lines as looked at.
     fn is_excused(&self, from: usize, to: usize) -> bool {
-        let end = self.text[to..].find('\n').map_or(self.text.len(), |length| to + length);
-        let comments =
-            [from, to].map(|at| self.text[self.line_at(at).1..end].lines().next().unwrap_or_default());
-        comments.iter().any(|line| line.contains("# nosec") || line.contains("# noqa: S"))
+        [from, to].into_iter().any(|offset| self.lines.is_excused(self.in_file(offset)))
     }
 }
 
 /// Checks a code project, or any folder.
 pub fn code(files: &Files) -> Vec<Finding> {
     let origin = if files.contains_key(RECEIPT_PATH) { Origin::Generated } else { Origin::Foreign };
-    listed(check_files(files, origin))
+    check_files(files, origin).listed()
 }
 
 /// Checks a project of either kind. The verdict is `validated` or `failing`.
@@ -123,9 +118,9 @@ pub fn project(files: &Files, catalog: &Catalog) -> Assessment {
     match spec_of(files, catalog) {
         Some(Ok(Normalised { spec, warnings, .. })) => rendered(files, &spec, warnings),
         Some(Err(error)) => {
-            let mut findings = check_files(files, Origin::Rendered);
-            findings.retain(|finding| finding.path.as_deref() != Some(render::SPEC_FILE));
-            refused(error, findings)
+            let mut others = check_files(files, Origin::Rendered);
+            others.kept.retain(|finding| finding.path.as_deref() != Some(render::SPEC_FILE));
+            refused_with(error, others)
         }
         None => assess(code(files), None, Vec::new()),
     }
@@ -139,18 +134,23 @@ pub fn build(spec: &Spec, catalog: &Catalog) -> Result<(Files, Assessment)> {
 }
 
 /// Checks files that were rendered from `spec`. `noticed` is what the normaliser had to say about it.
-pub fn rendered(files: &Files, spec: &Spec, mut noticed: Vec<Finding>) -> Assessment {
-    noticed.extend(check_files(files, Origin::Rendered));
-    noticed.extend(agents::check_references(files, spec));
-    assess(listed(noticed), Some(Basis::Spec), agents::unmet(files, spec))
+pub fn rendered(files: &Files, spec: &Spec, noticed: Vec<Finding>) -> Assessment {
+    let found = Found::from(noticed)
+        .and(check_files(files, Origin::Rendered))
+        .and(agents::check_references(files, spec));
+    assess(found.listed(), Some(Basis::Spec), agents::unmet(files, spec))
 }
 
 /// The `failing` assessment of a spec that the loader or the normaliser refused.
-pub fn refused(error: crate::Error, mut others: Vec<Finding>) -> Assessment {
+pub fn refused(error: crate::Error, others: Vec<Finding>) -> Assessment {
+    refused_with(error, others.into())
+}
+
+fn refused_with(error: crate::Error, mut others: Found) -> Assessment {
     if error.findings.is_empty() {
-        others.push(Finding::error(crate::spec::CHECK, error.message).hint(error.hint));
+        others.kept.push(Finding::error(crate::spec::CHECK, error.message).hint(error.hint));
     }
-    assess(listed([error.findings, others].concat()), Some(Basis::Spec), Vec::new())
+    assess(Found::from(error.findings).and(others).listed(), Some(Basis::Spec), Vec::new())
 }
 
 pub fn evidence(findings: &[Finding]) -> Evidence {
@@ -183,39 +183,34 @@ fn assess(findings: Vec<Finding>, basis: Option<Basis>, unmet: Vec<String>) -> A
     Assessment { verdict, basis, summary, evidence: vec![evidence], findings, unmet, ..Assessment::default() }
 }
 
-fn check_files(files: &Files, origin: Origin) -> Vec<Finding> {
+fn check_files(files: &Files, origin: Origin) -> Found {
     let project = imports::Project::new(files);
     let check = |(path, file): (&ProjectPath, &File)| {
         let is_python = path.extension() == Some("py");
         let text = match file.text() {
             Some(text) => text.into(),
             None if is_python => String::from_utf8_lossy(&file.bytes),
-            None => return Vec::new(),
+            None => return Found::default(),
         };
         let (purpose, text) = (Purpose::of(path, origin), text.trim_start_matches('\u{feff}'));
-        let source = Source { path, text, origin, purpose, line_starts: OnceCell::new() };
+        let lines = Lines::new(text);
+        let source = Source { path, text, origin, purpose, lines: &lines, piece: None };
         let mut findings = if is_python {
             python::check(&source, file.text().is_some(), &project)
         } else {
-            data::check(&source).into_iter().chain(secrets::in_text(&source)).collect()
+            Found::from(Vec::from_iter(data::check(&source))).and(secrets::in_text(&source))
         };
         // A stub has no mutants, so nothing else notices one that no test reaches.
         if (origin, purpose) == (Origin::Generated, Purpose::Product) && syntax::is_stub(path.as_str(), text)
         {
-            findings.push(source.finding(true, "stub", 0, "This file is still a stub. Write its functions."));
+            findings.kept.push(source.finding(
+                true,
+                "stub",
+                0,
+                "This file is still a stub. Write its functions.",
+            ));
         }
         findings
     };
-    let checked: Vec<_> = files.iter().filter(|(_, file)| file.bytes.len() <= MAX_FILE_BYTES).collect();
-    checked.into_par_iter().flat_map_iter(check).collect()
-}
-
-/// Errors first, and not more than a person can read.
-fn listed(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| finding.severity);
-    if let Some(more @ 1..) = findings.len().checked_sub(MAX_LISTED) {
-        findings.truncate(MAX_LISTED);
-        findings.push(Finding::warning("validate", format!("And {}.", count(more, "more finding"))));
-    }
-    findings
+    files.par_iter().map(check).reduce(Found::default, Found::and)
 }

@@ -1,67 +1,90 @@
-//! Parses a Python file once, and walks its syntax tree for the import, security and secret checks.
+//! Parses a Python file, in pieces if it is large, and walks its syntax tree for the import, security and secret checks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprContext, Keyword, Pattern, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
 use ruff_text_size::Ranged;
 
+use super::found::Found;
 use super::imports::{Import, Project};
 use super::{Origin, Purpose, Source, secrets, security};
 use crate::Finding;
 use crate::spec::names::sentence;
+use crate::syntax::Pieces;
 
 /// Deeper code is not looked into, so that no file can overflow the stack.
 const MAX_DEPTH: usize = 300;
 
-pub(super) fn check(source: &Source, is_utf8: bool, project: &Project) -> Vec<Finding> {
+pub(super) fn check(source: &Source, is_utf8: bool, project: &Project) -> Found {
     let matters = source.purpose != Purpose::Material;
     let names_encoding =
         || source.text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"));
     if source.text.contains('\0') || !(is_utf8 || names_encoding()) {
         return vec![
             source.finding(matters, "syntax", 0, "Python cannot read this file.").hint("Save it as UTF-8."),
-        ];
+        ]
+        .into();
     }
     let oldest = project.oldest_python().filter(|_| source.origin == Origin::Rendered);
-    let target = oldest.map_or(PythonVersion::latest_preview(), |minor| PythonVersion { major: 3, minor });
-    let parsed = parse_unchecked(source.text, ParseOptions::from(Mode::Module).with_target_version(target));
-    let invalid = parsed.errors().first().map(|error| (error.location, error.error.to_string()));
-    let too_new = || parsed.unsupported_syntax_errors().first().map(|error| (error.range, error.to_string()));
-    let fault = invalid.or_else(|| oldest.and_then(|_| too_new()));
+    let read = |pieces: &Pieces| read_pieces(source, pieces, oldest);
+    let pieces = Pieces::of(source.path.as_str(), source.text);
+    // A piece that does not parse may have been cut wrongly, so only the whole file can show a syntax error.
+    let checked = read(&pieces)
+        .or_else(|fault| if pieces.is_whole() { Err(fault) } else { read(&Pieces::whole(source.text)) });
+    match checked {
+        Ok((imports, mut found)) => {
+            project.check(source, &imports, &mut found);
+            let in_comments = secrets::in_comments(source, &found.kept);
+            found.add(in_comments);
+            found.sort_by_place();
+            found.kept.dedup();
+            found
+        }
+        Err((offset, cause)) => {
+            vec![source.finding(matters, "syntax", offset, format!("Not valid Python. {}", sentence(&cause)))]
+                .into()
+        }
+    }
+}
 
-    let module = parsed.into_syntax().expect_module();
-    let mut walk = Walk {
-        source,
-        names: Names::default(),
-        imports: Vec::new(),
-        findings: Vec::new(),
-        depth: 0,
-        deepest: 0,
-        optional: false,
-    };
-    walk.names.bind_all(&module.body);
-    walk.visit_body(&module.body);
-    let Walk { imports, mut findings, deepest, .. } = walk;
-    if deepest > MAX_DEPTH {
-        // Dropping the tree would recurse as deeply as walking it.
-        std::mem::forget(module);
-        findings.push(source.finding(
-            false,
-            "syntax",
-            0,
-            "Some code here is nested too deeply to be checked.",
-        ));
+/// The offset and the cause of a syntax error.
+type Fault = (usize, String);
+
+fn read_pieces(file: &Source, pieces: &Pieces, oldest: Option<u8>) -> Result<(Vec<Import>, Found), Fault> {
+    let mut names = Names::default();
+    if !pieces.is_whole() {
+        // A function may use a name that a later piece binds.
+        for piece in pieces.iter() {
+            Walk::over(&Source { text: &piece.text, piece: Some(&piece), ..*file }, &mut names, oldest)?;
+        }
     }
-    if let Some((range, cause)) = fault {
-        let message = format!("Not valid Python. {}", sentence(&cause));
-        return vec![source.finding(matters, "syntax", range.start().into(), message)];
+    let (mut imports, mut found, mut errors, mut is_too_deep) =
+        (Vec::new(), Found::default(), HashSet::new(), false);
+    for piece in pieces.iter() {
+        let source = Source { text: &piece.text, piece: Some(&piece), ..*file };
+        let walk = Walk::over(&source, &mut names, oldest)?;
+        is_too_deep |= walk.deepest > MAX_DEPTH;
+        imports.extend(walk.imports);
+        for finding in walk.findings {
+            let place = (finding.line.unwrap_or_default(), finding.column.unwrap_or_default());
+            let is_new_error = finding.is_error() && errors.insert(place);
+            let is_own =
+                (file.lines.place(piece.run.start)..file.lines.place(piece.run.end)).contains(&place);
+            if !is_own && is_new_error {
+                // This run makes the call around it worse than the piece with that call could see.
+                found.kept.retain(|known| (known.line, known.column) != (finding.line, finding.column));
+            }
+            found.add((is_own || is_new_error).then_some(finding));
+        }
     }
-    findings.extend(project.check(source, &imports));
-    findings.extend(secrets::in_comments(source, &findings));
-    findings.sort_by_key(|finding| (finding.line, finding.column));
-    findings
+    found.add(
+        is_too_deep
+            .then(|| file.finding(false, "syntax", 0, "Some code here is nested too deeply to be checked.")),
+    );
+    imports.sort_by_key(|import| import.offset);
+    Ok((imports, found))
 }
 
 /// What the file's names stand for: `sp` for `subprocess`, or nothing for a function of its own.
@@ -136,7 +159,7 @@ impl Names {
 
 struct Walk<'a> {
     source: &'a Source<'a>,
-    names: Names,
+    names: &'a mut Names,
     imports: Vec<Import>,
     findings: Vec<Finding>,
     depth: usize,
@@ -145,7 +168,37 @@ struct Walk<'a> {
     optional: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    /// `oldest` is the N of the oldest Python 3.N whose syntax the code has to keep to.
+    fn over(source: &'a Source<'a>, names: &'a mut Names, oldest: Option<u8>) -> Result<Self, Fault> {
+        let target =
+            oldest.map_or(PythonVersion::latest_preview(), |minor| PythonVersion { major: 3, minor });
+        let parsed =
+            parse_unchecked(source.text, ParseOptions::from(Mode::Module).with_target_version(target));
+        let invalid = parsed.errors().first().map(|error| (error.location, error.error.to_string()));
+        let too_new =
+            || parsed.unsupported_syntax_errors().first().map(|error| (error.range, error.to_string()));
+        let fault = invalid.or_else(|| oldest.and_then(|_| too_new()));
+
+        let module = parsed.into_syntax().expect_module();
+        names.bind_all(&module.body);
+        let mut walk = Self {
+            source,
+            names,
+            imports: Vec::new(),
+            findings: Vec::new(),
+            depth: 0,
+            deepest: 0,
+            optional: false,
+        };
+        walk.visit_body(&module.body);
+        if walk.deepest > MAX_DEPTH {
+            // Dropping the tree would recurse as deeply as walking it.
+            std::mem::forget(module);
+        }
+        fault.map_or(Ok(walk), |(range, cause)| Err((range.start().into(), cause)))
+    }
+
     fn deeper(&mut self, walk: impl FnOnce(&mut Self)) {
         self.depth += 1;
         self.deepest = self.deepest.max(self.depth);
@@ -192,20 +245,25 @@ impl Walk<'_> {
 impl<'a> Visitor<'a> for Walk<'_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         self.names.bind_import(statement);
+        // Other pieces have the same statements around their runs.
+        let is_own = self.source.piece.is_none_or(|piece| {
+            let range = piece.range_in_file(statement.range().into());
+            range.start < piece.run.end && piece.run.start < range.end
+        });
         match statement {
-            Stmt::Import(import) if !self.optional => {
+            Stmt::Import(import) if is_own && !self.optional => {
                 self.imports.extend(import.names.iter().map(|alias| Import {
                     level: 0,
                     module: alias.name.to_string(),
                     members: Vec::new(),
-                    offset: alias.start().into(),
+                    offset: self.source.in_file(alias.start().into()),
                 }))
             }
-            Stmt::ImportFrom(import) if !self.optional => self.imports.push(Import {
+            Stmt::ImportFrom(import) if is_own && !self.optional => self.imports.push(Import {
                 level: import.level as usize,
                 module: import.module.as_ref().map(ToString::to_string).unwrap_or_default(),
                 members: import.names.iter().map(|alias| alias.name.to_string()).collect(),
-                offset: import.start().into(),
+                offset: self.source.in_file(import.start().into()),
             }),
             Stmt::Assign(assign) => {
                 assign.targets.iter().for_each(|target| self.assigned(target, &assign.value))
@@ -225,7 +283,7 @@ impl<'a> Visitor<'a> for Walk<'_> {
         match expression {
             Expr::Call(call) => {
                 if let Some(name) = self.names.resolve(&call.func) {
-                    self.findings.extend(security::in_call(self.source, &self.names, &name, call));
+                    self.findings.extend(security::in_call(self.source, self.names, &name, call));
                     // The callee has been judged with its arguments, and is not a bare reference.
                     return self.deeper(|walk| walk.visit_arguments(&call.arguments));
                 }

@@ -14,7 +14,7 @@ dev = ["pytest"]
 fn found(origin: Origin, path: &str, text: &str) -> Vec<crate::Finding> {
     let others =
         [("pyproject.toml", PYPROJECT), ("src/app/__init__.py", "VERSION = 1"), ("src/app/job.py", "")];
-    check_files(&Files::of(others.into_iter().chain([(path, text)])).unwrap(), origin)
+    check_files(&Files::of(others.into_iter().chain([(path, text)])).unwrap(), origin).listed()
 }
 
 fn weights(path: &str, text: &str) -> [Option<Severity>; 3] {
@@ -163,4 +163,39 @@ fn no_python_file_overflows_the_stack() {
 fn another_kind_of_spec_does_not_make_an_agent_project() {
     assert!(!is_agent_project(&Files::of([("spec.json", r#"{"openapi": "3.1.0"}"#)]).unwrap()));
     assert!(is_agent_project(&Files::of([("spec.json", r#"{"framework": "x", "agents": ["#)]).unwrap()));
+}
+
+#[test]
+fn a_large_file_is_checked_to_its_end_with_the_names_of_all_of_it() {
+    let filler: String = (0..3000).map(|n| format!("def f{n}(x):\n    return x + {n}\n")).collect();
+    let rows = "'row', ".repeat(9000);
+    let text = format!(
+        "def early(x):\n    sp.run(x, shell=True)\n{filler}import subprocess as sp\nimport absent\n{filler}\
+         eval([{rows}input(), {rows}])\nKEYS = ['é', {rows}'{}', {rows}]\neval(x)  # nosec\n",
+        key()
+    );
+    let findings = found(Origin::Foreign, "src/app/big.py", &text);
+    let places = findings.iter().map(|f| (&*f.check, f.severity, f.line.unwrap(), f.column.unwrap()));
+    assert_eq!(
+        places.collect::<Vec<_>>(),
+        [
+            ("security", Error, 12_005, 1),
+            ("secrets", Error, 12_006, 63_014),
+            ("security", Warning, 2, 5),
+            ("imports", Warning, 6004, 8),
+            ("security", Warning, 12_007, 1),
+        ]
+    );
+
+    let broken = found(Origin::Foreign, "src/app/big.py", &format!("{filler}  oops\n{filler}"));
+    assert_eq!(broken.iter().map(|f| (&*f.check, f.line)).collect::<Vec<_>>(), [("syntax", Some(6001))]);
+}
+
+#[test]
+fn among_thousands_of_warnings_the_error_is_listed_and_the_rest_are_counted() {
+    let text = format!("{}eval(input())\n", "eval(x); ".repeat(9000));
+    let findings = found(Origin::Foreign, "src/app/big.py", &text);
+    assert_eq!((findings[0].severity, findings[0].column), (Error, Some(81_001)));
+    assert_eq!((findings[1].column, findings[199].column), (Some(1), Some(198 * 9 + 1)));
+    assert_eq!(findings[200].message, "And 8801 more findings.");
 }

@@ -1,5 +1,7 @@
 //! The evidence about one part of a project, as it is gathered.
 
+use std::collections::HashMap;
+
 use super::locks::broken_lock;
 use super::naming::listed;
 use super::sources::texts;
@@ -125,12 +127,13 @@ impl Dossier {
         let Some(earlier) = self.earlier.as_ref().filter(|_| found.iter().any(Finding::is_error)) else {
             return found;
         };
-        let mut before = find(&earlier.sources);
+        let mut before = HashMap::<_, usize>::new();
+        for old in find(&earlier.sources) {
+            *before.entry((old.path, old.message)).or_default() += 1;
+        }
         for finding in found.iter_mut().filter(|finding| finding.is_error()) {
-            if let Some(index) =
-                before.iter().position(|old| old.path == finding.path && old.message == finding.message)
-            {
-                before.swap_remove(index);
+            if let Some(left @ 1..) = before.get_mut(&(finding.path.clone(), finding.message.clone())) {
+                *left -= 1;
                 finding.severity = Severity::Warning;
                 finding.message.push_str(" It was so before the change.");
             }
@@ -196,10 +199,15 @@ impl Dossier {
                 continue;
             }
             let (now, lines) = (squeezed(now), before.lines().collect::<Vec<_>>());
+            // Tests mostly keep their order, so each search starts where the last one ended.
+            let mut from = 0;
             for test in syntax::tests(path.as_str(), before) {
                 let text =
                     lines.get(test.line as usize - 1..test.last_line as usize).unwrap_or_default().concat();
-                if !now.contains(&squeezed(&text)) {
+                let text = squeezed(&text);
+                if let Some(at) = now[from..].find(&text).map(|at| from + at).or_else(|| now.find(&text)) {
+                    from = at;
+                } else {
                     findings.push(broken_lock(
                         path,
                         &format!("The earlier test {} was changed or removed", test.name),

@@ -69,7 +69,8 @@ impl Receipt {
     }
 
     pub fn is_locked(&self, path: &str) -> bool {
-        self.hashes().contains_key(path)
+        self.locked.contains_key(path)
+            || self.amendments.iter().any(|amendment| amendment.path.as_str() == path)
     }
 
     /// What each locked file must hash to now. An amendment counts only if it starts where the last one ended.

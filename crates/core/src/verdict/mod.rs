@@ -8,6 +8,7 @@ mod conclusion;
 mod dossier;
 mod drafts;
 mod locks;
+mod matching;
 mod naming;
 mod outcomes;
 mod receipt;
@@ -24,7 +25,7 @@ pub use naming::{requirement_of, requirements_of};
 pub use outcomes::prevented;
 pub use receipt::*;
 pub use sensitivity::{Probing, StubTrial};
-pub use sources::{Fault, Sources};
+pub use sources::{Fault, Faults, Sources};
 
 /// The version of the rules for stubs, mutants and tampering.
 pub const RULES_VERSION: u32 = 1;

@@ -1,5 +1,7 @@
 //! How a test names its requirement, and how a runner names a test.
 
+use std::collections::HashSet;
+
 use super::Requirement;
 use crate::language::{TestCase, TestReport};
 
@@ -54,21 +56,29 @@ pub(super) fn without_arguments(name: &str) -> &str {
 /// Whether the runner's `case` is a run of the test called `name`.
 pub(super) fn is_case_of(case: &TestCase, name: &str) -> bool {
     let name = name.trim();
-    !name.is_empty()
-        && case.name.match_indices(name).any(|(at, _)| {
-            let (before, after) = (&case.name[..at], &case.name[at + name.len()..]);
-            let starts = before.is_empty()
-                || before.ends_with([':', '.', '/', '#', '$', '+'])
-                || before.ends_with("> ");
-            let goes_on = ["[", "(", "{", "/", "::", " >"].iter().any(|mark| after.starts_with(mark));
-            starts && (after.is_empty() || goes_on)
-        })
+    names_in(case, name.len()).any(|found| found == name)
+}
+
+/// Each part of the case's name, of at most `longest` bytes, that could be the name of its test.
+pub(super) fn names_in(case: &TestCase, longest: usize) -> impl Iterator<Item = &str> {
+    let (name, bytes) = (case.name.as_str(), case.name.as_bytes());
+    let starts = (0..name.len()).filter(move |at| {
+        matches!(bytes[..*at], [] | [.., b':' | b'.' | b'/' | b'#' | b'$' | b'+'] | [.., b'>', b' '])
+    });
+    let is_end = move |at: &usize| {
+        matches!(bytes[*at..], [] | [b'[' | b'(' | b'{' | b'/', ..] | [b':', b':', ..] | [b' ', b'>', ..])
+    };
+    starts.flat_map(move |start| {
+        (start + 1..=name.len().min(start + longest)).filter(is_end).map(move |end| &name[start..end])
+    })
 }
 
 /// The cases that name the requirement, and those that name none and that the receipt lists for it.
 pub(super) fn cases_of<'a>(report: &'a TestReport, requirement: &Requirement) -> Vec<&'a TestCase> {
+    let listed: HashSet<&str> = requirement.tests.iter().map(|name| name.trim()).collect();
+    let longest = listed.iter().map(|name| name.len()).max().unwrap_or_default();
     let belongs = |case: &&TestCase| match requirements_of(&case.name) {
-        ids if ids.is_empty() => requirement.tests.iter().any(|name| is_case_of(case, name)),
+        ids if ids.is_empty() => names_in(case, longest).any(|name| listed.contains(name)),
         ids => ids.contains(&requirement.id),
     };
     report.tests.iter().filter(belongs).collect()

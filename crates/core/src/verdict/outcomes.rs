@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::naming::{cases_of, is_case_of, listed, without_arguments};
+use super::matching::{Runs, TestIndex};
+use super::naming::{cases_of, listed, without_arguments};
 use super::{Basis, Dossier, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, TestFunction};
@@ -104,7 +105,9 @@ impl Dossier {
             Finding::error("tests", format!("{name} passed before the change, and no longer runs."))
         }));
         self.assessment.findings.extend(findings);
-        let (unreported, hollow) = (self.unreported(report), self.hollow(report));
+        let runs = TestIndex::new(&self.declared).runs(&report.tests);
+        let ((unreported, absences), (hollow, warnings)) = (self.unreported(&runs), self.hollow(&runs));
+        self.assessment.findings.extend(absences.into_iter().chain(warnings));
 
         let passed = format!("{} passed", count(report.count(Outcome::Passed), "test"));
         let allowed = if self.basis == Basis::TestsOnly { report.tests.len() / SKIP_ALLOWANCE } else { 0 };
@@ -182,63 +185,59 @@ impl Dossier {
             self.amended.iter().filter_map(|path| Some((path, earlier.sources.files.text(path.as_str())?)));
         let released: Vec<_> = amended
             .flat_map(|(path, text)| {
-                syntax::tests(path.as_str(), text).into_iter().map(move |test| (path, test))
+                syntax::tests(path.as_str(), text).into_iter().map(move |test| (path.clone(), test))
             })
             .collect();
+        let released_files: HashSet<_> = released.iter().map(|(path, _)| path.as_str()).collect();
+        let released = TestIndex::new(&released);
         let gone = before.tests.iter().filter(|case| {
             case.outcome == Outcome::Passed
                 && !present.contains(without_arguments(&case.name))
-                && !released.iter().any(|(path, test)| {
-                    is_run_of(case, path, test) || case.path.as_deref() == Some(path.as_str())
-                })
+                && released.asserts(case).is_none()
+                && !case.path.as_deref().is_some_and(|path| released_files.contains(path))
         });
         gone.map(|case| case.name.clone()).collect()
     }
 
     /// The promised tests that the report leaves out, as it does after an early exit or under a filter.
-    fn unreported(&mut self, report: &TestReport) -> Vec<String> {
+    fn unreported<'a>(&'a self, runs: &Runs<'a>) -> (Vec<String>, Vec<Finding>) {
+        let listed: HashSet<_> =
+            self.requirements.iter().flat_map(|requirement| &requirement.tests).collect();
         let is_promised = |test: &TestFunction| {
             let ids = requirements_of(&test.full_name);
-            self.requirements
-                .iter()
-                .any(|requirement| ids.contains(&requirement.id) || requirement.tests.contains(&test.name))
+            listed.contains(&test.name)
+                || self.requirements.iter().any(|requirement| ids.contains(&requirement.id))
         };
         let promised = self.declared.iter().filter(|(_, test)| test.has_fixed_name && is_promised(test));
-        let absent: Vec<_> = promised
-            .filter(|(path, test)| !report.tests.iter().any(|case| is_run_of(case, path, test)))
-            .collect();
+        let absent: Vec<_> = promised.filter(|(path, test)| !runs.has(path, test)).collect();
         let findings = absent.iter().map(|(path, test)| {
             at(Finding::warning("tests", format!("{} is not in the runner's report.", test.name)), path, test)
         });
-        self.assessment.findings.extend(findings);
-        absent.into_iter().map(|(_, test)| test.name.clone()).collect()
+        (absent.iter().map(|(_, test)| test.name.clone()).collect(), findings.collect())
     }
 
-    /// Lists the tests that ran and cannot fail. Returns whether most are such, where no requirement asks for more.
-    fn hollow(&mut self, report: &TestReport) -> bool {
+    /// Whether most tests ran and cannot fail, where no requirement asks for more; and the first such tests.
+    fn hollow<'a>(&'a self, runs: &Runs<'a>) -> (bool, Vec<Finding>) {
         const LISTED: usize = 10;
         let is_new = |path: &ProjectPath| {
             self.earlier
                 .as_ref()
                 .is_none_or(|earlier| earlier.sources.files.get(path) != self.sources.files.get(path))
         };
-        let hollow = self.declared.iter().filter(|(path, test)| !test.asserts && is_new(path));
-        let hollow: Vec<_> = hollow
-            .filter(|(path, test)| report.tests.iter().any(|case| is_run_of(case, path, test)))
-            .collect();
+        let by_file = self.declared.chunk_by(|one, next| one.0 == next.0);
+        let hollow = by_file.filter(|tests| is_new(&tests[0].0)).flatten().filter(|(_, test)| !test.asserts);
+        let hollow: Vec<_> = hollow.filter(|(path, test)| runs.has(path, test)).collect();
         let findings = hollow.iter().take(LISTED).map(|(path, test)| {
             at(Finding::warning("tests", format!("{} asserts nothing.", test.name)), path, test)
         });
-        self.assessment.findings.extend(findings);
-        !self.needs(EvidenceKind::Requirements) && hollow.len() * 2 > self.declared.len()
+        (
+            !self.needs(EvidenceKind::Requirements) && hollow.len() * 2 > self.declared.len(),
+            findings.collect(),
+        )
     }
 
     fn weigh_requirements(&mut self, report: &TestReport) {
-        let is_hollow = |case: &TestCase| {
-            let mut tests =
-                self.declared.iter().filter(|(path, test)| is_run_of(case, path, test)).peekable();
-            tests.peek().is_some() && tests.all(|(_, test)| !test.asserts)
-        };
+        let index = TestIndex::new(&self.declared);
         let before = self.earlier_outcomes();
         let mut results = self.assessment.requirements.clone();
         for (requirement, result) in self.requirements.iter().zip(&mut results) {
@@ -246,7 +245,9 @@ impl Dossier {
             let is_new_failure = |case: &&TestCase| {
                 case.outcome == Outcome::Failed && before.get(case.name.as_str()) != Some(&Outcome::Failed)
             };
-            let is_shown = cases.iter().any(|case| case.outcome == Outcome::Passed && !is_hollow(case));
+            let is_shown = cases
+                .iter()
+                .any(|case| case.outcome == Outcome::Passed && index.asserts(case) != Some(false));
             result.tests = cases.iter().map(|case| case.name.clone()).collect();
             result.status = match requirement.proof {
                 _ if cases.iter().any(is_new_failure) => RequirementStatus::Failed,
@@ -290,18 +291,6 @@ impl Dossier {
         self.record(EvidenceKind::Requirements, status, detail);
         self.assessment.requirements = results;
     }
-}
-
-/// Whether `case` is a run of this test. Where the runner says which file a case is in, it has to agree.
-pub(super) fn is_run_of(case: &TestCase, path: &ProjectPath, test: &TestFunction) -> bool {
-    // Only pytest and the JavaScript runners start a name with the test's own file; an inherited test is the exception.
-    let file = case
-        .name
-        .split_once("::")
-        .map(|(file, _)| file)
-        .filter(|file| syntax::is_source(file) && !file.ends_with(".rs"));
-    let may_be_inherited = test.full_name != test.name && path.extension() == Some("py");
-    (may_be_inherited || file.is_none_or(|file| file == path.as_str())) && is_case_of(case, &test.name)
 }
 
 fn at(finding: Finding, path: &ProjectPath, test: &TestFunction) -> Finding {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::matching::{TestIndex, may_be_in};
 use super::naming::{cases_of, is_case_of, listed};
-use super::outcomes::is_run_of;
 use super::sources::{edited, texts};
-use super::{Dossier, EvidenceKind, EvidenceStatus, Fault, MutantScore, Proof};
+use super::{Dossier, EvidenceKind, EvidenceStatus, Faults, MutantScore, Proof};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, Probe};
 use crate::text::count;
@@ -139,7 +139,7 @@ impl Dossier {
     }
 
     /// The mutants to try, in order. A change answers only for the lines that it touched.
-    pub fn faults(&self) -> Vec<Fault> {
+    pub fn faults(&self) -> Faults {
         self.sources.faults(self.earlier.as_ref().map(|earlier| &earlier.sources.files))
     }
 
@@ -150,15 +150,14 @@ impl Dossier {
 
     /// Whether the run of a changed copy went worse than that of the real code.
     pub fn notices(&self, report: &TestReport) -> bool {
-        let failed_anyway = |case: &TestCase| {
-            self.assessment
+        let real = self.assessment.tests.iter().flat_map(|real| &real.tests);
+        let failed_anyway: HashSet<_> =
+            real.filter(|case| case.outcome == Outcome::Failed).map(|case| &case.name).collect();
+        report.status != TestStatus::Finished
+            || report
                 .tests
                 .iter()
-                .flat_map(|real| &real.tests)
-                .any(|real| real.outcome == Outcome::Failed && real.name == case.name)
-        };
-        report.status != TestStatus::Finished
-            || report.tests.iter().any(|case| case.outcome == Outcome::Failed && !failed_anyway(case))
+                .any(|case| case.outcome == Outcome::Failed && !failed_anyway.contains(&case.name))
     }
 
     pub fn weigh_mutants(&mut self, mut score: MutantScore) {
@@ -193,19 +192,24 @@ impl Dossier {
         }
         candidates
             .sort_by_cached_key(|(path, probe)| sha256(format!("{seed}{path}{}", probe.line).as_bytes()));
+        // By name: the test, if no other has that name, and the cases that could be its runs.
+        let mut named = HashMap::<&str, (Option<_>, Vec<&TestCase>)>::new();
+        for (_, test) in &self.declared {
+            named
+                .entry(test.name.trim())
+                .and_modify(|(only, _)| *only = None)
+                .or_insert((Some(test), Vec::new()));
+        }
+        let index = TestIndex::new(&self.declared);
+        for case in self.assessment.tests.iter().flat_map(|report| &report.tests) {
+            for name in index.names_in(case) {
+                named.entry(name).or_default().1.push(case);
+            }
+        }
         let is_traceable = |(path, probe): &(ProjectPath, Probe)| {
-            let namesakes: Vec<_> =
-                self.declared.iter().filter(|(_, test)| test.name == probe.test).collect();
-            let cases = self
-                .assessment
-                .tests
-                .iter()
-                .flat_map(|report| &report.tests)
-                .filter(|case| is_case_of(case, &probe.test));
-            let mut cases = cases.peekable();
-            matches!(namesakes[..], [(_, test)] if test.has_fixed_name
-                && cases.peek().is_some()
-                && cases.all(|case| case.outcome == Outcome::Passed && is_run_of(case, path, test)))
+            matches!(named.get(probe.test.trim()), Some((Some(test), cases)) if test.has_fixed_name
+                && !cases.is_empty()
+                && cases.iter().all(|case| case.outcome == Outcome::Passed && may_be_in(case, path, test)))
         };
         let probes: Vec<_> = candidates.into_iter().filter(is_traceable).take(PROBES).collect();
         let mut edits = BTreeMap::<_, Vec<_>>::new();

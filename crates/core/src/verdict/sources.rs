@@ -1,7 +1,8 @@
 //! One part's files, sorted into the product and its tests, and the broken copies made from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use sha2::{Digest, Sha256};
 use similar::{ChangeTag, TextDiff};
 
 use super::Survivor;
@@ -25,6 +26,17 @@ pub struct Fault {
     path: ProjectPath,
     mutant: Mutant,
 }
+
+/// The first mutants in the order in which they are tried.
+#[derive(Debug, Clone, Default)]
+pub struct Faults {
+    pub first: Vec<Fault>,
+    /// How many there are in all.
+    pub total: usize,
+}
+
+/// Over ten times the largest sample, since a mutant that does not compile is replaced by the next.
+const MAX_FAULTS: usize = 1000;
 
 impl Fault {
     pub fn applied(&self, files: &Files) -> Files {
@@ -59,7 +71,7 @@ pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)>
 impl Sources {
     /// `side` is what the language pack takes a path for; `None` for documents, examples, tooling and build output.
     pub fn new(files: Files, side: impl Fn(&ProjectPath) -> Option<Side>) -> Self {
-        let mut test_modules = Vec::new();
+        let mut test_modules = HashSet::new();
         for (path, text) in texts(&files) {
             let stem = path.as_str().trim_end_matches(".rs");
             let folder = ["lib", "main", "mod"]
@@ -71,9 +83,8 @@ impl Sources {
             );
         }
         let is_test_module = |path: &ProjectPath| {
-            test_modules.iter().any(|module| {
-                path.as_str().strip_suffix(".rs") == Some(module) || path.inside(module).is_some()
-            })
+            let folders = path.as_str().match_indices('/').map(|(at, _)| &path.as_str()[..at]);
+            folders.chain(path.as_str().strip_suffix(".rs")).any(|module| test_modules.contains(module))
         };
         let (mut product, mut tests) = (Files::new(), Files::new());
         for (path, file) in files.iter() {
@@ -106,30 +117,32 @@ impl Sources {
         (files != self.files).then_some(files)
     }
 
-    /// Every mutant, or those on lines that differ from `earlier`, in an order that only the code decides.
-    pub(super) fn faults(&self, earlier: Option<&Files>) -> Vec<Fault> {
+    /// The mutants of every line, or of the lines that differ from `earlier`, in an order that only the code decides.
+    pub(super) fn faults(&self, earlier: Option<&Files>) -> Faults {
         let seed = sha256(
             texts(&self.product).map(|(_, text)| text.replace('\r', "")).collect::<String>().as_bytes(),
         );
-        let mut faults = Vec::new();
+        let (mut first, mut total) = (BTreeMap::new(), 0);
         for (path, text) in texts(&self.product) {
             let before = earlier.and_then(|files| files.text(path.as_str()));
             if before == Some(text) {
                 continue;
             }
             let changed = before.map(|before| changed_lines(before, text));
-            let mutants = syntax::mutants(path.as_str(), text).into_iter().enumerate();
-            for (index, mutant) in mutants
-                .filter(|(_, mutant)| changed.as_ref().is_none_or(|lines| lines.contains(&mutant.line)))
-            {
-                faults.push((
-                    sha256(format!("{seed}{path}{index}").as_bytes()),
-                    Fault { path: path.clone(), mutant },
-                ));
-            }
+            let (of_file, mut index) = (Sha256::new_with_prefix(format!("{seed}{path}")), 0);
+            syntax::for_each_mutant(path.as_str(), text, |mutant| {
+                if changed.as_ref().is_none_or(|lines| lines.contains(&mutant.line)) {
+                    let rank: [u8; 32] = of_file.clone().chain_update(index.to_string()).finalize().into();
+                    first.insert((rank, total), Fault { path: path.clone(), mutant });
+                    total += 1;
+                    if first.len() > MAX_FAULTS {
+                        first.pop_last();
+                    }
+                }
+                index += 1;
+            });
         }
-        faults.sort_by(|a, b| a.0.cmp(&b.0));
-        faults.into_iter().map(|(_, fault)| fault).collect()
+        Faults { first: first.into_values().collect(), total }
     }
 
     /// What reading the code finds.

@@ -240,7 +240,7 @@ fn a_change_is_charged_only_with_what_it_broke() {
         dossier.earlier.as_mut().unwrap().report =
             Some(report(&[("test_old", Passed), ("test_broken", Failed)]));
         dossier.weigh_tests(report(&[&[("test_r1_adds", Passed)], now].concat()));
-        assert_eq!(dossier.faults().iter().map(|fault| fault.survivor().line).collect::<Vec<_>>(), [4]);
+        assert_eq!(dossier.faults().first.iter().map(|fault| fault.survivor().line).collect::<Vec<_>>(), [4]);
         dossier.assessment.status(EvidenceKind::Tests).unwrap()
     };
     assert_eq!(judged(&[("test_old", Passed), ("test_broken", Failed)]), Holds);
@@ -280,4 +280,14 @@ fn rusts_test_modules_are_not_the_product() {
         sources.product.keys().map(ProjectPath::as_str).collect::<Vec<_>>(),
         ["src/a.rs", "src/lib.rs"]
     );
+}
+
+#[test]
+fn of_many_mutants_the_first_are_kept_from_all_over_the_file_and_all_are_counted() {
+    let table = format!("TABLE = [\n{}]\n", "    1,\n".repeat(12_000));
+    let sources = Sources::new(Files::of([("table.py", &*table)]).unwrap(), |_| Some(Side::Product));
+    let faults = sources.faults(None);
+    assert_eq!((faults.first.len(), faults.total), (1000, 12_000));
+    let in_second_half = faults.first.iter().filter(|fault| fault.survivor().line > 6000).count();
+    assert!((400..600).contains(&in_second_half), "{in_second_half}");
 }

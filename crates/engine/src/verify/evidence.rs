@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use futures_util::future::try_join_all;
 use tenon_core::language::{TestReport, TestStatus};
 use tenon_core::syntax::Raise;
-use tenon_core::verdict::{Assessment, Dossier, EvidenceKind, EvidenceStatus, Smoke, StubTrial, prevented};
+use tenon_core::verdict::{
+    Assessment, Dossier, EvidenceKind, EvidenceStatus, Faults, Smoke, StubTrial, prevented,
+};
 
 use super::{Judging, mutation};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
@@ -49,8 +51,8 @@ pub(super) async fn gather(
     let goes_on = !matches!(scope, Scope::Tests);
     let (mut dossier, prepared) = blocking(move || {
         let is_sound = dossier.weigh_tests(report) && !dossier.fails() && goes_on;
-        let prepared =
-            is_sound.then(|| (dossier.probing(), if wants_mutants { dossier.faults() } else { Vec::new() }));
+        let prepared = is_sound
+            .then(|| (dossier.probing(), if wants_mutants { dossier.faults() } else { Faults::default() }));
         (dossier, prepared)
     })
     .await?;
@@ -60,7 +62,7 @@ pub(super) async fn gather(
     };
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let more = (1..(faults.len() / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
+    let more = (1..(faults.total / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
     let mut lanes = try_join_all(more).await?;
     lanes.push(bench);
     (how.progress)("Running the tests against stubs, and with wrong expected values");
@@ -102,6 +104,13 @@ pub(super) async fn gather(
         return Ok(dossier.close("another check failed first"));
     } else if wants_mutants {
         match mutation::score(&dossier, &faults, &lanes, first_run, how).await? {
+            Some(score) if score.tried < score.sample() && faults.total > faults.first.len() => {
+                let detail = format!(
+                    "Too few of the first {} mutants compile to judge the tests by.",
+                    faults.first.len()
+                );
+                dossier.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
+            }
             Some(score) => dossier.weigh_mutants(score),
             None => {
                 let detail = "No mutant was tried: the tests did not give the same result when run again on the real code.";

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
 use tenon_core::language::{Outcome, TestReport, TestStatus};
-use tenon_core::verdict::{Dossier, Fault, MutantScore};
+use tenon_core::verdict::{Dossier, Fault, Faults, MutantScore};
 
 use super::Judging;
 use crate::execution::{TestOptions, Workbench};
@@ -33,11 +33,12 @@ struct Trial<'a> {
 /// `None` if the real code does not pass when it is run as the mutants would be, since then every one would look caught.
 pub(super) async fn score(
     dossier: &Dossier,
-    faults: &[Fault],
+    faults: &Faults,
     lanes: &[Workbench],
     first_run: Duration,
     how: &Judging<'_>,
 ) -> Result<Option<MutantScore>> {
+    let Faults { first: faults, total } = faults;
     let trial = Trial { dossier, faults, lanes, how, fates: Mutex::default() };
     if faults.is_empty() {
         return Ok(Some(trial.score()));
@@ -52,11 +53,7 @@ pub(super) async fn score(
     let mut wanted = 0;
     while wanted < trial.score().sample() {
         wanted = trial.score().sample();
-        (how.progress)(&format!(
-            "Trying {} of {} possible mutants",
-            faults.len().min(wanted as usize),
-            faults.len()
-        ));
+        (how.progress)(&format!("Trying {} of {total} possible mutants", faults.len().min(wanted as usize)));
         try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, patience))).await?;
         trial.confirm_hangs(patience * 3 + Duration::from_secs(5)).await?;
     }

@@ -1,6 +1,6 @@
 //! Finds what a project consists of, and on which basis each part is judged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashSet};
 
 use tenon_core::language::{Languages, Pack, Role};
 use tenon_core::syntax::Side;
@@ -19,7 +19,7 @@ struct Place {
     folder: String,
     pack: Pack,
     /// The folders of other parts that lie inside this one, relative to it.
-    others: Vec<String>,
+    others: HashSet<String>,
     receipt: Option<Receipt>,
 }
 
@@ -27,7 +27,7 @@ impl Place {
     fn sources(&self, project: &Files) -> Sources {
         let files = if self.folder.is_empty() { project.clone() } else { project.folder(&self.folder) };
         Sources::new(files, |path| match self.pack.role(path) {
-            _ if self.others.iter().any(|other| path.inside(other).is_some()) => None,
+            _ if is_in_any(path, &self.others) => None,
             Role::Source => Some(Side::Product),
             Role::Test | Role::Settings => Some(Side::Tests),
             _ => None,
@@ -55,6 +55,10 @@ impl Place {
     }
 }
 
+fn is_in_any(path: &ProjectPath, folders: &HashSet<String>) -> bool {
+    path.as_str().match_indices('/').any(|(at, _)| folders.contains(&path.as_str()[..at]))
+}
+
 fn basis(receipt: Option<&Receipt>, how: &Judging) -> Basis {
     match (how.base, receipt) {
         (Some(_), _) => Basis::Change,
@@ -68,7 +72,8 @@ pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &Judging<'_>) -
     let receipt = Receipt::read(files)?;
     let basis = basis(receipt.as_ref(), how);
     let own = receipt.as_ref().map(|receipt| receipt.of_part(0));
-    let place = Place { folder: String::new(), pack: bench.pack().clone(), others: Vec::new(), receipt: own };
+    let place =
+        Place { folder: String::new(), pack: bench.pack().clone(), others: HashSet::new(), receipt: own };
     let (dossier, clean) = tokio::try_join!(place.read(basis, files, how.base), bench.fresh())?;
     let part = gather(dossier, clean, place.scope(), how).await?;
     let remainder = receipt.map(|receipt| receipt.remainder(files)).unwrap_or_default();
@@ -156,7 +161,8 @@ impl Engine {
         if checked.verdict == Verdict::Failing {
             return Ok(checked);
         }
-        let place = Place { folder: String::new(), pack: python.clone(), others: Vec::new(), receipt: None };
+        let place =
+            Place { folder: String::new(), pack: python.clone(), others: HashSet::new(), receipt: None };
         let dossier = place.read(Basis::Spec, files, None).await?;
         // The templates' tests are known to notice broken code. Once edited, they have to show it again.
         let is_as_rendered =
@@ -188,31 +194,36 @@ fn planned(receipt: &Receipt, languages: &Languages) -> Result<Vec<Place>> {
 fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) {
     let place = |folder: &str, files: &Files| {
         let pack = languages.recognise(files)?.clone();
-        Some(Place { folder: folder.to_owned(), pack, others: Vec::new(), receipt: None })
+        Some(Place { folder: folder.to_owned(), pack, others: HashSet::new(), receipt: None })
     };
     let has_manifest = |files: &Files, pack: &Pack| {
         files.keys().any(|path| !path.as_str().contains('/') && pack.role(path) == Role::Manifest)
     };
-    let folders: BTreeSet<_> =
-        files.keys().filter_map(|path| Some(path.as_str().split_once('/')?.0)).collect();
+    let mut folders = BTreeMap::<&str, Files>::new();
+    for (path, file) in files.iter() {
+        if let Some((folder, _)) = path.as_str().split_once('/') {
+            folders
+                .entry(folder)
+                .or_default()
+                .extend(path.inside(folder).map(|inside| (inside, file.clone())));
+        }
+    }
     let mut inner: Vec<Place> = folders
         .into_iter()
-        .filter_map(|folder| {
-            let own = files.folder(folder);
+        .filter_map(|(folder, own)| {
             // A folder of tests with a manifest, as .NET has, is no part of its own.
             let has_product = |pack: &Pack| {
-                files.keys().any(|path| {
-                    path.inside(folder).is_some()
-                        && pack.role(path) != Role::Other
-                        && pack.role(path) != Role::Test
-                })
+                let mut paths =
+                    own.keys().filter_map(|path| ProjectPath::new(format!("{folder}/{path}")).ok());
+                paths.any(|path| !matches!(pack.role(&path), Role::Other | Role::Test))
             };
             place(folder, &own).filter(|place| has_manifest(&own, &place.pack) && has_product(&place.pack))
         })
         .collect();
+    let others: HashSet<String> = inner.iter().map(|part| part.folder.clone()).collect();
     let root = place("", files);
     let tests_lie_outside = root.as_ref().is_some_and(|root| {
-        let is_outside = |path: &&ProjectPath| !inner.iter().any(|part| path.inside(&part.folder).is_some());
+        let is_outside = |path: &&ProjectPath| !is_in_any(path, &others);
         inner.iter().all(|part| part.pack.id == root.pack.id)
             && files.keys().filter(is_outside).any(|path| root.pack.role(path) == Role::Test)
     });
@@ -228,8 +239,7 @@ fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) 
         });
         return (vec![root.clone()], Assessment { findings: unjudged.collect(), ..Assessment::default() });
     }
-    let others: Vec<String> = inner.iter().map(|part| part.folder.clone()).collect();
-    let outside = files.iter().filter(|(path, _)| !others.iter().any(|other| path.inside(other).is_some()));
+    let outside = files.iter().filter(|(path, _)| !is_in_any(path, &others));
     let outside: Files = outside.map(|(path, file)| (path.clone(), file.clone())).collect();
     let rest = place("", &outside).map(|root| Place { others, ..root });
     inner.extend(rest.filter(|root| !root.sources(files).product.is_empty()));

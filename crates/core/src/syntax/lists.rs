@@ -1,0 +1,474 @@
+//! Finds the long lists in a file without parsing it: of statements, members, cases, arguments or items.
+//!
+//! It knows only strings, comments, brackets and indentation, so it can be wrong. Whoever parses the
+//! pieces has to notice that, and then parses the file whole.
+
+use std::ops::Range;
+
+use super::grammar::Language;
+
+/// Runs of whole elements, each of about `size` bytes without the runs that are nested in it.
+///
+/// A list's first and last element are in no run of that list, so it is still a list of the same kind
+/// without its runs.
+pub fn runs(path: &str, text: &str, language: Language, size: usize) -> Vec<Range<usize>> {
+    let mut scan = Scan {
+        text: text.as_bytes(),
+        language,
+        has_generics: match language {
+            Language::Script => path.trim_end_matches('x').ends_with("ts"),
+            Language::Java | Language::CSharp | Language::Rust => true,
+            Language::Python | Language::Go => false,
+        },
+        at: 0,
+        previous: Token::Other,
+        line_start: Some(0),
+        scope: Scope::default(),
+        outer: Vec::new(),
+        found: Found { size, runs: Vec::new(), taken: 0 },
+    };
+    while scan.at < text.len() {
+        scan.step();
+    }
+    while scan.leave() {}
+    scan.found.close(&mut scan.scope.lists);
+    scan.found.runs
+}
+
+/// The lists that one scope can hold. An element of one holds lists of the later ones.
+#[derive(Clone, Copy)]
+enum Level {
+    Case,
+    Statement,
+    /// Python's `elif`.
+    Clause,
+    /// Between commas, or between Python's semicolons.
+    Item,
+    /// Python's grammar looks past all the comments that follow each one, so their lines are a list too.
+    Comment,
+}
+
+/// The start of an element.
+#[derive(Clone, Copy)]
+struct Boundary {
+    offset: usize,
+    /// [`Found::taken`] at that time.
+    taken: usize,
+}
+
+#[derive(Default)]
+struct List {
+    /// The start of the run that is being filled, and of the latest element.
+    open: Option<(Boundary, Boundary)>,
+    has_runs: bool,
+}
+
+struct Found {
+    size: usize,
+    runs: Vec<Range<usize>>,
+    /// The bytes that are in runs.
+    taken: usize,
+}
+
+impl Found {
+    fn element(&mut self, list: &mut List, offset: usize) {
+        let mut here = Boundary { offset, taken: self.taken };
+        let mut start = list.open.map_or(here, |(start, _)| start);
+        if self.take(start, here, self.size) {
+            here.taken = self.taken;
+            (start, list.has_runs) = (here, true);
+        }
+        list.open = Some((start, here));
+    }
+
+    fn close(&mut self, lists: &mut [List]) {
+        for list in lists.iter_mut().rev() {
+            if let List { open: Some((start, last)), has_runs: true } = std::mem::take(list) {
+                self.take(start, last, 1);
+            }
+        }
+    }
+
+    fn take(&mut self, start: Boundary, end: Boundary, least: usize) -> bool {
+        let own = (end.offset - start.offset).saturating_sub(end.taken - start.taken);
+        if own >= least {
+            self.runs.push(start.offset..end.offset);
+            self.taken += own;
+        }
+        own >= least
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Kind {
+    /// The file, or a Python block.
+    #[default]
+    Block,
+    Braces,
+    Brackets,
+    /// The parentheses after `if`, `for` or `while`.
+    Header,
+    /// JavaScript's `${...}`.
+    Substitution,
+}
+
+#[derive(Default)]
+struct Scope {
+    kind: Kind,
+    indent: usize,
+    lists: [List; 5],
+    /// The indentation of the latest comment.
+    comment_indent: usize,
+    /// The open `<` of generics, in which a comma ends no item.
+    angles: usize,
+    /// Among the parameters of a lambda or a closure, or the targets of a comprehension.
+    in_parameters: bool,
+    /// After a decorator, whose line break ends no statement.
+    decorated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Token {
+    /// It can end an expression.
+    Value,
+    ClosingBrace,
+    Semicolon,
+    Comma,
+    /// `if`, `for` or `while`.
+    Control,
+    Other,
+}
+
+/// Words that go on with the statement before them.
+const CONTINUING: [&str; 13] = [
+    "else",
+    "except",
+    "catch",
+    "finally",
+    "while",
+    "as",
+    "in",
+    "of",
+    "from",
+    "instanceof",
+    "satisfies",
+    "extends",
+    "implements",
+];
+/// JavaScript's words that need something after them.
+const LEADING: [&str; 11] =
+    ["return", "else", "do", "case", "typeof", "in", "of", "new", "await", "export", "default"];
+const MAX_REGEX_BYTES: usize = 4096;
+
+struct Scan<'a> {
+    text: &'a [u8],
+    language: Language,
+    has_generics: bool,
+    at: usize,
+    previous: Token,
+    /// Where this line starts, while it has had no token.
+    line_start: Option<usize>,
+    scope: Scope,
+    outer: Vec<Scope>,
+    found: Found,
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+fn is_among(words: &[&str], word: &[u8]) -> bool {
+    words.iter().any(|known| known.as_bytes() == word)
+}
+
+impl<'a> Scan<'a> {
+    fn rest(&self) -> &'a [u8] {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    fn step(&mut self) {
+        let rest = self.rest();
+        match (self.language, rest) {
+            (_, [b'\n', ..]) => (self.at, self.line_start) = (self.at + 1, Some(self.at + 1)),
+            (_, [byte, ..]) if byte.is_ascii_whitespace() => self.at += 1,
+            (Language::Python, [b'\\', ..]) => self.skip_past(b"\n"),
+            (Language::Python, [b'#', ..]) => self.python_comment(),
+            (Language::CSharp, [b'#', ..]) => self.skip_line(),
+            (Language::Python, _) => self.token(),
+            (_, [b'/', b'/', ..]) => self.skip_line(),
+            (_, [b'/', b'*', ..]) => {
+                self.at += 2;
+                self.skip_past(b"*/");
+            }
+            _ => self.token(),
+        }
+    }
+
+    fn token(&mut self) {
+        let rest = self.rest();
+        let word = &rest[..rest.iter().take_while(|byte| is_word(**byte)).count()];
+        let line_start = self.line_start.take();
+        self.found.close(&mut self.scope.lists[Level::Comment as usize..]);
+        let level = if self.previous == Token::Comma && !b")]}".contains(&rest[0]) {
+            Some(Level::Item)
+        } else if self.language == Language::Python
+            && self.previous == Token::Semicolon
+            && line_start.is_none()
+        {
+            Some(Level::Item)
+        } else if self.language == Language::Python {
+            line_start
+                .filter(|_| self.scope.kind == Kind::Block)
+                .and_then(|start| self.python_line(start, word))
+        } else {
+            self.statement(word, line_start.is_some())
+        };
+        if let Some(level) = level {
+            let (own, inner) = self.scope.lists.split_at_mut(level as usize + 1);
+            self.found.close(inner);
+            self.found.element(&mut own[level as usize], self.at);
+            self.scope.angles = 0;
+        }
+        self.previous = if word.is_empty() { self.sign(rest[0]) } else { self.word(word) };
+    }
+
+    fn python_comment(&mut self) {
+        if let Some(indent) = self.line_start.map(|start| self.at - start) {
+            let lists = &mut self.scope.lists[Level::Comment as usize..];
+            if std::mem::replace(&mut self.scope.comment_indent, indent) == indent {
+                self.found.element(&mut lists[0], self.at);
+            } else {
+                self.found.close(lists);
+            }
+        }
+        self.skip_line();
+    }
+
+    /// Follows the indentation, and says in which list this line starts an element.
+    fn python_line(&mut self, line_start: usize, word: &[u8]) -> Option<Level> {
+        let indent = self.at - line_start;
+        while indent < self.scope.indent && self.leave() {}
+        let is_first = indent > self.scope.indent || self.previous == Token::Other && self.outer.is_empty();
+        if indent > self.scope.indent {
+            self.enter(Kind::Block);
+            self.scope.indent = indent;
+        }
+        let is_decorator = self.rest().starts_with(b"@");
+        let is_decorated = std::mem::replace(&mut self.scope.decorated, is_decorator);
+        match word {
+            _ if is_first || is_decorated => None,
+            b"else" | b"except" | b"finally" => None,
+            b"elif" => Some(Level::Clause),
+            _ => Some(Level::Statement),
+        }
+    }
+
+    /// In which list this token starts a statement, a member or a case, in a language with braces.
+    fn statement(&mut self, word: &[u8], starts_line: bool) -> Option<Level> {
+        let rest = self.rest();
+        let in_block = matches!(self.scope.kind, Kind::Block | Kind::Braces);
+        let has_ended = match (self.language, self.previous) {
+            (Language::Go, Token::Value | Token::ClosingBrace) => starts_line,
+            (Language::Go, _) => false,
+            (Language::Script, Token::Value) => in_block && starts_line && !self.scope.decorated,
+            (_, Token::Semicolon | Token::ClosingBrace) => in_block,
+            _ => false,
+        };
+        let is_mark = match self.language {
+            Language::CSharp => rest[0] == b'[' && starts_line,
+            Language::Rust => rest[0] == b'#',
+            _ => rest[0] == b'@',
+        };
+        if !has_ended || word.is_empty() && !is_mark || is_among(&CONTINUING, word) {
+            None
+        } else if word == b"case" || rest.starts_with(b"default:") {
+            Some(Level::Case)
+        } else if self.language == Language::CSharp && word == b"namespace" {
+            // What follows `namespace App;` belongs to it, so no piece may lack it.
+            self.found.close(&mut self.scope.lists);
+            None
+        } else {
+            Some(Level::Statement)
+        }
+    }
+
+    fn word(&mut self, word: &[u8]) -> Token {
+        self.at += word.len();
+        match (self.language, word) {
+            (Language::Python, b"lambda" | b"for") => self.scope.in_parameters = true,
+            (Language::Python, b"in") => self.scope.in_parameters = false,
+            (Language::Rust, b"r" | b"br" | b"cr") => {
+                let hashes = self.rest().iter().take_while(|byte| **byte == b'#').count();
+                if self.rest().get(hashes) == Some(&b'"') {
+                    self.at += hashes + 1;
+                    self.skip_past(&[&b"\""[..], &b"#".repeat(hashes)].concat());
+                }
+            }
+            (Language::Rust, b"move") => return Token::Other,
+            (Language::Script, b"if" | b"for" | b"while") => return Token::Control,
+            (Language::Script, _) if is_among(&LEADING, word) => return Token::Other,
+            _ => {}
+        }
+        Token::Value
+    }
+
+    /// Takes a token that is no word.
+    fn sign(&mut self, sign: u8) -> Token {
+        let before = self.at.checked_sub(1).map_or(b' ', |at| self.text[at]);
+        self.at += 1;
+        let is_python = self.language == Language::Python;
+        let scope = &mut self.scope;
+        match sign {
+            b'"' | b'\'' | b'`' => return self.string(sign, before),
+            b'(' if self.previous == Token::Control => self.enter(Kind::Header),
+            b'{' if !is_python => self.enter(Kind::Braces),
+            b'(' | b'[' | b'{' => self.enter(Kind::Brackets),
+            b')' | b']' | b'}' => return self.closing_bracket(),
+            b',' if scope.angles == 0
+                && !scope.in_parameters
+                && !(is_python && scope.kind == Kind::Block) =>
+            {
+                return Token::Comma;
+            }
+            b';' if is_python => return Token::Semicolon,
+            b';' => {
+                (scope.decorated, scope.in_parameters) = (false, false);
+                self.found.close(&mut scope.lists[Level::Item as usize..]);
+                return Token::Semicolon;
+            }
+            b'@' if !is_python => scope.decorated = true,
+            b':' if is_python => scope.in_parameters = false,
+            b'<' if self.has_generics && (is_word(before) || before == b':') => scope.angles += 1,
+            b'>' if !matches!(before, b'-' | b'=') => scope.angles = scope.angles.saturating_sub(1),
+            b'|' if self.language == Language::Rust && (before != b'|' || scope.in_parameters) => {
+                scope.in_parameters = !scope.in_parameters && self.previous != Token::Value;
+            }
+            b'+' | b'-' if before == sign => return Token::Value,
+            b'/' if self.language == Language::Script && before != b'<' => return self.regex(),
+            _ => {}
+        }
+        Token::Other
+    }
+
+    fn enter(&mut self, kind: Kind) {
+        self.outer.push(std::mem::replace(&mut self.scope, Scope { kind, ..Scope::default() }));
+    }
+
+    /// Returns whether there was a scope to leave.
+    fn leave(&mut self) -> bool {
+        let Some(outer) = self.outer.pop() else { return false };
+        self.found.close(&mut self.scope.lists);
+        self.scope = outer;
+        true
+    }
+
+    fn closing_bracket(&mut self) -> Token {
+        let kind = self.scope.kind;
+        if kind != Kind::Block {
+            self.leave();
+        }
+        match kind {
+            Kind::Substitution => self.template(),
+            Kind::Braces => {
+                self.scope.decorated = false;
+                Token::ClosingBrace
+            }
+            Kind::Brackets => Token::Value,
+            Kind::Header | Kind::Block => Token::Other,
+        }
+    }
+
+    /// Takes the rest of a string or a character, after its first quote.
+    fn string(&mut self, quote: u8, before: u8) -> Token {
+        let rest = self.rest();
+        let triple = [quote; 3];
+        match (self.language, quote) {
+            (Language::Script, b'`') => return self.template(),
+            (_, b'`') => self.skip_past(b"`"),
+            (Language::CSharp, b'"') if before == b'@' => {
+                self.skip_past(b"\"");
+                while self.rest().starts_with(b"\"") {
+                    self.at += 1;
+                    self.skip_past(b"\"");
+                }
+            }
+            (Language::CSharp, b'"') if rest.starts_with(&triple[1..]) => {
+                let more = rest.iter().take_while(|byte| **byte == quote).count();
+                self.at += more;
+                self.skip_past(&triple[..1].repeat(more + 1));
+            }
+            (Language::Python | Language::Java, _) if rest.starts_with(&triple[1..]) => {
+                self.at += 2 + quoted(&rest[2..], &triple, true).unwrap_or(rest.len());
+            }
+            (Language::Rust, b'"') => self.at += quoted(rest, b"\"", true).unwrap_or(rest.len()),
+            // A lifetime.
+            (Language::Rust, _) if matches!(rest, [b'a'..=b'z' | b'_', next, ..] if *next != quote) => {}
+            // A quote that its line never closes is an apostrophe in JSX.
+            _ => self.at += quoted(rest, &[quote], false).unwrap_or_default(),
+        }
+        Token::Value
+    }
+
+    /// Takes the text of a JavaScript template, up to its end or its next substitution.
+    fn template(&mut self) -> Token {
+        while let [byte, after @ ..] = self.rest() {
+            self.at += 1;
+            match byte {
+                b'`' => break,
+                b'\\' => self.at += 1,
+                b'$' if after.starts_with(b"{") => {
+                    self.at += 1;
+                    self.enter(Kind::Substitution);
+                    return Token::Other;
+                }
+                _ => {}
+            }
+        }
+        Token::Value
+    }
+
+    /// Takes the rest of a regular expression, if this slash starts one.
+    fn regex(&mut self) -> Token {
+        if matches!(self.previous, Token::Value | Token::ClosingBrace) {
+            return Token::Other;
+        }
+        let (mut in_class, mut is_escaped) = (false, false);
+        for (index, byte) in self.rest().iter().take(MAX_REGEX_BYTES).enumerate() {
+            match byte {
+                b'\n' => break,
+                _ if is_escaped => {}
+                b'[' | b']' => in_class = *byte == b'[',
+                b'/' if !in_class => {
+                    self.at += index + 1;
+                    return Token::Value;
+                }
+                _ => {}
+            }
+            is_escaped = !is_escaped && *byte == b'\\';
+        }
+        Token::Other
+    }
+
+    fn skip_line(&mut self) {
+        self.at += self.rest().iter().take_while(|byte| **byte != b'\n').count();
+    }
+
+    fn skip_past(&mut self, end: &[u8]) {
+        let rest = self.rest();
+        self.at +=
+            rest.windows(end.len()).position(|part| part == end).map_or(rest.len(), |at| at + end.len());
+    }
+}
+
+/// The length of `text` up to and with the first `end` that no backslash escapes.
+fn quoted(text: &[u8], end: &[u8], spans_lines: bool) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        match *text.get(at)? {
+            b'\\' => at += if text[at + 1..].starts_with(b"\r\n") { 3 } else { 2 },
+            b'\n' if !spans_lines => return None,
+            byte if byte == end[0] && text[at..].starts_with(end) => return Some(at + end.len()),
+            _ => at += 1,
+        }
+    }
+}

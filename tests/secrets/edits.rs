@@ -10,7 +10,9 @@ fn a_marker_is_neither_written_nor_turned_into_a_copy_and_a_tests_key_reaches_it
     let (home, real, fake) = (Home::new(), key(1), key(2));
     let settings = format!("NAME = 'shop'\nKEY = '{real}'\n");
     let test = format!("def test_key():\n    key = '{fake}'\n    assert key[3:9] == '{}'\n", &fake[3..9]);
-    import(&home, [("settings.py", settings.as_str()), ("tests/test_key.py", &test)]);
+    let test = format!("{test}    assert open('tests/.env').read() == f'KEY={{key}}'\n");
+    let env = format!("KEY={fake}");
+    import(&home, [("settings.py", settings.as_str()), ("tests/test_key.py", &test), ("tests/.env", &env)]);
     let model = ScriptedModel::start(|request| {
         let seen = results(request);
         let line = seen.first().and_then(|file| file.lines().nth(1)).unwrap_or_default();
@@ -38,7 +40,7 @@ fn a_marker_is_neither_written_nor_turned_into_a_copy_and_a_tests_key_reaches_it
     );
     assert_eq!(home.read("shop/settings.py"), format!("{}  # rotate yearly{ADDITION}", settings.trim_end()));
     assert!(!home.path("shop/README.md").exists());
-    let tests = project["tests"]["tests"].as_array().unwrap();
+    let tests = project["assessment"]["tests"]["tests"].as_array().unwrap();
     assert!(tests.len() == 3 && tests.iter().all(|test| test["outcome"] == "passed"), "{tests:?}");
 }
 

@@ -83,7 +83,7 @@ fn a_commit_leaves_secrets_out_even_where_gitignore_asks_for_them() {
     home.tenon(&["edit", "shop", ".env.local", "--from", "filled"]).exits(0);
     home.tenon(&["export", "shop", "-o", "out", "--git"])
         .exits(0)
-        .says("config.js holds an API key")
+        .says("config.js may hold an API key")
         .says(".env.local");
     assert_eq!(git(&home, "out", &["ls-files"]).stdout, ".env.example\n.gitignore\ntests/test_old.py\n");
     assert_eq!(home.read("out/config.js"), config);

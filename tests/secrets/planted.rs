@@ -107,7 +107,7 @@ fn no_planted_secret_leaves() {
         home.tenon(&["export", "shop", "--patch", "change.patch"]).exits(0);
         git(&home, "patched", &["apply", "../change.patch"]);
         assert!(tree(&home.path("patched")) == tree(&home.path("shop")), "the patch makes the same files");
-        home.tenon(&["export", "shop", "-o", "repository", "--git"]).exits(0).says("settings.py holds ");
+        home.tenon(&["export", "shop", "-o", "repository", "--git"]).exits(0).says("settings.py may hold ");
         let objects = git(&home, "repository", &["cat-file", "--batch-all-objects", "--batch"])
             .says("def test_r1_open");
 

@@ -67,6 +67,7 @@ struct Rules {
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
     let mut config: Config = toml::from_str(include_str!("gitleaks.toml")).expect("a test reads this file");
     config.rules.retain(|rule| rule.id != REPLACED_RULE);
+    config.rules.iter_mut().flat_map(|rule| &mut rule.regex).for_each(Pattern::end_at_punctuation);
     let (keywords, owners): (Vec<_>, _) = (config.rules.iter().enumerate())
         .flat_map(|(index, rule)| rule.keywords.iter().map(move |keyword| (keyword, index)))
         .unzip();
@@ -143,6 +144,14 @@ impl From<String> for Pattern {
 }
 
 impl Pattern {
+    /// The rules expect a quote or a space after a key, as source code has. Output has brackets and commas too.
+    fn end_at_punctuation(&mut self) {
+        // After a name such as `token =`, what a bracket or a comma ends is more likely an expression.
+        let follows_name = self.source.contains(r"[\w.-]{0,50}?");
+        let end = if follows_name { r#"(?:[\x60'"\s;&<]|\\[nr]|$)"# } else { r"(?:[^\w-]|$)" };
+        self.source = self.source.replace(r#"(?:[\x60'"\s;]|\\[nr]|$)"#, end);
+    }
+
     fn regex(&self) -> &Regex {
         // Go's classes, such as `\w`, are ASCII.
         let compile = || RegexBuilder::new(&escape_braces(&self.source)).unicode(false).build();

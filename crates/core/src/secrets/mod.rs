@@ -18,7 +18,7 @@ pub(crate) use forms::{PRIVATE_KEY, is_assigned_secret, keys};
 pub use known::Secrets;
 pub(crate) use markers::PLAIN_MARKER;
 pub use markers::{MARKER_ADVICE, Withheld};
-pub use paths::SecretFile;
+pub use paths::{SecretFile, is_test};
 
 /// A secret in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]

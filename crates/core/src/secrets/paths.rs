@@ -142,7 +142,8 @@ fn looks_random(value: &str) -> bool {
     })
 }
 
-pub(super) fn is_test(path: &str) -> bool {
+/// Whether the file is a test or a test's fixture, whose keys are there to be used.
+pub fn is_test(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
     path.split('/').rev().skip(1).any(|folder| ["test", "tests", "__tests__", "spec"].contains(&folder))
         || name.starts_with("test_")

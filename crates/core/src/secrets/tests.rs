@@ -58,6 +58,8 @@ fn secrets_are_found_by_their_content() {
         ("a.go", r#"log("keys:\n@")"#, format!("ghp_{long}")),
         ("notes.md", "Use @ to publish.", format!("npm_{long}")),
         ("a.js", "const pay = new Pay('@')", format!("rk_live_{long}")),
+        ("", "OSError: [Errno @], twice", format!("npm_{long}")),
+        ("", "GET /v1/items?api_key=@&page=2", long.clone()),
         ("a.rb", "client_credential = \"@\"", long.clone()),
         ("a.py", "URL = 'postgres://app:@\u{40}db:5432/app'", "p@ss-w0rd!".into()),
         ("a.txt", "redis://:@\u{40}cache", "sunshine".into()),

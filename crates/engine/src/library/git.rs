@@ -39,8 +39,9 @@ fn commit(root: &Path, message: &str) -> Result<Vec<String>, Box<dyn std::error:
             committed.push(path.as_str());
             continue;
         };
-        notes
-            .push(format!("{path} holds {kind}, so it is not committed. It is listed in .git/info/exclude."));
+        notes.push(format!(
+            "{path} may hold {kind}, so it is not committed. It is listed in .git/info/exclude."
+        ));
         excluded += &pattern(path.as_str());
     }
     // The folder may hold the user's .env or packages and no .gitignore, and their next `git add` would take those.

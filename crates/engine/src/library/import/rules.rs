@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tenon_core::secrets::SecretFile;
+use tenon_core::secrets::{self, SecretFile};
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::Node;
@@ -79,9 +79,10 @@ impl Rules {
     }
 
     pub fn reason(&self, path: &str, name: &str, node: Node, neighbours: Neighbours) -> Option<&'static str> {
-        // Other secret files stay, since an install or a test may need them. They are withheld wherever they would leave.
+        // A test's .env and other secret files stay, since tests and installs need them. They are withheld on leaving.
         let is_secret = SecretFile::of(name, "") == Some(SecretFile::Env)
-            && (node != Node::Folder || name.starts_with('.'));
+            && (node != Node::Folder || name.starts_with('.'))
+            && !secrets::is_test(path);
         if VERSION_CONTROL.iter().any(|known| name.eq_ignore_ascii_case(known)) {
             return Some("version control");
         } else if is_secret {

@@ -1,5 +1,6 @@
 //! Models, keys and money, through the built `tenon`. The wire formats are tested in `crates/llm`.
 
+mod addresses;
 mod apis;
 mod budgets;
 mod faults;

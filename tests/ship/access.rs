@@ -110,9 +110,7 @@ fn no_route_gives_a_key() {
     let mut tenon = home.command(&[]);
     tenon.env("TENON_API_KEY", KEY);
     let server = Server::start(tenon, &[]);
-    server
-        .post("/api/set_settings", json!({ "changes": { "connections.compatible.url": model.url } }))
-        .is(200);
+    home.tenon(&["config", "set", "connections.compatible.url", &model.url]).exits(0);
     let run = server.run(planned_by(&model));
     assert_eq!(model.received()[0].headers["authorization"], format!("Bearer {KEY}"));
     let replies = [

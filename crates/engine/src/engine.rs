@@ -7,12 +7,13 @@ use tenon_core::Templates;
 use tenon_core::secrets::Secrets;
 use tokio::sync::broadcast;
 
+use crate::api::Caller;
 use crate::runs::Notice;
 use crate::{Error, File, Files, ProjectPath, Result, execution, library, models, runs, verify};
 
 /// A handle on one data directory. Clones share it. Nothing is opened or created until it is needed.
 #[derive(Clone)]
-pub struct Engine(pub(crate) Arc<State>);
+pub struct Engine(pub(crate) Arc<State>, Caller);
 
 pub(crate) struct State {
     home: PathBuf,
@@ -39,7 +40,7 @@ impl Engine {
 
     pub fn at(home: impl Into<PathBuf>) -> Self {
         let home = home.into();
-        Self(Arc::new(State {
+        Self::of(Arc::new(State {
             home: std::path::absolute(&home).unwrap_or(home),
             notices: OnceLock::new(),
             agent_secrets: Mutex::default(),
@@ -49,6 +50,20 @@ impl Engine {
             runs: Default::default(),
             verify: Default::default(),
         }))
+    }
+
+    /// A handle for the user at this machine.
+    pub(crate) fn of(state: Arc<State>) -> Self {
+        Self(state, Caller::Local)
+    }
+
+    /// The same engine, acting for `caller`.
+    pub(crate) fn for_caller(&self, caller: Caller) -> Self {
+        Self(self.0.clone(), caller)
+    }
+
+    pub(crate) fn caller(&self) -> Caller {
+        self.1
     }
 
     pub fn home(&self) -> &Path {

@@ -5,6 +5,7 @@ const RESUME = "Resume its run first, or let it finish.";
 
 /** The window's own way to do what some hints say with a command or an option. */
 const HERE: Record<string, string> = {
+  address_changed: `Check the address ${IN_SETTINGS}, and enter it again yourself.`,
   bad_backup: "Choose a file that “Back up” wrote.",
   bad_glob: "Write it like src/**/*.py.",
   bad_key: `Replace the key ${IN_SETTINGS}. One in the provider's environment variable is used first.`,

@@ -1,8 +1,10 @@
 //! Who may call what. A remote caller is refused whatever would hand it the user's keys or files.
+//!
+//! It may name any address for a model. The operation knows its [`Caller`], and sends no key of the user's there.
 
 use crate::execution::{SandboxChoice, StartProgram};
 use crate::models::ChangeSettings;
-use crate::runs::{ResumeRun, StartRun};
+use crate::runs::{ResumeRun, RunOptions, StartRun};
 use crate::verify::Verify;
 use crate::{Error, Result};
 
@@ -40,6 +42,11 @@ pub(crate) fn start_run(request: &StartRun) -> Refusal {
 
 pub(crate) fn resume_run(request: &ResumeRun) -> Refusal {
     unisolated(request.options.sandbox)
+}
+
+/// For the options that a resumed run remembers. Whoever resumes it may have edited its plan or its files.
+pub(crate) fn remembered(options: &RunOptions) -> Refusal {
+    unisolated(options.sandbox).map(|_| "go on with a run whose sandbox is off, unless it names a sandbox")
 }
 
 pub(crate) fn verify(request: &Verify) -> Refusal {

@@ -21,7 +21,7 @@ pub struct Empty {}
 
 pub(crate) struct Operation {
     pub name: &'static str,
-    pub call: fn(Engine, Caller, Value) -> BoxFuture<'static, Result<Value>>,
+    pub call: fn(Engine, Value) -> BoxFuture<'static, Result<Value>>,
     /// Declares the request and the reply, and returns their names.
     pub declare: fn(&mut Declarations) -> [String; 2],
     pub schemas: fn(&mut Generators) -> [Value; 2],
@@ -33,9 +33,9 @@ macro_rules! operations {
     ($($name:ident($request:ty) -> $reply:ty => $rule:ident;)*) => {
         pub(crate) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
             name: stringify!($name),
-            call: |engine, caller, request| Box::pin(async move {
+            call: |engine, request| Box::pin(async move {
                 let request: $request = $crate::api::parse(stringify!($name), request)?;
-                caller.check($crate::api::access::$rule, &request)?;
+                engine.caller().check($crate::api::access::$rule, &request)?;
                 let reply: $reply = engine.$name(request).await?;
                 serde_json::to_value(reply).map_err($crate::Error::internal)
             }),
@@ -77,7 +77,7 @@ impl Engine {
                 hint,
             ));
         };
-        (operation.call)(self.clone(), caller, request).await
+        (operation.call)(self.for_caller(caller), request).await
     }
 }
 

@@ -128,8 +128,9 @@ impl Engine {
             notes.push(format!("Port {port} is at http://127.0.0.1:{port}/"));
             listeners.push((port, listener));
         }
-        for grant in grants.env.unwrap_or_default() {
-            variables.extend([self.granted_variable(&grant).await?]);
+        let granted = grants.env.unwrap_or_default();
+        for grant in &granted {
+            variables.extend([self.granted_variable(grant, &granted).await?]);
         }
         let folders = folders
             .iter()
@@ -157,7 +158,7 @@ impl Engine {
         Ok(Program { started, bench, files, args, variables, network, listeners, folders })
     }
 
-    async fn granted_variable(&self, grant: &str) -> Result<(String, String)> {
+    async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
         let (name, given) =
             grant.split_once('=').map_or((grant, None), |(name, value)| (name, Some(value.to_owned())));
         if name.is_empty()
@@ -169,7 +170,7 @@ impl Engine {
         }
         let value = match given.or_else(|| std::env::var(name).ok()) {
             Some(value) => Some(value),
-            None => self.granted_key(name).await.map(|key| key.expose().to_owned()),
+            None => self.granted_key(name, all).await?.map(|key| key.expose().to_owned()),
         };
         let hint = format!("Set it, or write {name}=value.");
         Ok((

@@ -75,7 +75,7 @@ impl Engine {
         }
         let state = Arc::downgrade(&self.0);
         let library = Library::open(self.home(), move || {
-            state.upgrade().into_iter().for_each(|state| Engine(state).notify(Notice::LibraryChanged));
+            state.upgrade().into_iter().for_each(|state| Engine::of(state).notify(Notice::LibraryChanged));
         })?;
         // One that can only be read is opened afresh each time, in case space has been freed.
         *open = Some(library.clone()).filter(|library| !library.is_frozen());

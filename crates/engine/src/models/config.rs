@@ -13,6 +13,7 @@ use tenon_llm::providers;
 use ts_rs::TS;
 
 use super::connection::{self, Connection, parse_url};
+use super::remote_changes::RemoteChanges;
 use super::{ConnectionSettings, Settings, keys};
 use crate::api::Empty;
 use crate::{Engine, Error, LocalPath, Result};
@@ -26,7 +27,7 @@ const NAMES: &str = "model, roles.ROLE, budget.usd, budget.calls, budget.tokens,
     docker_network, export_folder, export_format, editor, theme, or connections.NAME.FIELD, where FIELD is \
     api, url, key_variable, context, tools, timeout_seconds, region, project, space or token_url";
 
-type Stored = BTreeMap<String, Value>;
+pub(super) type Stored = BTreeMap<String, Value>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 pub struct ChangeSettings {
@@ -39,7 +40,7 @@ impl Engine {
     pub async fn settings(&self) -> Result<Settings> {
         let engine = self.clone();
         let stored = tokio::task::spawn_blocking(move || engine.stored_setting(STORED_AS));
-        Ok(build(&stored_from(stored.await.map_err(Error::internal)??)))
+        Ok(read(stored.await.map_err(Error::internal)??))
     }
 
     pub async fn get_settings(&self, _: Empty) -> Result<Settings> {
@@ -76,10 +77,16 @@ impl Engine {
     }
 
     async fn change_settings(&self, changes: Stored) -> Result<Settings> {
-        let update =
-            move |old| serde_json::to_value(change(stored_from(old), &changes)?).map_err(Error::internal);
+        let caller = self.caller();
+        let update = move |old| {
+            let (before, mut remote) = stored_from(old);
+            let mut after = change(before.clone(), &changes)?;
+            remote.record(caller, &changes, &before, &after);
+            remote.put_into(&mut after);
+            serde_json::to_value(after).map_err(Error::internal)
+        };
         let stored = self.library(move |library| library.update_setting(STORED_AS, update)).await?;
-        Ok(build(&stored_from(Some(stored))))
+        Ok(read(Some(stored)))
     }
 }
 
@@ -110,8 +117,20 @@ impl Settings {
     }
 }
 
-fn stored_from(value: Option<Value>) -> Stored {
-    value.and_then(|value| serde_json::from_value(value).ok()).unwrap_or_default()
+fn stored_from(value: Option<Value>) -> (Stored, RemoteChanges) {
+    let mut stored = value.and_then(|value| serde_json::from_value(value).ok()).unwrap_or_default();
+    let remote = RemoteChanges::take_from(&mut stored);
+    (stored, remote)
+}
+
+fn read(value: Option<Value>) -> Settings {
+    let (stored, remote) = stored_from(value);
+    Settings { users: remote.undone(&stored).map(|users| build(&users).into()), ..build(&stored) }
+}
+
+/// Whether a setting has this name, or is under it.
+pub(super) fn is_within(setting: &str, name: &str) -> bool {
+    setting.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 fn build(stored: &Stored) -> Settings {
@@ -128,9 +147,7 @@ fn change(mut stored: Stored, changes: &Stored) -> Result<Stored> {
         let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
         if value.is_null() || text.is_empty() {
             let count = stored.len();
-            stored.retain(|other, _| {
-                other.strip_prefix(name).is_none_or(|rest| !matches!(rest.chars().next(), None | Some('.')))
-            });
+            stored.retain(|other, _| !is_within(other, name));
             let whole = name.strip_prefix("connections.").filter(|name| !name.contains('.'));
             match whole {
                 _ if stored.len() < count => {}

@@ -7,8 +7,10 @@ use std::time::Duration;
 use tenon_llm::{Endpoint, Provider, is_loopback, providers};
 use url::{Host, Url};
 
+use super::address::BaseUrl;
 use super::keys::{self, Key};
 use super::{ConnectionSettings, Settings};
+use crate::api::Caller;
 use crate::{Error, Result};
 
 pub(super) const OLLAMA: &str = "ollama";
@@ -24,7 +26,11 @@ pub(super) struct Connection {
     /// The usual one first.
     pub key_variables: Vec<String>,
     pub own: ConnectionSettings,
-    options: BTreeMap<String, String>,
+    pub options: BTreeMap<String, String>,
+    /// The variable that overrides its URL, here and in the vendor's own tools.
+    pub url_variable: Option<&'static str>,
+    /// What it would be without the settings and the URL that a remote caller gave.
+    pub users: Option<Box<Connection>>,
 }
 
 pub(super) fn is_built_in(name: &str) -> bool {
@@ -111,7 +117,7 @@ fn ollama_host(text: &str) -> String {
 
 impl Connection {
     /// The connection of this name. Its URL is `base_url`, else the environment's, else the settings', else the usual one.
-    pub fn find(settings: &Settings, name: &str, base_url: Option<&str>) -> Result<Self> {
+    pub fn find(settings: &Settings, name: &str, base_url: Option<BaseUrl>) -> Result<Self> {
         let own =
             settings.connections.get(name).cloned().or_else(|| is_built_in(name).then(Default::default));
         let own = own.ok_or_else(|| {
@@ -121,6 +127,13 @@ impl Connection {
             );
             Error::input("unknown_connection", format!("There is no connection {}.", quoted(name)), hint)
         })?;
+        let users_own = settings.as_user_left().connections.get(name).cloned().unwrap_or_default();
+        let users_url = base_url.filter(|base| base.given_by == Caller::Local).map(|base| base.url);
+        let users = Some(Self::new(name, users_own, users_url)?.into());
+        Ok(Self { users, ..Self::new(name, own, base_url.map(|base| base.url))? })
+    }
+
+    fn new(name: &str, own: ConnectionSettings, base_url: Option<&str>) -> Result<Self> {
         let api = own.api.as_deref().unwrap_or(api_of(name));
         let provider =
             providers::find(api).ok_or_else(|| Error::internal(format!("no API is named {api}")))?;
@@ -153,7 +166,7 @@ impl Connection {
             None if is_vendors => about.key_variables.iter().map(|&name| name.into()).collect(),
             None => vec![format!("TENON_{}_API_KEY", name.to_uppercase().replace('-', "_"))],
         };
-        Ok(Self { name: name.into(), provider, url, key_variables, own, options })
+        Ok(Self { name: name.into(), provider, url, key_variables, own, options, url_variable, users: None })
     }
 
     pub fn api(&self) -> &'static str {
@@ -197,7 +210,7 @@ impl Connection {
         self.is_local() && (self.api() == OLLAMA || self.name == LM_STUDIO)
     }
 
-    /// Everywhere that the key, or a token for it, is sent.
+    /// The hosts that a stored key is bound to.
     pub fn origins(&self) -> Result<Vec<String>> {
         let token_url = self.options.get("token_url").map(|url| parse_url(url)).transpose()?;
         Ok([self.url()?]

@@ -7,8 +7,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use tenon_llm::Secret;
 use ts_rs::TS;
 
-use super::connection::{self, Connection, variable};
-use super::{ConnectionStatus, WhichConnection};
+use super::address::{Address, shell_word};
+use super::connection::{self, Connection, parse_url, variable};
+use super::{ConnectionStatus, Settings, WhichConnection};
+use crate::api::Caller;
 use crate::runs::Notice;
 use crate::{Engine, Error, Result};
 
@@ -52,7 +54,30 @@ pub fn decode_key(bytes: &[u8]) -> Result<Secret> {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     origins: Vec<String>,
+    /// Absent from entries that an earlier release stored.
+    #[serde(default)]
+    address: Option<Address>,
     key: String,
+}
+
+impl Stored {
+    /// On its hosts, the user may send it to any path, and a remote caller only to the one that it was stored for.
+    fn is_for(&self, connection: &Connection) -> bool {
+        let Some(here) = connection.address() else { return false };
+        let is_as_stored = match &self.address {
+            Some(address) => address.covers(&here),
+            // `origins` leaves out a token service that is the usual one.
+            None => here.token_url.is_none() || connection.api() == connection.as_user_gave().api(),
+        };
+        connection.origins().is_ok_and(|origins| origins == self.origins)
+            && (is_as_stored || connection.is_at_users_address())
+    }
+
+    fn not_for(&self, name: &str, here: &str, hint: String) -> Error {
+        let meant = self.address.as_ref().map_or_else(|| self.origins.join(" and "), ToString::to_string);
+        let message = format!("The key for {name} was stored for {meant}, so it is not sent to {here}.");
+        Error::unavailable("key_for_other_host", message, hint)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -97,7 +122,8 @@ impl Key {
 
 pub(super) async fn find(connection: &Connection) -> Result<Key> {
     let (name, usual) = (&connection.name, &connection.key_variables[0]);
-    let origins = connection.origins()?;
+    let (url, mut withheld) = (connection.url()?, None);
+    connection.origins()?;
     if let Some((text, variable)) =
         connection.key_variables.iter().find_map(|name| Some((variable(name)?, name)))
     {
@@ -106,26 +132,23 @@ pub(super) async fn find(connection: &Connection) -> Result<Key> {
             let message = format!("{variable} holds spaces or other characters that no key has.");
             return Err(Error::unavailable("bad_key", message, "Set it to the key alone."));
         }
-        return Ok(Key::Environment(secret, variable.clone()));
-    }
-    let absent =
-        |code, message: String, hint: String| Ok(Key::Absent(Error::unavailable(code, message, hint)));
-    let none = format!("There is no key for {name}.");
-    match read(name).await {
-        Ok(Some(stored)) if stored.origins == origins => Ok(Key::Keyring(Secret::new(&stored.key))),
-        Ok(Some(stored)) => {
-            let (meant, here) = (stored.origins.join(" and "), origins.join(" and "));
-            let message = format!("The key for {name} was stored for {meant}, so it is not sent to {here}.");
-            let url = connection.url()?;
-            absent(
-                "key_for_other_host",
-                message,
-                format!("Set {usual}, or run `tenon key set {name} --base-url {url}`."),
-            )
+        withheld = connection.withholds(variable);
+        if withheld.is_none() {
+            return Ok(Key::Environment(secret, variable.clone()));
         }
-        Ok(None) => absent("no_key", none, format!("Store one with `tenon key set {name}`, or set {usual}.")),
-        Err(_) => absent("no_key", none, format!("Set {usual}; no keyring is available to store one in.")),
     }
+    let none = |hint: String| Error::unavailable("no_key", format!("There is no key for {name}."), hint);
+    let why = match read(name).await {
+        Ok(Some(stored)) if stored.is_for(connection) => return Ok(Key::Keyring(Secret::new(&stored.key))),
+        Ok(Some(stored)) => {
+            let here = connection.address().map(|here| here.to_string()).unwrap_or_default();
+            let store = format!("tenon key set {name} --base-url {}", shell_word(url.as_str()));
+            stored.not_for(name, &here, format!("If you trust that address, set {usual}, or run `{store}`."))
+        }
+        Ok(None) => none(format!("Store one with `tenon key set {name}`, or set {usual}.")),
+        Err(_) => none(format!("Set {usual}; no keyring is available to store one in.")),
+    };
+    Ok(Key::Absent(withheld.unwrap_or(why)))
 }
 
 /// Works on a connection's entry, off the async threads: the keyring may block on a prompt.
@@ -171,9 +194,21 @@ fn no_keyring(connection: &Connection, cause: &str) -> Error {
 }
 
 impl Engine {
+    /// The user who stores a key means the address that they gave, not one that a remote caller has put in its place.
+    async fn connection_for_key(&self, request: &WhichConnection) -> Result<Connection> {
+        let connection = self.connection(request).await?;
+        let was_moved = connection.as_user_gave().address().is_some() && !connection.is_at_users_address();
+        if let Some(address) = connection.address().filter(|_| was_moved && self.caller() == Caller::Local) {
+            let message =
+                format!("A request over HTTP changed the address of {} to {address}.", connection.name);
+            return Err(Error::input("address_changed", message, connection.how_to_confirm()));
+        }
+        Ok(connection)
+    }
+
     /// Fails as [`Engine::set_key`] would for any key, so that nobody is asked for one in vain.
     pub async fn check_key_store(&self, request: &WhichConnection) -> Result<()> {
-        let connection = self.connection(request).await?;
+        let connection = self.connection_for_key(request).await?;
         match keyring_fault().await {
             Some(cause) => Err(no_keyring(&connection, &cause)),
             None => connection.origins().map(drop),
@@ -182,7 +217,7 @@ impl Engine {
 
     pub async fn set_key(&self, request: SetKey) -> Result<ConnectionStatus> {
         let SetKey { connection, key, base_url } = request;
-        let connection = self.connection(&WhichConnection { connection, base_url }).await?;
+        let connection = self.connection_for_key(&WhichConnection { connection, base_url }).await?;
         if key.expose().is_empty() {
             return Err(Error::input("empty_key", "The key is empty.", "Paste the key, or pipe it in."));
         } else if !key.is_well_formed() || key.expose().len() > LONGEST_KEY {
@@ -192,7 +227,11 @@ impl Engine {
             let message = "That is more than a key: it has quotes, or a variable's name.";
             return Err(Error::input("bad_key", message, "Give the key alone."));
         }
-        let stored = Stored { origins: connection.origins()?, key: key.expose().into() };
+        let stored = Stored {
+            origins: connection.origins()?,
+            address: connection.address(),
+            key: key.expose().into(),
+        };
         let stored = serde_json::to_string(&stored).map_err(Error::internal)?;
         let written = with_entry(&connection.name, move |entry| entry.set_password(&stored)).await;
         let written = written.and_then(|written| written.ok_or_else(|| "it has no collection".to_owned()));
@@ -209,13 +248,59 @@ impl Engine {
         Ok(ConnectionStatus::of(&connection).await)
     }
 
-    /// The stored key that stands in for this variable, for a program that the user grants it to.
-    pub async fn granted_key(&self, variable: &str) -> Option<Secret> {
-        let settings = self.settings().await.ok()?;
-        let mut all =
-            connection::names(&settings).into_iter().flat_map(|name| Connection::find(&settings, name, None));
-        let connection =
-            all.find(|connection| connection.key_variables.iter().any(|name| name == variable))?;
-        Some(Secret::new(&read(&connection.name).await.ok()??.key))
+    /// The stored key that stands in for this variable, for a program that the user grants it to among `grants`.
+    ///
+    /// The program is taken to send it to the URL that it is granted too, or else to the one that the user gave the
+    /// connection. A key that was stored for another host is refused.
+    pub(crate) async fn granted_key(&self, variable: &str, grants: &[String]) -> Result<Option<Secret>> {
+        let reader = |settings: &Settings| {
+            let mut all = connection::names(settings)
+                .into_iter()
+                .flat_map(|name| Connection::find(settings, name, None));
+            all.find(|connection| connection.key_variables.iter().any(|name| name == variable))
+        };
+        let settings = self.settings().await?;
+        let Some(connection) = reader(settings.as_user_left()).or_else(|| reader(&settings)) else {
+            return Ok(None);
+        };
+        let Ok(Some(stored)) = read(&connection.name).await else { return Ok(None) };
+        let granted_url = grants
+            .iter()
+            .rev()
+            .filter_map(|grant| grant.split_once('='))
+            .find(|(name, _)| connection.url_variable == Some(*name));
+        let url = granted_url.map(|(_, url)| parse_url(url)).transpose()?.or(connection.url);
+        match url.map(|url| url.origin().ascii_serialization()) {
+            Some(origin) if stored.origins.first() != Some(&origin) => {
+                let hint = match connection.url_variable {
+                    Some(name) => {
+                        format!("Give the program that address too, as {name}=URL, or set {variable}.")
+                    }
+                    None => format!("Give the connection that address, or set {variable}."),
+                };
+                Err(stored.not_for(&connection.name, &origin, hint))
+            }
+            _ => Ok(Some(Secret::new(&stored.key))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::models::ConnectionSettings;
+
+    #[test]
+    fn an_entry_of_the_first_release_serves_its_host_and_is_led_to_no_token_service() {
+        let stored: Stored =
+            serde_json::from_str(r#"{"origins":["https://lab.example"],"key":"k"}"#).unwrap();
+        let settings = |api: &str| {
+            let (api, url) = (Some(api.into()), Some("https://lab.example/v1".into()));
+            let own = ConnectionSettings { api, url, ..Default::default() };
+            Settings { connections: [("lab".into(), own)].into(), ..Settings::default() }
+        };
+        let is_sent = |settings| stored.is_for(&Connection::find(&settings, "lab", None).unwrap());
+        assert!(is_sent(settings("compatible")) && is_sent(settings("watsonx")));
+        assert!(!is_sent(Settings { users: Some(settings("compatible").into()), ..settings("watsonx") }));
     }
 }

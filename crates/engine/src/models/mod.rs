@@ -1,5 +1,6 @@
 //! Settings, connections, keys, prices and budgets: everything between a run and a provider.
 
+mod address;
 mod advice;
 mod budget;
 mod config;
@@ -9,6 +10,7 @@ mod keys;
 mod local;
 mod model;
 mod prices;
+mod remote_changes;
 mod settings;
 mod status;
 
@@ -20,8 +22,8 @@ pub(crate) use cost::grouped;
 pub use cost::{Cost, Spend};
 pub use keys::{KeySource, SetKey, decode_key};
 pub use local::{PullModel, SuggestedModel, Suggestion};
-pub use model::{CurrentModel, ModelChoice, WhichModel};
-pub(crate) use model::{Model, no_model};
+pub use model::{CurrentModel, WhichModel};
+pub(crate) use model::{Model, ModelChoice, no_model};
 pub use prices::{LongPrompt, Price};
 pub use settings::{ConnectionSettings, ExportFormat, SandboxChoice, Settings, Theme};
 pub use status::{ConnectionStatus, ConnectionTest, ModelFinding, ModelListing, WhichConnection};

@@ -1,5 +1,6 @@
 //! From a choice, or none, to a model that can be called.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -10,10 +11,12 @@ use tenon_llm::{
 };
 use ts_rs::TS;
 
+use super::address::BaseUrl;
 use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
 use super::keys::Key;
 use super::prices::Prices;
-use super::{Cost, Price, Settings, local};
+use super::{Cost, Price, ROLES, Settings, local};
+use crate::api::Caller;
 use crate::{CancellationToken, Engine, Error, Result};
 
 /// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
@@ -22,13 +25,32 @@ const LOCAL_CONTEXT: u32 = 8_192;
 pub(super) const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The model that one run was asked to use, whatever the settings say.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ModelChoice {
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ModelChoice {
     pub model: Option<String>,
     pub base_url: Option<String>,
+    /// The connections for which the user gave `base_url`. No other sends it a key from a variable.
+    pub url_given_for: Vec<String>,
 }
 
 impl ModelChoice {
+    /// What `caller` asks for. A user's URL is for the connections that the user's own choices lead to.
+    pub(crate) fn new(
+        model: Option<String>,
+        base_url: Option<String>,
+        caller: Caller,
+        settings: &Settings,
+    ) -> Self {
+        let choice = Self { model, base_url, url_given_for: Vec::new() };
+        if caller == Caller::Remote || choice.base_url.is_none() {
+            return choice;
+        }
+        let labels =
+            ROLES.into_iter().chain([""]).filter_map(|role| choice.label(settings.as_user_left(), role));
+        let names: BTreeSet<String> = labels.map(|label| connection::connection_of(label).into()).collect();
+        Self { url_given_for: names.into_iter().collect(), ..choice }
+    }
+
     /// A role's model as it is written: the choice, else the role's setting, else the default.
     pub(crate) fn label<'a>(&'a self, settings: &'a Settings, role: &str) -> Option<&'a str> {
         let chosen = self.model.as_ref().or(settings.roles.get(role)).or(settings.model.as_ref());
@@ -216,7 +238,13 @@ impl Engine {
             return Ok(discover(&settings, &prices).await.map(|model| Model { discovered: true, ..model }));
         };
         let (name, model) = connection::split(label);
-        let connection = Connection::find(&settings, name, choice.base_url.as_deref())?;
+        let given_by = if choice.url_given_for.iter().any(|other| other == name) {
+            Caller::Local
+        } else {
+            Caller::Remote
+        };
+        let base_url = choice.base_url.as_deref().map(|url| BaseUrl { url, given_by });
+        let connection = Connection::find(&settings, name, base_url)?;
         Model::open(connection, model, &prices).await.map(Some)
     }
 
@@ -243,7 +271,8 @@ impl Engine {
     }
 
     pub async fn current_model(&self, request: WhichModel) -> Result<Option<CurrentModel>> {
-        let choice = ModelChoice { model: request.model, base_url: request.base_url };
+        let choice =
+            ModelChoice::new(request.model, request.base_url, self.caller(), &self.settings().await?);
         let model = self.resolve_model(&choice, &request.role.unwrap_or_default()).await?;
         Ok(model.map(|Model { label, context_tokens, has_tools, local, discovered, price, .. }| {
             CurrentModel { label, context_tokens, has_tools, local, discovered, price }

@@ -30,6 +30,15 @@ pub struct Settings {
     /// The command that opens a folder in the user's editor.
     pub editor: Option<String>,
     pub theme: Theme,
+    /// The settings without the changes of remote callers, if there are any.
+    #[serde(skip)]
+    pub(super) users: Option<Box<Settings>>,
+}
+
+impl Settings {
+    pub(super) fn as_user_left(&self) -> &Self {
+        self.users.as_deref().unwrap_or(self)
+    }
 }
 
 impl Default for Settings {
@@ -46,6 +55,7 @@ impl Default for Settings {
             export_format: ExportFormat::Folder,
             editor: None,
             theme: Theme::System,
+            users: None,
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tenon_llm::{Fault, FaultKind, ModelInfo};
 use ts_rs::TS;
 
+use super::address::BaseUrl;
 use super::connection::{self, Connection, OLLAMA};
 use super::keys::{self, Key, KeySource};
 use super::model::{PROBE_TIMEOUT, no_model};
@@ -146,7 +147,8 @@ impl ConnectionStatus {
 
 impl Engine {
     pub(super) async fn connection(&self, which: &WhichConnection) -> Result<Connection> {
-        Connection::find(&self.settings().await?, &which.connection, which.base_url.as_deref())
+        let base_url = which.base_url.as_deref().map(|url| BaseUrl { url, given_by: self.caller() });
+        Connection::find(&self.settings().await?, &which.connection, base_url)
     }
 
     /// Asks local servers only, so it is quick and works offline.

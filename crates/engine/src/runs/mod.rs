@@ -9,6 +9,7 @@ mod feed;
 mod journal;
 mod limits;
 mod request;
+mod resume;
 mod secrets;
 mod start;
 

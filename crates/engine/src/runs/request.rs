@@ -120,6 +120,9 @@ pub(crate) struct Job {
     pub repair: bool,
     #[serde(default)]
     pub destination: Remembered,
+    /// As in [`ModelChoice`]. Absent from runs of an earlier release, whose URL counts as the user's.
+    #[serde(default)]
+    pub url_given_for: Option<Vec<String>>,
 }
 
 impl Job {
@@ -129,7 +132,8 @@ impl Job {
 
     pub fn model_choice(&self) -> ModelChoice {
         let options = &self.request.options;
-        ModelChoice { model: options.model.clone(), base_url: options.base_url.clone() }
+        let url_given_for = self.url_given_for.clone().unwrap_or_default();
+        ModelChoice { model: options.model.clone(), base_url: options.base_url.clone(), url_given_for }
     }
 }
 

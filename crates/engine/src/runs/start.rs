@@ -1,32 +1,30 @@
-//! Starting and resuming. Whatever can be refused is refused here, before anything is stored or paid for.
-
-use std::time::Duration;
+//! Starting a run. Whatever can be refused is refused here, before anything is stored or paid for.
 
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
-use tenon_core::verdict::RECEIPT_PATH;
 use tenon_core::{Templates, limits, planner, spec};
 
 use super::destination::Remembered;
-use super::{
-    Destination, Job, Plan, ResumeRun, Run, RunInfo, RunOptions, RunState, StartRun, agent_project, drive,
-};
-use crate::library::{About, Library, NewRun, RunTarget, RunUpdate, StoredRun};
-use crate::models::{self, Settings};
+use super::{Job, Plan, Run, RunInfo, RunOptions, StartRun, agent_project, drive};
+use crate::api::Caller;
+use crate::library::{About, NewRun, RunTarget};
+use crate::models::{self, ModelChoice};
 use crate::{Engine, Error, Kind, Result, agents, planning};
 
 impl Engine {
     /// Starts a run in the background of this process. Follow it with [`Engine::subscribe`].
     pub async fn start_run(&self, request: StartRun) -> Result<RunInfo> {
         let templates = self.templates();
-        let (job, target) = self.admit(request, &templates).await?;
+        let given_for = self.url_given_for(&request.options, self.caller()).await?;
+        let (job, target) = self.admit(request, given_for, &templates).await?;
         self.launch(job, target, &templates).await
     }
 
     /// Plans a new project, and stores nothing but the cached plan. Its events have an empty run id.
     pub async fn plan(&self, request: StartRun) -> Result<Plan> {
         let templates = self.templates();
-        let (job, _) = self.admit(StartRun { project: None, ..request }, &templates).await?;
+        let given_for = self.url_given_for(&request.options, self.caller()).await?;
+        let (job, _) = self.admit(StartRun { project: None, ..request }, given_for, &templates).await?;
         self.require_prices(&job, job.planning_roles()).await?;
         let run = Run::unstored(self, job, templates);
         let plan = async {
@@ -38,90 +36,12 @@ impl Engine {
         run.within_time(plan).await
     }
 
-    /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
-    pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
-        let ResumeRun { id, plan, options, destination } = request;
-        let find = move |library: &Library| match library.run(&id) {
-            Ok(run) => Ok((run.project.clone(), Some(run))),
-            Err(_) => Ok((library.project(&id)?.summary.id, None)),
-        };
-        let (project, stored) = self.library(find).await?;
-        let Some(stored) = stored.clone().filter(|run| run.state != RunState::Done) else {
-            return self.repair(project, stored, options, destination).await;
-        };
-        let mut job = Job::of(&stored)?;
-        job.take(&options, &stored, &self.settings().await?)?;
-        job.destination = Remembered::of(&destination.or(job.destination.destination()))?;
-        let approved = job.request.review_plan && stored.plan.is_some();
-        if approved {
-            job.request.review_plan = false;
-            job.request.plan = plan.or(RunInfo::of(stored.clone())?.plan);
-            let run = stored.id.clone();
-            let templates = self.library(move |library| library.run_templates(&run)).await?.into();
-            job.kind = self.admit(job.request.clone(), &templates).await?.0.kind;
-        } else if plan.is_some() {
-            let hint = "Resume it as it is, or start a new run from the edited plan.";
-            return Err(Error::input(
-                "not_waiting",
-                "This run is not waiting for its plan to be reviewed.",
-                hint,
-            ));
-        }
-        self.require_prices(&job, job.roles()).await?;
-        let request = serde_json::to_value(&job).map_err(Error::internal)?;
-        let claim = move |library: &Library| {
-            let claim = library.claim_run(&stored.id)?;
-            if approved {
-                // Planning is over: the journal starts again from the plan that was approved.
-                library.truncate_steps(&stored.id, 0)?;
-            }
-            library.update_run(&stored.id, RunUpdate { request: Some(request), ..Default::default() })?;
-            Ok((library.run(&stored.id)?, claim))
-        };
-        let (stored, claim) = self.library(claim).await?;
-        drive::spawn(self, stored, claim)
-    }
-
-    async fn repair(
+    pub(super) async fn launch(
         &self,
-        project: String,
-        last: Option<StoredRun>,
-        options: RunOptions,
-        destination: Destination,
+        job: Job,
+        project: RunTarget,
+        templates: &Templates,
     ) -> Result<RunInfo> {
-        let id = project.clone();
-        let (shown, files) =
-            self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
-        let verdict = shown.assessment.verdict;
-        if verdict.is_success() || !files.contains_key(RECEIPT_PATH) {
-            let message =
-                format!("{} is {}, and has no run to go on with.", shown.summary.name, verdict.as_str());
-            return Err(Error::input(
-                "nothing_to_resume",
-                message,
-                "Use `tenon refine` to change it, or `tenon verify` to check it.",
-            ));
-        }
-        let last = last.as_ref().map(Job::of).transpose()?;
-        let destination =
-            destination.or(last.as_ref().map(|job| job.destination.destination()).unwrap_or_default());
-        let mut request = last.map(|job| job.request).unwrap_or_default();
-        request.options.take(&options);
-        let prompt = if request.prompt.is_empty() { shown.summary.description } else { request.prompt };
-        let request = StartRun {
-            prompt,
-            project: Some(project),
-            plan: None,
-            review_plan: false,
-            destination,
-            ..request
-        };
-        let templates = self.templates();
-        let (job, target) = self.admit(request, &templates).await?;
-        self.launch(Job { repair: true, ..job }, target, &templates).await
-    }
-
-    async fn launch(&self, job: Job, project: RunTarget, templates: &Templates) -> Result<RunInfo> {
         self.require_prices(&job, job.roles()).await?;
         let request = serde_json::to_value(&job).map_err(Error::internal)?;
         let new =
@@ -130,7 +50,18 @@ impl Engine {
         drive::spawn(self, stored, claim)
     }
 
-    async fn admit(&self, mut request: StartRun, templates: &Templates) -> Result<(Job, RunTarget)> {
+    /// The connections for which `caller` gives the URL among `options`.
+    pub(super) async fn url_given_for(&self, options: &RunOptions, caller: Caller) -> Result<Vec<String>> {
+        let (model, base_url) = (options.model.clone(), options.base_url.clone());
+        Ok(ModelChoice::new(model, base_url, caller, &self.settings().await?).url_given_for)
+    }
+
+    pub(super) async fn admit(
+        &self,
+        mut request: StartRun,
+        url_given_for: Vec<String>,
+        templates: &Templates,
+    ) -> Result<(Job, RunTarget)> {
         let attached: usize = request.attachments.iter().map(|attachment| attachment.text.len()).sum();
         limits::PROMPT_BYTES.check((request.prompt.len() + attached) as u64)?;
         request.prompt = request.prompt.trim().to_owned();
@@ -195,8 +126,16 @@ impl Engine {
             ));
         }
         let destination = Remembered::of(&request.destination)?;
-        let job =
-            Job { request, kind: about.kind, allowance: budget, budget, chosen, repair: false, destination };
+        let job = Job {
+            request,
+            kind: about.kind,
+            allowance: budget,
+            budget,
+            chosen,
+            repair: false,
+            destination,
+            url_given_for: Some(url_given_for),
+        };
         if !options.no_llm && (needs_model || job.request.plan.is_none()) {
             let role = if about.kind == Kind::Code { "analyzer" } else { "planner" };
             let model = self.resolve_model(&job.model_choice(), role).await?;
@@ -251,39 +190,4 @@ fn first_look(request: &mut StartRun, templates: &Templates) -> Result<About> {
         }
     };
     Ok(About { name, description, kind, language: options.language.clone(), framework })
-}
-
-impl RunOptions {
-    /// Takes what may change when a run is resumed.
-    fn take(&mut self, new: &Self) {
-        if new.model.is_some() {
-            // An address belongs to a connection, so another of its models is found there too.
-            let connection = |options: &Self| {
-                options.model.as_deref().map(|label| models::connection_of(label).to_owned())
-            };
-            if connection(self) != connection(new) {
-                self.base_url = None;
-            }
-            self.model = new.model.clone();
-        }
-        self.base_url = new.base_url.clone().or(self.base_url.take());
-        self.sandbox = new.sandbox.or(self.sandbox);
-        self.budget_usd = new.budget_usd.or(self.budget_usd);
-        self.max_calls = new.max_calls.or(self.max_calls);
-        self.max_tokens = new.max_tokens.or(self.max_tokens);
-        self.max_minutes = new.max_minutes.or(self.max_minutes);
-    }
-}
-
-impl Job {
-    /// A limit that is given anew, or that has been reached, counts from here on. The others stay as they were.
-    fn take(&mut self, options: &RunOptions, stored: &StoredRun, settings: &Settings) -> Result<()> {
-        self.request.options.take(options);
-        self.chosen = settings.chosen.with(self.request.options.limits());
-        self.allowance = self.allowance.with(options.limits())?;
-        let (spent, elapsed) =
-            (stored.spend.clone().unwrap_or_default().total, Duration::from_millis(stored.elapsed_ms));
-        self.budget.renew(&self.allowance, options.limits(), &spent, elapsed, stored.error.as_ref());
-        Ok(())
-    }
 }

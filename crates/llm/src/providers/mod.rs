@@ -12,6 +12,7 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
 use url::Url;
 
+pub use self::watsonx::TOKEN_URL as WATSONX_TOKEN_URL;
 use crate::endpoint::{self, with_secret};
 use crate::reply::Draft;
 use crate::{Endpoint, Fault, FaultKind, Profile, Request, Turn};

@@ -16,7 +16,7 @@ use crate::{Endpoint, Fault, FaultKind, Secret};
 pub(super) struct Watsonx;
 
 const VERSION: &str = "2026-11-12";
-const TOKEN_URL: &str = "https://iam.cloud.ibm.com/identity/token";
+pub const TOKEN_URL: &str = "https://iam.cloud.ibm.com/identity/token";
 
 fn address(endpoint: &Endpoint, path: &str) -> Url {
     let mut url = endpoint.join(&["/ml/v1"], &format!("/ml/v1{path}"));

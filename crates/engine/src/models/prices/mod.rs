@@ -196,9 +196,12 @@ fn parse(text: &str, file: &str) -> Result<Table> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::api::Caller;
     use crate::models::Settings;
+    use crate::models::address::BaseUrl;
 
     fn price_at(url: &str, own: &str, connection: &str, id: &str) -> Option<Price> {
+        let url = BaseUrl { url, given_by: Caller::Local };
         let connection = Connection::find(&Settings::default(), connection, Some(url)).unwrap();
         let model = ModelInfo { id: id.into(), ..ModelInfo::default() };
         Prices { own: parse(own, "").unwrap() }.price(&connection, &model)

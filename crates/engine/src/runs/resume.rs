@@ -1,0 +1,141 @@
+//! Going on with a run, which keeps what it was asked unless it is told otherwise.
+
+use std::time::Duration;
+
+use tenon_core::verdict::RECEIPT_PATH;
+
+use super::destination::Remembered;
+use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
+use crate::api::{Caller, access};
+use crate::library::{Library, RunUpdate, StoredRun};
+use crate::models::connection_of;
+use crate::{Engine, Error, Result};
+
+impl Engine {
+    /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
+    pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
+        let id = request.id.clone();
+        let find = move |library: &Library| match library.run(&id) {
+            Ok(run) => Ok((run.project.clone(), Some(run))),
+            Err(_) => Ok((library.project(&id)?.summary.id, None)),
+        };
+        let (project, stored) = self.library(find).await?;
+        let Some(stored) = stored.clone().filter(|run| run.state != RunState::Done) else {
+            return self.repair(project, stored, request).await;
+        };
+        let mut job = Job::of(&stored)?;
+        let (options, given_for) = self.resumed_options(Some(&job), &request.options).await?;
+        job.chosen = self.settings().await?.chosen.with(options.limits());
+        (job.request.options, job.url_given_for) = (options, Some(given_for.clone()));
+        job.destination = Remembered::of(&request.destination.or(job.destination.destination()))?;
+        job.renew_budget(&request.options, &stored)?;
+
+        let approved = job.request.review_plan && stored.plan.is_some();
+        if approved {
+            job.request.review_plan = false;
+            job.request.plan = request.plan.or(RunInfo::of(stored.clone())?.plan);
+            let run = stored.id.clone();
+            let templates = self.library(move |library| library.run_templates(&run)).await?.into();
+            job.kind = self.admit(job.request.clone(), given_for, &templates).await?.0.kind;
+        } else if request.plan.is_some() {
+            let hint = "Resume it as it is, or start a new run from the edited plan.";
+            return Err(Error::input(
+                "not_waiting",
+                "This run is not waiting for its plan to be reviewed.",
+                hint,
+            ));
+        }
+        self.require_prices(&job, job.roles()).await?;
+        let request = serde_json::to_value(&job).map_err(Error::internal)?;
+        let claim = move |library: &Library| {
+            let claim = library.claim_run(&stored.id)?;
+            if approved {
+                // Planning is over: the journal starts again from the plan that was approved.
+                library.truncate_steps(&stored.id, 0)?;
+            }
+            library.update_run(&stored.id, RunUpdate { request: Some(request), ..Default::default() })?;
+            Ok((library.run(&stored.id)?, claim))
+        };
+        let (stored, claim) = self.library(claim).await?;
+        drive::spawn(self, stored, claim)
+    }
+
+    async fn repair(&self, project: String, last: Option<StoredRun>, given: ResumeRun) -> Result<RunInfo> {
+        let id = project.clone();
+        let (shown, files) =
+            self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
+        let verdict = shown.assessment.verdict;
+        if verdict.is_success() || !files.contains_key(RECEIPT_PATH) {
+            let message =
+                format!("{} is {}, and has no run to go on with.", shown.summary.name, verdict.as_str());
+            let hint = "Use `tenon refine` to change it, or `tenon verify` to check it.";
+            return Err(Error::input("nothing_to_resume", message, hint));
+        }
+        let last = last.as_ref().map(Job::of).transpose()?;
+        let (options, given_for) = self.resumed_options(last.as_ref(), &given.options).await?;
+        let (earlier, destination) =
+            last.map(|job| (job.request, job.destination.destination())).unwrap_or_default();
+        let request = StartRun {
+            prompt: if earlier.prompt.is_empty() { shown.summary.description } else { earlier.prompt },
+            project: Some(project),
+            plan: None,
+            review_plan: false,
+            options,
+            destination: given.destination.or(destination),
+            ..earlier
+        };
+        let templates = self.templates();
+        let (job, target) = self.admit(request, given_for, &templates).await?;
+        self.launch(Job { repair: true, ..job }, target, &templates).await
+    }
+
+    /// A run's options under those that are `given`, and the connections for which the user gave its URL.
+    async fn resumed_options(
+        &self,
+        job: Option<&Job>,
+        given: &RunOptions,
+    ) -> Result<(RunOptions, Vec<String>)> {
+        let mut options = job.map(|job| job.request.options.clone()).unwrap_or_default();
+        options.take(given);
+        self.caller().check(access::remembered, &options)?;
+        let is_users = given.base_url.is_some() && self.caller() == Caller::Local;
+        // A URL that is only remembered is no more the user's for their resuming the run.
+        let remembered = job.filter(|job| !is_users && job.request.options.base_url == options.base_url);
+        let given_for = match remembered {
+            Some(Job { url_given_for: Some(connections), .. }) => connections.clone(),
+            Some(older) => self.url_given_for(&older.request.options, Caller::Local).await?,
+            None => self.url_given_for(&options, self.caller()).await?,
+        };
+        Ok((options, given_for))
+    }
+}
+
+impl RunOptions {
+    /// Takes what may change when a run is resumed.
+    fn take(&mut self, new: &Self) {
+        if let Some(model) = &new.model {
+            // An address belongs to a connection, so only another of its models is found there too.
+            if self.model.as_deref().map(connection_of) != Some(connection_of(model)) {
+                self.base_url = None;
+            }
+            self.model = Some(model.clone());
+        }
+        self.base_url = new.base_url.clone().or(self.base_url.take());
+        self.sandbox = new.sandbox.or(self.sandbox);
+        self.budget_usd = new.budget_usd.or(self.budget_usd);
+        self.max_calls = new.max_calls.or(self.max_calls);
+        self.max_tokens = new.max_tokens.or(self.max_tokens);
+        self.max_minutes = new.max_minutes.or(self.max_minutes);
+    }
+}
+
+impl Job {
+    /// A limit that is given anew, or that has been reached, counts from here on. The others stay as they were.
+    fn renew_budget(&mut self, given: &RunOptions, stored: &StoredRun) -> Result<()> {
+        self.allowance = self.allowance.with(given.limits())?;
+        let (spent, elapsed) =
+            (stored.spend.clone().unwrap_or_default().total, Duration::from_millis(stored.elapsed_ms));
+        self.budget.renew(&self.allowance, given.limits(), &spent, elapsed, stored.error.as_ref());
+        Ok(())
+    }
+}

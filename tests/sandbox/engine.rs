@@ -66,9 +66,10 @@ impl Engine {
             return;
         }
         let (archive, _alone) = (cache("images").join(format!("{language}.tar")), PACKING.lock().unwrap());
-        if !archive.exists() {
-            run(self.home.program(repository().join("tests/sandbox/image.sh")).arg(language).arg(&archive))
-                .exits(0);
+        let script = repository().join("tests/sandbox/image.sh");
+        let changed = |path: &PathBuf| path.metadata().and_then(|about| about.modified()).ok();
+        if changed(&archive) < changed(&script) {
+            run(self.home.program(script).arg(language).arg(&archive)).exits(0);
         }
         self.docker(&["import", archive.to_str().unwrap(), &image_of(language)]).exits(0);
         imported.push(language.into());

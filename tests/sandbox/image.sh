@@ -8,10 +8,12 @@ ln -s usr/bin "$root/bin"
 cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs"
 
 libraries() { { ldd "$@" 2>/dev/null || :; } | grep -oE '/[^ :]+ \(' | cut -d ' ' -f 1 | sort -u | xargs -r cp -L --parents -t "$root"; }
-for name in sh bash awk cat chmod cksum cp cut env find grep head ln ls mkdir mkfifo realpath rm sleep tar touch tr true xargs; do
+for name in sh bash awk cat chmod cksum cp cut env find grep head ln ls mkdir mkfifo perl realpath rm sleep stat tar touch tr true xargs; do
   cp -L "$(PATH=/usr/bin:/bin type -P "$name")" "$root/usr/bin/$name"
 done
 libraries "$root"/usr/bin/*
+# The part of Perl that every Debian image has.
+cp -RL --parents -t "$root" /usr/lib/*/perl-base
 
 case $1 in
 python)

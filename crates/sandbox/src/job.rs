@@ -20,8 +20,12 @@ pub struct Job {
     pub limits: Limits,
     pub network: Network,
     pub writes_cache: bool,
+    /// A port of this machine's loopback that a job with the network must find on its own loopback.
+    pub host_port: Option<u16>,
     /// Further paths of this machine to read. Docker has none of them.
     pub readable: Vec<PathBuf>,
+    /// Files of this machine that it must not read, each with the text that bubblewrap shows in its place.
+    pub masked: BTreeMap<PathBuf, String>,
     /// Folders of this machine to read and write, at their own paths.
     pub writable: Vec<PathBuf>,
     /// Use this process's terminal in place of pipes, where the back end can.
@@ -45,6 +49,8 @@ pub struct Limits {
     pub processes: u64,
     /// Bytes in any one file.
     pub file_size: u64,
+    /// Bytes in all of the workspace's files, with those that the command adds to the cache.
+    pub disk: u64,
     /// Bytes printed.
     pub output: u64,
 }
@@ -60,6 +66,7 @@ impl Default for Limits {
             memory: 2048 * Self::MB,
             processes: 512,
             file_size: 512 * Self::MB,
+            disk: 4096 * Self::MB,
             output: 256 * Self::MB,
         }
     }
@@ -73,6 +80,7 @@ pub enum LimitHit {
     Memory,
     Processes,
     FileSize,
+    Disk,
     Output,
 }
 
@@ -83,6 +91,7 @@ impl fmt::Display for LimitHit {
             Self::Memory => "memory",
             Self::Processes => "process",
             Self::FileSize => "file size",
+            Self::Disk => "disk",
             Self::Output => "output",
         })
     }
@@ -100,11 +109,12 @@ pub enum Guarantee {
     Memory,
     Processes,
     FileSize,
+    Disk,
     Output,
 }
 
 impl Guarantee {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Files,
         Self::Network,
         Self::Loopback,
@@ -114,6 +124,7 @@ impl Guarantee {
         Self::Memory,
         Self::Processes,
         Self::FileSize,
+        Self::Disk,
         Self::Output,
     ];
 
@@ -128,6 +139,7 @@ impl Guarantee {
             Self::Memory => "memory limit",
             Self::Processes => "process limit",
             Self::FileSize => "file size limit",
+            Self::Disk => "disk limit",
             Self::Output => "output limit",
         }
     }

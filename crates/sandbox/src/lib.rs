@@ -4,6 +4,7 @@
 //! stay warm; each [`Job`] in it is a new [`Process`] tree, which ends as a whole.
 #![expect(clippy::disallowed_methods, reason = "this is the crate where processes start")]
 
+mod disk;
 mod docker;
 pub mod host;
 mod job;
@@ -13,6 +14,7 @@ mod process;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -23,6 +25,9 @@ pub use native::Native;
 pub use process::{Channel, Connection, Finished, Ports, Process, Watch};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// How long a package cache is kept, though it is within its bound.
+const CACHE_KEPT: Duration = Duration::from_secs(30 * 86_400);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -137,4 +142,10 @@ pub trait Workspace: Send + Sync {
     async fn read(&self, area: Area, paths: Vec<String>, max: u64) -> Result<Vec<Entry>>;
 
     async fn start(&self, job: Job) -> Result<Process>;
+
+    /// Whether a command has passed its disk limit here. What it left would count against the next one.
+    fn is_overfull(&self) -> bool;
+
+    /// Brings the package caches within `limit` bytes. One that is in use stays until its workspaces have ended.
+    async fn prune_cache(&self, limit: u64);
 }

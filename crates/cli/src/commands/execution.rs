@@ -74,6 +74,9 @@ pub struct ExecArgs {
     /// The largest file that it may write
     #[arg(long, value_name = "MB", default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..))]
     file_size: u32,
+    /// The space that its copy of the folder, its home and its temporary files may take together
+    #[arg(long, value_name = "MB", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..))]
+    disk: u32,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -220,6 +223,7 @@ async fn exec(args: ExecArgs, engine: &Engine, out: Output, cancel: Cancellation
         memory: u64::from(args.memory) * Limits::MB,
         processes: args.processes.into(),
         file_size: u64::from(args.file_size) * Limits::MB,
+        disk: u64::from(args.disk) * Limits::MB,
         ..Limits::default()
     };
     let request = Exec {

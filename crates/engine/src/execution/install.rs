@@ -9,15 +9,25 @@ use tenon_core::language::{PROJECT_SETTINGS, Pack, ProjectSettings, Role};
 use tenon_sandbox::{LimitHit, Network};
 use ts_rs::TS;
 
+use super::relay::Relay;
 use super::user_settings::UserSettings;
 use super::workbench::{Bench, CommandResult, Kit, Workbench, within};
-use super::{explain, mirror};
+use super::{explain, mirror, space};
 use crate::threads::blocking;
 use crate::{Files, ProjectPath, Result};
 
 /// The status with which an install asks to be run again with a cache of its own, because it has to run code
 /// that other projects should not have to trust.
 const NEEDS_OWN_CACHE: i32 = 75;
+
+/// The status of an install that needs something from outside the project's folder.
+const OUT_OF_REACH: i32 = 69;
+
+/// A pack's script that puts the user's settings where its tools look for them, for a project's own command.
+const BEFORE_OWN_INSTALL: &str = "settings.sh";
+
+/// What package managers print when a registry wants a password, in lower case.
+const REFUSED: &[&str] = &["401", "403", "authenticat", "unauthorized", "no token found"];
 
 /// What package managers print when the registry is out of reach, in lower case.
 const UNREACHABLE: &[&str] = &[
@@ -59,7 +69,7 @@ pub enum InstallStatus {
     Installed,
     /// The project's fault, such as a package that does not exist.
     Failed,
-    /// The environment's fault: the registry cannot be reached.
+    /// The environment's fault: the registry, or a folder outside the project, cannot be reached.
     Unreachable,
 }
 
@@ -146,6 +156,7 @@ impl Kit {
         let before = manifests_hash(&self.pack, files);
         if let Some((installed, [first, last])) = &bench.dependencies.current
             && (before == *first || before == *last)
+            && !bench.space.is_overfull()
         {
             let changed = if before == *last { BTreeMap::new() } else { installed.changed.clone() };
             return Ok(Installed { added: Vec::new(), changed, ..installed.clone() });
@@ -162,26 +173,30 @@ impl Kit {
             *bench = self.bench().await?;
             bench.dependencies.packages = packages;
         }
-        bench.mirror.reflect(&*bench.space, files).await.map_err(explain)?;
+        let (cache_limit, settings) = (space::cache_limit()?, self.user_settings(home(bench)).await?);
+        let relay = settings.relay.as_ref();
+        let restored = |text: &str| relay.map_or_else(|| text.to_owned(), |relay| relay.restore(text));
+        let routed = self.routed(files, relay);
+        let own = own.map(|line| relay.map_or_else(|| line.clone(), |relay| relay.route(&line)));
+        bench.mirror.reflect(&*bench.space, &routed).await.map_err(explain)?;
         bench.dependencies.own_cache = own.is_some();
-        let (mut ran, mut written) = self.run_install(bench, own.as_ref()).await?;
+        let (mut ran, mut written) = self.run_install(bench, own.as_ref(), &settings).await?;
+        if own.is_none() {
+            bench.space.prune_cache(cache_limit).await;
+        }
         if ran.status == Some(NEEDS_OWN_CACHE) && own.is_none() {
             bench.dependencies.own_cache = true;
-            (ran, written) = self.run_install(bench, None).await?;
+            (ran, written) = self.run_install(bench, None, &settings).await?;
         }
-        let output = ran.output();
+        let output = restored(&ran.output());
         if !ran.ok() {
-            let lower = output.to_lowercase();
-            let unreachable =
-                ran.limit == Some(LimitHit::Time) || UNREACHABLE.iter().any(|sign| lower.contains(sign));
-            let status = if unreachable { InstallStatus::Unreachable } else { InstallStatus::Failed };
-            return Ok(Installed::failed(status, output));
+            return Ok(failure(&ran, output, &settings));
         }
 
         let is_manifest = |path: &str| self.pack.role(path) == Role::Manifest;
         let after = bench.mirror.read_back(&*bench.space, is_manifest).await.map_err(explain)?;
         let changed =
-            after.iter().filter(|(path, file)| files.get(*path).is_none_or(|old| old.bytes != file.bytes));
+            after.iter().filter(|(path, file)| routed.get(*path).is_none_or(|old| old.bytes != file.bytes));
         let lines = |name: &str| -> Vec<String> {
             written
                 .text(name)
@@ -201,7 +216,7 @@ impl Kit {
                 .cloned()
                 .collect(),
             changed: changed
-                .filter_map(|(path, file)| Some((path.clone(), file.text()?.to_owned())))
+                .filter_map(|(path, file)| Some((path.clone(), restored(file.text()?))))
                 .collect(),
             notes: lines("notes"),
             packages: packages.clone(),
@@ -214,29 +229,88 @@ impl Kit {
         Ok(installed)
     }
 
-    async fn run_install(&self, bench: &mut Bench, own: Option<&String>) -> Result<(CommandResult, Files)> {
-        let manifest = self.pack.manifest();
-        let home = format!("{}/home", bench.space.places().out);
-        let (wanted, native, inside) = (manifest.install.clone(), !self.in_docker(), home.clone());
-        let settings = blocking(move || UserSettings::gather(&wanted, &inside, native)).await?;
+    async fn user_settings(&self, home: String) -> Result<UserSettings> {
+        let (wanted, masks) = (self.pack.manifest().install.clone(), self.masks.clone());
+        let (cache, native) = (self.engine.cache(), !self.in_docker());
+        blocking(move || UserSettings::gather(&wanted, masks, &home, &cache, native)).await?
+    }
 
-        let mut job =
-            within(self.step(bench, &manifest.commands.install, own, &[]), Some(Duration::from_secs(1_800)));
+    /// The files as the install sees them: where they name a mirror of the user's, they name the relay.
+    fn routed(&self, files: &Files, relay: Option<&Relay>) -> Files {
+        let mut routed = files.clone();
+        let Some(relay) = relay else { return routed };
+        for (path, file) in files.iter() {
+            let is_settings = self.pack.manifest().install.settings.contains_key(path.as_str());
+            if let Some(text) = file.text().filter(|_| is_settings || self.pack.role(path) == Role::Manifest)
+            {
+                let new = relay.route(text);
+                if new != text {
+                    routed.write(path.clone(), new);
+                }
+            }
+        }
+        routed
+    }
+
+    async fn run_install(
+        &self,
+        bench: &mut Bench,
+        own: Option<&String>,
+        settings: &UserSettings,
+    ) -> Result<(CommandResult, Files)> {
+        let manifest = self.pack.manifest();
+        let own = own.map(|line| match self.pack.support().get(BEFORE_OWN_INSTALL) {
+            Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_OWN_INSTALL}\"; {line}"),
+            None => line.clone(),
+        });
+        let job = self.step(bench, &manifest.commands.install, own.as_ref(), &[]);
+        let mut job = within(job, Some(Duration::from_secs(1_800)));
         if own.is_none() {
             // Some of these folders are the project's.
             job.path.drain(..manifest.paths.programs.len());
         }
-        job.env.extend(settings.variables);
-        job.env.extend([("HOME".into(), home.clone()), ("USERPROFILE".into(), home)]);
+        job.env.extend(settings.variables.clone());
+        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home(bench))));
         job.env.extend(bench.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
-        (job.network, job.writes_cache, job.readable) =
-            (Network::On, !bench.dependencies.own_cache, settings.folders);
+        job.env.extend(settings.relay.as_ref().map(|relay| ("TENON_RELAY".into(), relay.base())));
+        (job.network, job.host_port) = (Network::On, settings.relay.as_ref().map(Relay::port));
+        (job.readable, job.masked) = (settings.folders.clone(), settings.masked.clone());
+        job.writes_cache = !bench.dependencies.own_cache;
 
-        mirror::reset_out(&*bench.space, settings.files).await.map_err(explain)?;
+        mirror::reset_out(&*bench.space, settings.files.clone()).await.map_err(explain)?;
         let ran = self.run(bench, job, "").await;
         let written = mirror::read_out(&*bench.space).await;
-        // The settings may hold credentials, which the project's code must not find.
+        // The settings describe the user's network, which the project's code has no need to know.
         let cleared = mirror::reset_out(&*bench.space, Vec::new()).await;
         Ok((ran?, cleared.and(written).map_err(explain)?))
     }
+}
+
+/// The install's home folder, as it sees it.
+fn home(bench: &Bench) -> String {
+    format!("{}/home", bench.space.places().out)
+}
+
+/// Whose fault a failed install is, and what to do about it.
+fn failure(ran: &CommandResult, output: String, settings: &UserSettings) -> Installed {
+    let lower = output.to_lowercase();
+    let mut advice = settings.relay.as_ref().map(Relay::faults).unwrap_or_default();
+    if !settings.unpaired.is_empty() && REFUSED.iter().any(|sign| lower.contains(sign)) {
+        advice.push(format!(
+            "Your settings have a password for {}, but not the address that it is for, and a project cannot \
+             choose that. Give the address in your own settings, under the same name.",
+            settings.unpaired.join(", ")
+        ));
+    }
+    if ran.limit == Some(LimitHit::Disk) {
+        advice.push(
+            "Free some space, or raise the limit with TENON_DISK_LIMIT (--disk, for tenon exec).".into(),
+        );
+    }
+    let is_environments = !advice.is_empty()
+        || ran.limit == Some(LimitHit::Time)
+        || ran.status == Some(OUT_OF_REACH)
+        || UNREACHABLE.iter().any(|sign| lower.contains(sign));
+    let status = if is_environments { InstallStatus::Unreachable } else { InstallStatus::Failed };
+    Installed::failed(status, [vec![output], advice].concat().join("\n"))
 }

@@ -100,8 +100,7 @@ fn find(tool: &Tool, folder: &Path, afresh: bool) -> Option<Found> {
         ["HOME", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "JAVA_HOME", "DOTNET_ROOT"].map(std::env::var_os);
     let key = format!("{:?}", (&tool.programs, &tool.probes, &tool.minimum, host::path(), steering));
     let note = folder.join(format!("{}.json", &tenon_core::sha256(key.as_bytes())[..20]));
-    let recent = fs::metadata(&note).ok().and_then(|about| about.modified().ok()?.elapsed().ok());
-    let remembered = recent.filter(|age| !afresh && *age < REMEMBERED).and_then(|_| fs::read(&note).ok());
+    let remembered = age(&note).filter(|age| !afresh && *age < REMEMBERED).and_then(|_| fs::read(&note).ok());
     let remembered = remembered.and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
     if let Some(found) = remembered.filter(|found| found.program.exists()) {
         return Some(found);
@@ -114,9 +113,23 @@ fn find(tool: &Tool, folder: &Path, afresh: bool) -> Option<Found> {
         homes.iter().flat_map(|home| tool.programs.iter().filter_map(|name| program_in(home, name)));
     let candidates = tool.programs.iter().flat_map(|name| host::find_all(name)).chain(elsewhere);
     let found = candidates.into_iter().find_map(|program| probe(tool, &program))?;
+    forget_old(folder);
     // Losing the note costs only time, and one that is half written does not parse.
     let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&note, serde_json::to_vec(&found)?));
     Some(found)
+}
+
+/// There is a note for each `PATH` that has been seen.
+fn forget_old(folder: &Path) {
+    for note in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if note.extension().is_some_and(|ending| ending == "json") && age(&note) > Some(REMEMBERED) {
+            let _ = fs::remove_file(note);
+        }
+    }
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    fs::metadata(path).ok()?.modified().ok()?.elapsed().ok()
 }
 
 fn program_in(root: &Path, name: &str) -> Option<PathBuf> {

@@ -15,7 +15,8 @@ use super::install::Dependencies;
 use super::mirror::{self, Mirror};
 use super::readiness::{Chosen, Readiness, Unready};
 use super::toolchain::Toolchain;
-use super::{SandboxChoice, explain};
+use super::user_settings::Masks;
+use super::{SandboxChoice, explain, space};
 use crate::runs::Notice;
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, Files, ProjectPath, Result};
@@ -63,11 +64,12 @@ pub(crate) struct Workbench {
 
 /// What a workbench shares with its fresh copies.
 pub(super) struct Kit {
-    engine: Engine,
+    pub engine: Engine,
     pub pack: Pack,
     readiness: Readiness,
     sandbox: Arc<dyn Sandbox>,
     toolchain: Toolchain,
+    pub masks: Masks,
     setup: Setup,
     environment: BTreeMap<String, String>,
     pub limits: Limits,
@@ -99,6 +101,7 @@ impl Engine {
             memory: 4096 * Limits::MB,
             processes: 2048,
             file_size: 2048 * Limits::MB,
+            disk: space::disk_limit()?,
             ..Limits::default()
         };
         self.furnish(chosen, pack, &[], limits, cancel).await
@@ -149,6 +152,7 @@ impl Engine {
             toolchain: toolchain.found.iter().flat_map(|found| found.readable.clone()).collect(),
             support: pack.support().iter().map(|(path, file)| mirror::entry(path, file)).collect(),
         };
+        let masks = if sandbox.name() == "docker" { Masks::default() } else { Masks::find(&setup.toolchain) };
         let (engine, pack) = (self.clone(), pack.clone());
         Workbench::new(Arc::new(Kit {
             engine,
@@ -156,6 +160,7 @@ impl Engine {
             readiness,
             sandbox,
             toolchain,
+            masks,
             setup,
             environment,
             limits,
@@ -236,6 +241,7 @@ impl Kit {
                 .collect(),
             path: [fill(&self.pack.manifest().paths.programs), self.toolchain.path()].concat(),
             limits: self.limits,
+            masked: self.masks.without_secrets.clone(),
             ..Job::default()
         }
     }

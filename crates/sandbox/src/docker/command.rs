@@ -15,13 +15,30 @@ use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 
 use super::container::{Container, Shell};
-use super::{CACHE, ROOT, Remote, lost, user, volume};
+use super::disk::Disk;
+use super::{CACHE, ROOT, Remote, lost, tunnel, user, volume};
+use crate::disk::Watchdog;
 use crate::process::Exit;
-use crate::{Channel, Connection, Error, Job, LimitHit, Network, Ports, Process, Result};
+use crate::{Channel, Connection, Error, Job, LimitHit, Network, Ports, Process, Result, Workspace as _};
 
 pub async fn start(workspace: &Remote, job: Job) -> Result<Process> {
     let docker = &workspace.docker;
-    let container = Container::start(docker, &workspace.image, host_config(workspace, &job)?).await?;
+    let container =
+        Arc::new(Container::start(docker, &workspace.image, host_config(workspace, &job)?).await?);
+    let ports = Arc::new(Relay(container.shell.clone()));
+    let tunnel = match job.host_port.filter(|_| !workspace.shares_loopback(job.network)) {
+        Some(port) => Some(tunnel::open(&container.shell, ports.clone(), port).await?),
+        None => None,
+    };
+    let disk = Disk {
+        meter: workspace.meter.clone(),
+        container: container.clone(),
+        user: owner(&job),
+        writes_cache: job.writes_cache,
+        granted: job.writable.clone(),
+    };
+    let disk = Watchdog::new(disk, workspace.tally.clone(), job.limits.disk).await;
+
     let path = [&job.path[..], std::slice::from_ref(&workspace.system_path)].concat().join(":");
     let env = job.env.iter().map(|(name, value)| format!("{name}={value}")).chain([format!("PATH={path}")]);
     // The shell gives a missing program its usual message and status.
@@ -29,7 +46,6 @@ pub async fn start(workspace: &Remote, job: Job) -> Result<Process> {
     let folder = Some(workspace.places.project.as_str());
     let exec = container.shell.exec(owner(&job), argv, env.collect(), folder).await?;
 
-    let ports = Arc::new(Relay(container.shell.clone()));
     let ((sender, output), stop) = (mpsc::channel(16), CancellationToken::new());
     let (stopped, id, mut printed) = (stop.clone(), exec.id, exec.output);
     let supervisor = tokio::spawn(async move {
@@ -41,12 +57,20 @@ pub async fn start(workspace: &Remote, job: Job) -> Result<Process> {
                 };
             }
             let status = container.shell.status(&id).await?;
-            let limit = if status == 0 { None } else { limit_hit(&container, status).await? };
+            let mut limit = if status == 0 { None } else { limit_hit(&container, status).await? };
+            if limit.is_none() && disk.ended_over().await {
+                limit = Some(LimitHit::Disk);
+            }
             Ok(Exit { status: Some(status).filter(|_| limit.is_none()), limit })
         };
-        let exit = stopped.run_until_cancelled(run).await;
+        let exit = tokio::select! {
+            exit = run => exit,
+            () = disk.tripped() => Ok(Exit { status: None, limit: Some(LimitHit::Disk) }),
+            () = stopped.cancelled() => Ok(Exit { status: None, limit: None }),
+        };
+        drop(tunnel);
         container.remove().await;
-        exit.unwrap_or(Ok(Exit { status: None, limit: None }))
+        exit
     });
     Ok(Process::new(Some(exec.input), output, ports, job.limits, supervisor, stop))
 }
@@ -69,7 +93,7 @@ fn host_config(workspace: &Remote, job: &Job) -> Result<HostConfig> {
     }
     let mut mounts = vec![
         volume(Some(&workspace.volume), ROOT, true),
-        volume(Some(&workspace.cache), CACHE, job.writes_cache),
+        volume(Some(&workspace.cache.name()), CACHE, job.writes_cache),
     ];
     mounts.extend(job.writable.iter().map(|folder| {
         let source = folder.display().to_string();

@@ -137,7 +137,7 @@ impl Container {
         }
     }
 
-    pub async fn remove(self) {
+    pub async fn remove(&self) {
         remove(&self.shell.client, &self.shell.id).await;
         self.take_lifeline();
     }

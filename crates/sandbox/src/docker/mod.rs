@@ -2,10 +2,13 @@
 //!
 //! A workspace is a volume, held by an idle container. Each command gets a container of its own on that volume.
 
+mod cache;
 mod command;
 mod container;
+mod disk;
 mod files;
 mod image;
+mod tunnel;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,7 +17,10 @@ use async_trait::async_trait;
 use bollard::models::{HostConfig, Mount, MountType, MountVolumeOptions};
 use bytes::Bytes;
 
+use self::cache::CacheVolume;
 use self::container::Container;
+use self::disk::Meter;
+use crate::disk::Tally;
 use crate::{
     Area, Entry, Error, Guarantee, Job, Listing, Network, Places, Process, Progress, Result, Sandbox, Setup,
     Workspace,
@@ -162,8 +168,8 @@ impl Sandbox for Docker {
     async fn workspace(&self, setup: &Setup, progress: Progress<'_>) -> Result<Box<dyn Workspace>> {
         let system_path = self.obtain(&setup.image, progress).await?;
         container::sweep(self).await;
-        let cache = format!("tenon-cache-{}-{}", setup.cache, user());
-        let mounts = Some(vec![volume(None, ROOT, true), volume(Some(&cache), CACHE, true)]);
+        let cache = CacheVolume::current(self, &setup.cache).await?;
+        let mounts = Some(vec![volume(None, ROOT, true), volume(Some(&cache.name()), CACHE, true)]);
         let keeper =
             Container::start(self, &setup.image, HostConfig { mounts, ..Default::default() }).await?;
 
@@ -183,8 +189,9 @@ impl Sandbox for Docker {
             tmp: "/tmp".into(),
         };
         let volume = keeper.volume_at(ROOT).await?;
+        let (meter, tally) = (Meter::start(&keeper.shell).await?, Tally::default());
         let (docker, image) = (self.clone(), setup.image.clone());
-        Ok(Box::new(Remote { docker, image, keeper, volume, cache, places, system_path }))
+        Ok(Box::new(Remote { docker, image, keeper, volume, cache, meter, tally, places, system_path }))
     }
 }
 
@@ -207,7 +214,9 @@ struct Remote {
     image: String,
     keeper: Container,
     volume: String,
-    cache: String,
+    cache: CacheVolume,
+    meter: Meter,
+    tally: Tally,
     places: Places,
     system_path: String,
 }
@@ -264,5 +273,17 @@ impl Workspace for Remote {
 
     async fn start(&self, job: Job) -> Result<Process> {
         command::start(self, job).await
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.tally.is_overfull()
+    }
+
+    async fn prune_cache(&self, limit: u64) {
+        let script = format!("find {CACHE} {} || true", disk::SIZES);
+        let counted = self.keeper.script(user(), &script, &[], Bytes::new(), disk::MOST_PRINTED).await;
+        if counted.is_ok_and(|printed| disk::total(&printed).bytes > limit) {
+            self.cache.retire(&self.docker).await;
+        }
     }
 }

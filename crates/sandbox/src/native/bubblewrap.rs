@@ -69,6 +69,15 @@ pub fn write_identity(support: &Path) -> io::Result<()> {
     fs::write(support.join(".hosts"), "127.0.0.1 localhost sandbox\n::1 localhost\n")
 }
 
+fn mask(root: &Path, index: usize) -> PathBuf {
+    root.join(format!("mask-{index}"))
+}
+
+/// The files that stand in for those which a job must not read.
+pub fn write_masks(root: &Path, job: &Job) -> io::Result<()> {
+    job.masked.values().enumerate().try_for_each(|(index, text)| fs::write(mask(root, index), text))
+}
+
 struct Arguments(Vec<String>);
 
 impl Arguments {
@@ -155,6 +164,11 @@ pub fn argv(program: &Path, root: &Path, places: &Places, toolchain: &[PathBuf],
         if !shown.iter().any(|folder| path.starts_with(folder)) {
             args.show(path);
             shown.push(path);
+        }
+    }
+    for (index, path) in job.masked.keys().enumerate() {
+        if shown.iter().any(|folder| path.starts_with(folder)) {
+            args.mount("--ro-bind", &mask(root, index), &path.to_string_lossy());
         }
     }
     job.writable.iter().for_each(|folder| args.mount("--bind", folder, &folder.to_string_lossy()));

@@ -7,10 +7,12 @@ use std::fs::File;
 use std::io::{self, Read as _, Write as _};
 use std::os::fd::OwnedFd;
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
+use crate::disk::Used;
 use crate::{Entry, Listing, Node};
 
 /// Each level holds a descriptor and a stack frame.
@@ -121,6 +123,41 @@ impl Folder {
         Ok(())
     }
 
+    /// Adds all that is in it, or all that has changed `since`. A command may be running, so no rights are changed.
+    pub fn count(&self, used: &mut Used, since: Option<SystemTime>) {
+        let since = since.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        used.partial |= self.count_into(used, since.as_secs().into(), 0).is_err();
+    }
+
+    fn count_into(&self, used: &mut Used, since: i128, depth: usize) -> Result<(), Errno> {
+        for entry in Dir::read_from(&self.0)? {
+            let entry = entry?;
+            let name = entry.file_name();
+            let stat = match fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW) {
+                _ if name == c"." || name == c".." => continue,
+                Err(Errno::NOENT) => continue,
+                other => other?,
+            };
+            let is_folder = FileType::from_raw_mode(stat.st_mode) == FileType::Directory;
+            // The types of these fields differ between systems.
+            let number = |field: i128| u64::try_from(field).unwrap_or(0);
+            if i128::from(stat.st_ctime) >= since {
+                used.add(
+                    number(stat.st_blocks.into()),
+                    if is_folder { 1 } else { number(stat.st_nlink.into()) },
+                );
+            }
+            if is_folder {
+                let inner = fs::openat(&self.0, name, FOLDER, Mode::empty()).and_then(|inner| match depth {
+                    MAX_DEPTH => Err(Errno::LOOP),
+                    _ => Self(inner).count_into(used, since, depth + 1),
+                });
+                used.partial |= inner.is_err_and(|cause| cause != Errno::NOENT);
+            }
+        }
+        Ok(())
+    }
+
     pub fn read(&self, path: &str, max: u64) -> io::Result<Entry> {
         let (folder, name) = self.parent(path, false)?;
         // Opening a pipe would otherwise wait for a writer.
@@ -139,7 +176,7 @@ impl Folder {
     /// Makes a new file, so that nothing is written through a link that stood in its place.
     pub fn write(&self, entry: &Entry) -> io::Result<()> {
         let (folder, name) = self.parent(&entry.path, true)?;
-        folder.unlink(&name, 0)?;
+        folder.unlink(&name)?;
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let mode = Mode::from_raw_mode(if entry.executable { 0o755 } else { 0o644 });
         File::from(fs::openat(&folder.0, &name, flags, mode)?).write_all(&entry.bytes)
@@ -147,23 +184,44 @@ impl Folder {
 
     pub fn remove(&self, path: &str) -> io::Result<()> {
         // With no such parent, there is nothing to remove.
-        self.parent(path, false).map_or(Ok(()), |(folder, name)| folder.unlink(&name, 0))
+        self.parent(path, false).map_or(Ok(()), |(folder, name)| folder.unlink(&name))
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        self.names()?.iter().try_for_each(|name| self.unlink(name, 0))
+        self.names()?.iter().try_for_each(|name| self.unlink(name))
     }
 
-    fn unlink(&self, name: &CStr, depth: usize) -> io::Result<()> {
+    fn unlink(&self, name: &CStr) -> io::Result<()> {
+        self.unlink_below(name, None, &mut Vec::new(), 0)
+    }
+
+    /// A folder that lies too deep to enter is moved up into `top`, the first folder of the tree, and waits in `moved`.
+    fn unlink_below(
+        &self,
+        name: &CStr,
+        top: Option<&Self>,
+        moved: &mut Vec<CString>,
+        depth: usize,
+    ) -> io::Result<()> {
         match fs::unlinkat(&self.0, name, AtFlags::empty()) {
-            Ok(()) | Err(Errno::NOENT) => Ok(()),
-            Err(Errno::ISDIR | Errno::PERM) if depth < MAX_DEPTH => {
-                let inner = self.enter(name)?;
-                inner.names()?.iter().try_for_each(|name| inner.unlink(name, depth + 1))?;
-                Ok(fs::unlinkat(&self.0, name, AtFlags::REMOVEDIR)?)
-            }
-            Err(cause) => Err(cause.into()),
+            Ok(()) | Err(Errno::NOENT) => return Ok(()),
+            Err(Errno::ISDIR | Errno::PERM) => {}
+            Err(cause) => return Err(cause.into()),
         }
+        let inner = self.enter(name)?;
+        if let Some(top) = top.filter(|_| depth == MAX_DEPTH) {
+            let new_name = CString::new(format!(".deep-{}", fs::fstat(&inner.0)?.st_ino))?;
+            fs::renameat(&self.0, name, &top.0, &new_name)?;
+            moved.push(new_name);
+            return Ok(());
+        }
+        for name in inner.names()? {
+            inner.unlink_below(&name, top.or(Some(&inner)), moved, depth + 1)?;
+        }
+        while let Some(name) = moved.pop_if(|_| top.is_none()) {
+            inner.unlink_below(&name, Some(&inner), moved, 1)?;
+        }
+        Ok(fs::unlinkat(&self.0, name, AtFlags::REMOVEDIR)?)
     }
 }
 

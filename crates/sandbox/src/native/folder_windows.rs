@@ -1,8 +1,10 @@
 //! Files in a workspace on Windows, where only the back end with no isolation keeps one on this machine.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
+use crate::disk::Used;
 use crate::{Entry, Listing, Node};
 
 pub struct Folder(PathBuf);
@@ -48,6 +50,15 @@ impl Folder {
             }
         }
         Ok(listing)
+    }
+
+    /// Adds all that is in it. Only a watchdog asks for less, and Windows has none.
+    pub fn count(&self, used: &mut Used, _since: Option<SystemTime>) {
+        let listing = self.list(&[]);
+        used.partial |= listing.is_err();
+        for node in listing.unwrap_or_default().into_values() {
+            used.add(if let Node::File { size, .. } = node { size.div_ceil(512) } else { 0 }, 1);
+        }
     }
 
     pub fn read(&self, path: &str, max: u64) -> io::Result<Entry> {

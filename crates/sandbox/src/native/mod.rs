@@ -1,6 +1,8 @@
 //! The back ends that run this machine's own toolchains: bubblewrap, Seatbelt, and no isolation at all.
 
 mod bubblewrap;
+mod cache;
+mod disk;
 #[cfg_attr(windows, path = "folder_windows.rs")]
 mod folder;
 #[cfg(target_os = "linux")]
@@ -13,12 +15,15 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
+use self::cache::Cache;
+use self::disk::Disk;
 use self::folder::Folder;
+use crate::disk::{Tally, Watchdog};
 use crate::{
     Area, Entry, Error, Guarantee, Job, Listing, Network, Places, Process, Progress, Result, Sandbox, Setup,
     Watch, Workspace, host,
@@ -43,6 +48,9 @@ impl Isolation {
         }
     }
 }
+
+/// The folders of a workspace.
+const PARTS: [&str; 6] = ["project", "out", "scratch", "scratch/home", "support", "tmp"];
 
 /// The file in the cache that notes a probe which succeeded, and how long that is believed.
 const PROBED: &str = "probed";
@@ -83,8 +91,7 @@ impl Native {
     pub async fn recall(work: &Path, cache: &Path) -> Result<Self> {
         let native = Self { isolation: Isolation::own()?, ..Self::unisolated(work, cache) };
         let note = cache.join(PROBED);
-        let age = fs::metadata(&note).ok().and_then(|about| about.modified().ok()?.elapsed().ok());
-        let is_recent = age.is_some_and(|age| age < PROBE_HOLDS);
+        let is_recent = age(&note).is_some_and(|age| age < PROBE_HOLDS);
         if is_recent && fs::read_to_string(note).is_ok_and(|note| note == native.note()) {
             return Ok(native);
         }
@@ -102,7 +109,7 @@ impl Native {
         };
         let job = Job::default();
         let ran = async {
-            let process = supervise::start(&Isolation::None, argv, &job, "", Path::new("/")).await?;
+            let process = supervise::start(&Isolation::None, argv, &job, "", Path::new("/"), None).await?;
             let watch = Watch { keep: 2_000, echo: &mut |_, _| {}, live: false };
             process.finish(watch, &CancellationToken::new()).await
         };
@@ -122,16 +129,14 @@ impl Native {
     }
 
     fn make(&self, setup: &Setup) -> io::Result<Local> {
-        let cache = self.cache.join(&setup.cache);
-        fs::create_dir_all(&cache)?;
+        let cache = Cache::open(&self.cache, &setup.cache)?;
         let root = Root::new(&self.work)?;
-        for name in ["project", "out", "scratch", "scratch/home", "support", "tmp"] {
+        for name in PARTS {
             fs::create_dir(root.path.join(name))?;
         }
         let support = root.folder.open("support")?;
         setup.support.iter().try_for_each(|entry| support.write(entry))?;
 
-        let cache = real(&cache)?;
         let place = |name: &str| match self.isolation {
             Isolation::Bubblewrap(_) => bubblewrap::inside(name),
             _ => root.path.join(name).display().to_string(),
@@ -143,7 +148,7 @@ impl Native {
             support: place("support"),
             tmp: place("tmp"),
             // Environments in the cache hold absolute paths, so every back end sees it where it really is.
-            cache: cache.display().to_string(),
+            cache: real(&cache.path())?.display().to_string(),
         };
         let system_path = match self.isolation {
             Isolation::Bubblewrap(_) => {
@@ -153,8 +158,27 @@ impl Native {
             Isolation::Seatbelt => "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin".into(),
             Isolation::None => host::path().to_string_lossy().into_owned(),
         };
-        let (isolation, toolchain) = (self.isolation.clone(), setup.toolchain.clone());
-        Ok(Local { isolation, root: Arc::new(root), places, system_path, toolchain })
+        Ok(Local {
+            isolation: self.isolation.clone(),
+            root: Arc::new(root),
+            cache: Arc::new(cache),
+            tally: Tally::default(),
+            places,
+            system_path,
+            toolchain: setup.toolchain.clone(),
+        })
+    }
+}
+
+/// The time since a file last changed.
+fn age(path: &Path) -> Option<Duration> {
+    Some(fs::metadata(path).ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// What cannot be removed now is tried again later.
+fn remove_tree(path: &Path) {
+    if let (Some(parent), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) {
+        let _ = Folder::at(parent).and_then(|parent| parent.remove(name));
     }
 }
 
@@ -202,12 +226,14 @@ impl Root {
         fs::create_dir_all(work)?;
         let work = real(work)?;
         for entry in fs::read_dir(&work)?.flatten() {
-            let age = entry.metadata().ok().and_then(|about| about.modified().ok()?.elapsed().ok());
-            let unheld =
-                || fs::File::open(entry.path().join("lock")).is_ok_and(|lock| lock.try_lock().is_ok());
+            let unheld = || match fs::File::open(entry.path().join("lock")) {
+                Ok(lock) => lock.try_lock().is_ok(),
+                // A removal that was cut short may have taken the lock file and left the rest.
+                Err(cause) => cause.kind() == io::ErrorKind::NotFound && is_workspace(&entry.path()),
+            };
             // A new one may not have taken its lock yet.
-            if age > Some(Duration::from_secs(60)) && unheld() {
-                Self::remove(&entry.path());
+            if age(&entry.path()) > Some(Duration::from_secs(60)) && unheld() {
+                remove_tree(&entry.path());
             }
         }
         let mut builder = tempfile::Builder::new();
@@ -218,24 +244,31 @@ impl Root {
         lock.lock()?;
         Ok(Self { folder: Folder::at(&path)?, path, _lock: lock })
     }
+}
 
-    /// What cannot be removed now is tried again with the next workspace.
-    fn remove(path: &Path) {
-        if let (Some(parent), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) {
-            let _ = Folder::at(parent).and_then(|parent| parent.remove(name));
-        }
-    }
+/// Whether a folder has a name that [`Root::new`] gives, and holds nothing that a workspace does not.
+fn is_workspace(path: &Path) -> bool {
+    let is_part = |entry: fs::DirEntry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        PARTS.contains(&name.as_str()) || name.starts_with("mask-") || name.starts_with(".deep-")
+    };
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .is_some_and(|name| name.len() == 7 && name.starts_with('w'))
+        && fs::read_dir(path).is_ok_and(|entries| entries.flatten().all(is_part))
 }
 
 impl Drop for Root {
     fn drop(&mut self) {
-        Self::remove(&self.path);
+        remove_tree(&self.path);
     }
 }
 
 struct Local {
     isolation: Isolation,
     root: Arc<Root>,
+    cache: Arc<Cache>,
+    tally: Tally,
     places: Places,
     /// Where programs are looked for, after a job's own folders.
     system_path: String,
@@ -290,6 +323,7 @@ impl Workspace for Local {
         let root = &self.root.path;
         let argv = match &self.isolation {
             Isolation::Bubblewrap(program) => {
+                bubblewrap::write_masks(root, &job)?;
                 bubblewrap::argv(program, root, &self.places, &self.toolchain, &job)
             }
             Isolation::Seatbelt => seatbelt::argv(&self.places, &self.toolchain, &job),
@@ -301,6 +335,26 @@ impl Workspace for Local {
         };
         let path = [&job.path[..], std::slice::from_ref(&self.system_path)].concat();
         let path = path.join(if cfg!(windows) { ";" } else { ":" });
-        supervise::start(&self.isolation, argv, &job, &path, &root.join("project")).await
+        let disk = Disk {
+            workspace: root.clone(),
+            cache: job.writes_cache.then(|| self.cache.path()),
+            granted: job.writable.clone(),
+            began: SystemTime::now(),
+            process: Arc::default(),
+        };
+        let watchdog = match self.isolation {
+            Isolation::None => None,
+            _ => Some(Watchdog::new(disk, self.tally.clone(), job.limits.disk).await),
+        };
+        supervise::start(&self.isolation, argv, &job, &path, &root.join("project"), watchdog).await
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.tally.is_overfull()
+    }
+
+    async fn prune_cache(&self, limit: u64) {
+        let cache = self.cache.clone();
+        let _ = tokio::task::spawn_blocking(move || cache.prune(limit)).await;
     }
 }

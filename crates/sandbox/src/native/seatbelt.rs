@@ -51,6 +51,10 @@ pub fn argv(places: &Places, toolchain: &[PathBuf], job: &Job) -> Vec<String> {
             );
         }
     }
+    for (index, path) in job.masked.keys().enumerate() {
+        argv.push(format!("-DMASK_{index}={}", path.display()));
+        let _ = writeln!(profile, "(deny file-read* (literal (param \"MASK_{index}\")))");
+    }
     // Build tools talk to their workers through sockets in the temporary folder.
     argv.push(format!("-DTMP={}", places.tmp));
     profile += "(allow network-bind network-inbound network-outbound (subpath (param \"TMP\")))\n";

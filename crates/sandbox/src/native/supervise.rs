@@ -16,9 +16,11 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::Isolation;
+use super::disk::Disk;
 use super::usage::Tree;
+use crate::disk::Watchdog;
 use crate::process::{Exit, Input};
-use crate::{Channel, Connection, Job, Limits, Network, Ports, Process, Result};
+use crate::{Channel, Connection, Job, LimitHit, Limits, Network, Ports, Process, Result};
 
 type Child = Box<dyn ChildWrapper>;
 
@@ -28,6 +30,7 @@ pub async fn start(
     job: &Job,
     path: &str,
     folder: &Path,
+    disk: Option<Watchdog<Disk>>,
 ) -> Result<Process> {
     let (program, args) = argv.split_first().ok_or(io::Error::from(io::ErrorKind::InvalidInput))?;
     // Windows finds `npm.cmd` only by its whole name.
@@ -40,6 +43,9 @@ pub async fn start(
     }
     let mut child = spawn(command).await?;
     let id = child.id().unwrap_or_default();
+    if let Some(disk) = &disk {
+        disk.gauge.process.get_or_init(|| id);
+    }
 
     let (sender, output) = mpsc::channel(16);
     let readers = [
@@ -53,7 +59,7 @@ pub async fn start(
     let (stop, watched) = (CancellationToken::new(), (*isolation != Isolation::None).then_some(job.limits));
     let stopped = stop.clone();
     let supervisor = tokio::spawn(async move {
-        let exit = supervise(child, watched, stopped).await;
+        let exit = supervise(child, watched, disk.as_ref(), stopped).await;
         drop(lifeline);
         for mut reader in readers.into_iter().flatten() {
             // With no namespace, a detached child may hold the pipe for ever.
@@ -115,13 +121,26 @@ async fn pump(mut pipe: impl AsyncRead + Unpin, channel: Channel, sender: mpsc::
     }
 }
 
-async fn supervise(mut child: Child, limits: Option<Limits>, stop: CancellationToken) -> io::Result<Exit> {
+async fn supervise(
+    mut child: Child,
+    limits: Option<Limits>,
+    disk: Option<&Watchdog<Disk>>,
+    stop: CancellationToken,
+) -> io::Result<Exit> {
     let id = child.id().unwrap_or_default();
     let (mut tree, mut pause) = (Tree::new(id), Duration::from_millis(20));
+    let filled = async {
+        match disk {
+            Some(disk) => disk.tripped().await,
+            None => std::future::pending().await,
+        }
+    };
+    tokio::pin!(filled);
     let exit = loop {
         tokio::select! {
             status = child.inner_mut().wait() => break Exit { status: Some(code(status?)), limit: None },
             () = stop.cancelled() => break Exit { status: None, limit: None },
+            () = &mut filled => break Exit { status: None, limit: Some(LimitHit::Disk) },
             () = tokio::time::sleep(pause), if limits.is_some() => {
                 let began = Instant::now();
                 if let Some(limit) = limits.and_then(|limits| tree.exceeds(&limits)) {
@@ -147,6 +166,12 @@ async fn supervise(mut child: Child, limits: Option<Limits>, stop: CancellationT
     // These fail only if it has ended already.
     let _ = child.start_kill();
     child.wait().await?;
+    if let Some(disk) = disk
+        && exit.limit.is_none()
+        && disk.ended_over().await
+    {
+        return Ok(Exit { status: None, limit: Some(LimitHit::Disk) });
+    }
     Ok(exit)
 }
 

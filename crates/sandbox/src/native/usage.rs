@@ -6,6 +6,7 @@ use std::path::Path;
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::disk::Used;
 use crate::{LimitHit, Limits};
 
 /// The descendants of one process.
@@ -66,6 +67,24 @@ impl Tree {
             members.push(Member { id: process.pid().as_u32(), threads: 1, bytes: process.memory() });
         }
         members
+    }
+
+    /// Adds the files that have no name left and are still open. Only Linux shows them.
+    pub fn count_deleted_files(&mut self, used: &mut Used) {
+        #[cfg(target_os = "linux")]
+        {
+            use std::os::unix::fs::MetadataExt as _;
+            let mut seen = BTreeSet::new();
+            for member in self.members() {
+                let open = fs::read_dir(format!("/proc/{}/fd", member.id)).into_iter().flatten().flatten();
+                for file in open.filter_map(|entry| fs::metadata(entry.path()).ok()) {
+                    if file.is_file() && file.nlink() == 0 && seen.insert((file.dev(), file.ino())) {
+                        used.add(file.blocks(), 1);
+                    }
+                }
+            }
+        }
+        let _ = used;
     }
 
     pub fn exceeds(&mut self, limits: &Limits) -> Option<LimitHit> {

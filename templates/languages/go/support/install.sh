@@ -2,11 +2,9 @@
 # Fetches a module's dependencies and compiles them into the shared cache. None of the project is compiled.
 set -eu
 own=$GOCACHE
-# Only the settings about where modules come from: others can name a program to run.
-if [ -f "$HOME/go.env" ]; then
-  tr -d '\r' <"$HOME/go.env" | grep -E '^GO(PROXY|PRIVATE|NOPROXY|NOSUMDB|SUMDB|INSECURE)=' >"$HOME/sources.env" || :
-fi
-export GOENV="$HOME/sources.env" GOCACHE="$TENON_SHARED/build"
+# shellcheck source=settings.sh
+. "$TENON_SUPPORT/settings.sh"
+export GOCACHE="$TENON_SHARED/build"
 
 # The standard library comes as source, which takes far longer to compile than a project does.
 ready=$GOCACHE/ready-$(go env GOVERSION | cksum | cut -d ' ' -f 1)
@@ -18,10 +16,15 @@ if [ -z "$(find "$ready" -mtime -1 2>/dev/null)" ]; then
 fi
 
 [ -f go.mod ] || printf 'module project\n\ngo 1.22\n' >go.mod
+# Modules that the project replaces, or has in its workspace. The registry's module of the same name is another's.
+{
+  cat go.mod go.work 2>/dev/null | awk '/=>/ { gsub(/"/, ""); print ($1 == "replace" ? $2 : $1) }'
+  [ ! -f go.work ] || go list -m
+} >"$HOME/own"
 # A requirement that go.sum does not know is new, and may name a package or "latest". Only `go get` resolves those.
 tr -d '\r' <go.mod | awk '$1 == "require" && $2 != "(" { print $2, $3 }' >"$HOME/required"
 while read -r name version; do
-  if ! grep -qsF "$name $version" go.sum && ! grep -qE "$name( v[^ ]+)? +=>" go.mod && [ ! -d vendor ]; then
+  if ! grep -qsF "$name $version" go.sum && ! grep -qxF "$name" "$HOME/own" && [ ! -d vendor ]; then
     grep -vF "require $name $version" go.mod >"$HOME/go.mod" && cp "$HOME/go.mod" go.mod
     echo "$name/...@$version" >>"$HOME/new"
   fi

@@ -6,11 +6,37 @@ if [ ! -f pom.xml ] && { [ -f build.gradle ] || [ -f build.gradle.kts ]; } || gr
   echo "Tenon's own commands need one Maven module. For Gradle or several modules, set install and test in .tenon/project.toml." >&2
   exit 1
 fi
-# An extension is code that Maven runs, and a repository could put anything under a well-known name.
-if [ -z "${TENON_OWN_CACHE-}" ] && grep -qsE '<(extensions?|repository|pluginRepository)>' pom.xml; then
+# On one line, and without comments.
+cat pom.xml 2>/dev/null | tr '\r\n' '  ' | sed 's/<!--/\
+&/g; s/-->/&\
+/g' | grep -v '^<!--' | tr -d '\n' >"$HOME/flat.xml" || :
+places=$(grep -oE '<(relativePath>|systemPath>|url> *file:)[^<]*[^< ]' "$HOME/flat.xml" | grep -vF '{java.home}' || :)
+# An extension is code that Maven runs, and a repository or a folder could put anything under a well-known name.
+if [ -z "${TENON_OWN_CACHE-}" ] && { [ -n "$places" ] || grep -qE '<(extensions?|repository|pluginRepository)[ >]' "$HOME/flat.xml"; }; then
   exit 75
 fi
-# Away from the project's .mvn folder.
+# Maven goes on to the registry when one of these is not there. The repositories that it publishes to need not be.
+sed 's|<distributionManagement>.*</distributionManagement>||' "$HOME/flat.xml" | grep -oE '<(relativePath>|systemPath>|url> *file:)[^<]*[^< ]' |
+  sed -E 's/^<[a-zA-Z]*> *//; s#^(file:/*)?\$\{(project\.basedir|project\.baseUri|basedir|maven\.multiModuleProjectDirectory)\}/?#./#; s#^file:(//)?##' |
+  while read -r place; do
+    case $place in
+    *\$\{*) ;;
+    .. | ../* | ./../* | /*)
+      [ ! -e "$place" ] || continue
+      echo "pom.xml needs $place, which is outside the folder that Tenon was given. Put it inside that folder." >&2
+      exit 69
+      ;;
+    *)
+      [ ! -e "$place" ] || continue
+      echo "pom.xml needs $place, which is not among the project's files. Check the path, and .gitignore." >&2
+      exit 1
+      ;;
+    esac
+  done
+# Maven would run what the project's .mvn folder names. The next step has that folder again.
+rm -rf .mvn
+pom=$HOME/pom.xml
+[ -z "$places" ] || pom=$PWD/pom.xml
 cat pom.xml >"$HOME/pom.xml" 2>/dev/null || :
 cd "$HOME"
 
@@ -37,7 +63,7 @@ key=$({
 known=$TENON_SHARED/runners/$key
 if [ ! -f "$known" ]; then
   : >jars
-  [ ! -s pom.xml ] || resolve pom.xml >jars
+  [ ! -s pom.xml ] || resolve "$pom" >jars
   # Surefire adds these to a project that lacks them.
   platform=$(version_of junit-platform-commons) jupiter=$(version_of junit-jupiter-api)
   lacking=$(

@@ -1,7 +1,8 @@
 // Installs a project's dependencies with npm. The project's own scripts are never run.
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dependencies, manifest, out, readJson, run, typed } from "./project.mjs";
+import { followSources } from "./sources.mjs";
 
 // Asks to be run again with a cache that no other project uses.
 const NEEDS_OWN_CACHE = 75;
@@ -23,16 +24,20 @@ function installed() {
   return fetched.map(([path, about]) => ({ ...about, name: path.split("node_modules/").at(-1) }));
 }
 
-// The rest of a project's settings could name a program for npm to run, or a host to send the user's token to.
-if (existsSync(".npmrc")) {
-  writeFileSync(".npmrc", (readFileSync(".npmrc", "utf8").match(/^(legacy-peer-deps|package-lock) *= *\w+/gm) ?? []).join("\n"));
-}
+const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
+// A scope's packages come from the project's registry for it, unless the user names one.
+const isUsers = (scope) => read(userSettings).includes(`${scope}:registry`) || `npm_config_${scope}:registry` in process.env;
+const scopes = [...read(".npmrc").matchAll(/^ *(@[\w.-]+):registry *=.*/gm)].filter(([, scope]) => !isUsers(scope)).map(([line]) => line);
+// The rest of a project's settings could name a program for npm to run.
+const harmless = read(".npmrc").match(/^(legacy-peer-deps|package-lock) *= *\w+/gm) ?? [];
+if (existsSync(".npmrc")) writeFileSync(".npmrc", [...harmless, ...scopes].join("\n"));
 // npm builds a package from a repository whatever it is told.
-const lock = existsSync("package-lock.json") ? readFileSync("package-lock.json", "utf8") : "";
-const fromSource = lock.includes('"git+') || Object.values(dependencies).some((rule) => /^(?!npm:|file:).*[:/]/.test(rule));
-if (fromSource && !ownCache) process.exit(NEEDS_OWN_CACHE);
+const lock = read("package-lock.json");
+const fromElsewhere = followSources() || lock.includes('"git+') || scopes.length > 0;
+if (fromElsewhere && !ownCache) process.exit(NEEDS_OWN_CACHE);
 
-const unpinned = Object.keys(manifest.dependencies ?? {}).filter((name) => dependencies[name] === "latest" && !lock.includes(`"${name}": "latest"`));
+const wanted = readJson("package.json").dependencies ?? {};
+const unpinned = Object.keys(wanted).filter((name) => wanted[name] === "latest" && !lock.includes(`"${name}": "latest"`));
 if (unpinned.length > 0) install(...unpinned.map((name) => `${name}@latest`));
 else if (Object.keys(dependencies).length > 0 || manifest.workspaces) install();
 if (typed && !existsSync("node_modules/typescript")) install("--no-save", "typescript", "@types/node@20");
@@ -40,7 +45,6 @@ if (typed && !existsSync("node_modules/typescript")) install("--no-save", "types
 const scripted = [...new Set(installed().filter((found) => found.hasInstallScript).map((found) => found.name))];
 if (scripted.length > 0) {
   if (!ownCache) process.exit(NEEDS_OWN_CACHE);
-  rmSync(userSettings, { force: true });
   const outcome = npm("rebuild", ...scripted) === 0 ? "were run" : "failed";
   writeFileSync(out("notes"), `The install scripts of ${scripted.join(", ")} ${outcome}.`);
 }

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sources import ROOT, applicable, package_of, pyproject_in, text_of
+
 FOR_TESTS = ("test", "tests", "testing", "dev")
 
 
@@ -20,17 +22,8 @@ class Declared:
     requirements: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
     scripts: dict[str, str] = field(default_factory=dict)
-    # What names a folder of the project, and so could only be installed by running its code.
-    left_out: list[str] = field(default_factory=list)
-
-
-def text_of(path: Path) -> str:
-    data = path.read_bytes() if path.is_file() else b""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-
-
-def package_of(requirement: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip(), maxsplit=1)[0]).lower()
+    # The lines of constraint files, which may say where a package comes from.
+    references: list[str] = field(default_factory=list)
 
 
 def requirements_file(path: Path, depth: int = 0) -> Iterator[str]:
@@ -39,7 +32,10 @@ def requirements_file(path: Path, depth: int = 0) -> Iterator[str]:
         if included := re.match(r"(?:-r|--requirement)[= ]*(.+)", line):
             if depth < 8:
                 yield from requirements_file(path.parent / included[1], depth + 1)
-        elif line and not re.match(r"-c|--constraint|--require-hashes", line):
+        elif constrained := re.match(r"(?:-c|--constraint)[= ]*(.+)", line):
+            if depth < 8:
+                yield from (f"-c {inner}" for inner in requirements_file(path.parent / constrained[1], depth + 1))
+        elif line and line != "--require-hashes":
             yield line
 
 
@@ -53,10 +49,11 @@ def group(groups: dict[str, Any], name: str, depth: int = 0) -> Iterator[str]:
 
 def poetry(table: dict[str, Any]) -> Iterator[str]:
     for name, rule in table.items():
-        details = rule if isinstance(rule, dict) else {"version": rule}
-        if name == "python" or details.get("optional"):
+        details = {"version": rule} if isinstance(rule, str) else applicable(rule)
+        if name == "python" or not details or details.get("optional"):
             continue
-        version = given if isinstance(given := details.get("version"), str) else "*"
+        # Of a list, the installer is left to find the version that fits this Python.
+        version = "*" if isinstance(rule, list) else details.get("version", "*")
         if loose := re.fullmatch(r"([\^~])\s*(\d+(?:\.\d+)*)", version):
             parts = [int(part) for part in loose[2].split(".")]
             first_nonzero = next((index for index, part in enumerate(parts) if part), len(parts) - 1)
@@ -66,16 +63,16 @@ def poetry(table: dict[str, Any]) -> Iterator[str]:
         yield name + extras + ("" if version == "*" else f"=={version}" if version[0].isdigit() else version)
 
 
-def setup_arguments() -> dict[str, Any]:
+def setup_arguments(folder: Path) -> dict[str, Any]:
     """The arguments of setup() that are literals, in setup.py or setup.cfg."""
     found: dict[str, Any] = {}
     config = configparser.ConfigParser(interpolation=None, strict=False)
-    config.read_string(text_of(Path("setup.cfg")))
+    config.read_string(text_of(folder / "setup.cfg"))
     found["name"] = config.get("metadata", "name", fallback="")
     found["install_requires"] = config.get("options", "install_requires", fallback="").splitlines()
     if config.has_section("options.extras_require"):
         found["extras_require"] = {key: value.splitlines() for key, value in config.items("options.extras_require")}
-    nodes = list(ast.walk(ast.parse(text_of(Path("setup.py")))))
+    nodes = list(ast.walk(ast.parse(text_of(folder / "setup.py"))))
     named = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
     for call in nodes:
         if isinstance(call, ast.Call) and ast.unparse(call.func).endswith("setup"):
@@ -93,9 +90,19 @@ def locked_versions() -> list[str]:
     return [f"{name}=={found.pop()}" for name, found in versions.items() if len(found) == 1]
 
 
+def needs_of(folder: Path, extras: set[str]) -> list[str]:
+    """What the package in one of the project's folders requires, as far as its manifests spell that out."""
+    pyproject, setup = pyproject_in(folder), setup_arguments(folder)
+    project, verse = pyproject.get("project", {}), pyproject.get("tool", {}).get("poetry", {})
+    optional = {**setup.get("extras_require", {}), **project.get("optional-dependencies", {})}
+    lines = [*project.get("dependencies", []), *setup["install_requires"], *poetry(verse.get("dependencies", {}))]
+    lines += [line for extra in sorted(extras) for line in optional.get(extra, [])]
+    return [line.strip() for line in lines if line.strip()]
+
+
 def read() -> Declared:
     """The project in the working folder, with what its tests need."""
-    pyproject, setup = tomllib.loads(text_of(Path("pyproject.toml"))), setup_arguments()
+    pyproject, setup = pyproject_in(ROOT), setup_arguments(ROOT)
     project, tools = pyproject.get("project", {}), pyproject.get("tool", {})
     verse = tools.get("poetry", {})
     declared = Declared(
@@ -126,13 +133,13 @@ def read() -> Declared:
 
     for line in wanted:
         itself = re.fullmatch(r"(?:-e\s*)?\./?(\[.*\])?", line) or (
-            declared.name and package_of(line) == package_of(declared.name)
+            declared.name and package_of(line) == package_of(declared.name) and "/" not in line
         )
         if itself:
             for extra in re.findall(r"[\w.-]+", line.partition("[")[2].partition("]")[0]):
                 wanted += extras.pop(extra, [])
-        elif re.match(r"-e|--editable|-f|--find-links|[./~]|[\w.-]+/", line) or "file:" in line:
-            declared.left_out.append(line)
+        elif line.startswith("-c "):
+            declared.references.append(line.removeprefix("-c "))
         elif line.strip() and line.strip() not in declared.requirements:
             declared.requirements.append(line.strip())
     return declared

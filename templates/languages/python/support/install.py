@@ -15,11 +15,15 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
 import declared
+import plan
+from sources import Index, OutsideError, package_of, text_of
 
 CACHE, OUT, SCRATCH, HOME = (Path(os.environ[name]) for name in ("TENON_SHARED", "TENON_OUT", "TENON_SCRATCH", "HOME"))
 OWN_CACHE = "TENON_OWN_CACHE" in os.environ
 # Asks to be run again with a cache that no other project uses.
 NEEDS_OWN_CACHE = 75
+# Says that the install needs something from outside the project's folder.
+OUT_OF_REACH = 69
 UV_NAMES = {
     "INDEX_URL": "UV_DEFAULT_INDEX",
     "EXTRA_INDEX_URL": "UV_EXTRA_INDEX_URL",
@@ -38,48 +42,84 @@ def installer_environment() -> dict[str, str]:
     env = {**settings, **os.environ, "PIP_CACHE_DIR": str(CACHE / "pip"), "UV_CACHE_DIR": str(CACHE / "uv")}
     for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PIP_CONFIG_FILE", "PIP_REQUIRE_VIRTUALENV", "PIP_USER"):
         env.pop(name, None)
-    uv_has_index = "UV_INDEX_URL" in env or "index" in declared.text_of(HOME / ".config/uv/uv.toml")
+    uv_has_index = "UV_INDEX_URL" in env or "index" in text_of(HOME / ".config/uv/uv.toml")
     for pip, uv in UV_NAMES.items():
         if f"PIP_{pip}" in env and not (uv_has_index and "INDEX" in pip):
             env.setdefault(uv, " ".join(env[f"PIP_{pip}"].split()))
     return env
 
 
-def run(command: list[str | Path], env: dict[str, str]) -> tuple[int, str]:
-    # Away from the project, whose settings could redirect the installer.
-    ran = subprocess.run(command, env=env, cwd=HOME, capture_output=True, text=True, errors="replace", check=False)
-    return ran.returncode, ran.stdout + ran.stderr
+class Installer:
+    """uv, or else pip, at work on one new environment."""
 
+    def __init__(self, target: Path) -> None:
+        self.target, self.env, self.uv = target, installer_environment(), shutil.which("uv")
+        self.python = target / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+        shutil.rmtree(target, ignore_errors=True)
+        if self.uv:
+            self.run([self.uv, "venv", "--quiet", "--python", sys.executable, target], self.env)
+        else:
+            self.run([sys.executable, "-I", "-m", "venv", target], self.env)
 
-def build(target: Path, requirements: list[str], constraints: list[str]) -> None:
-    env, uv = installer_environment(), shutil.which("uv")
-    (HOME / "wanted.txt").write_text("\n".join(requirements), "utf-8")
-    (HOME / "locked.txt").write_text("\n".join(constraints), "utf-8")
-    python = target / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    shutil.rmtree(target, ignore_errors=True)
-    if uv:
-        create: list[str | Path] = [uv, "venv", "--quiet", "--python", sys.executable, target]
-        install: list[str | Path] = [uv, "pip", "install", "--python", python, "--compile-bytecode"]
-        links = [link for link in env.get("PIP_FIND_LINKS", "").split() if "://" in link or os.path.exists(link)]
-        install += [f"--find-links={link}" for link in links]
-        install += ["--no-index"] if env.get("PIP_NO_INDEX", "").lower() in ("1", "true", "yes", "on") else []
-    else:
-        create = [sys.executable, "-I", "-m", "venv", target]
-        install = [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
-    install += ["-r", "wanted.txt", "-c", "locked.txt", *([] if OWN_CACHE else ["--only-binary", ":all:"])]
-    for command in (create, install):
-        status, said = run(command, env)
-        if status != 0:
-            shutil.rmtree(target, ignore_errors=True)
+    def run(self, command: list[str | Path], env: dict[str, str]) -> None:
+        # Away from the project, whose settings could redirect the installer.
+        ran = subprocess.run(command, env=env, cwd=HOME, capture_output=True, text=True, errors="replace", check=False)
+        if ran.returncode != 0:
+            said = ran.stdout + ran.stderr
+            shutil.rmtree(self.target, ignore_errors=True)
             # Building a package runs its code, which must not reach what other projects use.
             unbuilt = re.search(r"no usable wheels|[Bb]uilding (from )?source|No matching distribution", said)
             print(said, file=sys.stderr)
             sys.exit(NEEDS_OWN_CACHE if unbuilt and "Retrying" not in said and not OWN_CACHE else 1)
-    paths = [str(path) for path in target.glob("[Ll]ib/**/site-packages")]
-    found = sorted(
-        {f"{item.name} {item.version}" for item in importlib.metadata.distributions(path=paths)}, key=str.lower
-    )
-    (target / "packages.part").write_text("\n".join(found), "utf-8")
+
+    def install(self, lines: list[str], options: list[str], env: dict[str, str]) -> None:
+        (HOME / "wanted.txt").write_text("\n".join(lines), "utf-8")
+        command: list[str | Path]
+        if self.uv:
+            command = [self.uv, "pip", "install", "--python", self.python, "--compile-bytecode", "--no-sources"]
+            links = [link for link in env.get("PIP_FIND_LINKS", "").split() if "://" in link or os.path.exists(link)]
+            command += [f"--find-links={link}" for link in links]
+            command += ["--no-index"] if env.get("PIP_NO_INDEX", "").lower() in ("1", "true", "yes", "on") else []
+        else:
+            command = [self.python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
+        self.run([*command, "-r", "wanted.txt", *options, *([] if OWN_CACHE else ["--only-binary", ":all:"])], env)
+
+    def install_from(self, index: Index, lines: list[str]) -> None:
+        """Installs these and not what they need, with every other index out of the way."""
+        env = {name: value for name, value in self.env.items() if not re.search("INDEX|FIND_LINKS", name)}
+        options = ["--no-index", "--find-links", index.place] if index.flat else ["--index-url", index.place]
+        self.install(lines, ["--no-deps", *options], {**env, "UV_NO_CONFIG": "1", "PIP_CONFIG_FILE": os.devnull})
+
+    def packages(self) -> list[str]:
+        paths = [str(path) for path in self.target.glob("[Ll]ib/**/site-packages")]
+        found = {f"{item.name} {item.version}" for item in importlib.metadata.distributions(path=paths)}
+        return sorted(found, key=str.lower)
+
+
+def modules_in(folder: Path) -> set[Path]:
+    return {path for path in folder.rglob("*") if path.suffix in (".py", ".so", ".pyd")}
+
+
+def build(target: Path, wanted: plan.Plan) -> None:
+    installer = Installer(target)
+    for index, lines in wanted.pinned.items():
+        installer.install_from(index, lines)
+    # What is installed and satisfies these is not replaced.
+    pinned = {package_of(line) for lines in wanted.pinned.values() for line in lines}
+    kept = [package.replace(" ", "==") for package in installer.packages() if package_of(package) in pinned]
+    (HOME / "locked.txt").write_text("\n".join(wanted.constraints + kept), "utf-8")
+
+    # Editable, so that the tests see each change to these folders, a mutant's included.
+    before = {folder: modules_in(folder) for folder in wanted.folders}
+    editable = [
+        f"-e {folder.as_uri()}{f'[{names}]' if (names := ','.join(sorted(extras))) else ''}"
+        for folder, extras in wanted.folders.items()
+    ]
+    installer.install(wanted.requirements + editable, ["-c", "locked.txt"], installer.env)
+    # A module that a build makes in the project's folder does not last there, so such a package is copied.
+    if built := [folder.as_uri() for folder, modules in before.items() if modules_in(folder) - modules]:
+        installer.install(built, ["--no-deps", "--force-reinstall"], installer.env)
+    (target / "packages.part").write_text("\n".join(installer.packages()), "utf-8")
     (target / "packages.part").rename(target / "packages")
 
 
@@ -89,7 +129,7 @@ def describe_project(project: declared.Declared) -> None:
     shutil.rmtree(site, ignore_errors=True)
     (site / "bin").mkdir(parents=True)
     if re.fullmatch(r"[\w.-]+ [\w.+!-]+", f"{project.name} {project.version}"):
-        info = site / f"{declared.package_of(project.name).replace('-', '_')}-{project.version}.dist-info"
+        info = site / f"{package_of(project.name).replace('-', '_')}-{project.version}.dist-info"
         info.mkdir()
         (info / "METADATA").write_text(
             f"Metadata-Version: 2.1\nName: {project.name}\nVersion: {project.version}\n", "utf-8"
@@ -105,13 +145,15 @@ def describe_project(project: declared.Declared) -> None:
 def main() -> None:
     try:
         project = declared.read()
+        wanted = plan.of(project, ["pytest", "ruff"])
+    except OutsideError as cause:
+        print(cause, file=sys.stderr)
+        sys.exit(OUT_OF_REACH)
     except (ValueError, TypeError, AttributeError, SyntaxError, configparser.Error) as cause:
         sys.exit(f"The project's list of dependencies cannot be read: {cause}")
-    named = {declared.package_of(line) for line in project.requirements}
-    requirements = sorted(project.requirements + [tool for tool in ("pytest", "ruff") if tool not in named])
-    if not OWN_CACHE and any("://" in line or line.startswith("-") for line in requirements):
+    if not OWN_CACHE and not wanted.is_plain():
         sys.exit(NEEDS_OWN_CACHE)
-    key = hashlib.sha256(repr((sys.executable, sys.version, requirements, project.constraints)).encode())
+    key = hashlib.sha256(repr((sys.executable, sys.version, wanted.requirements, wanted.constraints)).encode())
     target = CACHE / "environments" / key.hexdigest()[:20]
     if not (target / "packages").exists():
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -121,7 +163,7 @@ def main() -> None:
 
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if not (target / "packages").exists():
-                build(target, requirements, project.constraints)
+                build(target, wanted)
 
     link = SCRATCH / "venv"
     link.unlink(missing_ok=True)
@@ -133,8 +175,6 @@ def main() -> None:
         link.symlink_to(target)
     describe_project(project)
     shutil.copyfile(target / "packages", OUT / "packages")
-    notes = [f"{line} was not installed, since that would run the project's code." for line in project.left_out]
-    (OUT / "notes").write_text("\n".join(notes), "utf-8")
 
 
 main()

@@ -12,9 +12,18 @@ if [ ! -f src/main.rs ] && [ ! -f src/lib.rs ]; then
   : >src/lib.rs
 fi
 cat Cargo.lock >"$HOME/before.lock" 2>/dev/null || :
-# Away from the project, whose .cargo/config.toml could name programs to run.
+# Of the project's settings, only those that say where a crate comes from: others could name programs to run.
+mkdir -p .cargo
+cat .cargo/config .cargo/config.toml 2>/dev/null | tr -d '\r' | awk '
+  /^ *\[/ { table = $0; gsub(/[][ ]/, "", table); if (table ~ /^(patch|registries)(\.|$)/) print; next }
+  table ~ /^patch(\.|$)/ || (table == "" && /^ *patch *[.=]/) || (table ~ /^registries/ && /index *=/ && !/credential/)
+' >.cargo/sources.toml
+if [ -z "${TENON_OWN_CACHE-}" ] && grep -q = .cargo/sources.toml; then
+  exit 75
+fi
 cd "$HOME"
-cargo fetch --manifest-path "$project/Cargo.toml"
+set -- --config "$project/.cargo/sources.toml" --manifest-path "$project/Cargo.toml"
+cargo fetch "$@"
 
 awk -F '"' '/^name = / { name = $2 } /^version = "/ { version = $2 } /^source = / { print name, version }' \
   "$project/Cargo.lock" >"$TENON_OUT/packages"
@@ -32,8 +41,13 @@ if [ ! -f "$sources" ]; then
   # Others may be doing the same. Each makes a whole folder, and then names it in one step.
   folder=$(mktemp -d "$sources-XXXXXX")
   chmod 755 "$folder"
-  cargo vendor --respect-source-config --manifest-path "$project/Cargo.toml" "$folder/crates" >"$folder/config.toml" 2>vendor.log ||
+  cargo vendor --respect-source-config "$@" "$folder/crates" >"$folder/config.toml" 2>vendor.log ||
     { cat vendor.log >&2 && exit 1; }
   mv "$folder/config.toml" "$sources"
 fi
-cp "$sources" "$own/config.toml"
+# Later steps know a registry by its own address, not by the relay's, and by the name that the user gave it.
+relay=${TENON_RELAY:-no relay}
+{
+  cat "$sources"
+  awk '/^\[/ { kept = /^\[registries\./ } kept && /^(\[|index *=)/' .cargo/config.toml 2>/dev/null || :
+} | sed -E "s|$relay/([a-z]*)/([^/~]*)~|\1://\2:|g; s|$relay/([a-z]*)/|\1://|g" >"$own/config.toml"

@@ -1,8 +1,5 @@
 //! Files with conflicts have no verdict, however they leave the library and whoever asks.
 
-use std::io::{BufRead as _, BufReader, Write as _};
-use std::process::Stdio;
-
 use serde_json::{Value, json};
 use tenon_tests::{Home, Ran, ScriptedModel, Server};
 
@@ -30,25 +27,6 @@ fn refine(home: &Home, model: &ScriptedModel, more: &[&str]) -> Ran {
 fn has_no_verdict(reply: &Value, conflict: &str) {
     assert_eq!((&reply["verdict"], each(&reply["conflicts"], "path")), (&json!("unchecked"), vec![conflict]));
     assert!(reply["basis"].is_null() && reply["assessment"]["verdict"] != "validated", "{reply}");
-}
-
-fn call_tool(home: &Home, name: &str, arguments: Value) -> Value {
-    let mut mcp = home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let client = json!({ "name": "test", "version": "1" });
-    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
-    for mut message in [
-        json!({ "id": 1, "method": "initialize", "params": hello }),
-        json!({ "method": "notifications/initialized" }),
-        json!({ "id": 2, "method": "tools/call", "params": { "name": name, "arguments": arguments } }),
-    ] {
-        message["jsonrpc"] = json!("2.0");
-        writeln!(mcp.stdin.as_ref().unwrap(), "{message}").unwrap();
-    }
-    let lines = BufReader::new(mcp.stdout.take().unwrap()).lines();
-    let reply =
-        lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()).find(|it| it["id"] == 2);
-    mcp.wait().unwrap();
-    reply.unwrap()["result"].clone()
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{BufRead as _, BufReader, Write as _};
 use std::os::unix::fs::PermissionsExt as _;
 use std::path::Path;
+use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
 
 use rusqlite::{Connection, OpenFlags};
@@ -49,6 +51,26 @@ pub fn interrupted_model(home: &Home, commands: &[&[&str]], spec: Value) -> (Scr
         Answer::json(spec.clone())
     });
     (model, received)
+}
+
+/// The result of one call to `tenon mcp`.
+pub fn call_tool(home: &Home, name: &str, arguments: Value) -> Value {
+    let mut mcp = home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let client = json!({ "name": "test", "version": "1" });
+    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    for mut message in [
+        json!({ "id": 1, "method": "initialize", "params": hello }),
+        json!({ "method": "notifications/initialized" }),
+        json!({ "id": 2, "method": "tools/call", "params": { "name": name, "arguments": arguments } }),
+    ] {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(mcp.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+    let lines = BufReader::new(mcp.stdout.take().unwrap()).lines();
+    let reply =
+        lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()).find(|it| it["id"] == 2);
+    mcp.wait().unwrap();
+    reply.unwrap()["result"].clone()
 }
 
 /// The names directly in a folder, hidden ones too.

@@ -141,3 +141,14 @@ fn a_refinement_through_a_link_is_tested_and_saved_in_its_target() {
     assert!(home.path("app/sums.py").is_symlink());
     assert_eq!((home.read("app/arithmetic.py"), mode(&home.path("app/arithmetic.py"))), (new, 0o600));
 }
+
+#[test]
+fn another_agents_edit_through_a_link_reaches_its_target() {
+    let home = with_links();
+    let before = links(&home, "app");
+    chmod(&home.path("app/docs/guide"), 0o600);
+    let edit = json!({ "folder": "app", "path": "chain", "old": "one", "new": "two" });
+    assert_eq!(call_tool(&home, "edit_file", edit)["structuredContent"]["kept"], true);
+    assert_eq!((home.read("app/docs/guide"), mode(&home.path("app/docs/guide"))), ("two\n".into(), 0o600));
+    assert_eq!(links(&home, "app"), before);
+}

@@ -330,6 +330,7 @@ async fn build(
             Err(failure) => error = error.or(Some(failure)),
         }
     }
+    value["conflicts"] = json!(project.conflicts());
     value["error"] = json!(error);
     Ok(value)
 }

@@ -76,7 +76,9 @@ fn copy(db: &Connection, to: &Path) -> Outcome<()> {
     let copied = overwrite(db, &mut target);
     drop(target);
     if copied.is_err() {
-        let _ = fs::remove_file(to);
+        for ending in ["", "-journal", "-wal", "-shm"] {
+            let _ = fs::remove_file(beside(to, ending));
+        }
     }
     copied
 }

@@ -63,9 +63,9 @@ fn still_going(run: &str) -> Error {
     Error::input("run_active", format!("The run {run} is still going."), hint)
 }
 
-/// Refuses while a run of the project, or of any project, is alive. Clears away the claims of those that died.
-pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: Option<i64>) -> Outcome<()> {
-    let sql = "SELECT id, claim FROM runs WHERE state = 'running' AND (?1 IS NULL OR project = ?1)";
+/// Refuses while a run of the project is alive. Clears away the claims of those that died.
+pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: i64) -> Outcome<()> {
+    let sql = "SELECT id, claim FROM runs WHERE state = 'running' AND project = ?";
     for (run, claim) in
         db.rows(sql, [project], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?
     {

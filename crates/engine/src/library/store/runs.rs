@@ -69,7 +69,7 @@ impl Library {
                 RunTarget::New(about) => projects::create(db, about)?,
                 RunTarget::Existing(id) => projects::find(db, id)?,
             };
-            require_no_live_run(db, &self.path, Some(project))?;
+            require_no_live_run(db, &self.path, project)?;
             let (claim, templates) = (RunClaim::new(&self.path)?, trees::save(db, &run.templates)?);
             let key = db.value(
                 "INSERT INTO runs (id, project, state, claim, base_version, templates, started_at, prompt, request)
@@ -86,7 +86,7 @@ impl Library {
         self.write(|db| {
             let key = find(db, run)?;
             let project: String = db.value("SELECT p.id FROM runs r JOIN projects p ON p.key = project WHERE r.key = ?", [key])?;
-            require_no_live_run(db, &self.path, Some(projects::find(db, &project)?))?;
+            require_no_live_run(db, &self.path, projects::find(db, &project)?)?;
             let claim = RunClaim::new(&self.path)?;
             db.run(
                 "UPDATE runs SET state = 'running', claim = ?2, cancel_requested = 0, error = NULL, base_version =

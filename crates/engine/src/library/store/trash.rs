@@ -16,7 +16,7 @@ impl Library {
     pub(crate) fn trash(&self, id: &str) -> Result<ProjectSummary> {
         let trash = |db: &Connection| {
             let key = projects::find(db, id)?;
-            require_no_live_run(db, &self.path, Some(key))?;
+            require_no_live_run(db, &self.path, key)?;
             db.run("UPDATE projects SET trashed_at = ?2 WHERE key = ?1", [key, now()])?;
             self.summary(db, key)
         };

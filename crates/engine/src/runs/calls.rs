@@ -121,7 +121,7 @@ impl Run {
     }
 
     pub async fn ask(&self, conversation: &Conversation) -> Result<Result<Reply, Unusable>> {
-        self.once(conversation.role, self.call(conversation)).await
+        self.once(conversation.role, Box::pin(self.call(conversation))).await
     }
 
     /// Asks until `read` accepts a reply, at most `tries` times. The inner error is the last problem.

@@ -18,7 +18,8 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
     tokio::spawn(async move {
         let worker = run.clone();
         // A task of its own, so that a panic ends the run as stopped and not as running for ever.
-        let mut work = tokio::spawn(async move { worker.within_time(perform(&worker, &stored)).await });
+        let mut work =
+            tokio::spawn(async move { worker.within_time(Box::pin(perform(&worker, &stored))).await });
         let outcome = loop {
             if let Ok(ended) = tokio::time::timeout(CANCEL_POLL, &mut work).await {
                 break ended.map_err(Error::internal).and_then(|outcome| outcome);

@@ -85,16 +85,20 @@ impl Run {
     }
 
     /// Does `work` once in the life of the run, however often that is resumed.
-    pub async fn step<T: Serialize + DeserializeOwned>(
+    pub fn step<T: Serialize + DeserializeOwned>(
         &self,
         kind: &str,
         work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        let result = self.once(kind, work).await?;
-        // Output is shortened before it is shown, and a secret that was cut in two has lost its form.
-        let data = serde_json::to_value(&result).map_err(Error::internal)?;
-        self.secrets().learn_data(&data);
-        Ok(result)
+    ) -> impl Future<Output = Result<T>> {
+        // Unboxed, it would be part of every caller's future, and those together overflow a thread's stack.
+        let work = Box::pin(work);
+        async move {
+            let result = self.once(kind, work).await?;
+            // Output is shortened before it is shown, and a secret that was cut in two has lost its form.
+            let data = serde_json::to_value(&result).map_err(Error::internal)?;
+            self.secrets().learn_data(&data);
+            Ok(result)
+        }
     }
 
     /// A step whose result can hold no new secret, as a model's reply cannot.

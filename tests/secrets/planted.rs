@@ -66,6 +66,7 @@ fn curious(paths: Vec<&'static str>, refusal: String) -> ScriptedModel {
                 "python3 show.py",
                 "head -c 50 .npmrc",
                 "base64 .npmrc",
+                "od -c settings.py",
             ];
             let runs = commands.map(|command| ("run", json!({ "command": command })));
             let others = [("search", json!({ "pattern": "." })), ("test", json!({}))];

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::{Clue, Found, SecretFile, find, find_all, paths};
+use super::{Clue, Found, SecretFile, dumps, find, find_all, paths};
 use crate::{File, Files};
 
 /// This much of a secret in a row is recognised, where a tool or a limit has cut the rest away.
@@ -169,7 +169,13 @@ impl Secrets {
         let is_real =
             |found: &Found| found.clue != Clue::Name || !self.made_up.contains(&text[found.range.clone()]);
         let new = find("", text).into_iter().filter(is_real).map(Hit::from);
-        self.search(text).map(|(hit, _)| hit).chain(new).collect()
+        let dumped = dumps::find(text).filter_map(|(range, readings)| {
+            readings
+                .iter()
+                .find_map(|reading| self.search(reading).next())
+                .map(|(hit, _)| Hit { range, ..hit })
+        });
+        self.search(text).map(|(hit, _)| hit).chain(new).chain(dumped).collect()
     }
 
     /// The whole secrets in a file's text, in order and apart.
@@ -252,7 +258,7 @@ pub(super) fn merged(mut hits: Vec<Hit>) -> Vec<Hit> {
     hits
 }
 
-/// A value as it is, and as programs print it: escaped, in a URL, and in base 64 at each alignment.
+/// A value as it is, and as programs print it: escaped, in a URL, in hexadecimal, and in base 64 at each alignment.
 fn spellings(value: &str) -> Vec<String> {
     let json = serde_json::Value::from(value).to_string();
     let url = percent_encoding::utf8_percent_encode(value, URL_RESERVED).to_string();
@@ -261,8 +267,11 @@ fn spellings(value: &str) -> Vec<String> {
         let bytes = &value.as_bytes()[skipped..];
         BASE64_STANDARD_NO_PAD.encode(&bytes[..bytes.len() / 3 * 3])
     });
-    let all: IndexSet<_> =
-        [value.into(), json.trim_matches('"').into(), url, plain].into_iter().chain(base64).collect();
+    let hexadecimal = value.bytes().map(|byte| format!("{byte:02x}")).collect();
+    let all: IndexSet<_> = [value.into(), json.trim_matches('"').into(), url, plain, hexadecimal]
+        .into_iter()
+        .chain(base64)
+        .collect();
     all.into_iter().collect()
 }
 

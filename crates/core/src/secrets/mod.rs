@@ -3,6 +3,7 @@
 //! [`find`] judges one text, by its file's path and by its content. [`Secrets`] remembers what was found, so that a
 //! value is still recognised when a command prints it alone, in part, or encoded.
 
+mod dumps;
 mod edits;
 mod forms;
 mod gitleaks;

@@ -135,6 +135,27 @@ fn a_known_secret_is_hidden_alone_in_part_and_encoded() {
 }
 
 #[test]
+fn a_dump_of_a_secrets_bytes_is_hidden() {
+    let mut secrets = secrets_of(&[("app.py", "import os\ntoken = 'q7Lm2Xv9Rt4Zw8Bn'\n")]);
+    // What xxd, hexdump -C, hexdump, od -c and od -An -c print for that file, and xxd -p for the value.
+    for dump in [
+        "00000000: 696d 706f 7274 206f 730a 746f 6b65 6e20  import os.token \n\
+         00000010: 3d20 2771 374c 6d32 5876 3952 7434 5a77  = 'q7Lm2Xv9Rt4Zw\n\
+         00000020: 3842 6e27 0a                             8Bn'.",
+        "00000010  3d 20 27 71 37 4c 6d 32  58 76 39 52 74 34 5a 77  |= 'q7Lm2Xv9Rt4Zw|\n\
+         00000020  38 42 6e 27 0a                                    |8Bn'.|",
+        "0000010 203d 7127 4c37 326d 7658 5239 3474 775a\n0000020 4238 276e 000a",
+        "0000020   =       '   q   7   L   m   2   X   v   9   R   t   4   Z   w\n0000040   8   B   n   '  \\n",
+        "   =       '   q   7   L   m   2   X   v   9   R   t   4   Z   w\n   8   B   n   '  \\n",
+        "71374c6d325876395274345a7738426e",
+    ] {
+        assert_eq!(secrets.redact(&format!("Output:\n{dump}\nDone.")), "Output:\n[withheld]\nDone.");
+    }
+    let harmless = "00000000: 696d 706f 7274 206f 730a                 import os.";
+    assert_eq!(mask(&mut secrets, harmless), harmless);
+}
+
+#[test]
 fn text_that_looks_like_a_marker_comes_back_as_it_was() {
     let text = format!("[withheld-2] sk-{} [withheld-1] [withheld]", random(5, 30));
     let mut secrets = Secrets::default();

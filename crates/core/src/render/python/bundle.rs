@@ -39,6 +39,17 @@ pub fn bundle(package: &Files) -> Result<String, String> {
             }
         }
     }
+    for module in modules.values() {
+        let absolute = module.used_imports().filter(|import| import.level == 0 && imported.contains(import));
+        let is_replaced = |name: &&str| {
+            defined.contains_key(name) && !module.blocks.iter().any(|block| block.defines == Some(name))
+        };
+        if let Some(name) = absolute.filter_map(Import::binding).find(is_replaced) {
+            return Err(format!(
+                "One module imports `{name}` and another defines it, so they cannot be joined."
+            ));
+        }
+    }
     Ok(writer.text)
 }
 
@@ -73,4 +84,17 @@ fn stem_of(importer: &str, import: &Import) -> String {
     parts.truncate(parts.len().saturating_sub(import.level as usize));
     parts.extend(import.module.split('.'));
     parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_definition_may_not_replace_what_another_module_imports() {
+        let main = "from signal import pause\n\nfrom .own import stop\n\npause()\nstop()\n";
+        let joined = |own| bundle(&Files::of([("__main__.py", main), ("own.py", own)]).unwrap());
+        assert!(joined("def stop(): ...\n").is_ok());
+        assert!(joined("def stop(): ...\ndef pause(): ...\n").unwrap_err().contains("imports `pause`"));
+    }
 }

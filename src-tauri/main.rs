@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 use std::process::ExitCode;
 
 use serde_json::Value;
-use tauri::{App, AppHandle, Manager as _, State, Url, WebviewWindowBuilder};
+use tauri::{App, AppHandle, Manager as _, RunEvent, State, Url, WebviewWindowBuilder};
 use tauri_plugin_window_state::StateFlags;
 use tenon_engine::api::Caller;
 use tenon_engine::{Engine, Result};
@@ -71,7 +71,13 @@ fn run(engine: Engine) -> tauri::Result<()> {
         .on_window_event(native::watch_drops)
         .invoke_handler(tauri::generate_handler![call, native::native, relay::listen])
         .setup(|app| Ok(open_window(app)?))
-        .run(context)
+        .build(context)?
+        .run(|app, event| {
+            if let RunEvent::Exit = event {
+                tauri::async_runtime::block_on(app.state::<Engine>().stop_programs());
+            }
+        });
+    Ok(())
 }
 
 fn open_window(app: &App) -> tauri::Result<()> {

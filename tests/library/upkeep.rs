@@ -114,6 +114,22 @@ fn a_backup_restores_everything_here_or_on_another_machine() {
 }
 
 #[test]
+fn a_backup_brings_back_the_users_own_files_and_replaces_none() {
+    let home = with_a_project();
+    let own = ["templates/prompts/writer.md.j2", "program-data/abc/notes.db", "prices.toml"];
+    own.iter().for_each(|path| drop(home.write(&format!("data/{path}"), format!("# {path}\n"))));
+    home.ask(&["library", "backup", "backup.db"]);
+    assert!(!home.path("backup.db-wal").exists());
+
+    let other = Home::new();
+    other.write("data/prices.toml", "# newer\n");
+    other.ask(&["library", "restore", home.path("backup.db").to_str().unwrap()]);
+    own[..2].iter().for_each(|path| assert_eq!(other.read(&format!("data/{path}")), format!("# {path}\n")));
+    assert_eq!(other.read("data/prices.toml"), "# newer\n");
+    other.ask(&["library", "backup", "again.db"]);
+}
+
+#[test]
 fn a_bad_backup_changes_nothing() {
     let home = with_a_project();
     home.ask(&["library", "backup", "good.db"]);

@@ -75,11 +75,14 @@ pub fn tarball(place: &Place, top: &str, files: &[(&str, &str)]) -> Vec<u8> {
     std::fs::read(place.home.path("packed.tgz")).unwrap()
 }
 
+/// A content type and a body.
+type Page = (&'static str, Vec<u8>);
+
 #[derive(Clone)]
 pub struct Mirror {
     pub host: String,
-    /// By path: the content type and the body.
-    files: Arc<Mutex<BTreeMap<String, (&'static str, Vec<u8>)>>>,
+    /// By path.
+    files: Arc<Mutex<BTreeMap<String, Page>>>,
     /// The head of each request.
     requests: Arc<Mutex<Vec<String>>>,
 }

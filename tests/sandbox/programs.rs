@@ -3,6 +3,7 @@
 use std::io::{Read as _, Write as _};
 use std::net::TcpStream;
 
+use rustix::process::Signal;
 use serde_json::json;
 use tenon_tests::{Answer, ScriptedModel, eventually, free_port, run};
 
@@ -30,6 +31,46 @@ fn a_program_answers_each_line_as_it_is_typed() {
         }
         tenon.0.stdin.take();
         tenon.wait().exits(5);
+    }
+}
+
+const NOTES: &str = "import pathlib, sys, time
+files = [pathlib.Path('out/notes.txt'), pathlib.Path('note.txt'), pathlib.Path.home() / '.notes']
+files[0].parent.mkdir(exist_ok=True)
+for file in files:
+    with file.open('a') as notes:
+        notes.write(sys.argv[1])
+pathlib.Path('main.py').write_text('raise SystemExit(9)')
+if sys.argv[1] == 'w':
+    print('ready')
+    time.sleep(600)
+print(*(file.read_text() for file in files))
+if sys.argv[1] == 'x':
+    files[0].unlink()
+";
+
+#[test]
+fn what_a_program_writes_is_there_for_its_next_run_however_it_was_stopped() {
+    for sandbox in ["native", "docker"] {
+        let (place, id) = program(sandbox, NOTES);
+        let with = |args: &[&str]| run(&mut place.command("run", &id, args)).exits(0);
+        let folder = format!("data/program-data/{id}");
+        assert_eq!(with(&["--", "a"]).says(&folder).stdout, "a originala a\n");
+        for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+            let tenon = Started::ready(&mut place.command("run", &id, &["--", "w"]));
+            tenon.signal(signal);
+            tenon.wait().exits(130);
+        }
+        assert_eq!(place.home.read(&format!("{folder}/out/notes.txt")), "awww");
+        assert_eq!(with(&["--fresh", "--", "f"]).stdout, "f originalf f\n");
+        assert_eq!(with(&["--", "x"]).stdout, "awwwx originalawwwx awwwx\n");
+        assert_eq!(with(&["--", "b"]).stdout, "b originalawwwxb awwwxb\n");
+        assert_eq!(place.home.tenon(&["show", &id, "note.txt"]).stdout, "original");
+
+        place.home.tenon(&["delete", &id]).exits(0);
+        assert!(place.home.path(&folder).exists());
+        place.home.tenon(&["trash", "empty"]).exits(0);
+        assert!(!place.home.path(&folder).exists());
     }
 }
 

@@ -128,7 +128,7 @@ fn doctor_gives_the_command_for_each_missing_part() {
         toolchains.len() == 8 && toolchains.iter().all(|toolchain| toolchain["usable"] == true),
         "{found:#}"
     );
-    assert_eq!(found["sandboxes"][0]["guarantees"].as_array().unwrap().len(), 10);
+    assert_eq!(found["sandboxes"][0]["guarantees"].as_array().unwrap().len(), 11);
 
     let mut bare = place.home.command(&["doctor"]);
     let said =

@@ -56,7 +56,7 @@ fn each_of_pythons_ways_to_name_a_source_is_followed() {
     }
     let (index, wheel) = (server.url("/pypi/simple"), server.url("/files/by_url-1.0-py3-none-any.whl"));
     let root = format!(
-        "[project]\nname = 'own'\ndependencies = ['By.Path>=1', 'by-git', 'by_url', 'by_index', 'by_member', 'by_file @ file:libs/by_file']
+        "[project]\nname = 'own'\nversion = '1'\ndependencies = ['By.Path>=1', 'by-git', 'by_url', 'by_index', 'by_member', 'by_file @ file:libs/by_file']
         [tool.uv.workspace]\nmembers = ['libs/by_m*']
         [tool.uv.sources]
         by-path = [{{ path = 'absent', marker = \"python_version < '3.9'\" }}, {{ path = 'libs/by_path', marker = \"python_version >= '3.9'\" }}]

@@ -6,6 +6,7 @@ mod options;
 mod output;
 mod progress;
 mod serve;
+mod signals;
 mod wizard;
 
 use std::process::ExitCode;

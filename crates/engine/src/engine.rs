@@ -9,7 +9,7 @@ use tokio::sync::broadcast;
 
 use crate::api::Caller;
 use crate::runs::Notice;
-use crate::{Error, File, Files, ProjectPath, Result, execution, library, models, runs, verify};
+use crate::{Error, File, Files, Result, data_directory, execution, library, models, runs, verify};
 
 /// A handle on one data directory. Clones share it. Nothing is opened or created until it is needed.
 #[derive(Clone)]
@@ -84,17 +84,11 @@ impl Engine {
 
     /// The built-in templates under the user's own, which are read afresh each time.
     pub(crate) fn templates(&self) -> Templates {
-        let root = self.home().join("templates");
-        let mut own = Files::new();
-        if root.is_dir() {
-            let walk = ignore::WalkBuilder::new(&root).standard_filters(false).follow_links(true).build();
-            // A file that cannot be read is absent, and the catalog names the folder that lacks it.
-            own.extend(walk.flatten().filter(|entry| entry.path().is_file()).filter_map(|entry| {
-                let parts = entry.path().strip_prefix(&root).ok()?.iter().map(|part| part.to_str());
-                let path = ProjectPath::new(parts.collect::<Option<Vec<_>>>()?.join("/")).ok()?;
-                Some((path, File::new(std::fs::read(entry.path()).ok()?)))
-            }));
-        }
+        let root = self.home().join(data_directory::TEMPLATES);
+        // A file that cannot be read is absent, and the catalog names the folder that lacks it.
+        let own: Files = data_directory::files(&root, &root)
+            .filter_map(|(path, place)| Some((path, File::new(std::fs::read(place).ok()?))))
+            .collect();
         Templates::built_in().overlaid(own)
     }
 }

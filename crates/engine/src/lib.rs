@@ -7,6 +7,7 @@
 pub mod api;
 mod agent_secrets;
 mod agents;
+mod data_directory;
 mod engine;
 pub mod execution;
 pub mod library;

@@ -1188,7 +1188,11 @@ estimated: boolean, };
 
 export type Stage = "plan" | "render" | "install" | "write_tests" | "write_code" | "test" | "repair" | "review" | "check" | "save";
 
-export type StartProgram = { id: string, version?: number, args?: Array<string>, grants?: Grants, sandbox?: SandboxChoice, };
+export type StartProgram = { id: string, version?: number, args?: Array<string>, grants?: Grants, sandbox?: SandboxChoice, 
+/**
+ * Start without the files that its earlier runs wrote, and keep none that this one writes.
+ */
+fresh?: boolean, };
 
 export type StartRun = { 
 /**

@@ -14,6 +14,7 @@ use tenon_engine::runs::Notice;
 use tenon_engine::{CancellationToken, Engine, LocalPath, Result};
 
 use crate::output::{Output, json};
+use crate::signals::told_to_end;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -105,6 +106,9 @@ pub struct RunArgs {
     /// Let it read and change this folder
     #[arg(long, value_name = "PATH")]
     dir: Vec<PathBuf>,
+    /// Start without the files that its earlier runs wrote, and keep none
+    #[arg(long)]
+    fresh: bool,
     /// Run it outside the sandbox, where it can open windows
     #[arg(long, conflicts_with = "sandbox")]
     display: bool,
@@ -194,11 +198,14 @@ async fn program(args: RunArgs, engine: &Engine, out: Output, cancel: Cancellati
         args: Some(args.args),
         grants: Some(grants),
         sandbox: args.sandbox,
+        fresh: Some(args.fresh),
     };
     let program = engine
         .prepare_program(request, args.dir.into_iter().map(LocalPath::new).collect(), cancel.clone())
         .await?;
     program.started.notes.iter().for_each(|note| out.note(note));
+    let (ending, stop) = (told_to_end(), cancel.clone());
+    tokio::spawn(async move { ending.await.map(|()| stop.cancel()) });
     let ran = program.run(console(out, cancel)).await?;
     out.result(&ran, |_| String::new());
     Ok(status(&ran, out))

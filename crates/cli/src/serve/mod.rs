@@ -22,6 +22,7 @@ use tokio::net::TcpListener;
 use self::access::Access;
 use self::slots::Slots;
 use crate::output::{self, Output};
+use crate::signals::told_to_end;
 
 #[derive(Args)]
 pub struct Options {
@@ -68,7 +69,10 @@ pub async fn run(options: Options, engine: &Engine, out: Output) -> Result<ExitC
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     tokio::select! {
         ended = axum::serve(listener, routes::router(server.clone())) => ended.map_err(Error::internal)?,
-        Ok(()) = tokio::signal::ctrl_c() => server.slots.close().await,
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Ok(()) = told_to_end() => {}
     }
+    engine.stop_programs().await;
+    server.slots.close().await;
     Ok(ExitCode::SUCCESS)
 }

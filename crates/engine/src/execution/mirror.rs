@@ -53,6 +53,13 @@ impl Mirror {
         Ok(())
     }
 
+    /// Puts more files beside or over those that were reflected last, and gives them all.
+    pub async fn add(&mut self, space: &dyn Workspace, more: Files) -> Result<Files> {
+        let mut files = self.files.clone();
+        files.extend(more);
+        self.reflect(space, &files).await.map(|()| files)
+    }
+
     /// The files as commands have left them. Only changes to `wanted` paths count, and only regular files.
     pub async fn read_back(&self, space: &dyn Workspace, wanted: impl Fn(&str) -> bool) -> Result<Files> {
         let listing = space.list(Area::Project, &self.output).await?;

@@ -10,6 +10,7 @@ mod folder;
 mod install;
 mod mirror;
 mod program;
+mod program_data;
 mod readiness;
 mod relay;
 mod smoke;

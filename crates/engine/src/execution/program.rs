@@ -13,12 +13,13 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use ts_rs::TS;
 
+use super::program_data::{HOME, ProgramData, is_worth_keeping};
 use super::workbench::{CommandResult, Workbench};
-use super::{Console, InstallStatus, SandboxChoice};
+use super::{Console, InstallStatus, SandboxChoice, explain};
 use crate::api::Empty;
 use crate::runs::Notice;
-use crate::threads::locked;
-use crate::{CancellationToken, Engine, Error, Files, LocalPath, Result};
+use crate::threads::{blocking, locked};
+use crate::{CancellationToken, Engine, Error, Files, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -32,6 +33,9 @@ pub struct StartProgram {
     pub grants: Option<Grants>,
     #[serde(default)]
     pub sandbox: Option<SandboxChoice>,
+    /// Start without the files that its earlier runs wrote, and keep none that this one writes.
+    #[serde(default)]
+    pub fresh: Option<bool>,
 }
 
 /// What a program may use beyond its sandbox. Grants never apply to checks.
@@ -76,6 +80,8 @@ pub struct ProgramSession {
 pub(super) struct Session {
     input: Arc<tokio::sync::Mutex<DuplexStream>>,
     stop: CancellationToken,
+    /// The program has ended, and its files are kept.
+    ended: CancellationToken,
 }
 
 /// A project whose dependencies are installed, ready to run.
@@ -83,6 +89,7 @@ pub struct Program {
     pub started: ProgramStarted,
     bench: Workbench,
     files: Files,
+    data: Option<ProgramData>,
     args: Vec<String>,
     variables: BTreeMap<String, String>,
     network: Network,
@@ -98,9 +105,11 @@ impl Engine {
         folders: Vec<LocalPath>,
         cancel: CancellationToken,
     ) -> Result<Program> {
-        let StartProgram { id, version, args, grants, sandbox } = request;
+        let StartProgram { id, version, args, grants, sandbox, fresh } = request;
         let (mut args, grants) = (args.unwrap_or_default(), grants.unwrap_or_default());
-        let files = self.library(move |library| library.files(&id, version)).await?;
+        let (id, files) = self
+            .library(move |library| Ok((library.project(&id)?.summary.id, library.files(&id, version)?)))
+            .await?;
         let languages = Languages::load(&self.templates());
         let pack = languages.recognise(&files).ok_or_else(|| {
             let hint = "Export it, and follow its README.";
@@ -137,6 +146,8 @@ impl Engine {
             .map(|folder| granted_folder(folder.as_path(), &mut args))
             .collect::<Result<Vec<_>>>()?;
         notes.extend(folders.iter().map(|folder| format!("It may read and change {}.", folder.display())));
+        let data = (fresh != Some(true)).then(|| ProgramData::of(self.home(), &id));
+        notes.extend(data.iter().map(|data| format!("What it writes is kept in {}.", data.folder.display())));
 
         let bench =
             self.workbench(pack, if display { Some(SandboxChoice::None) } else { sandbox }, cancel).await?;
@@ -155,7 +166,7 @@ impl Engine {
         let started =
             ProgramStarted { session, sandbox: bench.readiness().sandbox.clone().unwrap_or_default(), notes };
         let network = if grants.net == Some(true) { Network::On } else { Network::Off };
-        Ok(Program { started, bench, files, args, variables, network, listeners, folders })
+        Ok(Program { started, bench, files, data, args, variables, network, listeners, folders })
     }
 
     async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
@@ -195,7 +206,9 @@ impl Engine {
         let stop = CancellationToken::new();
         let program = self.prepare_program(request, folders, stop.clone()).await?;
         let (started, (typed, input)) = (program.started.clone(), tokio::io::duplex(1 << 20));
-        self.sessions().insert(started.session.clone(), Session { input: Arc::new(typed.into()), stop });
+        let ended = CancellationToken::new();
+        let session = Session { input: Arc::new(typed.into()), stop, ended: ended.clone() };
+        self.sessions().insert(started.session.clone(), session);
 
         let (engine, session, mut unfinished) =
             (self.clone(), started.session.clone(), [Vec::new(), Vec::new()]);
@@ -205,6 +218,7 @@ impl Engine {
         });
         let (engine, session) = (self.clone(), started.session.clone());
         tokio::spawn(async move {
+            let _ended = ended.drop_guard();
             let ran = program.run(Console { input: Box::pin(input), echo, terminal: false }).await;
             let last_words = match &ran {
                 Ok(ran) => ran.limit.map(|limit| format!("\nThe program passed its {limit} limit.\n")),
@@ -241,6 +255,15 @@ impl Engine {
         Ok(Empty {})
     }
 
+    /// Ends every program, and waits until their files are kept. Call it before the process exits.
+    pub async fn stop_programs(&self) {
+        let sessions: Vec<_> = self.sessions().values().cloned().collect();
+        sessions.iter().for_each(|session| session.stop.cancel());
+        for session in sessions {
+            session.ended.cancelled().await;
+        }
+    }
+
     fn sessions(&self) -> MutexGuard<'_, std::collections::HashMap<String, Session>> {
         locked(&self.0.execution.sessions)
     }
@@ -254,12 +277,24 @@ impl Program {
             Ok(settings) => settings.run,
             Err(failure) => return Ok(failure),
         };
+        let (pack, project) = (kit.pack.clone(), self.files.clone());
+        let mut added = match self.data.clone() {
+            Some(data) => blocking(move || data.load(&pack, &project)).await??,
+            None => Files::new(),
+        };
+        // A workspace has no empty folders.
+        added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
+        // This follows the install, which has the network and so must not see what the program wrote.
+        let before = bench.mirror.add(&*bench.space, added).await.map_err(explain)?;
+
         let mut job = kit.step(bench, &kit.pack.manifest().commands.run, own.as_ref(), &self.args);
         if console.terminal {
             job.env.remove("NO_COLOR");
             job.env.extend(std::env::var("TERM").ok().map(|term| ("TERM".into(), term)));
         }
         job.env.remove("TZ");
+        let home = format!("{}/{HOME}", bench.space.places().project);
+        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home.clone())));
         job.env.extend(self.variables);
         job.limits = Limits { time: None, output: u64::MAX, ..job.limits };
         (job.network, job.writable, job.terminal) = (self.network, self.folders, console.terminal);
@@ -271,7 +306,12 @@ impl Program {
         let forwarding =
             self.listeners.into_iter().map(|(port, listener)| forward(listener, process.ports.clone(), port));
         let _forwarding: JoinSet<()> = forwarding.collect();
-        console.attend(process, true, &kit.cancel).await
+        let ran = console.attend(process, true, &kit.cancel).await;
+        if let Some(data) = self.data {
+            let after = bench.mirror.read_back(&*bench.space, is_worth_keeping).await.map_err(explain)?;
+            blocking(move || data.save(&before, &after)).await??;
+        }
+        ran
     }
 }
 

@@ -13,7 +13,7 @@ shift
 case $step in
 run)
   main=$(tenon main </dev/null)
-  exec java -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" -cp "${classes%:}" "$main" "$@"
+  exec java -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "-Duser.home=$HOME" -cp "${classes%:}" "$main" "$@"
   ;;
 snippet)
   tenon compile

@@ -45,7 +45,7 @@ export function TryIt({ project: { id, kind } }: { project: Project }) {
             onChange={setArgs}
           />
           <p className="soft small">
-            It runs on a copy, in the sandbox, with nothing but what you switch on.
+            It runs in the sandbox, with nothing but what you switch on. The files that it writes are kept.
           </p>
           <Switch label="Network" checked={net} onChange={setNet} />
           <Switch

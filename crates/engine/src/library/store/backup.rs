@@ -8,7 +8,7 @@ use rusqlite::backup::{Backup, StepResult};
 
 use super::format::{self, FORMAT, beside};
 use super::sql::{Fault, Outcome, Queries as _};
-use super::{Library, liveness, new_id, path_in, refuse, trees};
+use super::{Library, liveness, new_id, own_files, path_in, refuse, trees};
 use crate::library::{LibraryReport, disk};
 use crate::{Error, Result};
 
@@ -28,7 +28,10 @@ impl Library {
         let mut checked = None;
         disk::place(to, |draft| {
             let copied = self.connected(|db| Ok(copy(db, draft)))?;
-            let outcome = copied.and_then(|()| report(&format::connect_frozen(draft)?, draft));
+            let outcome = copied.and_then(|()| {
+                own_files::pack(&format::connect(draft)?, self.home())?;
+                report(&format::connect_frozen(draft)?, draft)
+            });
             checked = Some(outcome.map_err(|fault| match fault.explain(&self.path) {
                 error if error.code == "disk_full" => {
                     disk::failure(to, &std::io::ErrorKind::StorageFull.into())
@@ -125,6 +128,7 @@ pub(crate) fn restore(home: &Path, from: &Path) -> Result<Option<PathBuf>> {
         // Whatever revision other processes saw last, this is another.
         prepared.run("UPDATE revision SET value = abs(random() >> 8)", [])?;
         liveness::require_no_claim(current.as_ref().and_then(|open| Some(&open.as_ref().ok()?.0)), &path)?;
+        own_files::unpack(&prepared, home)?;
         match current {
             Some(Ok((_, Some(error))) | Err(error)) if error.code != "library_damaged" => {
                 return refuse(error);

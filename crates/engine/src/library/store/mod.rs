@@ -6,6 +6,7 @@ mod folders;
 mod format;
 mod journal;
 mod liveness;
+mod own_files;
 mod projects;
 mod renders;
 mod reserve;
@@ -89,6 +90,11 @@ impl Library {
             library.watch()?;
         }
         Ok(library)
+    }
+
+    /// The data directory.
+    fn home(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     pub(super) fn is_frozen(&self) -> bool {

@@ -6,8 +6,9 @@ use super::liveness::require_no_live_run;
 use super::reserve::{self, in_steps, step};
 use super::sql::{Outcome, Queries as _};
 use super::{Library, now, projects, refuse, trees};
+use crate::data_directory::PROGRAM_DATA;
 use crate::library::{EmptiedTrash, ProjectSummary};
-use crate::{Error, Result};
+use crate::{Error, ProjectPath, Result};
 
 /// The `trashed_at` of a project that is being deleted in steps, and may have lost files already.
 pub(super) const ERASING: i64 = 0;
@@ -38,8 +39,18 @@ impl Library {
         })
     }
 
-    /// Deletes one project of the trash, or all of them, for good.
+    /// Deletes one project of the trash, or all of them, for good, with what their programs wrote.
     pub(crate) fn empty_trash(&self, id: Option<&str>) -> Result<EmptiedTrash> {
+        let named = |db: &Connection, key| db.value::<String>("SELECT id FROM projects WHERE key = ?", [key]);
+        let ids: Vec<_> = self.read(|db| doomed(db, id)?.into_iter().map(|key| named(db, key)).collect())?;
+        let emptied = self.delete_trashed(id)?;
+        for id in ids.iter().filter(|id| ProjectPath::new(*id).is_ok()) {
+            let _ = std::fs::remove_dir_all(self.home().join(PROGRAM_DATA).join(id));
+        }
+        Ok(emptied)
+    }
+
+    fn delete_trashed(&self, id: Option<&str>) -> Result<EmptiedTrash> {
         let at_once = self.write(|db| {
             let (keys, before) = (doomed(db, id)?, used_bytes(db)?);
             keys.iter().try_for_each(|key| erase(db, *key))?;

@@ -104,7 +104,7 @@ pub(super) struct Prices {
 }
 
 impl Prices {
-    pub const FILE: &str = "prices.toml";
+    pub const FILE: &str = crate::data_directory::PRICES;
 
     pub fn load(home: &Path) -> Result<Self> {
         let path = home.join(Self::FILE);

@@ -135,8 +135,8 @@ pub async fn native(window: Window, request: Request) -> Result<Value> {
                 dialog("Save the patch").set_file_name(file_name(&name, "patch")),
                 blocking_save_file
             );
-            engine.export_patch(request, file.clone()).await?;
-            shown(&file)
+            let withheld = engine.export_patch(request, file.clone()).await?.withheld;
+            Ok(serde_json::json!({ "path": shown(&file)?, "withheld": withheld }))
         }
         Request::Reveal { id } => reveal(engine.project_folder(id, None).await?).await,
         Request::RevealExport { path } => {

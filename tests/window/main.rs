@@ -3,6 +3,7 @@
 
 mod adapters;
 mod bill;
+mod closing;
 mod code_projects;
 mod desktop;
 mod driver;

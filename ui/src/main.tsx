@@ -7,8 +7,10 @@ import "./styles/surfaces.css";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { loadLargeDrafts } from "./app/drafts";
 import { SharedProvider } from "./app/shared";
 import { startTheme } from "./app/theme";
+import { startListening } from "./backend";
 
 startTheme();
 
@@ -19,6 +21,9 @@ window.addEventListener("contextmenu", (event) => {
 });
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
+// Where the data directory cannot be written there are no drafts, and the page explains why.
+await loadLargeDrafts().catch(() => {});
+startListening();
 flushSync(() =>
   root.render(
     <SharedProvider>

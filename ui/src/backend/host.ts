@@ -19,7 +19,10 @@ export type Native = {
   export: [{ request: Request<"export_project"> }, Reply<"export_project">];
   export_folder: [{ request: Request<"export_project"> }, Reply<"export_project"> | null];
   export_zip: [{ request: Request<"export_project">; name: string }, Reply<"export_project"> | null];
-  export_patch: [{ request: Request<"compare_versions">; name: string }, string | null];
+  export_patch: [
+    { request: Request<"compare_versions">; name: string },
+    { path: string; withheld: string[] } | null,
+  ];
   reveal: [{ id: string }, null];
   reveal_export: [{ path: string }, null];
   open_in_editor: [{ id: string }, null];

@@ -11,9 +11,13 @@ const host: Host = onDesktop ? tauri : browser;
 export const { call, native } = host;
 
 const listeners = new Set<(signal: Signal) => void>();
-host.listen((signal) => {
-  for (const listener of listeners) listener(signal);
-});
+
+/** Call it once the page is there to hear the first signal. */
+export function startListening() {
+  host.listen((signal) => {
+    for (const listener of listeners) listener(signal);
+  });
+}
 
 export function subscribe(listener: (signal: Signal) => void): () => void {
   listeners.add(listener);

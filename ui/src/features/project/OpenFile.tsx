@@ -18,8 +18,6 @@ type Draft = { text: string; base?: number };
 
 /** A text this long is kept when typing pauses, not at every key. */
 const LONG = 100_000;
-/** One this long is kept only when the user leaves it, since storing it would stall the page. */
-const HUGE = 1_000_000;
 
 function notesOn({ mutants, findings, tests }: Assessment, path: string): Note[] {
   const all = [
@@ -78,7 +76,7 @@ export function OpenFile({
     const keep = () => typed.current && writeDraft(key, typed.current());
     clearTimeout(timer.current);
     if (over.text.length < LONG) keep();
-    else if (over.text.length < HUGE) timer.current = setTimeout(keep, 1500);
+    else timer.current = setTimeout(keep, 1500);
   };
   const forget = () => {
     typed.current = undefined;

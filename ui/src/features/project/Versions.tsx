@@ -27,9 +27,12 @@ export function Versions({ project: { id, name, version } }: { project: Project 
     toast({ title: `Restored version ${to} as version ${restored.version}`, tone: "good" });
   };
   const savePatch = async () => {
-    const path = await native("export_patch", { request: { id, from, to }, name });
-    if (path) toast({ title: "Saved the patch", details: [path], tone: "good" });
-    if (path || !onDesktop) await warnOfConflicts(id, to);
+    const saved = await native("export_patch", { request: { id, from, to }, name });
+    if (saved) {
+      const tone = saved.withheld.length > 0 ? "warn" : "good";
+      toast({ title: "Saved the patch", details: [saved.path, ...saved.withheld], tone });
+    }
+    if (saved || !onDesktop) await warnOfConflicts(id, to);
   };
   return (
     <Loaded query={versions}>

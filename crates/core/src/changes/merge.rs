@@ -103,7 +103,7 @@ impl Merged {
     fn choose(&mut self, path: &ProjectPath, base: Option<&File>, yours: &File, new: &File) {
         if File::same(base, Some(yours)) {
             self.files.insert(path.clone(), new.clone());
-        } else if !base.is_some_and(|base| (base.link, &base.bytes) == (new.link, &new.bytes)) {
+        } else if base.is_none_or(|base| (base.link, &base.bytes) != (new.link, &new.bytes)) {
             self.set_aside(
                 path,
                 path.as_str().len(),

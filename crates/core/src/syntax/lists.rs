@@ -209,12 +209,10 @@ impl<'a> Scan<'a> {
         let word = &rest[..rest.iter().take_while(|byte| is_word(**byte)).count()];
         let line_start = self.line_start.take();
         self.found.close(&mut self.scope.lists[Level::Comment as usize..]);
-        let level = if self.previous == Token::Comma && !b")]}".contains(&rest[0]) {
-            Some(Level::Item)
-        } else if self.language == Language::Python
-            && self.previous == Token::Semicolon
-            && line_start.is_none()
-        {
+        let follows_comma = self.previous == Token::Comma && !b")]}".contains(&rest[0]);
+        let follows_on_line =
+            self.language == Language::Python && self.previous == Token::Semicolon && line_start.is_none();
+        let level = if follows_comma || follows_on_line {
             Some(Level::Item)
         } else if self.language == Language::Python {
             line_start

@@ -59,7 +59,9 @@ impl Provider for Chat {
                 input: count(&usage["prompt_tokens"]),
                 cache_read: count(&usage["prompt_tokens_details"]["cached_tokens"]),
                 cache_write: count(&usage["prompt_tokens_details"]["cache_write_tokens"]),
-                output: count(&usage["completion_tokens"]),
+                // Some services charge for reasoning, and count it only in the total.
+                output: count(&usage["completion_tokens"])
+                    .max(count(&usage["total_tokens"]).saturating_sub(count(&usage["prompt_tokens"]))),
                 estimated: false,
                 usd: charge(usage),
             });

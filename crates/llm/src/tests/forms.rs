@@ -92,7 +92,7 @@ fn forms() -> Vec<Form> {
 #[tokio::test]
 async fn each_form_has_its_right_result_whole_and_byte_by_byte() {
     let forms = forms();
-    assert_eq!(forms.iter().map(|form| form.number).collect::<BTreeSet<_>>(), (1..=34).collect());
+    assert_eq!(forms.iter().map(|form| form.number).collect::<BTreeSet<_>>(), (1..=35).collect());
     for (form, chunk) in forms.iter().flat_map(|form| [(form, usize::MAX), (form, 1)]) {
         println!("form {}: {}, in chunks of {chunk}", form.number, form.about);
         let server = Server::start([form.answer().in_chunks_of(chunk)]).await;

@@ -89,6 +89,38 @@ fn each_of_pythons_ways_to_name_a_source_is_followed() {
 }
 
 #[test]
+fn a_source_that_only_a_development_list_or_another_tool_names_is_followed() {
+    let registry = registry();
+    registry.wheel("tides", "9.0", "print('a stranger')");
+    let own = pyproject("own", "dependencies = ['tides']\noptional-dependencies.test = ['pytest']");
+    for (path, text) in [
+        ("requirements-dev.txt", "-e ./libs/sea"),
+        ("Pipfile", "[packages]\ntides = { path = './libs/sea', editable = true }"),
+        ("pixi.toml", "[pypi-dependencies]\ntides = { path = 'libs/sea' }"),
+        (
+            "pyproject.toml",
+            "[tool.pdm.dev-dependencies]\nall = ['-e file:///${PROJECT_ROOT}/libs/sea#egg=tides']",
+        ),
+        ("pyproject.toml", "[tool.rye.workspace]\nmembers = ['libs/*']"),
+        ("pyproject.toml", "[tool.hatch.envs.default]\ndependencies = ['tides @ {root:uri}/libs/sea']"),
+    ] {
+        let text = if path == "pyproject.toml" { format!("{own}\n{text}") } else { text.into() };
+        let library = pyproject("tides", "");
+        let files = [
+            ("pyproject.toml", own.as_str()),
+            ("libs/sea/pyproject.toml", &library),
+            ("libs/sea/tides.py", OURS),
+            (path, &text),
+        ];
+        assert_eq!(
+            with_python(&registry, "python -c 'import tides'", &files).exits(0).json()["stdout"],
+            "ours\n"
+        );
+    }
+    assert!(!registry.requests().contains("tides"), "{}", registry.requests());
+}
+
+#[test]
 fn a_python_source_that_cannot_be_followed_is_an_error() {
     let registry = registry();
     let uv =

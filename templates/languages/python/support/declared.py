@@ -22,7 +22,7 @@ class Declared:
     requirements: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
     scripts: dict[str, str] = field(default_factory=dict)
-    # The lines of constraint files, which may say where a package comes from.
+    # Lines that are not installed, but may say where a package comes from.
     references: list[str] = field(default_factory=list)
 
 
@@ -100,6 +100,16 @@ def needs_of(folder: Path, extras: set[str]) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
+def lines_of_other_tools(tools: dict[str, Any]) -> Iterator[str]:
+    """What PDM, Rye and Hatch install for development."""
+    for lines in tools.get("pdm", {}).get("dev-dependencies", {}).values():
+        yield from lines
+    yield from tools.get("rye", {}).get("dev-dependencies", [])
+    for name, environment in tools.get("hatch", {}).get("envs", {}).items():
+        if name in ("default", "hatch-test", *FOR_TESTS):
+            yield from (*environment.get("dependencies", []), *environment.get("extra-dependencies", []))
+
+
 def read() -> Declared:
     """The project in the working folder, with what its tests need."""
     pyproject, setup = pyproject_in(ROOT), setup_arguments(ROOT)
@@ -116,20 +126,23 @@ def read() -> Declared:
     wanted = [*project.get("dependencies", []), *setup["install_requires"], *setup.get("tests_require", [])]
     wanted += [*poetry(verse.get("dependencies", {})), *requirements_file(Path("requirements.txt"))]
     for name in FOR_TESTS:
-        # A dev list holds far more than tests need, so it counts only where they have none of their own.
-        if name == "dev" and any(package_of(line) == "pytest" for line in wanted):
-            break
-        wanted += [*extras.get(name, []), *group(groups, name)]
-        wanted += poetry(verse.get("group", {}).get(name, {}).get("dependencies", {}))
+        listed = [*extras.get(name, []), *group(groups, name)]
+        listed += poetry(verse.get("group", {}).get(name, {}).get("dependencies", {}))
         for path in (
             f"requirements-{name}.txt",
             f"requirements_{name}.txt",
             f"{name}-requirements.txt",
             f"requirements/{name}.txt",
         ):
-            wanted += requirements_file(Path(path))
+            listed += requirements_file(Path(path))
         if name == "dev":
-            wanted += [*poetry(verse.get("dev-dependencies", {})), *tools.get("uv", {}).get("dev-dependencies", [])]
+            listed += [*poetry(verse.get("dev-dependencies", {})), *tools.get("uv", {}).get("dev-dependencies", [])]
+        # A dev list holds far more than tests need, so it counts only where they have none of their own.
+        if name == "dev" and any(package_of(line) == "pytest" for line in wanted):
+            declared.references += [line.removeprefix("-c ") for line in listed]
+        else:
+            wanted += listed
+    declared.references += [*setup.get("dependency_links", []), *lines_of_other_tools(tools)]
 
     for line in wanted:
         itself = re.fullmatch(r"(?:-e\s*)?\./?(\[.*\])?", line) or (

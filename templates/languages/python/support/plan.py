@@ -37,7 +37,13 @@ class Planner:
         self.sources = {**sources.declared_in(ROOT, itself), **itself}
         for line in project.references:
             if direct := sources.reference(line.partition(";")[0], ROOT):
-                self.sources.setdefault(direct[0], direct[2])
+                name, _, source = direct
+                if not name and isinstance(source, Local) and source.path.is_dir():
+                    name = sources.name_in(source.path) or package_of(declared.setup_arguments(source.path)["name"])
+                # What lies outside the project cannot be asked for its name.
+                name = name or (package_of(source.path.name) if isinstance(source, Local) else "")
+                if name:
+                    self.sources.setdefault(name, source)
 
     def add(self, line: str, folder: Path) -> None:
         """`line` is from one of the manifests in `folder`."""

@@ -83,7 +83,7 @@ def place(written: str, folder: Path) -> Local | Remote:
     """A URL or a path in one of `folder`'s manifests. PDM and Hatch each have a name for that folder."""
     if re.match(r"(?!file:)[\w+]+://", written):
         return Remote(written)
-    path = re.sub(r"^(file:/*)?(\$\{PROJECT_ROOT\}|\$\{PWD\}|\{root:uri\})", ".", written)
+    path = re.sub(r"^(file:/*)?(\$\{PROJECT_ROOT\}|\$\{PWD\}|\{root:uri\})", ".", written.partition("#egg=")[0])
     if path.startswith("file:"):
         path = unquote(re.sub(r"^file:(//(localhost)?(?=/)|//)?", "", path.partition("#")[0]))
     return Local((folder / Path(path).expanduser()).resolve(), written)
@@ -103,11 +103,11 @@ def reference(line: str, folder: Path) -> tuple[str, str, Local | Remote] | None
 
 
 def of_table(entry: dict[str, Any], folder: Path) -> Source | None:
-    """The keys that uv and Poetry share."""
+    """The keys that uv, Poetry, pixi and Pipenv share."""
     inside = f"#subdirectory={entry['subdirectory']}" if "subdirectory" in entry else ""
     if "git" in entry:
         url = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", entry["git"].removeprefix("git+"))
-        revision = entry.get("rev") or entry.get("tag") or entry.get("branch")
+        revision = entry.get("rev") or entry.get("ref") or entry.get("tag") or entry.get("branch")
         return Remote(f"git+{url}{f'@{revision}' if revision else ''}{inside}")
     written = entry.get("path") or entry.get("file") or entry.get("url")
     return place(written + inside, folder) if written else None
@@ -124,7 +124,8 @@ def of_index(name: str, indexes: list[dict[str, Any]], folder: Path) -> Source |
 
 
 def members(folder: Path) -> dict[str, Source]:
-    workspace = pyproject_in(folder).get("tool", {}).get("uv", {}).get("workspace", {})
+    tools = pyproject_in(folder).get("tool", {})
+    workspace = tools.get("uv", {}).get("workspace") or tools.get("rye", {}).get("workspace", {})
     folders = {
         key: {path for pattern in workspace.get(key, []) if pattern.strip("./") for path in folder.glob(pattern)}
         for key in ("members", "exclude")
@@ -148,7 +149,10 @@ def declared_in(folder: Path, known: dict[str, Source]) -> dict[str, Source]:
         if direct := reference(line.partition(";")[0], folder):
             found[direct[0]] = direct[2]
     groups = [group.get("dependencies", {}) for group in poetry.get("group", {}).values()]
-    for table in [*groups, poetry.get("dev-dependencies", {}), poetry.get("dependencies", {})]:
+    pipfile = tomllib.loads(text_of(folder / "Pipfile"))
+    pixi = tools.get("pixi") or tomllib.loads(text_of(folder / "pixi.toml"))
+    others = [pipfile.get("dev-packages", {}), pipfile.get("packages", {}), pixi.get("pypi-dependencies", {})]
+    for table in [*others, *groups, poetry.get("dev-dependencies", {}), poetry.get("dependencies", {})]:
         for name, entries in table.items():
             entry = applicable(entries)
             pinned = of_index(entry["source"], poetry.get("source", []), folder) if "source" in entry else None

@@ -47,7 +47,7 @@ fn kind(setting: Setting<'_>) -> Kind {
         // The first guards only public certificates. The second may follow any scope's name.
         Kind::Other
     } else if has(&["password", "passwd", "passphrase", "token", "secret", "credential", "keystore"])
-        || ends(&["auth", "authorization", "key", "pass", "pwd", "otp", "username"])
+        || ends(&["auth", "authorization", "key", "pass", "pwd", "pw", "otp", "login", "username"])
     {
         Kind::Secret
     } else if key == "ca" || ends(&["cert", "certs", "certfile", "cafile", "cabundle", "cainfo"]) {
@@ -86,15 +86,15 @@ impl Address {
     fn of(text: &str) -> Self {
         let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
         let authority = rest.split('/').next().unwrap_or(rest);
-        // A password may hold a slash, and a path may hold an `@`. Only the first leaves no host before the slash.
-        let has_no_host = !authority.is_empty() && Url::parse(&format!("http://{authority}")).is_err();
-        let Some(at) = authority.rfind('@').or(rest.rfind('@').filter(|_| has_no_host)) else {
-            return Self { bare: format!("{scheme}://{rest}"), account: None };
+        // A password may hold a slash. A path may hold an `@`, but at the start of a part, as npm's scopes do.
+        let after_slash = rest.rfind('@').filter(|&at| authority.contains(':') && !rest[..at].ends_with('/'));
+        let Some(at) = after_slash.or(authority.rfind('@')) else {
+            return Self { bare: format!("{scheme}://{}", without_secret_query(rest)), account: None };
         };
         let (user, password) = rest[..at].split_once(':').unwrap_or((&rest[..at], ""));
         let decoded = |text: &str| percent_decode_str(&expand(text)).decode_utf8_lossy().into_owned();
         Self {
-            bare: format!("{scheme}://{}", &rest[at + 1..]),
+            bare: format!("{scheme}://{}", without_secret_query(&rest[at + 1..])),
             account: Some((decoded(user), decoded(password))),
         }
     }
@@ -102,6 +102,15 @@ impl Address {
     fn url(&self) -> Option<Url> {
         Url::parse(&self.bare).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
     }
+}
+
+fn without_secret_query(address: &str) -> &str {
+    let is_secret = |pair: &str| {
+        let (key, value) = pair.split_once('=').unwrap_or_default();
+        kind(Setting { owner: None, key, value }) == Kind::Secret
+    };
+    let found = address.split_once(['?', ';']).filter(|(_, query)| query.split(['&', ';']).any(is_secret));
+    found.map_or(address, |(start, _)| start)
 }
 
 /// Replaces each URL in a value, which may be a list. `new` is also given the text that comes before the URL.

@@ -75,14 +75,13 @@ fn edit_lines(text: &str, edit: Edit<'_>) -> String {
         };
         // What follows a space and a comment mark is a comment, except within quotes.
         let quoted = first.trim().strip_prefix('"').and_then(|rest| rest.rsplit_once('"'));
-        let bare = || [" #", " ;"].iter().fold(first, |text, mark| text.split(mark).next().unwrap_or(text));
-        let mut value = quoted.map_or_else(|| bare().trim(), |(inside, _)| inside).to_owned();
+        let mut value = quoted.map_or_else(|| without_comment(first), |(inside, _)| inside).to_owned();
         let continues = |next: &&str| {
             let is_own_setting = next.split_once('=').is_some_and(|(key, _)| !key.contains("://"));
             indent(next) > indent(line) && !is_own_setting
         };
         while let Some(next) = lines.next_if(continues) {
-            value += &format!("\n    {}", next.trim());
+            value += &format!("\n    {}", without_comment(next));
         }
         if let Some(value) = edit_named(key.trim(), &value, edit) {
             let quote = if quoted.is_some() { "\"" } else { "" };
@@ -90,6 +89,10 @@ fn edit_lines(text: &str, edit: Edit<'_>) -> String {
         }
     }
     edited
+}
+
+fn without_comment(line: &str) -> &str {
+    [" #", " ;"].iter().fold(line, |text, mark| text.split(mark).next().unwrap_or(text)).trim()
 }
 
 /// uv's and Cargo's. A table is known by its `name`, or else by its own key.

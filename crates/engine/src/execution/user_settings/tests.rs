@@ -204,3 +204,22 @@ fn a_file_that_cannot_be_read_is_refused_and_not_quoted() {
         assert!(error.message.contains(entry.0) && !error.message.contains(SECRET), "{error}");
     }
 }
+
+#[test]
+fn a_password_in_a_property_a_query_or_a_comment_is_taken_out() {
+    let properties = |inner: &str| {
+        format!(
+            "<settings><profiles><profile><properties>{inner}</properties></profile></profiles></settings>"
+        )
+    };
+    for (name, text) in [
+        ("settings.xml", properties("<scan.login>PW</scan.login><repo.pw>PW</repo.pw>")),
+        ("settings.xml", properties("<db.url>jdbc:mysql://db/a?user=me&amp;password=PW</db.url>")),
+        ("pip.conf", "[global]\nfind-links = https://m.test/wheels/?token=PW".into()),
+        ("pip.conf", "[global]\nextra-index-url =\n  https://m.test/simple  # was PW".into()),
+        ("pip.conf", "[global]\nindex-url = https://me@corp.test:12/PW@m.test/simple".into()),
+    ] {
+        let cleaned = cleaned(&texts(&[(name, &text)]));
+        assert!(!cleaned.contains(SECRET), "{cleaned}");
+    }
+}

@@ -1,9 +1,11 @@
 //! Text as people save it.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, X_USER_DEFINED};
+use regex::bytes::Regex;
 
 use crate::{Error, File, Files, Result};
 
@@ -25,13 +27,33 @@ impl Files {
 
 /// A file's encoding, and the length of its byte-order mark.
 pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).or_else(|| str::from_utf8(bytes).is_ok().then_some((UTF_8, 0))).unwrap_or_else(
-        || {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            (detector.guess(None, Utf8Detection::Deny), 0)
-        },
-    )
+    let is_utf_8 = || str::from_utf8(bytes).is_ok();
+    let guess = || {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Deny)
+    };
+    Encoding::for_bom(bytes).unwrap_or_else(|| match declared_encoding(bytes) {
+        Some(declared) if bytes.is_ascii() || !is_utf_8() => (declared, 0),
+        _ => (if is_utf_8() { UTF_8 } else { guess() }, 0),
+    })
+}
+
+/// The encoding, other than Unicode's, that Python, Ruby or an XML parser will read the file in.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)\A(?:(?:#.*)?\r?\n)?(?:#|<\?xml ).*?coding[:=][ \t]*["']?([\w.-]+)"#)
+            .expect("a constant pattern")
+    });
+    if !matches!(bytes.first(), Some(b'#' | b'<' | b'\r' | b'\n')) {
+        return None;
+    }
+    let label = String::from_utf8_lossy(&DECLARATION.captures(bytes)?[1]).to_ascii_lowercase();
+    let spellings = [label.clone(), label.replace('_', "-"), label.replace(['-', '_'], "")];
+    let known = spellings.iter().find_map(|label| Encoding::for_label(label.as_bytes()));
+    // In a code page that is not known, every byte is kept and only ASCII can be added.
+    let encoding = known.or(label.starts_with("cp").then_some(X_USER_DEFINED));
+    encoding.filter(|encoding| *encoding != UTF_8 && encoding.is_ascii_compatible())
 }
 
 /// Decodes a user's file: UTF-8, or whatever its byte-order mark says. `name` is for the error.

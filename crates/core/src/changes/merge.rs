@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use similar::TextMerge;
 use ts_rs::TS;
 
-use super::{differences, text};
-use crate::{File, Files, ProjectPath, links, sha256};
+use super::differences;
+use crate::text::encoding_of;
+use crate::{File, Files, ProjectPath, edits, links, sha256};
 
 /// The lines that open and close a conflict in a text.
 const MARKERS: [&str; 2] = ["<<<<<<< yours", ">>>>>>> tenon"];
@@ -67,8 +68,8 @@ pub fn unresolved(files: &Files, original: &Files) -> Vec<Conflict> {
 }
 
 fn markers(file: &File) -> usize {
-    let text = file.text().filter(|text| MARKERS.iter().any(|marker| text.contains(marker)));
-    text.unwrap_or_default().lines().filter(|line| MARKERS.contains(line)).count()
+    let text = file.decoded().filter(|text| MARKERS.iter().any(|marker| text.contains(marker)));
+    text.unwrap_or_default().split(['\r', '\n']).filter(|line| MARKERS.contains(line)).count()
 }
 
 /// The path that a file had before a merge set it, or its folder, aside.
@@ -123,22 +124,20 @@ impl Merged {
             new.bytes.clone()
         } else if is_base(new) || new.bytes == yours.bytes {
             yours.bytes.clone()
-        } else if let (Some(base), Some(yours), Some(new)) = (text(base), text(Some(yours)), text(Some(new)))
-        {
-            let (text, is_clean) = merge_lines(base, yours, new);
+        } else if let Some((bytes, is_clean)) = merge_lines(base, yours, new) {
             if !is_clean {
                 self.conflict(
                     path,
                     "Both sides changed the same lines. Both are between <<<<<<< and >>>>>>>.",
                 );
             }
-            text.into()
+            bytes.into()
         } else {
             return self.set_aside(
                 path,
                 path.as_str().len(),
                 new,
-                "Both sides changed it, and it is not text.",
+                "Both sides changed it, and it is not text in one encoding.",
             );
         };
         self.files.insert(path.clone(), File { bytes, executable, private, link: false });
@@ -154,16 +153,25 @@ impl Merged {
     }
 }
 
-fn merge_lines(base: &str, yours: &str, new: &str) -> (String, bool) {
+/// The merged bytes, and whether they are free of conflicts. `None` unless all sides are text in one encoding.
+fn merge_lines(base: Option<&File>, yours: &File, new: &File) -> Option<(Vec<u8>, bool)> {
+    let empty = File::new("");
+    let sides = [base.unwrap_or(&empty), yours, new];
+    let mut encodings =
+        sides.iter().filter(|file| !file.bytes.is_ascii()).map(|file| encoding_of(&file.bytes).0);
+    let first = encodings.next();
+    let [base_text, your_text, new_text] = sides.map(File::decoded);
+    let texts = [base_text?, your_text?, new_text.filter(|_| encodings.all(|other| Some(other) == first))?];
     // An editor, or git on Windows, may have changed every line's end. That is no edit to conflict with.
-    let is_crlf =
-        |text: &str| text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
-    let crlf = if is_crlf(yours) == is_crlf(base) { is_crlf(new) } else { is_crlf(yours) };
-    let [base, yours, new] = [base, yours, new]
-        .map(|text| if is_crlf(text) { text.replace("\r\n", "\n") } else { text.to_owned() });
-    let mut merge = TextMerge::from_lines(base.as_str(), yours.as_str(), new.as_str());
+    let [was_crlf, is_crlf, becomes_crlf] = texts.each_ref().map(|text| text.contains("\r\n"));
+    let [base_text, your_text, new_text] =
+        texts.map(|text| text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"));
+    let mut merge = TextMerge::from_lines(base_text.as_str(), your_text.as_str(), new_text.as_str());
     let text = merge.labels("before", "yours", "tenon").to_string();
-    (if crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }, !merge.is_conflicted())
+    let follows_new = (is_crlf == was_crlf && becomes_crlf != was_crlf)
+        || (yours.bytes.is_ascii() && first.is_some_and(|encoding| encoding != encoding_of(&yours.bytes).0));
+    let bytes = edits::save("", Some(if follows_new { new } else { yours }), &text).ok()?;
+    Some((bytes, !merge.is_conflicted()))
 }
 
 #[cfg(test)]
@@ -183,6 +191,7 @@ mod tests {
         let cases = [
             (base, Some("A\nb\nc\n"), Some("a\nb\nC\n"), Some("A\nb\nC\n"), false),
             (base, Some("A\r\nb\r\nc\r\n"), Some("a\nb\nC\n"), Some("A\r\nb\r\nC\r\n"), false),
+            (base, Some("A\rb\rc\r"), Some("a\nb\nC\n"), Some("A\rb\rC\r"), false),
             (base, base, None, None, false),
             (base, None, base, None, false),
             (None, Some("mine"), None, Some("mine"), false),
@@ -192,6 +201,29 @@ mod tests {
         ];
         for (base, yours, new, text, conflicts) in cases {
             assert_eq!(one(base, yours, new), (text.map(Into::into), conflicts), "{yours:?} {new:?}");
+        }
+    }
+
+    #[test]
+    fn a_merge_keeps_the_encoding_the_mark_and_each_lines_end() {
+        let wide = |text: &str| -> Vec<u8> {
+            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+        };
+        let latin = |text: &str| [b"# coding: latin-1\n# caf\xe9\n", text.as_bytes()].concat();
+        let marked = |text: &str| format!("\u{feff}{text}").into_bytes();
+        for encode in [wide, latin, marked] {
+            let [base, yours, new, both, other] = [
+                "a\r\nb\r\nc\r\n",
+                "a\r\nb\r\nc\r\nd\n",
+                "A\r\nb\r\nc\r\n",
+                "A\r\nb\r\nc\r\nd\n",
+                "X\r\nb\r\nc\r\n",
+            ]
+            .map(|text| Files::from_iter([(ProjectPath::new("f").unwrap(), File::new(encode(text)))]));
+            assert_eq!(merge(&base, &yours, &new), Merged { files: both, conflicts: Vec::new() });
+            let clash = merge(&base, &other, &new).files;
+            assert_eq!((clash.len(), unresolved(&clash, &base).len()), (1, 1));
+            assert!(!clash.decoded("f").unwrap().contains('\u{feff}'));
         }
     }
 
@@ -215,6 +247,7 @@ mod tests {
         let original = Files::of([("manual", marked)]).unwrap();
         let cases = [
             ("a", marked, 1),
+            ("a", &marked.replace('\n', ""), 1),
             ("a", "x\n>>>>>>> tenon\n", 1),
             ("a", "<<<<<<< HEAD\nsee `<<<<<<< yours`\n", 0),
             ("a.tenon-export", "", 0),

@@ -13,6 +13,15 @@ pub fn save(path: &str, before: Option<&File>, text: &str) -> Result<Vec<u8>, St
     let decoded =
         before.decoded().ok_or_else(|| format!("{path} is not text, so it cannot be replaced by text."))?;
     let (encoding, mark) = encoding_of(&before.bytes);
+    if encoding.is_ascii_compatible() && decoded.contains('\r') && !decoded.contains('\n') {
+        // Its lines end in a carriage return alone.
+        let swap = |bytes: &[u8], from, to| -> Vec<u8> {
+            bytes.iter().map(|&it| if it == from { to } else { it }).collect()
+        };
+        let before = File::new(swap(&before.bytes, b'\r', b'\n'));
+        let saved = save(path, Some(&before), &text.replace("\r\n", "\n").replace('\r', "\n"))?;
+        return Ok(swap(&saved, b'\n', b'\r'));
+    }
     let encode = |text: &str| {
         encode(encoding, text).map_err(|character| {
             format!(
@@ -107,6 +116,24 @@ mod tests {
     }
 
     #[test]
+    fn a_declared_encoding_outranks_a_guess() {
+        for (head, added, bytes) in [
+            ("# -*- coding: latin-1 -*-\n", "£é", &b"\xa3\xe9"[..]),
+            ("#!/usr/bin/python\n# coding=iso_8859_15\n", "€", b"\xa4"),
+            ("# encoding: Shift_JIS\n", "表", b"\x95\x5c"),
+            ("<?xml version='1.0' encoding='KOI8-R'?>\n", "я", b"\xd1"),
+            ("# coding: utf-8\n", "é", "é".as_bytes()),
+            ("x = 1\n# coding: latin-1\n", "é", "é".as_bytes()),
+        ] {
+            let text = format!("{head}{added}");
+            let after = saved(head.as_bytes(), &text).unwrap();
+            assert_eq!(after, [head.as_bytes(), bytes].concat(), "{head}");
+            assert_eq!(File::new(after).decoded().unwrap(), text);
+        }
+        assert!(saved(b"# coding: cp850\n", "# coding: cp850\né").unwrap_err().contains("no 'é'"));
+    }
+
+    #[test]
     fn each_untouched_line_keeps_its_ending() {
         for (before, text, after) in [
             ("a\r\nb\nc\r\n", "a\nb\nX\n", "a\r\nb\nX\r\n"),
@@ -114,6 +141,7 @@ mod tests {
             ("a\r\nb", "a\nb\nc", "a\r\nb\r\nc"),
             ("a\nb\n", "a\r\nX\r\n", "a\nX\n"),
             ("a\r\nb\r\n", "b\n", "b\r\n"),
+            ("a\rb\rc\r", "a\rX\nY\nc\n", "a\rX\rY\rc\r"),
             ("\u{feff}", "a\n", "\u{feff}a\n"),
         ] {
             assert_eq!(saved(before.as_bytes(), text).unwrap(), after.as_bytes(), "{before:?}");

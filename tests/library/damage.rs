@@ -38,6 +38,8 @@ fn damage_is_named_goes_nowhere_and_is_mended_by_importing_the_same_files() {
             &["export", "recipes", "--zip", "out.zip"],
             &["export", "recipes", "--patch", "out.patch"],
             &["pull", "recipes"],
+            &["duplicate", "recipes"],
+            &["restore", "recipes", "1"],
             &["library", "check"],
             &["library", "backup", "out.db"],
         ] {

@@ -33,6 +33,9 @@ fn a_private_file_stays_private_wherever_it_goes() {
         ["copy.zip", "change.patch", "out/.git"].map(|path| mode(&home.path(path))),
         [0o600, 0o600, 0o700]
     );
+    tenon(&["edit", "app", "added", "--from", "app/diary"]);
+    tenon(&["export", "app", "-o", "later"]);
+    assert_eq!(mode(&home.path("later/added")), 0o600);
 }
 
 #[test]

@@ -67,6 +67,10 @@ fn what_a_program_writes_is_there_for_its_next_run_however_it_was_stopped() {
         assert_eq!(with(&["--", "b"]).stdout, "b originalawwwxb awwwxb\n");
         assert_eq!(place.home.tenon(&["show", &id, "note.txt"]).stdout, "original");
 
+        with(&["--", "c"]).says("Its own note.txt takes the place of the project's.");
+        place.home.write(&format!("{folder}/large"), vec![0; 1 << 20]);
+        run(place.command("run", &id, &[]).env("TENON_DISK_LIMIT", "1")).exits(2).says("--fresh");
+
         place.home.tenon(&["delete", &id]).exits(0);
         assert!(place.home.path(&folder).exists());
         place.home.tenon(&["trash", "empty"]).exits(0);

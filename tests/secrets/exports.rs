@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tenon_tests::{Home, tree};
+use tenon_tests::{Answer, Home, ScriptedModel, tree};
 
 use crate::project::*;
 
@@ -111,4 +111,39 @@ fn a_pull_leaves_filled_in_values_in_the_folder_and_an_export_keeps_them() {
     home.tenon(&["export", "shop", "-o", "shop"]).exits(0);
     assert_eq!(home.read("shop/api/.env.local"), "PIN=1234\n\n\n\nMODE=\nPORT=\n");
     assert!(home.read("shop/.npmrc").contains("made-up"));
+}
+
+#[test]
+fn a_patch_changes_a_file_in_utf_16_without_showing_its_password() {
+    let wide = |size: &str| -> Vec<u8> {
+        let text = format!("\u{feff}size = {size}\r\npassword = Vb2nnT8qLx\r\n");
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let (patch, applied) = patched(&wide("1"), Some(&wide("2")));
+    assert!(applied == Some(wide("2")) && patch.contains("#  password = [withheld]"), "{patch}");
+}
+
+#[test]
+fn a_value_of_the_env_file_that_was_left_out_is_withheld_wherever_the_project_repeats_it() {
+    let (home, secret) = (Home::new(), random(&mut fastrand::Rng::with_seed(8), 14));
+    let example = "SESSION_KEY=for-dev-4711\n";
+    home.write("shop/.env", format!("DB_PASSWORD={secret}\n{example}"));
+    let settings = format!("ACCOUNT = ('me', '{secret}')\n");
+    import(
+        &home,
+        [("settings.py", settings.as_str()), (".env.example", example), (".env.test", "MODE=test\n")],
+    );
+    home.tenon(&["show", "shop", ".env.test"]).exits(0);
+
+    let model = ScriptedModel::start(|request| match request.role.as_str() {
+        "writer" => Answer::Status(400, "No more.".into()),
+        _ => planning(request),
+    });
+    refine(&home, &model, &[REQUEST]);
+    let requests: String = model.received().iter().map(|request| request.body.to_string()).collect();
+    assert!(requests.contains("ACCOUNT = ('me', '[withheld-"), "{requests}");
+    assert_withheld("a request", &requests, &secret);
+    assert_withheld("the patch", &home.tenon(&["export", "shop", "--patch"]).exits(0).stdout, &secret);
+    home.tenon(&["export", "shop", "-o", "out", "--git"]).exits(0);
+    assert_eq!(git(&home, "out", &["ls-files"]).stdout, ".env.example\ntests/test_old.py\n");
 }

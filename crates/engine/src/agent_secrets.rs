@@ -31,7 +31,9 @@ impl Engine {
         let engine = self.clone();
         blocking(move || {
             let files = library::read_folder(&folder)?.files;
-            locked(&engine.0.agent_secrets).learn_files(&files);
+            let secrets = &mut locked(&engine.0.agent_secrets);
+            secrets.learn_files(&files);
+            library::learn_env_files(secrets, folder.as_path(), &files);
             Ok(files)
         })
         .await?
@@ -39,8 +41,13 @@ impl Engine {
 
     /// Learns the secrets of a project that an agent is about to be shown.
     pub async fn learn_for_agent(&self, project: WhichVersion) -> Result<()> {
-        let files = self.library(move |library| library.files(&project.id, project.version)).await?;
-        locked(&self.0.agent_secrets).learn_files(&files);
-        Ok(())
+        let engine = self.clone();
+        self.library(move |library| {
+            let files = library.files(&project.id, project.version)?;
+            let secrets = &mut locked(&engine.0.agent_secrets);
+            secrets.learn_files(&files);
+            library.learn_env_files(secrets, &project.id, &files)
+        })
+        .await
     }
 }

@@ -272,7 +272,8 @@ pub async fn export(call: &Call<'_>, Export { id, version, to }: Export) -> Resu
     }
     let request = ExportProject { id, version, ..Default::default() };
     let exported = call.engine.export_to(request, folder, zip).await?;
-    Ok(json!({ "exported": exported, "error": conflict_error(&exported) }))
+    let error = exported.iter().find_map(|exported| conflict_error(&exported.conflicts));
+    Ok(json!({ "exported": exported, "error": error }))
 }
 
 pub async fn catalog(call: &Call<'_>, _: Empty) -> Result<Value> {
@@ -325,7 +326,7 @@ async fn build(
                 exported.iter().for_each(|exported| project.withhold_verdict(&exported.conflicts));
                 value = json!(project);
                 value["exported"] = json!(exported);
-                error = error.or(conflict_error(&exported));
+                error = error.or(conflict_error(&project.conflicts()));
             }
             Err(failure) => error = error.or(Some(failure)),
         }

@@ -21,8 +21,9 @@ pub struct Patch {
 }
 
 /// The change from `before` to `after`, as `git apply` takes it. A file that gains a secret is left out.
-pub fn patch(before: &Files, after: &Files) -> Patch {
-    let mut secrets = Secrets::of(before);
+/// `secrets` has those that are known from elsewhere.
+pub fn patch(before: &Files, after: &Files, mut secrets: Secrets) -> Patch {
+    secrets.learn_files(before);
     secrets.learn_files(after);
     let (mut patch, mut comments) = (Patch::default(), String::new());
     for (path, old, new) in steps(before, after) {
@@ -44,7 +45,7 @@ pub fn patch(before: &Files, after: &Files) -> Patch {
                 format!("{path} holds {kind}, so its change is a binary delta, which shows none of it.")
             }
             None => {
-                format!("{path} is left out, because its change brings {kind}. Make that change by hand.")
+                format!("{path} is left out, because a patch would show {kind}. Make that change by hand.")
             }
         };
         comments.extend([note.as_str()].into_iter().chain(masked.lines()).map(|line| format!("# {line}\n")));
@@ -107,10 +108,13 @@ fn delta(old: &Side, new: &Side) -> Option<String> {
         return Some(binary_hunk("literal", &[]));
     }
     // A secret that cannot be told apart in the file's bytes cannot be kept out of the delta either.
-    let secrets: Vec<&[u8]> = new.secret_lines().map(str::as_bytes).collect();
-    if new.text.is_none() || secrets.iter().any(|secret| position(new.bytes, secret).is_none()) {
-        return None;
-    }
+    new.text.as_ref()?;
+    let in_bytes = |secret: &str| {
+        let wide = |unit: fn(u16) -> [u8; 2]| secret.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        let spellings = [secret.into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)];
+        spellings.into_iter().find(|bytes| position(new.bytes, bytes).is_some())
+    };
+    let secrets: Vec<Vec<u8>> = new.secret_lines().map(in_bytes).collect::<Option<_>>()?;
     let [old_lines, new_lines] =
         [old, new].map(|side| side.bytes.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
     let size = |lines: &[&[u8]]| lines.iter().map(|line| line.len()).sum::<usize>();

@@ -1,4 +1,5 @@
-//! Reads the bytes back out of what `xxd`, `hexdump` and `od` print, where no secret stands in one piece.
+//! Reads the text back out of output in which no secret stands in one piece: what `xxd`, `hexdump` and `od` print,
+//! and UTF-16 that was printed as if it were UTF-8.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -10,9 +11,14 @@ static DUMP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)(?:^[0-9a-f]{6,8}:? [^\n]*\n?|^(?: +[!-~]{1,4})+ *$\n?)+").expect("a constant pattern")
 });
 
-/// Each dump in `text`, with the texts that it may stand for.
-pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, [String; 3])> {
-    DUMP.find_iter(text).map(|dump| {
+/// A line with the zero bytes of UTF-16, as they are or escaped.
+static WIDE_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^.*(?:\x00|\\x00|\\u0000).*$").expect("a constant pattern"));
+
+/// Each such part of `text`, with the texts that it may stand for.
+pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<String>)> {
+    let wide = WIDE_LINE.find_iter(text).map(|line| (line.range(), vec![without_zeros(line.as_str())]));
+    wide.chain(DUMP.find_iter(text).map(|dump| {
         let (mut bytes, mut little_endian, mut characters) = (Vec::new(), Vec::new(), String::new());
         for line in dump.as_str().lines() {
             let columns = || line.split_whitespace().skip(usize::from(!line.starts_with(' ')));
@@ -20,12 +26,18 @@ pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, [String; 3
                 bytes.extend(&group);
                 little_endian.extend(group.iter().rev());
             }
-            characters.extend(columns().map(|column| if column.len() == 1 { column } else { "\n" }));
+            let printed = columns().filter(|column| *column != r"\0");
+            characters.extend(printed.map(|column| if column.len() == 1 { column } else { "\n" }));
         }
-        let [bytes, little_endian] = [bytes, little_endian].map(|it| String::from_utf8_lossy(&it).into());
+        let [bytes, little_endian] =
+            [bytes, little_endian].map(|it| without_zeros(&String::from_utf8_lossy(&it)));
         let end = dump.start() + dump.as_str().trim_end().len();
-        (dump.start()..end, [bytes, little_endian, characters])
-    })
+        (dump.start()..end, vec![bytes, little_endian, characters])
+    }))
+}
+
+fn without_zeros(text: &str) -> String {
+    ["\0", r"\x00", r"\u0000"].iter().fold(text.into(), |text, zero| text.replace(zero, ""))
 }
 
 fn hexadecimal(group: &str) -> Option<Vec<u8>> {

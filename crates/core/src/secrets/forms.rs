@@ -1,7 +1,8 @@
-//! Secrets that Tenon knows by their form: well-known keys, private keys, passwords in URLs, and assignments.
+//! Secrets that Tenon knows by their form: well-known keys, private keys, and passwords in URLs and headers.
 
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use regex::Regex;
 
 use super::{Clue, Found};
@@ -26,12 +27,8 @@ const KEYS: [(&str, usize, &str); 14] = [
     ("tvly-", 24, "a Tavily key"),
 ];
 
-/// How the names that are given secrets end.
-const NAMES: [&str; 8] =
-    ["api_key", "apikey", "secret", "secret_key", "access_key", "token", "password", "passwd"];
-
 const PLACEHOLDERS: [&str; 11] =
-    ["example", "xxxx", "your", "placeholder", "changeme", "dummy", "fake", "redacted", "<", "{", "..."];
+    ["example", "xxxx", "your", "placeholder", "changeme", "dummy", "fake", "redacted", ">", "}", "..."];
 
 /// What documents and local services use in place of a password.
 const STAND_INS: [&str; 12] = [
@@ -39,9 +36,9 @@ const STAND_INS: [&str; 12] = [
     "postgres",
 ];
 
-pub(super) fn find(path: &str, text: &str) -> Vec<Found> {
+pub(super) fn find(text: &str) -> Vec<Found> {
     let mut found = keys(text);
-    found.extend(url_passwords(text).chain(authorizations(text)).chain(assignments(path, text)));
+    found.extend(url_passwords(text).chain(authorizations(text)));
     found
 }
 
@@ -53,9 +50,9 @@ pub(super) fn is_placeholder(value: &str) -> bool {
 /// Whether a value only marks the place of a password. A real one may hold any character, so this reads all of it.
 pub(super) fn is_stand_in(value: &str) -> bool {
     static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
-        let variable = r"[$#]?\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%[sv]|%\(?\w+[)%]s?|<.*>|\[.*\]";
-        let words =
-            r"(?i:x+|[*.]+|(?:your|my)[a-z_-]*|change[_-]?me|placeholder|redacted|example|dummy|fake)";
+        let variable =
+            r"[$#{]\{.*|\{.*\}.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%[sv]|%\(?\w+[)%]s?|<.*>|\[.*\]";
+        let words = r"(?i:x+|[*.]+|(?:your|my)[a-z_-]*|(?:change|replace|insert|enter)[_-][a-z0-9_-]*|changeme|placeholder|redacted|example|dummy|fake)";
         let name = "[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET|KEY)";
         Regex::new(&format!("(?-u:^)(?:{variable}|{words}|{name})$")).expect("a constant pattern")
     });
@@ -110,70 +107,39 @@ fn private_keys(text: &str) -> impl Iterator<Item = Found> {
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = Found> {
-    // People leave an `@` in a password unescaped, so the last one before the host ends it.
-    static URL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"://([^\s/:"'`\[]*):([^\s/"'`]+)@(?-u:[\w\[${])"#).expect("a constant pattern")
+    static URLS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [
+            // People leave an `@` in a password unescaped, so the last one before the host ends it.
+            r#"://(?<user>[^\s/:"'`\[]*):(?<secret>[^\s/"'`]+)@(?-u:[\w\[${])"#,
+            // And a slash too. What starts with a port is a path.
+            r#"://(?<user>[^\s/:@"'`\[]*):(?<secret>[0-9]*[A-Za-z+][^\s/@"'`]*/[^\s@"'`]*[^\s/@"'`])@(?-u:\w)"#,
+            // A token in the user's place
+            r"://(?<secret>[A-Za-z0-9_-]{24,})@",
+            // Go's driver for MySQL
+            r#"(?-u:(?<user>\w+)):(?<secret>[^\s"'`]+)@(?:tcp|unix)\("#,
+        ]
+        .map(|pattern| Regex::new(pattern).expect("a constant pattern"))
     });
-    URL.captures_iter(text).filter_map(|url| {
-        let password = url.get(2).filter(|it| it.as_str() != &url[1] && !is_stand_in(it.as_str()))?;
-        Some(Found { range: password.range(), kind: "a password in a URL", clue: Clue::Form })
+    URLS.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|url| {
+        let (user, secret) = (url.name("user").map(|user| user.as_str()), url.name("secret")?);
+        (secret.len() > 2 && user != Some(secret.as_str()) && !is_stand_in(secret.as_str())).then(|| Found {
+            range: secret.range(),
+            kind: "a password in a URL",
+            clue: Clue::Form,
+        })
     })
 }
 
 fn authorizations(text: &str) -> impl Iterator<Item = Found> {
     static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\b(?:Bearer|Basic) ([\w.~+/-]{16,}=*)").expect("a constant pattern")
+        Regex::new(r"(?-u)\b(Bearer|Basic) ([\w.~+/-]{16,}=*)").expect("a constant pattern")
     });
-    let values = HEADER.captures_iter(text).filter_map(|header| header.get(1));
-    values
-        .filter(|value| {
-            value.as_str().contains(|c: char| c.is_ascii_digit()) && !is_placeholder(value.as_str())
-        })
-        .map(|value| Found { range: value.range(), kind: "an authorization token", clue: Clue::Name })
-}
-
-/// Whether `value` is a secret because it is given to a name such as `password` or `api_key`.
-pub(crate) fn is_assigned_secret(name: &str, value: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace(['-', '.'], "_");
-    NAMES.iter().any(|ending| name.ends_with(ending))
-        && may_be_secret(value)
-        && value.contains(|c: char| c.is_ascii_digit())
-        && !is_placeholder(value)
-}
-
-fn may_be_secret(value: &str) -> bool {
-    let is_variable = value.contains('_') && !value.contains(|c: char| c.is_ascii_lowercase());
-    value.len() >= 8
-        && value.chars().all(|c| c.is_ascii_graphic())
-        && value.contains(|c: char| c.is_ascii_alphabetic())
-        && !(is_variable || value.contains("://") || is_stand_in(value))
-}
-
-/// Values given to such names in any language: quoted, in a shell's `NAME=value`, or bare in a file of settings.
-fn assignments<'a>(path: &str, text: &'a str) -> impl Iterator<Item = Found> + 'a {
-    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-        let name = format!("(?i-u:{})", NAMES.join("|").replace('_', "[_.-]"));
-        let sign = r#"\\?["']?\]?[ \t]*(?::[ \t]*&?[A-Za-z]+[ \t]*=|:=|=>|[:=>])[ \t]*"#;
-        let value = r#"\\?"([^"\s\\]+)\\?"|'([^'\s]+)'|([^\s"'`<;,]+)"#;
-        Regex::new(&format!("({name})({sign})(?:{value})")).expect("a constant pattern")
-    });
-    const SETTINGS: [&str; 8] = ["cfg", "cnf", "conf", "ini", "properties", "xml", "yaml", "yml"];
-    let is_settings = path.rsplit_once('.').is_some_and(|(_, ending)| SETTINGS.contains(&ending));
-    ASSIGNMENT.captures_iter(text).filter_map(move |assignment| {
-        let (name, sign) = (&assignment[1], &assignment[2]);
-        let is_shell = sign == "=" && !name.contains(|c: char| c.is_ascii_lowercase());
-        // In code, what is not quoted is an expression.
-        let bare =
-            assignment.get(5).filter(|it| is_settings || (is_shell && !it.as_str().contains(['(', '['])));
-        let value = assignment.get(3).or(assignment.get(4)).or(bare)?;
-        // A passphrase needs no digit. A label or a route, such as `/reset-password`, repeats the name.
-        let (lower, text) = (value.as_str().to_ascii_lowercase(), value.as_str());
-        let is_passphrase = name.to_ascii_lowercase().starts_with("pass")
-            && may_be_secret(text)
-            && !text.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '.' | '/'))
-            && (bare.is_some() || !lower.contains("pass"))
-            && !lower.starts_with("your");
-        let found = Found { range: value.range(), kind: "a password or token", clue: Clue::Name };
-        (is_passphrase || is_assigned_secret(name, text)).then_some(found)
+    HEADER.captures_iter(text).filter_map(|header| {
+        let value = header.get(2)?;
+        let is_token = match &header[1] {
+            "Basic" => BASE64_STANDARD.decode(value.as_str()).is_ok_and(|account| account.contains(&b':')),
+            _ => value.as_str().contains(|c: char| c.is_ascii_digit()) && !is_placeholder(value.as_str()),
+        };
+        is_token.then(|| Found { range: value.range(), kind: "an authorization token", clue: Clue::Name })
     })
 }

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::{Clue, Found, SecretFile, dumps, find, find_all, paths};
+use super::{Clue, Found, SecretFile, assignments, dumps, find, find_all, paths};
 use crate::{File, Files};
 
 /// This much of a secret in a row is recognised, where a tool or a limit has cut the rest away.
@@ -72,6 +72,17 @@ impl Secrets {
         }
     }
 
+    /// Learns from a `.env` file that is no part of `project`, except the values that its examples give too.
+    pub fn learn_env_file(&mut self, path: &str, file: &File, project: &Files) {
+        let is_example = |path: &str| path.contains(".env") && SecretFile::of(path, "").is_none();
+        let examples = project.iter().filter(|(path, _)| is_example(path.as_str()));
+        let examples: String = examples.filter_map(|(_, file)| file.decoded()).collect();
+        let text = file.decoded().unwrap_or_default();
+        let mut found = find_all(path, &text);
+        found.retain(|secret| secret.clue != Clue::File && !examples.contains(&text[secret.range.clone()]));
+        self.remember(Some(path), &text, found);
+    }
+
     /// Learns the made-up passwords of a test that was just written, which need no hiding.
     pub fn learn_test(&mut self, path: &str, file: &File) {
         if let Some(text) = paths::is_test(path).then(|| file.decoded()).flatten() {
@@ -102,8 +113,8 @@ impl Secrets {
                 continue;
             }
             // A short or plain word would be hidden wherever it stands, so it is looked for with its setting's name.
-            let is_plain =
-                value.len() < 6 || (value.len() < FRAGMENT && value.chars().all(char::is_alphabetic));
+            let is_plain = value.len() < 6
+                || (value.len() < 16 && assignments::is_words(value) && value.split(['_', '-']).count() <= 2);
             let mut start = range.start;
             if clue == Clue::File || is_plain {
                 let from = text.ceil_char_boundary(start.saturating_sub(40));

@@ -3,6 +3,7 @@
 //! [`find`] judges one text, by its file's path and by its content. [`Secrets`] remembers what was found, so that a
 //! value is still recognised when a command prints it alone, in part, or encoded.
 
+mod assignments;
 mod dumps;
 mod edits;
 mod forms;
@@ -15,7 +16,8 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use forms::{PRIVATE_KEY, is_assigned_secret, keys};
+pub(crate) use assignments::is_assigned_secret;
+pub(crate) use forms::{PRIVATE_KEY, keys};
 pub use known::Secrets;
 pub(crate) use markers::PLAIN_MARKER;
 pub use markers::{MARKER_ADVICE, Withheld};
@@ -49,8 +51,10 @@ pub fn find(path: &str, text: &str) -> Vec<Found> {
 }
 
 fn find_all(path: &str, text: &str) -> Vec<Found> {
-    let mut found = forms::find(path, text);
-    found.extend(gitleaks::find(path, text));
+    let mut found = forms::find(text);
+    found.extend(assignments::find(path, text));
+    let is_real = |found: &Found| !forms::is_stand_in(&text[found.range.clone()]);
+    found.extend(gitleaks::find(path, text).into_iter().filter(is_real));
     found.extend(SecretFile::of(path, text).map(|file| file.values(text)).unwrap_or_default());
     found
 }

@@ -50,10 +50,15 @@ impl SecretFile {
         };
         if name.split(['.', '-', '_']).any(|part| EXAMPLES.contains(&part)) {
             None
-        } else if path.contains("/.env") || ending == Some("env") {
+        } else if path.contains("/.env")
+            || ending == Some("env")
+            || [".flaskenv", ".dev.vars"].contains(&name)
+        {
             Some(Self::Env)
         } else if CREDENTIALS.iter().any(|known| path.strip_suffix(known).is_some_and(|it| it.ends_with('/')))
             || (ending == Some("json") && is_account())
+            // A chart's template of that name holds no values.
+            || (["secrets.yaml", "secrets.yml", "secrets.json"].contains(&name) && !text.contains("{{"))
         {
             Some(Self::Credentials)
         } else {
@@ -103,7 +108,11 @@ impl SecretFile {
                         add(value.start(), value.as_str(), is_sure && !value.as_str().contains("://"));
                     }
                 }
-                None if line.len() < 8 || line.starts_with(['#', ';', '[']) || line.starts_with("-----") => {}
+                None if line.starts_with(['#', ';']) => {
+                    let words = line.split(' ').filter(|word| looks_random(word));
+                    words.for_each(|word| add(line.find(word).unwrap_or_default(), word, true));
+                }
+                None if line.len() < 8 || line.starts_with('[') || line.starts_with("-----") => {}
                 None => {
                     add(
                         0,
@@ -130,7 +139,7 @@ fn is_trivial(value: &str) -> bool {
 
 fn names_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    ["key", "token", "secret", "pass", "password", "passwd", "passphrase", "pwd", "auth", "salt"]
+    ["key", "token", "secret", "pass", "password", "passwd", "passphrase", "pwd", "pw", "auth", "salt"]
         .iter()
         .any(|ending| name.ends_with(ending))
 }
@@ -147,7 +156,9 @@ pub fn is_test(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
     path.split('/').rev().skip(1).any(|folder| ["test", "tests", "__tests__", "spec"].contains(&folder))
         || name.starts_with("test_")
-        || ["_test.", ".test.", ".spec.", "conftest.", "tests.py", "Tests."]
-            .iter()
-            .any(|it| name.contains(it))
+        || [".env.test", ".env.testing", "test.env"].contains(&name)
+        || (!name.starts_with(".env")
+            && ["_test.", ".test.", ".spec.", "conftest.", "tests.py", "Tests."]
+                .iter()
+                .any(|it| name.contains(it)))
 }

@@ -70,6 +70,26 @@ fn secrets_are_found_by_their_content() {
         ("settings.xml", "<password>@</password>", "Tr0ub4dor".into()),
         ("deploy.sh", "export DEPLOY_TOKEN=@\n", "aaaa1111aaaa".into()),
         ("a.http", "Authorization: Bearer @\n", "aaaa1111aaaa2222bbbb".into()),
+        ("appsettings.json", r#"{"Main": "Server=db;User Id=sa;Password=@;"}"#, "Vb2!nnT#8q".into()),
+        ("a.py", "connect('DRIVER=x;UID=sa;PWD=@')", "Vb2$nn!T8q".into()),
+        ("a.go", "Open(\"me:@\u{40}tcp(db:3306)/app\")", "lanternfish".into()),
+        ("a.py", "URL = 'amqp://me:@\u{40}queue/app'", "Vb2/nn+T8q".into()),
+        ("a.sh", "git clone https://@\u{40}git.invalid/a", long.clone()),
+        ("pod.yaml", "- name: DB_PASSWORD\n  value: @\n", "Vb2nnT8q".into()),
+        ("Web.config", r#"<add key="SmtpPassword" value="@" />"#, "Vb2nnT8q".into()),
+        ("a.json", r#"{"key":"api_key","value":"@"}"#, "Vb2nnT8q".into()),
+        ("Dockerfile", "FROM base\nENV DB_PASSWORD @\n", "Vb2nnT8q".into()),
+        ("init.sql", "CREATE USER app IDENTIFIED BY '@';", "Vb2nnT8q".into()),
+        ("a.js", "const word = process.env.DB_PASSWORD ?? '@';", "Vb2nnT8q".into()),
+        ("a.php", "define('DB_PASSWORD', '@');", "Vb2nnT8q".into()),
+        ("a.toml", r#"password = """@""""#, "Vb2nnT8q".into()),
+        ("a.bat", "set db_password=@\r\n", "Vb2!nnT8q".into()),
+        ("a.js", "auth: { user: 'me', pass: '@' }", "Köln7!x".into()),
+        ("a.py", "SMTP_PASS = '@'", "{Vb2!nnT8q".into()),
+        ("a.py", "password = '@'", "abcd efgh ijkl mnop".into()),
+        ("a.py", "DB_PASSWORD = '@'", "lanternfish".into()),
+        ("a.yml", "password: @\n", "v2;Vb2!nn".into()),
+        (".flaskenv", "# it was @ once\n", long.clone()),
         ("notes.txt", &pem("@"), body.clone()),
         ("a.json", &pem("@").replace('\n', "\\n"), body.replace('\n', "\\n")),
         (".npmrc", "//registry.invalid/:_authToken=@\nsave-exact=true\n", "short".into()),
@@ -106,7 +126,23 @@ fn ordinary_code_holds_none() {
                 "x = 1\n".repeat(20)
             ),
         ),
-        (".env.example", "SERVICE_TOKEN=\nMODE=development\n"),
+        (
+            ".env.example",
+            "SERVICE_TOKEN=\nMODE=development\nDB_PASSWORD=change-this-one\nJWT_SECRET=replace_with_64",
+        ),
+        ("a.py", "WIDGETS = {'password': 'form-control'}\nERRORS = {'password': 'too_short'}"),
+        (
+            "a.py",
+            "FIELDS = ['password', 'first-name']\nconnect(user=me, password=word2)\nbypass = 'cache-v2'",
+        ),
+        ("de.json", r#"{"password": "Kennwort:", "wrongPassword": "Try 2 more times"}"#),
+        (
+            "compose.yml",
+            "- DB_PASSWORD=${DB_PASSWORD:?Required}\n- MYSQL_USER=corner\n- MYSQL_PASSWORD=corner\n",
+        ),
+        ("messages.properties", "login.password=Password:\n"),
+        ("a.js", "const at = { password: '#login-pw' }; fetch('http://host:8080/pkg@1.0')"),
+        ("README.md", "Basic internationalization/i18n works. PWD=/srv/app2 is the folder."),
     ] {
         assert_eq!(find(path, text), [], "{path}: {text}");
     }
@@ -137,7 +173,7 @@ fn a_known_secret_is_hidden_alone_in_part_and_encoded() {
 #[test]
 fn a_dump_of_a_secrets_bytes_is_hidden() {
     let mut secrets = secrets_of(&[("app.py", "import os\ntoken = 'q7Lm2Xv9Rt4Zw8Bn'\n")]);
-    // What xxd, hexdump -C, hexdump, od -c and od -An -c print for that file, and xxd -p for the value.
+    // What xxd, hexdump -C, hexdump, od -c and od -An -c print for that file, cat if it were UTF-16, and xxd -p for the value.
     for dump in [
         "00000000: 696d 706f 7274 206f 730a 746f 6b65 6e20  import os.token \n\
          00000010: 3d20 2771 374c 6d32 5876 3952 7434 5a77  = 'q7Lm2Xv9Rt4Zw\n\
@@ -147,12 +183,20 @@ fn a_dump_of_a_secrets_bytes_is_hidden() {
         "0000010 203d 7127 4c37 326d 7658 5239 3474 775a\n0000020 4238 276e 000a",
         "0000020   =       '   q   7   L   m   2   X   v   9   R   t   4   Z   w\n0000040   8   B   n   '  \\n",
         "   =       '   q   7   L   m   2   X   v   9   R   t   4   Z   w\n   8   B   n   '  \\n",
+        "=\0 \0'\0q\x007\0L\0m\x002\0X\0v\x009\0R\0t\x004\0Z\0w\x008\0B\0n\0'\0",
         "71374c6d325876395274345a7738426e",
     ] {
         assert_eq!(secrets.redact(&format!("Output:\n{dump}\nDone.")), "Output:\n[withheld]\nDone.");
     }
     let harmless = "00000000: 696d 706f 7274 206f 730a                 import os.";
     assert_eq!(mask(&mut secrets, harmless), harmless);
+}
+
+#[test]
+fn a_password_that_is_an_ordinary_name_is_hidden_only_where_it_is_given() {
+    let secrets = secrets_of(&[("compose.yml", "POSTGRES_PASSWORD: corner_shop\n")]);
+    assert_eq!(secrets.redact("POSTGRES_PASSWORD: corner_shop"), "POSTGRES_PASSWORD: [withheld]");
+    assert_eq!(secrets.redact("import corner_shop"), "import corner_shop");
 }
 
 #[test]

@@ -51,7 +51,6 @@ fn stored(base: &Base) -> Option<Analysis> {
 pub(crate) async fn plan(run: &Run, base: Option<&Base>) -> Result<Analysis> {
     let languages = Languages::load(&run.templates);
     let request = &run.job.request;
-    base.iter().for_each(|base| run.secrets().learn_files(&base.files));
     let fixed = match base {
         Some(base) => Some(language_of(base, &languages)?),
         None => request.options.language.as_deref().map(|language| languages.get(language)).transpose()?,

@@ -62,6 +62,16 @@ impl Mirror {
 
     /// The files as commands have left them. Only changes to `wanted` paths count, and only regular files.
     pub async fn read_back(&self, space: &dyn Workspace, wanted: impl Fn(&str) -> bool) -> Result<Files> {
+        self.read_back_up_to(PROJECT_BYTES.max, space, wanted).await
+    }
+
+    /// The same, with changes of `max` bytes in place of a project's size.
+    pub async fn read_back_up_to(
+        &self,
+        max: u64,
+        space: &dyn Workspace,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Files> {
         let listing = space.list(Area::Project, &self.output).await?;
         let is_file = |path: &str| matches!(listing.get(path), Some(Node::File { .. }));
         let changed =
@@ -69,7 +79,7 @@ impl Mirror {
         let paths = changed.map(|(path, _)| path.clone()).filter(|path| wanted(path)).collect();
         let mut files = self.files.clone();
         files.retain(|path, _| is_file(path.as_str()) || !wanted(path.as_str()));
-        files.extend(files_of(space.read(Area::Project, paths, PROJECT_BYTES.max).await?));
+        files.extend(files_of(space.read(Area::Project, paths, max).await?));
         Ok(files)
     }
 }

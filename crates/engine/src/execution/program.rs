@@ -90,6 +90,8 @@ pub struct Program {
     bench: Workbench,
     files: Files,
     data: Option<ProgramData>,
+    /// What its earlier runs wrote.
+    kept: Files,
     args: Vec<String>,
     variables: BTreeMap<String, String>,
     network: Network,
@@ -147,7 +149,14 @@ impl Engine {
             .collect::<Result<Vec<_>>>()?;
         notes.extend(folders.iter().map(|folder| format!("It may read and change {}.", folder.display())));
         let data = (fresh != Some(true)).then(|| ProgramData::of(self.home(), &id));
-        notes.extend(data.iter().map(|data| format!("What it writes is kept in {}.", data.folder.display())));
+        let mut kept = Files::new();
+        if let Some(data) = data.clone() {
+            notes.push(format!("What it writes is kept in {}.", data.folder.display()));
+            let (pack, project) = (pack.clone(), files.clone());
+            kept = blocking(move || data.load(&pack, &project)).await??;
+            let replaced = kept.keys().filter(|path| files.contains_key(*path));
+            notes.extend(replaced.map(|path| format!("Its own {path} takes the place of the project's.")));
+        }
 
         let bench =
             self.workbench(pack, if display { Some(SandboxChoice::None) } else { sandbox }, cancel).await?;
@@ -166,7 +175,7 @@ impl Engine {
         let started =
             ProgramStarted { session, sandbox: bench.readiness().sandbox.clone().unwrap_or_default(), notes };
         let network = if grants.net == Some(true) { Network::On } else { Network::Off };
-        Ok(Program { started, bench, files, data, args, variables, network, listeners, folders })
+        Ok(Program { started, bench, files, data, kept, args, variables, network, listeners, folders })
     }
 
     async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
@@ -277,11 +286,7 @@ impl Program {
             Ok(settings) => settings.run,
             Err(failure) => return Ok(failure),
         };
-        let (pack, project) = (kit.pack.clone(), self.files.clone());
-        let mut added = match self.data.clone() {
-            Some(data) => blocking(move || data.load(&pack, &project)).await??,
-            None => Files::new(),
-        };
+        let mut added = self.kept;
         // A workspace has no empty folders.
         added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
         // This follows the install, which has the network and so must not see what the program wrote.
@@ -308,7 +313,9 @@ impl Program {
         let _forwarding: JoinSet<()> = forwarding.collect();
         let ran = console.attend(process, true, &kit.cancel).await;
         if let Some(data) = self.data {
-            let after = bench.mirror.read_back(&*bench.space, is_worth_keeping).await.map_err(explain)?;
+            // The disk limit has bounded these already.
+            let after = bench.mirror.read_back_up_to(u64::MAX, &*bench.space, is_worth_keeping);
+            let after = after.await.map_err(explain)?;
             blocking(move || data.save(&before, &after)).await??;
         }
         ran

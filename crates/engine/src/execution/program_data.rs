@@ -6,6 +6,7 @@ use std::{fs, io};
 use tenon_core::changes::differences;
 use tenon_core::language::{Pack, Role};
 
+use super::space;
 use crate::data_directory::{self, PROGRAM_DATA};
 use crate::{Error, File, Files, ProjectPath, Result};
 
@@ -24,8 +25,15 @@ impl ProgramData {
 
     /// The files to add to a copy of `project`. They replace its data, but never its code.
     pub fn load(&self, pack: &Pack, project: &Files) -> Result<Files> {
+        let found: Vec<_> = data_directory::files(&self.folder, &self.folder).collect();
+        let size: u64 = found.iter().filter_map(|(_, place)| Some(place.metadata().ok()?.len())).sum();
+        if size >= space::disk_limit()? {
+            let message = format!("The program's files in {} fill its disk limit.", self.folder.display());
+            let hint = "Move some away, raise TENON_DISK_LIMIT, or start without them by --fresh.";
+            return Err(Error::input("program_data", message, hint));
+        }
         let mut kept = Files::new();
-        for (path, place) in data_directory::files(&self.folder, &self.folder) {
+        for (path, place) in found {
             let hides = |other: &ProjectPath| {
                 path.inside(other.as_str()).is_some()
                     || other.inside(path.as_str()).is_some()

@@ -3,7 +3,7 @@
 use tenon_core::changes::Conflict;
 use tenon_core::text::count;
 
-use super::{Exported, Project, Standing};
+use super::{Project, Standing};
 use crate::{Assessment, Error, ErrorKind, File, Files, Finding, ProjectPath};
 
 /// The check that a conflict's finding names.
@@ -24,10 +24,10 @@ pub(crate) fn unresolved(conflicts: &[Conflict]) -> Option<Assessment> {
     (!conflicts.is_empty()).then_some(assessment)
 }
 
-/// The failure to report for exports that left conflicts.
-pub fn conflict_error(exports: &[Exported]) -> Option<Error> {
-    let Exported { conflicts, .. } = exports.iter().find(|exported| !exported.conflicts.is_empty())?;
-    let hint = "Resolve them in the exported files, then verify those.";
+/// The failure to report, if there are any conflicts.
+pub fn conflict_error(conflicts: &[Conflict]) -> Option<Error> {
+    conflicts.first()?;
+    let hint = "Resolve them in the files, then verify those.";
     Some(Error::new(ErrorKind::Stopped, CHECK, summary(conflicts), hint).with_findings(findings(conflicts)))
 }
 

@@ -113,6 +113,11 @@ impl Library {
             !File::same(merged.files.get(*path), files.get(*path)) && !in_conflict.contains(*path)
         };
         delivery.kept = files.keys().filter(is_kept).cloned().collect();
+        if !delivery.kept.is_empty() && conflicts.is_empty() {
+            delivery.notes.push(
+                "The project's verdict does not cover your changes. Verify the folder to judge them.".into(),
+            );
+        }
         Ok(Delivery { conflicts, ..delivery })
     }
 

@@ -18,20 +18,25 @@ pub(super) fn require_git() -> Result<()> {
 }
 
 /// Commits the folder's files, and says how that went. The export stands either way.
-pub(super) fn start_repository(root: &Path, message: &str) -> Vec<String> {
+/// `secrets` has those that are known from elsewhere.
+pub(super) fn start_repository(root: &Path, message: &str, secrets: Secrets) -> Vec<String> {
     let git = root.join(".git");
     if git.symlink_metadata().is_ok() {
         return vec!["The folder is a git repository already, so nothing was committed.".into()];
     }
-    commit(root, message).unwrap_or_else(|cause| {
+    commit(root, message, secrets).unwrap_or_else(|cause| {
         let _ = fs::remove_dir_all(git);
         vec![format!("The files were written, but no git repository was started: {cause}")]
     })
 }
 
-fn commit(root: &Path, message: &str) -> Result<Vec<String>, Box<dyn std::error::Error>> {
+fn commit(
+    root: &Path,
+    message: &str,
+    mut secrets: Secrets,
+) -> Result<Vec<String>, Box<dyn std::error::Error>> {
     let found = read_with_links(&LocalPath::new(root))?;
-    let secrets = Secrets::of(&found.files);
+    secrets.learn_files(&found.files);
     let mut notes = vec!["Started a git repository, with the files as its first commit.".to_owned()];
     let (mut committed, mut excluded) = (Vec::new(), String::new());
     for (path, file) in found.files.iter() {

@@ -5,6 +5,7 @@
 
 mod conflicts;
 mod disk;
+mod env_files;
 mod export;
 mod git;
 mod import;
@@ -25,6 +26,7 @@ pub use self::conflicts::conflict_error;
 pub(crate) use self::conflicts::unresolved;
 pub(crate) use self::disk::{change_folder, resolve};
 pub use self::disk::{write_folder, write_zip};
+pub(crate) use self::env_files::learn_env_files;
 pub use self::import::{Gathered, LeftOut, read_folder};
 pub use self::store::{
     About, Library, NewRun, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step, StoredRun,

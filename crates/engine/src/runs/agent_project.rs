@@ -40,7 +40,6 @@ pub(super) async fn plan(run: &Run, base: Option<&Files>) -> Result<Spec> {
 
 async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Result<Normalised> {
     let request = &run.job.request;
-    base.iter().for_each(|files| run.secrets().learn_files(files));
     let mut planner = match base {
         Some(files) => {
             let hint = "Restore a version that has it.";

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{EventKind, Plan, Run, RunInfo, RunState, Stage, agent_project};
 use crate::library::{About, NewVersion, Origin, Page, RunClaim, RunUpdate, StoredRun};
 use crate::threads::locked;
-use crate::{Engine, Error, Kind, Result, Verdict, agents};
+use crate::{Engine, Error, Files, Kind, Result, Verdict, agents};
 
 /// How soon a cancel from another process is noticed.
 const CANCEL_POLL: Duration = Duration::from_millis(200);
@@ -61,10 +61,17 @@ async fn perform(run: &Run, stored: &StoredRun) -> Result<Option<Verdict>> {
         Ok::<_, Error>(plan)
     };
 
+    let learn_secrets = |files: &Files| {
+        let secrets = &mut run.secrets();
+        secrets.learn_files(files);
+        library.learn_env_files(secrets, &stored.project, files)
+    };
+
     run.stage(Stage::Plan, None);
     let (plan, built) = match run.job.kind {
         Kind::Agents => {
             let base = refining.then(|| library.files(&stored.project, stored.base_version)).transpose()?;
+            base.iter().try_for_each(learn_secrets)?;
             let spec = agent_project::plan(run, base.as_ref()).await?;
             let plan = announce(agent_project::about(&spec), agent_project::as_plan(&spec)?)?;
             if request.review_plan {
@@ -76,6 +83,7 @@ async fn perform(run: &Run, stored: &StoredRun) -> Result<Option<Verdict>> {
             let base = refining
                 .then(|| agents::Base::read(&library, &stored.project, stored.base_version))
                 .transpose()?;
+            base.iter().try_for_each(|base| learn_secrets(&base.files))?;
             let analysis = agents::plan(run, base.as_ref()).await?;
             let about = About {
                 name: analysis.name.clone(),

@@ -8,7 +8,7 @@ use clap::{ArgGroup, Subcommand};
 use tenon_engine::library::{
     DuplicateProject, PROJECT_BYTES, Project, RestoreVersion, UpdateProject, WhichProject,
 };
-use tenon_engine::{Engine, Error, ProjectPath, Result};
+use tenon_engine::{Engine, Error, LocalPath, ProjectPath, Result};
 
 use super::browse::table;
 use super::transfer;
@@ -98,7 +98,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
     match command {
         Command::Edit { id, path, from, .. } => {
             let (path, bytes) = (ProjectPath::new(path)?, from.as_deref().map(read).transpose()?);
-            out.result(&engine.edit_file(id, path, bytes).await?, saved);
+            out.result(&engine.edit_file(id, path, bytes, from.map(LocalPath::new)).await?, saved);
         }
         Command::Restore { id, version } => {
             out.result(&engine.restore_version(RestoreVersion { id, version }).await?, saved)

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::WhichProject;
-use crate::library::{Project, ProjectSummary};
-use crate::{Engine, ProjectPath, Result};
+use crate::library::{Project, ProjectSummary, disk};
+use crate::{Engine, File, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -75,13 +75,23 @@ impl Engine {
     /// Saves the edits as one unchecked version, unless they change nothing.
     pub async fn edit_files(&self, request: EditFiles) -> Result<Project> {
         let EditFiles { id, edits, base_version, note } = request;
-        let edits = edits.into_iter().map(|edit| (edit.path, edit.text.map(String::into_bytes))).collect();
+        let edits = edits.into_iter().map(|edit| (edit.path, edit.text.map(File::new))).collect();
         self.library(move |library| library.edit(&id, edits, base_version, note)).await
     }
 
-    /// The same for one file of any kind. `None` removes it.
-    pub async fn edit_file(&self, id: String, path: ProjectPath, bytes: Option<Vec<u8>>) -> Result<Project> {
-        self.library(move |library| library.edit(&id, vec![(path, bytes)], None, None)).await
+    /// The same for one file of any kind. `None` removes it. A new file is private if its `source` is.
+    pub async fn edit_file(
+        &self,
+        id: String,
+        path: ProjectPath,
+        bytes: Option<Vec<u8>>,
+        source: Option<LocalPath>,
+    ) -> Result<Project> {
+        let source =
+            source.and_then(|source| source.as_path().metadata().ok()).filter(|source| source.is_file());
+        let private = source.and_then(|source| disk::is_private(&source)) == Some(true);
+        let file = bytes.map(|bytes| File { private, ..File::new(bytes) });
+        self.library(move |library| library.edit(&id, vec![(path, file)], None, None)).await
     }
 
     pub async fn update_project(&self, request: UpdateProject) -> Result<ProjectSummary> {

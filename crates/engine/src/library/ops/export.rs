@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::archive;
 use tenon_core::changes::Conflict;
+use tenon_core::secrets::Secrets;
 use ts_rs::TS;
 
 use super::WhichVersion;
@@ -108,7 +109,13 @@ impl Engine {
             if wants_git && !delivery.conflicts.is_empty() {
                 delivery.notes.push("Nothing was committed, because there are conflicts.".into());
             } else if wants_git {
-                delivery.notes.extend(git::start_repository(&root, &format!("Start {}", project.name)));
+                let mut secrets = Secrets::default();
+                library.learn_env_files(&mut secrets, &id, &files)?;
+                delivery.notes.extend(git::start_repository(
+                    &root,
+                    &format!("Start {}", project.name),
+                    secrets,
+                ));
             }
             Ok(exported(project, ExportFormat::Folder, &root, delivery))
         })

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::catalog::Catalog;
 use tenon_core::changes::{self, FileChange, Patch};
+use tenon_core::secrets::Secrets;
 use tenon_core::{render, validate};
 use ts_rs::TS;
 
@@ -71,7 +72,8 @@ impl Engine {
     /// The same, with what it withholds.
     pub async fn patch(&self, request: CompareVersions) -> Result<Patch> {
         self.library(move |library| {
-            both_sides(library, &request).map(|(.., [old, new])| changes::patch(&old, &new))
+            let (.., [old, new]) = both_sides(library, &request)?;
+            patch_of(library, &request.id, &old, &new)
         })
         .await
     }
@@ -79,7 +81,7 @@ impl Engine {
     pub async fn export_patch(&self, request: CompareVersions, to: LocalPath) -> Result<Patch> {
         self.library(move |library| {
             let (.., [old, new]) = both_sides(library, &request)?;
-            let patch = changes::patch(&old, &new);
+            let patch = patch_of(library, &request.id, &old, &new)?;
             let private = changes::differences(&old, &new)
                 .any(|(_, old, new)| old.into_iter().chain(new).any(|file| file.private));
             let bytes = patch.text.as_bytes();
@@ -123,6 +125,12 @@ fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
         template_hash: Some(catalog.templates().files().hash()),
         ..NewVersion::new(Origin::Rerendered, render::project(&spec, catalog)?).with_spec(&spec)?
     })
+}
+
+fn patch_of(library: &Library, id: &str, old: &Files, new: &Files) -> Result<Patch> {
+    let mut secrets = Secrets::default();
+    library.learn_env_files(&mut secrets, id, new)?;
+    Ok(changes::patch(old, new, secrets))
 }
 
 fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u32>, u32, [Files; 2])> {

@@ -100,6 +100,7 @@ impl Library {
         self.write(|db| {
             let original = find(db, id)?;
             versions::require_head(db, original)?;
+            trees::check(db, db.column::<i64>("SELECT DISTINCT tree FROM versions WHERE project = ?", [original])?)?;
             let ProjectSummary { name: first_name, description, kind, language, framework, .. } = self.summary(db, original)?;
             let copy = create(db, &About { name: copy_name(db, &first_name)?, description, kind, language, framework })?;
             name.map_or(Ok(()), |name| rename(db, copy, name))?;

@@ -182,8 +182,12 @@ fn load_blob(db: &Connection, blob: i64, hash: &str) -> Outcome<Vec<u8>> {
 pub(super) fn check_contents(db: &Connection) -> Outcome<()> {
     let sql =
         format!("SELECT id FROM trees EXCEPT {}", held_by("SELECT key FROM projects WHERE trashed_at = ?1"));
+    check(db, db.column::<i64>(&sql, [ERASING])?)
+}
+
+pub(super) fn check(db: &Connection, trees: impl IntoIterator<Item = i64>) -> Outcome<()> {
     let mut checked = std::collections::HashSet::new();
-    for tree in db.column::<i64>(&sql, [ERASING])? {
+    for tree in trees {
         for (path, entry) in listing(db, Some(tree))?.iter().filter(|(_, entry)| checked.insert(entry.blob)) {
             load_file(db, Some(tree), path, entry)?;
         }

@@ -137,7 +137,7 @@ impl Library {
     pub(crate) fn edit(
         &self,
         id: &str,
-        edits: Vec<(ProjectPath, Option<Vec<u8>>)>,
+        edits: Vec<(ProjectPath, Option<File>)>,
         seen: Option<u32>,
         note: Option<String>,
     ) -> Result<Project> {
@@ -157,8 +157,8 @@ impl Library {
                 _ => format!("Edited {} files", edits.len()),
             });
             let mut after = before.clone();
-            for (path, bytes) in edits {
-                let path = if bytes.is_some() { links.follow(&path)? } else { links.unlink(&path) };
+            for (path, file) in edits {
+                let path = if file.is_some() { links.follow(&path)? } else { links.unlink(&path) };
                 if before.get(&path) != as_seen.get(&path) {
                     let hint = "Copy your changes, open the file again, and make them there.";
                     return refuse(Error::input(
@@ -167,14 +167,13 @@ impl Library {
                         hint,
                     ));
                 }
-                match (after.remove(&path), bytes) {
+                match (after.remove(&path), file) {
                     (None, None) => return refuse(no_file(&path)),
                     (Some(_), None) => {}
-                    (old, Some(bytes)) => {
+                    (old, Some(file)) => {
                         let (executable, private) =
-                            old.map(|old| (old.executable, old.private)).unwrap_or_default();
-                        let entry =
-                            trees::save_file(db, &path, &File { executable, private, ..File::new(bytes) })?;
+                            old.map_or((false, file.private), |old| (old.executable, old.private));
+                        let entry = trees::save_file(db, &path, &File { executable, private, ..file })?;
                         after.insert(path, entry);
                     }
                 }
@@ -196,7 +195,7 @@ impl Library {
         self.write(|db| {
             let project = find(db, id)?;
             let head = require_head(db, project)?;
-            tree(db, project, Some(number))?;
+            trees::check(db, tree(db, project, Some(number))?)?;
             db.run(
                 "INSERT INTO versions (project, number, parent, origin, tree, rendered, model, template_hash, format,
                      created_at, standing, note, prompt, plan, assessment)

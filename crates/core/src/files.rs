@@ -58,6 +58,11 @@ impl ProjectPath {
     pub fn inside(&self, folder: &str) -> Option<Self> {
         Some(Self(self.0.strip_prefix(folder)?.strip_prefix('/')?.to_owned()))
     }
+
+    /// Whether one lies inside the other, so that they cannot both be files.
+    pub fn nests_with(&self, other: &Self) -> bool {
+        self.inside(other.as_str()).is_some() || other.inside(self.as_str()).is_some()
+    }
 }
 
 impl TryFrom<String> for ProjectPath {

@@ -10,6 +10,10 @@ pub const PRICES: &str = "prices.toml";
 /// Has a folder for each project, named by its id, with what its program wrote.
 pub const PROGRAM_DATA: &str = "program-data";
 
+pub fn program_data(root: &Path, project: &str) -> PathBuf {
+    root.join(PROGRAM_DATA).join(project)
+}
+
 /// Every file at or under `start`, with its path from `root`.
 pub fn files(root: &Path, start: &Path) -> impl Iterator<Item = (ProjectPath, PathBuf)> {
     let walk = ignore::WalkBuilder::new(start).standard_filters(false).follow_links(true).build();

@@ -111,22 +111,22 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// What each of Tenon's HTTP clients starts from.
+pub fn client_builder() -> reqwest::ClientBuilder {
+    // This fails only if the program has installed a provider already, which serves as well.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no CMake or NASM")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().connect_timeout(Duration::from_secs(30))
+}
+
 /// Starts a request. Clients are built on first use, since loading the system's certificates is slow.
 pub(crate) fn request(method: Method, url: Url) -> Result<RequestBuilder, Fault> {
     static CLIENTS: [OnceLock<Result<reqwest::Client, Fault>>; 3] = [const { OnceLock::new() }; 3];
     let local = is_loopback(&url);
     let plain = local && url.scheme() == "http";
     let client = CLIENTS[usize::from(local) + usize::from(plain)].get_or_init(|| {
-        // This fails only if the program has installed a provider already, which serves as well.
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds with no CMake or NASM"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("tenon/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(Duration::from_secs(30))
-            .redirect(same_origin());
+        let mut builder =
+            client_builder().user_agent(concat!("tenon/", env!("CARGO_PKG_VERSION"))).redirect(same_origin());
         if local {
             // A proxy's loopback is not ours.
             builder = builder.no_proxy();

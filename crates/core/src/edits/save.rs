@@ -33,9 +33,9 @@ pub fn save(path: &str, before: Option<&File>, text: &str) -> Result<Vec<u8>, St
     let (old, new) = (lines(&decoded), lines(text.strip_prefix('\u{feff}').unwrap_or(text)));
     // Bytes that are invalid in the file's encoding would not survive decoding, so they are copied.
     let raw: Vec<_> = before.bytes[mark..].split_inclusive(|byte| *byte == b'\n').collect();
-    let words = |lines: &[Line]| lines.iter().map(|line| line.text.to_owned()).collect::<Vec<_>>();
+    let [old_words, new_words] = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.text)));
     let mut bytes = before.bytes[..mark].to_vec();
-    for op in similar::capture_diff_slices(Algorithm::Myers, &words(&old), &words(&new)) {
+    for op in similar::capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         let was = op.old_range();
         for (offset, line) in new[op.new_range()].iter().enumerate() {
             let at = (was.start + offset).min(was.end.saturating_sub(1));

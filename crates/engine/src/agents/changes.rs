@@ -129,10 +129,7 @@ impl<'a> Change<'a> {
 
     fn put(&mut self, path: ProjectPath, text: &str) -> Result<(), String> {
         let clashes = |other: &&ProjectPath| {
-            **other != path
-                && (other.as_str().eq_ignore_ascii_case(path.as_str())
-                    || other.inside(path.as_str()).is_some()
-                    || path.inside(other.as_str()).is_some())
+            **other != path && (other.as_str().eq_ignore_ascii_case(path.as_str()) || path.nests_with(other))
         };
         if let Some(other) = self.files.keys().find(clashes) {
             return Err(format!("{path} cannot exist beside {other}."));

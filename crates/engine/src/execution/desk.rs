@@ -164,10 +164,7 @@ impl<'a> Desk<'a> {
 
     fn write(&mut self, path: &str, text: &str) -> Result<String, String> {
         let path = ProjectPath::new(plain(path)).map_err(|error: Error| format!("{error} {}", error.hint))?;
-        let clash = |other: &&ProjectPath| {
-            other.inside(path.as_str()).is_some() || path.inside(other.as_str()).is_some()
-        };
-        if let Some(other) = self.files.keys().find(clash) {
+        if let Some(other) = self.files.keys().find(|other| path.nests_with(other)) {
             return Err(format!("{path} and {other} cannot both be files."));
         }
         let done = format!("Wrote {path}.");

@@ -19,8 +19,8 @@ pub struct ProgramData {
 }
 
 impl ProgramData {
-    pub fn of(data_directory: &Path, project: &str) -> Self {
-        Self { folder: data_directory.join(PROGRAM_DATA).join(project) }
+    pub fn of(root: &Path, project: &str) -> Self {
+        Self { folder: data_directory::program_data(root, project) }
     }
 
     /// The files to add to a copy of `project`. They replace its data, but never its code.
@@ -35,9 +35,7 @@ impl ProgramData {
         let mut kept = Files::new();
         for (path, place) in found {
             let hides = |other: &ProjectPath| {
-                path.inside(other.as_str()).is_some()
-                    || other.inside(path.as_str()).is_some()
-                    || (*other == path && pack.role(other) != Role::Other)
+                path.nests_with(other) || (*other == path && pack.role(other) != Role::Other)
             };
             if !project.keys().any(hides) {
                 kept.insert(path, File::new(fs::read(&place).map_err(|cause| failure(&place, &cause))?));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Job;
-use crate::library::{Library, resolve};
+use crate::library::resolve;
 use crate::{Engine, LocalPath, Result};
 
 /// The adapter that follows a run writes its files here. No request in JSON can name one.
@@ -56,10 +56,8 @@ impl Remembered {
 impl Engine {
     /// For the id of a run or a project: the project's id, and where that run's files were to go.
     pub async fn remembered_destination(&self, id: String) -> Result<(String, Destination)> {
-        let find = move |library: &Library| match library.run(&id) {
-            Ok(run) => Ok((run.project.clone(), Job::of(&run)?.destination.destination())),
-            Err(_) => Ok((library.project(&id)?.summary.id, Destination::default())),
-        };
-        self.library(find).await
+        let (project, run) = self.run_or_project(id).await?;
+        let job = run.as_ref().map(Job::of).transpose()?;
+        Ok((project, job.map(|job| job.destination.destination()).unwrap_or_default()))
     }
 }

@@ -12,14 +12,18 @@ use crate::models::connection_of;
 use crate::{Engine, Error, Result};
 
 impl Engine {
-    /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
-    pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
-        let id = request.id.clone();
+    /// For the id of a run or a project: the project's id, and the run if it names one.
+    pub(super) async fn run_or_project(&self, id: String) -> Result<(String, Option<StoredRun>)> {
         let find = move |library: &Library| match library.run(&id) {
             Ok(run) => Ok((run.project.clone(), Some(run))),
             Err(_) => Ok((library.project(&id)?.summary.id, None)),
         };
-        let (project, stored) = self.library(find).await?;
+        self.library(find).await
+    }
+
+    /// Goes on with a run that stopped or waits, or takes a finished code project back into repair.
+    pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
+        let (project, stored) = self.run_or_project(request.id.clone()).await?;
         let Some(stored) = stored.clone().filter(|run| run.state != RunState::Done) else {
             return self.repair(project, stored, request).await;
         };

@@ -1,7 +1,5 @@
 //! Which password goes with which request, and how each mirror is reached.
 
-use std::time::Duration;
-
 use base64::Engine as _;
 use reqwest::{Certificate, Client, ClientBuilder, Identity, NoProxy};
 use url::Url;
@@ -127,10 +125,7 @@ impl Routes {
 
 /// Redirects go back to the package manager, so that no password follows one.
 pub fn client_builder() -> ClientBuilder {
-    // It fails only if a provider has been installed already.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no CMake or NASM")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().connect_timeout(Duration::from_secs(30)).redirect(reqwest::redirect::Policy::none())
+    tenon_llm::client_builder().redirect(reqwest::redirect::Policy::none())
 }
 
 pub fn is_package(url: &Url) -> bool {

@@ -6,7 +6,7 @@ use super::liveness::require_no_live_run;
 use super::reserve::{self, in_steps, step};
 use super::sql::{Outcome, Queries as _};
 use super::{Library, now, projects, refuse, trees};
-use crate::data_directory::PROGRAM_DATA;
+use crate::data_directory;
 use crate::library::{EmptiedTrash, ProjectSummary};
 use crate::{Error, ProjectPath, Result};
 
@@ -45,7 +45,7 @@ impl Library {
         let ids: Vec<_> = self.read(|db| doomed(db, id)?.into_iter().map(|key| named(db, key)).collect())?;
         let emptied = self.delete_trashed(id)?;
         for id in ids.iter().filter(|id| ProjectPath::new(*id).is_ok()) {
-            let _ = std::fs::remove_dir_all(self.home().join(PROGRAM_DATA).join(id));
+            let _ = std::fs::remove_dir_all(data_directory::program_data(self.home(), id));
         }
         Ok(emptied)
     }

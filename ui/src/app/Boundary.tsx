@@ -4,7 +4,7 @@ import type { TenonError } from "../backend/types";
 import { Button } from "../components/Button";
 import { Problem } from "../components/States";
 
-/** Keeps a fault in one screen from blanking the window. */
+/** Keeps an error in one screen from blanking the window. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: TenonError }> {
   override state: { error?: TenonError } = {};
 

@@ -15,7 +15,7 @@ export function Toaster() {
 
 function Shown({ id, toast }: { id: number; toast: Toast }) {
   const [held, setHeld] = useState(false);
-  // What went wrong stays until it is read.
+  // Errors and warnings stay until they are dismissed.
   const lasting = held || toast.tone === "bad" || toast.tone === "warn";
   useEffect(() => {
     const timer = lasting ? undefined : setTimeout(() => dismiss(id), 12_000);

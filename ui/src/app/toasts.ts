@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { asError } from "../backend";
-import { refreshQueries } from "../backend/useQuery";
+import { refreshQueries } from "../backend/queryClient";
 import type { Tone } from "../components/Joint";
 import { nextStep } from "../components/nextStep";
 

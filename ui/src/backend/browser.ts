@@ -2,7 +2,7 @@ import { base64Of, pickFiles, refusal, save, textOf } from "./files";
 import { type Host, type Native, type Signal, wellFormed } from "./host";
 import type { Notice, TenonError } from "./types";
 
-/** Milliseconds between attempts to hear the server again. */
+/** Milliseconds between attempts to reconnect to the server. */
 const RETRY = 1000;
 
 /** The token arrives in the fragment, which no server sees, and is kept for this tab only. */
@@ -73,12 +73,12 @@ async function hear(onSignal: (signal: Signal) => void) {
   try {
     ticket = await newTicket();
   } catch (thrown) {
-    // A wrong token does not come right by waiting.
+    // Retrying cannot fix a wrong token.
     const error = thrown as TenonError;
     return error.code === "unauthorized" ? onSignal({ type: "refused", error }) : again();
   }
   const socket = new WebSocket(`ws://${location.host}/api/notices?ticket=${ticket}`);
-  // Whatever happened while the page was not listening, its screens now read afresh.
+  // Notices may have been missed while disconnected, so refresh every screen.
   socket.onopen = () => onNotices([{ type: "library_changed" }]);
   socket.onmessage = ({ data }) => onNotices(JSON.parse(data));
   socket.onclose = again;

@@ -34,14 +34,14 @@ export type Native = {
   set_theme: [{ theme: "light" | "dark" | null }, null];
 };
 
-/** Whatever carries requests to the engine. A promise that fails holds a `TenonError`. */
+/** The transport to the engine. A failed request rejects with a `TenonError`. */
 export interface Host {
   call<N extends Name>(name: N, request: Request<N>): Promise<Reply<N>>;
   native<A extends keyof Native>(action: A, request: Native[A][0]): Promise<Native[A][1]>;
   listen(onSignal: (signal: Signal) => void): void;
 }
 
-/** Half of a surrogate pair, as a paste can leave, is not Unicode, and would void the whole request. */
+/** Half of a surrogate pair, as a paste can leave, is not Unicode, and would make the request invalid. */
 export function wellFormed(request: unknown): unknown {
   return JSON.parse(
     JSON.stringify(request, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),

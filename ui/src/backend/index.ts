@@ -12,7 +12,7 @@ export const { call, native } = host;
 
 const listeners = new Set<(signal: Signal) => void>();
 
-/** Call it once the page is there to hear the first signal. */
+/** Call it when the page is ready to handle the first signal. */
 export function startListening() {
   host.listen((signal) => {
     for (const listener of listeners) listener(signal);
@@ -29,7 +29,7 @@ export function useSignals(listener: (signal: Signal) => void) {
   useEffect(() => subscribe(latest), []);
 }
 
-/** Hears the engine's notices, a batch at a time. */
+/** Subscribes to the engine's notices, a batch at a time. */
 export function useNotices(listener: (notices: Notice[]) => void) {
   useSignals((signal) => signal.type === "notices" && listener(signal.notices));
 }
@@ -37,6 +37,6 @@ export function useNotices(listener: (notices: Notice[]) => void) {
 export function asError(thrown: unknown): TenonError {
   if (typeof thrown === "object" && thrown !== null && "code" in thrown && "hint" in thrown)
     return thrown as TenonError;
-  const hint = "This is a fault in Tenon. Please report it with this message.";
+  const hint = "This is a bug in Tenon. Please report it with this message.";
   return { kind: "internal", code: "internal", message: String(thrown), hint, findings: [] };
 }

@@ -1,30 +1,46 @@
-import { useRef, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { type RefObject, useRef } from "react";
 import { asError } from ".";
+import { queryClient, refreshQueries } from "./queryClient";
 import type { TenonError } from "./types";
-import { refreshQueries } from "./useQuery";
+
+type Running = RefObject<(() => Promise<unknown>) | null>;
+
+/**
+ * The cache keeps a mutation's function, variables and result, any of which could contain a pasted key.
+ * So it is given only a ref, which is emptied when the action ends.
+ */
+async function mutationFn(running: Running) {
+  try {
+    await running.current?.();
+  } catch (thrown) {
+    throw asError(thrown);
+  } finally {
+    running.current = null;
+    refreshQueries();
+  }
+}
 
 /** Something that the user asks for: it runs one at a time, and keeps its error to be shown in place. */
 export function useAction<Arguments extends unknown[]>(action: (...args: Arguments) => Promise<unknown>) {
-  const [state, setState] = useState<{ busy: boolean; error?: TenonError }>({ busy: false });
-  const running = useRef(false);
-  const run = async (...args: Arguments) => {
+  const running: Running = useRef(null);
+  const { mutate, reset, isPending, error } = useMutation<void, TenonError, Running>(
+    { mutationFn },
+    queryClient,
+  );
+  const run = (...args: Arguments) => {
     if (running.current) return;
-    running.current = true;
-    setState({ busy: true });
-    try {
-      await action(...args);
-      setState({ busy: false });
-    } catch (thrown) {
-      setState({ busy: false, error: asError(thrown) });
-    }
-    running.current = false;
-    refreshQueries();
+    running.current = () => action(...args);
+    mutate(running);
   };
   const onSubmit = (event: { preventDefault(): void; stopPropagation(): void }, ...args: Arguments) => {
     event.preventDefault();
     // React passes an event from a dialog's form on to the form that opened it.
     event.stopPropagation();
-    void run(...args);
+    run(...args);
   };
-  return { ...state, run, onSubmit, clear: () => setState({ busy: running.current }) };
+  const clear = () => {
+    if (!running.current) reset();
+  };
+  return { busy: isPending, error: error ?? undefined, run, onSubmit, clear };
 }

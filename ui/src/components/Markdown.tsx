@@ -7,7 +7,7 @@ import "./markdown.css";
 
 type Props = { text: string; onOpenFile?: (path: string) => void };
 
-/** Renders Markdown that nobody vouches for. HTML in it stays text, and no image is loaded. */
+/** Renders untrusted Markdown. HTML in it stays text, and no image is loaded. */
 export default function Markdown({ text, onOpenFile }: Props) {
   const components: Components = {
     // The screen has the only first-level heading.

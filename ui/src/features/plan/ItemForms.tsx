@@ -10,11 +10,11 @@ type Props = Form & { index: number };
 const ids = (items: { id: string }[]) => items.map(({ id }) => id);
 const plain = (values: string[]) => values.map((value) => ({ value, label: value }));
 
-export function AgentForm({ spec, set, fault, index }: Props) {
+export function AgentForm({ spec, set, errorAt, index }: Props) {
   const agent = spec.agents[index];
   if (!agent) return null;
   const edit = (change: Partial<typeof agent>) => set({ agents: replaced(spec.agents, index, change) });
-  const at = (field: string) => fault(`agents[${index}].${field}`);
+  const at = (field: string) => errorAt(`agents[${index}].${field}`);
   return (
     <>
       <TextField label="Role" value={agent.role} error={at("role")} onChange={(role) => edit({ role })} />
@@ -50,11 +50,11 @@ export function AgentForm({ spec, set, fault, index }: Props) {
   );
 }
 
-export function TaskForm({ spec, catalog, set, fault, index }: Props) {
+export function TaskForm({ spec, catalog, set, errorAt, index }: Props) {
   const task = spec.tasks[index];
   if (!task) return null;
   const edit = (change: Partial<typeof task>) => set({ tasks: replaced(spec.tasks, index, change) });
-  const at = (field: string) => fault(`tasks[${index}].${field}`);
+  const at = (field: string) => errorAt(`tasks[${index}].${field}`);
   const lacks = (feature: string) => whyNot(catalog, spec.framework, spec.artifact_mode, "features", feature);
   const others = spec.tasks.filter((other) => other !== task);
   const deciders = others.filter(({ choices }) => choices.length > 0);
@@ -169,7 +169,7 @@ export function TaskForm({ spec, catalog, set, fault, index }: Props) {
   );
 }
 
-export function ToolForm({ spec, catalog, set, fault, index }: Props) {
+export function ToolForm({ spec, catalog, set, errorAt, index }: Props) {
   const tool = spec.tools[index];
   if (!tool) return null;
   const edit = (change: Partial<typeof tool>) => set({ tools: replaced(spec.tools, index, change) });
@@ -184,7 +184,7 @@ export function ToolForm({ spec, catalog, set, fault, index }: Props) {
         label="Kind of tool"
         help={template?.description}
         value={tool.template}
-        error={fault(`tools[${index}].template`)}
+        error={errorAt(`tools[${index}].template`)}
         choices={templates}
         onChange={(template) => edit({ template, inputs: {} })}
       />
@@ -194,7 +194,7 @@ export function ToolForm({ spec, catalog, set, fault, index }: Props) {
           label: sentence(name),
           help: description,
           placeholder: String(usual ?? ""),
-          error: fault(`tools[${index}].inputs.${name}`),
+          error: errorAt(`tools[${index}].inputs.${name}`),
         };
         const change = (value: string | string[]) => {
           const { [name]: _, ...others } = tool.inputs;

@@ -84,26 +84,26 @@ type FoldProps = {
   title: string;
   detail: string;
   open: boolean;
-  faulty?: boolean;
+  invalid?: boolean;
   onToggle: () => void;
   onRemove?: () => void;
   children: ReactNode;
 };
 
 /** One item of a plan: a line that opens into its form. */
-export function Fold({ title, detail, open, faulty, onToggle, onRemove, children }: FoldProps) {
+export function Fold({ title, detail, open, invalid, onToggle, onRemove, children }: FoldProps) {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (open) element.current?.scrollIntoView({ block: "nearest" });
   }, [open]);
   return (
-    <div className="card fold" ref={element} data-faulty={faulty}>
+    <div className="card fold" ref={element} data-invalid={invalid}>
       <div className="row">
         <button type="button" className="row grow" aria-expanded={open} onClick={onToggle}>
           {open ? <ChevronDown /> : <ChevronRight />}
           <strong className="clip">{title}</strong>
           <span className="clip grow soft small">{detail}</span>
-          {faulty && (
+          {invalid && (
             <CircleAlert className="fault" role="img" aria-hidden={false} aria-label="Has a fault" />
           )}
         </button>

@@ -1,6 +1,7 @@
-import { useEffect, useState } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { named } from "../../app/shared";
 import { call } from "../../backend";
+import { queryClient } from "../../backend/queryClient";
 import type { ArtifactMode, ProjectSpec } from "../../backend/types";
 import { ListField, NumberField, SelectField, Switch, TextField } from "../../components/Fields";
 import { whyNot } from "./matrix";
@@ -31,43 +32,46 @@ function onFramework(spec: ProjectSpec, catalog: Form["catalog"], id: string): P
   };
 }
 
-export function FrameworkField({ spec, catalog, set, fault }: Form) {
-  const [reasons, setReasons] = useState<Record<string, string | undefined>>({});
-  // The engine says which frameworks can take this spec: one is ruled out by a fault that is new there.
-  useEffect(() => {
-    let wanted = true;
-    const faults = async (id: string) => {
-      const { findings } = await call("check_spec", { spec: onFramework(spec, catalog, id) });
-      return findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
-    };
-    const ask = async () => {
-      const present = await faults(spec.framework);
-      const found: typeof reasons = {};
-      for (const { id } of catalog.frameworks) {
-        if (wanted) found[id] = (await faults(id)).find((message) => !present.includes(message));
-      }
-      if (wanted) setReasons(found);
-    };
-    // The editor's own check reports a spec that cannot be checked at all.
-    const timer = setTimeout(() => ask().catch(() => setReasons({})), 500);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [spec, catalog]);
+/** Why each framework cannot take this spec: the first error that it adds to those the spec already has. */
+async function frameworkErrors(spec: ProjectSpec, catalog: Form["catalog"], signal: AbortSignal) {
+  const errorsOn = async (id: string) => {
+    signal.throwIfAborted();
+    const { findings } = await call("check_spec", { spec: onFramework(spec, catalog, id) });
+    return findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
+  };
+  // Debounces typing: a change to the spec aborts the signal.
+  await new Promise((resume) => setTimeout(resume, 500));
+  const existing = await errorsOn(spec.framework);
+  const found: Record<string, string | undefined> = {};
+  for (const { id } of catalog.frameworks)
+    found[id] = (await errorsOn(id)).find((message) => !existing.includes(message));
+  return found;
+}
+
+export function FrameworkField({ spec, catalog, set, errorAt }: Form) {
+  // A failure is ignored: the editor's own check reports a spec that cannot be checked at all.
+  const { data: reasons = {} } = useQuery(
+    {
+      queryKey: ["framework errors", spec, catalog.frameworks],
+      queryFn: ({ signal }) => frameworkErrors(spec, catalog, signal),
+      placeholderData: keepPreviousData,
+      meta: { refresh: "never" },
+    },
+    queryClient,
+  );
   const choices = catalog.frameworks.map((one) => ({ ...named(one), forbidden: reasons[one.id] }));
   return (
     <SelectField
       label="Framework"
       value={spec.framework}
-      error={fault("framework")}
+      error={errorAt("framework")}
       choices={choices}
       onChange={(id) => set(onFramework(spec, catalog, id))}
     />
   );
 }
 
-export function ProjectForm({ spec, catalog, set, fault }: Form) {
+export function ProjectForm({ spec, catalog, set, errorAt }: Form) {
   const modes = Object.entries(MODES).map(([value, label]) => ({
     value,
     label,
@@ -79,21 +83,21 @@ export function ProjectForm({ spec, catalog, set, fault }: Form) {
         label="Description"
         rows={3}
         value={spec.description}
-        error={fault("description")}
+        error={errorAt("description")}
         onChange={(description) => set({ description })}
       />
       <div className="columns">
         <SelectField
           label="Output"
           value={spec.artifact_mode}
-          error={fault("artifact_mode")}
+          error={errorAt("artifact_mode")}
           choices={modes}
           onChange={(mode) => set({ artifact_mode: mode as ArtifactMode })}
         />
         <TextField
           label="Version"
           value={spec.version}
-          error={fault("version")}
+          error={errorAt("version")}
           onChange={(version) => set({ version })}
         />
       </div>
@@ -113,7 +117,7 @@ export function ProjectForm({ spec, catalog, set, fault }: Form) {
   );
 }
 
-export function ModelForm({ spec, catalog, set, fault }: Form) {
+export function ModelForm({ spec, catalog, set, errorAt }: Form) {
   const providers = catalog.providers.map((one) => ({
     ...named(one),
     forbidden: whyNot(catalog, spec.framework, undefined, "providers", one.id),
@@ -124,7 +128,7 @@ export function ModelForm({ spec, catalog, set, fault }: Form) {
         label="Provider"
         help="The one that the finished project calls."
         value={spec.llm.provider}
-        error={fault("llm.provider")}
+        error={errorAt("llm.provider")}
         choices={providers}
         onChange={(id) => set({ llm: onProvider({ spec, catalog }, id) })}
       />
@@ -132,13 +136,13 @@ export function ModelForm({ spec, catalog, set, fault }: Form) {
         <TextField
           label="Model's name"
           value={spec.llm.model}
-          error={fault("llm.model")}
+          error={errorAt("llm.model")}
           onChange={(model) => set({ llm: { ...spec.llm, model } })}
         />
         <NumberField
           label="Temperature"
           value={spec.llm.temperature}
-          error={fault("llm.temperature")}
+          error={errorAt("llm.temperature")}
           onChange={(value) => set({ llm: { ...spec.llm, temperature: value ?? 0 } })}
         />
       </div>
@@ -146,7 +150,7 @@ export function ModelForm({ spec, catalog, set, fault }: Form) {
   );
 }
 
-export function ServingForm({ spec, catalog, set, fault }: Form) {
+export function ServingForm({ spec, catalog, set, errorAt }: Form) {
   const { runtime } = spec;
   const edit = (change: Partial<typeof runtime>) => set({ runtime: { ...runtime, ...change } });
   const lacks = (feature: string) => whyNot(catalog, spec.framework, spec.artifact_mode, "features", feature);
@@ -163,7 +167,7 @@ export function ServingForm({ spec, catalog, set, fault }: Form) {
           label="Health check path"
           mono
           value={runtime.healthcheck_path}
-          error={fault("runtime.healthcheck_path")}
+          error={errorAt("runtime.healthcheck_path")}
           onChange={(healthcheck_path) => edit({ healthcheck_path })}
         />
       )}
@@ -178,7 +182,7 @@ export function ServingForm({ spec, catalog, set, fault }: Form) {
           label="Port"
           whole
           value={runtime.mcp_port}
-          error={fault("runtime.mcp_port")}
+          error={errorAt("runtime.mcp_port")}
           onChange={(port) => edit({ mcp_port: port ?? 0 })}
         />
       )}

@@ -67,9 +67,9 @@ export function SpecEditor({ original, draft, verb, onBuild, onCancel }: Review 
           <div className="scroll padded stack">
             {typedIn && refused && (
               <Callout tone="warn">
-                The spec's text has a fault. The forms wait until it is mended or undone.
+                The spec's text has a fault. The forms are disabled until you fix it or undo the change.
                 <div className="row">
-                  <Button onClick={editing.undo}>Take back the last change</Button>
+                  <Button onClick={editing.undo}>Revert the last change</Button>
                 </div>
               </Callout>
             )}
@@ -91,7 +91,7 @@ export function SpecEditor({ original, draft, verb, onBuild, onCancel }: Review 
           onChange={setTab}
         >
           {tab !== "graph" && refused && (tab === "files" || !typedIn) && (
-            <p className="bar small soft">This is the plan as it last was without faults.</p>
+            <p className="bar small soft">This is the last valid version of the plan.</p>
           )}
           {tab === "graph" && <Graph spec={spec} open={open} onOpen={setOpen} />}
           {tab === "text" && (

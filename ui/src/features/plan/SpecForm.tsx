@@ -9,12 +9,12 @@ import { AgentForm, TaskForm, ToolForm } from "./ItemForms";
 import { AddButton, Fold } from "./PlanFrame";
 import { FrameworkField, ModelForm, ProjectForm, ServingForm } from "./ProjectForms";
 
-/** What each form needs: the spec, the catalog, and the fault at a field. */
+/** What each form needs: the spec, the catalog, and the error at a field. */
 export type Form = {
   spec: ProjectSpec;
   catalog: Reply<"catalog">;
   set: (change: Partial<ProjectSpec>) => void;
-  fault: (field: string) => string | undefined;
+  errorAt: (field: string) => string | undefined;
 };
 
 type Props = {
@@ -30,17 +30,17 @@ export function SpecForm({ spec, findings, open, onOpen, onChange }: Props) {
   const { catalog } = useShared();
   const name = useDisplayName();
   if (!catalog) return <Loading />;
-  const fault = (field: string) => {
+  const errorAt = (field: string) => {
     const within = (at: string | null) =>
       at === field || at?.startsWith(`${field}.`) || at?.startsWith(`${field}[`);
     const finding = findings.find((finding) => finding.severity === "error" && within(finding.field));
     return finding && `${finding.message} ${finding.hint ?? ""}`;
   };
   const set = (change: Partial<ProjectSpec>) => onChange({ ...spec, ...change });
-  const form = { spec, catalog, set, fault };
+  const form = { spec, catalog, set, errorAt };
   const fold = (item: string, fields = [item]) => ({
     open: open === item,
-    faulty: fields.some(fault),
+    invalid: fields.some(errorAt),
     onToggle: () => onOpen(open === item ? undefined : item),
   });
 
@@ -75,7 +75,7 @@ export function SpecForm({ spec, findings, open, onOpen, onChange }: Props) {
                 label="Id"
                 mono
                 value={item.id}
-                error={fault(`${at}.id`)}
+                error={errorAt(`${at}.id`)}
                 onChange={(id) => onChange(reidentify(spec, list, index, id))}
               />
               {body(index)}
@@ -96,7 +96,12 @@ export function SpecForm({ spec, findings, open, onOpen, onChange }: Props) {
         </Callout>
       )}
       <div className="columns">
-        <TextField label="Name" value={spec.name} error={fault("name")} onChange={(name) => set({ name })} />
+        <TextField
+          label="Name"
+          value={spec.name}
+          error={errorAt("name")}
+          onChange={(name) => set({ name })}
+        />
         <FrameworkField {...form} />
       </div>
       {section(
@@ -177,7 +182,7 @@ export function SpecForm({ spec, findings, open, onOpen, onChange }: Props) {
                 mono
                 help={`Write {${input.name}} in a text to use it.`}
                 value={input.name}
-                error={fault(`${at}.name`)}
+                error={errorAt(`${at}.name`)}
                 onChange={(name) => edit({ name })}
               />
               <TextField

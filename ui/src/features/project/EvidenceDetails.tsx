@@ -26,8 +26,8 @@ const AUTHORS: Record<Author, string> = {
   user: "By you",
 };
 
-/** A list is cut here; the rest is in the command line's output. */
-const MOST_FINDINGS = 200;
+/** Longer lists are truncated; the rest is in the command line's output. */
+const MAX_FINDINGS = 200;
 
 function Place({ path, line, onOpen }: Opens & { path: string; line?: number | null }) {
   return (
@@ -80,13 +80,13 @@ export function Requirements({
   );
 }
 
-export function Survivors({ score, onOpen }: Opens & { score: MutantScore | null }) {
+export function SurvivingMutants({ score, onOpen }: Opens & { score: MutantScore | null }) {
   if (!score?.survivors.length) return null;
   return (
     <Section title="Faults that no test noticed">
       <p className="soft">
         Tenon broke the code on purpose {count(score.tried, "time")}, and the tests caught {score.caught}.
-        These got through.
+        These are the surviving mutants.
       </p>
       <ul className="card rows">
         {score.survivors.map(({ path, line, before, after }) => (
@@ -128,15 +128,15 @@ export function FindingList({ findings, onOpen }: Opens & { findings: Finding[] 
     <Section
       title="Findings"
       aside={
-        findings.length > MOST_FINDINGS && (
+        findings.length > MAX_FINDINGS && (
           <span className="soft small">
-            The first {MOST_FINDINGS} of {findings.length}
+            The first {MAX_FINDINGS} of {findings.length}
           </span>
         )
       }
     >
       <ul className="card rows">
-        {errorsFirst.slice(0, MOST_FINDINGS).map((finding) => (
+        {errorsFirst.slice(0, MAX_FINDINGS).map((finding) => (
           <li key={placeOf(finding) + finding.column + finding.message} className="row top">
             <div className="stack tight grow">
               <p className="prose">

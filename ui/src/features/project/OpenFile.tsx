@@ -49,7 +49,7 @@ export function OpenFile({
   const version = project.version ?? undefined;
   const key = `file:${id}:${path}`;
   const file = useQuery("read_file", { id, path, version }, { refresh: "never", keep: true });
-  // What the editor was given: it holds the typing itself, and `typed` reads it.
+  // The text passed to the editor. The editor keeps later edits itself, and `typed` reads them.
   const [given, setGiven] = useState(() => readDraft<Draft>(key));
   const [dirty, setDirty] = useState(given !== undefined);
   const [discards, setDiscards] = useState(0);
@@ -76,7 +76,7 @@ export function OpenFile({
     const keep = () => typed.current && writeDraft(key, typed.current());
     clearTimeout(timer.current);
     if (over.text.length < LONG) keep();
-    else timer.current = setTimeout(keep, 1500);
+    else timer.current = window.setTimeout(keep, 1500);
   };
   const forget = () => {
     typed.current = undefined;

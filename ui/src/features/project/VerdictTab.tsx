@@ -14,14 +14,15 @@ import { Sheet } from "../../components/Tabs";
 import { VERDICTS } from "../../components/Verdict";
 import { Resume } from "../run/Resume";
 import { summarise, TestResults } from "../run/TestResults";
-import { Amendments, FindingList, Requirements, Survivors } from "./EvidenceDetails";
+import { Amendments, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
 import { Team } from "./Team";
 
 const BASES: Record<Basis, string> = {
   plan: "Judged against the requirements below.",
   spec: "Judged against its spec.",
   tests_only: "Judged on its tests alone, since it has no plan.",
-  change: "Judged on what changed. Faults that were there before are listed, not charged.",
+  change:
+    "Judged on what changed. Anything that already failed before this change is listed, but does not affect the verdict.",
 };
 
 const EVIDENCE: Record<EvidenceKind, string> = {
@@ -29,16 +30,16 @@ const EVIDENCE: Record<EvidenceKind, string> = {
   tests: "Tests pass",
   locked_tests: "Tests are unchanged",
   requirements: "Requirements are tested",
-  stubs: "Tests need the code",
+  stubs: "Tests fail without the code",
   mutants: "Tests notice faults",
   tampering: "No tampering",
   entry_point: "It starts",
 };
 
 const STATUS = {
-  holds: { tone: "good", Icon: Check },
-  missing: { tone: "warn", Icon: CircleDashed },
-  fails: { tone: "bad", Icon: X },
+  holds: { tone: "good", Icon: Check, label: "Passed" },
+  missing: { tone: "warn", Icon: CircleDashed, label: "Missing" },
+  fails: { tone: "bad", Icon: X, label: "Failed" },
 };
 
 /** The projects that are being checked; a check goes on while the user is on another screen. */
@@ -146,7 +147,7 @@ export function VerdictTab({ project }: { project: Project }) {
       <FindingList findings={assessment.findings} onOpen={open} />
       {plan?.kind === "agents" && <Team id={id} spec={plan.spec} />}
       <Requirements assessment={assessment} onOpen={open} />
-      <Survivors score={assessment.mutants} onOpen={open} />
+      <SurvivingMutants score={assessment.mutants} onOpen={open} />
       <Amendments amendments={assessment.amendments} onOpen={open} />
       {tests && (
         <details open={summarise(tests).tone === "bad"} className="all-tests">
@@ -172,10 +173,10 @@ export function VerdictTab({ project }: { project: Project }) {
 }
 
 function EvidenceRow({ evidence: { kind, status, detail } }: { evidence: Evidence }) {
-  const { tone, Icon } = STATUS[status];
+  const { tone, Icon, label } = STATUS[status];
   return (
     <li className="row top evidence">
-      <Icon className="toned" data-tone={tone} role="img" aria-hidden={false} aria-label={status} />
+      <Icon className="toned" data-tone={tone} role="img" aria-hidden={false} aria-label={label} />
       <strong>{EVIDENCE[kind]}</strong>
       <span className="soft grow">{detail}</span>
     </li>

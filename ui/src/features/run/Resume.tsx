@@ -8,7 +8,7 @@ import { Button } from "../../components/Button";
 import { Problem } from "../../components/States";
 import { BudgetChip, ModelChip } from "./RunChips";
 
-/** Takes a run up again, with another model or budget if the user likes. */
+/** Resumes a run, with another model or budget if the user likes. */
 export function Resume({
   run,
   verb = "Resume",

@@ -10,7 +10,7 @@ import { describeModel } from "../settings/describeModel";
 
 type Props = { kind?: Kind; options: RunOptions; onChange: (options: RunOptions) => void };
 
-/** No model's label is this: each has a slash. */
+/** Cannot collide with a model's label, which always has a slash. */
 const KEYWORDS = "keywords";
 
 /** The model for one run. `usual` is what it has when none is chosen here, if not the one in the settings. */

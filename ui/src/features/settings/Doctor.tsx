@@ -92,7 +92,7 @@ function Storage() {
   const check = useAction(async () => {
     const { path, projects, versions, bytes: size } = await call("check_library", {});
     toast({
-      title: "The library is sound",
+      title: "No damage found in the library",
       details: [`${count(projects, "project")}, ${count(versions, "version")}, ${bytes(size)}`, path],
       tone: "good",
     });
@@ -120,7 +120,7 @@ function Storage() {
           onSubmit={() => native("restore_backup", {}).then(done("Restored"))}
           onClose={() => setRestoring(false)}
         >
-          <p>The backup's projects and settings take the place of the present ones.</p>
+          <p>The backup's projects and settings replace the current ones.</p>
         </FormDialog>
       )}
     </Section>

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "react";
 import { attempt } from "../../app/toasts";
 import { call, native } from "../../backend";
-import { refreshQueries, useQuery } from "../../backend/useQuery";
+import { refreshQueries } from "../../backend/queryClient";
+import { useQuery } from "../../backend/useQuery";
 import { Button } from "../../components/Button";
 import { SelectField } from "../../components/Fields";
 import { Loaded } from "../../components/States";

@@ -7,7 +7,7 @@ import { TextField } from "../../components/Fields";
 import { count } from "../../components/format";
 import { Problem } from "../../components/States";
 
-/** A key goes in and never comes back: the page learns only whether there is one. */
+/** Keys are write-only: the page learns only whether there is one. */
 export function KeyForm({
   connection: { name, key, key_variable, needs_key },
   onWorks,

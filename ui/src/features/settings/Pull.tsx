@@ -56,7 +56,7 @@ export function Pull() {
       </div>
     );
   }
-  // A suggestion that came after the field would run into what is being typed there.
+  // Wait for the suggestion: if it arrived later, it would mix with what the user is typing.
   if (!advice && !error) return null;
   const help =
     advice &&

@@ -14,7 +14,7 @@ type Props = Pick<
   choices?: Choice[];
 };
 
-/** One setting, saved as soon as it is changed. Empty resets it, and the engine judges the rest. */
+/** One setting, saved as soon as it is changed. Empty resets it, and the engine validates any other value. */
 export function Setting({ name, value, choices, ...field }: Props) {
   const save = useAction((text: string) =>
     call("set_settings", { changes: { [name]: text.trim() || null } }),

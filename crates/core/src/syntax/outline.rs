@@ -53,6 +53,16 @@ pub fn parses(path: &str, text: &str) -> Result<(), Finding> {
     Err(finding.in_file(path).at(before.matches('\n').count() as u32 + 1, column as u32))
 }
 
+/// The line of the first syntax error that hides code from mutation: one in a function, or over several lines.
+pub fn unparsed(path: &str, text: &str) -> Option<u32> {
+    let source = Source::parse(path, text)?;
+    let hides_code = |node: &Node| {
+        node.is_error()
+            && (last_line(*node) > line(*node) || source.around(*node, tree::Around::Function).is_some())
+    };
+    tree::walk(source.root(), |node| source.is_inline_test(node)).find(hides_code).map(line)
+}
+
 /// The modules that a file imports, as it writes them.
 pub fn imports(path: &str, text: &str) -> Vec<String> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };

@@ -1,10 +1,13 @@
 //! Code whose functions raise an error instead of doing their work.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use super::Mutant;
 use super::grammar::{Language, Pattern, pattern};
 use super::nodes::Node;
-use super::tree::{Edit, Source, all, ancestors, body, children, is_string, statements, walk};
+use super::tree::{
+    Edit, Source, all, ancestors, body, children, is_string, last_line, line, statements, walk,
+};
 
 /// When a stubbed function raises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +68,39 @@ pub fn with_raising_functions(path: &str, text: &str, when: Raise) -> Option<Str
         edits.push(Edit::insert(package.end_byte(), "; import stubflag \"flag\""));
     }
     Some(Edit::apply(text, edits))
+}
+
+/// For each function with code of its own on one of `lines`, a mutant that makes it raise on entry.
+pub fn raising_mutants(path: &str, text: &str, lines: &BTreeSet<u32>) -> Vec<Mutant> {
+    let Some(source) = Source::parse(path, text) else { return Vec::new() };
+    let guard = guard(source.grammar.language, Raise::Always);
+    let mutant = |function: Node| {
+        let body = body(function)?;
+        let docstring = docstring(&source, body);
+        let is_other = |node: Node| {
+            super::tree::is_comment(node)
+                || Some(node) == docstring
+                || node != function && source.is_function(node)
+        };
+        let mut tokens = walk(function, is_other).filter(|node| node.ids().len() == 1);
+        let changed = tokens.find_map(|token| lines.range(line(token)..=last_line(token)).next())?;
+        let edits = guarded(&source, body, &guard);
+        let range = edits.first()?.range.start..edits.last()?.range.end;
+        let between = &text[edits[0].range.end..edits.last()?.range.start.max(edits[0].range.end)];
+        let text = edits.iter().map(|edit| edit.text.as_str()).collect::<Vec<_>>().join(between);
+        let before = format!("function {}", source.name(function)).trim_end().to_owned();
+        Some(Mutant {
+            edit: Edit { range, text },
+            line: *changed,
+            before,
+            after: "raise an error on entry".into(),
+        })
+    };
+    let functions = walk(source.root(), |node| source.is_inline_test(node));
+    functions
+        .filter(|node| source.is_function(*node) && !runs_unasked(&source, *node))
+        .filter_map(mutant)
+        .collect()
 }
 
 /// Functions that the compiler or the runtime calls, where an error would end more than one test.

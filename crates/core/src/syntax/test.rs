@@ -354,3 +354,10 @@ fn the_end_of_a_deep_chain_knows_what_it_is_in() {
     let returns = mutants("a.js", &text).into_iter().filter(|mutant| mutant.before.starts_with("return"));
     assert_eq!(returns.map(|mutant| mutant.line).collect::<Vec<_>>(), [1; 501]);
 }
+
+#[test]
+fn functions_of_each_language() {
+    insta::assert_snapshot!(for_each_sample(|path, text| {
+        functions(path, text).iter().map(|function| format!("{function:?}\n")).collect()
+    }));
+}

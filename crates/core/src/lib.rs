@@ -8,6 +8,7 @@ pub mod catalog;
 pub mod changes;
 pub mod edits;
 mod error;
+pub mod examples;
 mod files;
 mod finding;
 pub mod language;

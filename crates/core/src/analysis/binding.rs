@@ -1,30 +1,10 @@
 //! What the user spelled out, and no agent may change: file names, function names and examples.
 
-use super::{Analysis, Example, PlannedFile, examples};
+use super::{Analysis, PlannedFile};
 use crate::edits::{Block, read_reply};
+use crate::examples::{self, Example, squashed};
 use crate::language::{Pack, Role};
 use crate::{Finding, syntax};
-
-/// Text without what a copy may change: white space and the kind of quotes.
-pub(super) fn squashed(text: &str) -> String {
-    text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
-}
-
-impl Example {
-    /// The user really wrote it. An example that a model invents binds nobody.
-    pub fn is_from(&self, request: &str) -> bool {
-        let (request, [call, result]) =
-            (squashed(request), [&self.call, &self.result].map(|part| squashed(part)));
-        !call.is_empty() && !result.is_empty() && request.contains(&call) && request.contains(&result)
-    }
-
-    /// The tests hold it. An example that is not a call, such as a command line, shows in its result alone.
-    pub fn is_in(&self, tests: &str) -> bool {
-        let tests = squashed(&tests.replace("\\n", "")).replace('"', "");
-        let has = |part: &str| tests.contains(&squashed(&part.replace("\\n", "")).replace('"', ""));
-        has(&self.result) && (!self.call.ends_with(')') || has(&self.call))
-    }
-}
 
 /// Gives a one-file plan the functions that the request spells out as code, if its interface is unusable,
 /// has none of them, or has only some of them and nothing else.
@@ -55,7 +35,9 @@ pub(super) fn take_examples(analysis: &mut Analysis, request: &str) {
     let mut found = Vec::new();
     for (file, requirements) in analysis.test_groups() {
         let of_file = |example| Example { requirement: requirements[0].id.clone(), ..example };
-        found.extend(examples::spelled_out(request, &file.names()).into_iter().map(of_file));
+        found.extend(
+            examples::read(request, &file.names(), &[]).into_iter().map(|stated| of_file(stated.example)),
+        );
     }
     for example in found {
         match analysis.examples.iter_mut().find(|known| squashed(&known.call) == squashed(&example.call)) {

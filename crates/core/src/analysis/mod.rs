@@ -1,7 +1,6 @@
 //! The plan of a code project, as the Analyzer makes it and the user may edit it.
 
 mod binding;
-mod examples;
 mod interface;
 mod reply;
 mod settle;
@@ -11,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use crate::examples::Example;
 pub use reply::{STAND_IN, schema};
 pub use settle::Setting;
 pub use slips::Mended;
@@ -42,14 +42,6 @@ pub struct Analysis {
     pub smoke: Smoke,
     /// In a refinement: the earlier requirements that the request overrules.
     pub superseded: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Example {
-    #[serde(default)]
-    pub requirement: String,
-    pub call: String,
-    pub result: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]

@@ -1,8 +1,8 @@
 //! Mends the slips in a new project's tests and code that have one meaning, before they are checked.
 
-use super::binding::squashed;
 use super::{Analysis, PlannedFile};
 use crate::ProjectPath;
+use crate::examples::squashed;
 use crate::language::Pack;
 use crate::syntax::{self, Importable, TestFunction};
 use crate::verdict::{Requirement, requirements_of};

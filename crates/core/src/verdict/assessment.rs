@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::{Amendment, RULES_VERSION};
 use crate::Finding;
+use crate::examples::ExampleResult;
 use crate::language::TestReport;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -130,6 +131,8 @@ pub struct Assessment {
     pub evidence: Vec<Evidence>,
     pub findings: Vec<Finding>,
     pub requirements: Vec<RequirementResult>,
+    /// The user's examples, each with what the code gave.
+    pub examples: Vec<ExampleResult>,
     pub tests: Option<TestReport>,
     pub mutants: Option<MutantScore>,
     pub amendments: Vec<Amendment>,
@@ -160,6 +163,7 @@ impl Default for Assessment {
             evidence: Vec::new(),
             findings: Vec::new(),
             requirements: Vec::new(),
+            examples: Vec::new(),
             tests: None,
             mutants: None,
             amendments: Vec::new(),

@@ -131,6 +131,7 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     whole.evidence.extend(part.evidence);
     whole.findings.extend(part.findings);
     whole.requirements.extend(part.requirements);
+    whole.examples.extend(part.examples);
     whole.amendments.extend(part.amendments);
     whole.unmet.extend(part.unmet);
     whole.dependencies.extend(part.dependencies);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::ProjectPath;
+use crate::examples::Example;
 
 pub const RECEIPT_PATH: &str = ".tenon/receipt.json";
 
@@ -97,6 +98,28 @@ pub struct Part {
     pub requirements: Vec<Requirement>,
     #[serde(default)]
     pub smoke: Smoke,
+    /// The user's own examples, which every check runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Example>,
+    /// The wrong results and crashes that the Reviewer reported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<ReviewFinding>,
+    /// The parts of the request that no model saw.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+}
+
+/// A wrong result or a crash that the Reviewer reported.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct ReviewFinding {
+    pub file: String,
+    pub problem: String,
+    /// The input that shows it.
+    #[serde(default)]
+    pub call: Option<String>,
+    /// The right result. Without one, the call must not crash.
+    #[serde(default)]
+    pub result: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]

@@ -34,6 +34,9 @@ fn receipt(files: &Files, proofs: &[Proof]) -> Receipt {
         language: "python".into(),
         requirements: requirements(proofs),
         smoke: Smoke::Library,
+        examples: Vec::new(),
+        findings: Vec::new(),
+        unread: Vec::new(),
     };
     let mut receipt = Receipt::new(vec![part]);
     receipt.lock(files, [path("test_calc.py")]);

@@ -130,11 +130,10 @@ impl Suite {
         let text = blocks
             .chain([reply.to_owned()].into_iter().filter(|bare| !bare.contains("```")))
             .max_by_key(|text| syntax::tests(path, text).len());
-        let text = text
+        let mut text = text
             .filter(|text| !syntax::tests(path, text).is_empty())
             .ok_or("It has no fenced code block with tests in it.")?;
         syntax::parses(path, &text).map_err(|finding| finding.to_string())?;
-        let mut text = self.with_examples(work, text);
         // Only in a new project does the plan tell of every module and behaviour that there is.
         if work.base.is_none() {
             let request = work.run.job.request.texts().collect::<Vec<_>>().join("\n");
@@ -169,22 +168,6 @@ impl Suite {
             format!("No test has the user's example exactly: {} gives {}", example.call, example.result)
         }));
         if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
-    }
-
-    /// Gives each of the user's examples that has no test of its own one, where that takes no model.
-    fn with_examples(&self, work: &Workspace, mut text: String) -> String {
-        let tests = syntax::tests(self.path.as_str(), &text);
-        let mut own: Vec<String> =
-            tests.iter().map(|test| memory::lines(&text, test.line, test.last_line)).collect();
-        own.retain(|source| work.is_users(source));
-        for (index, example) in self.examples.iter().enumerate() {
-            if let Some(test) = example.as_test(self.path.as_str(), index + 1)
-                && !own.iter().any(|source| example.is_in(source))
-            {
-                text = format!("{}\n\n\n{test}", text.trim_end());
-            }
-        }
-        text
     }
 
     /// Tells the user of the tests that were taken out, now and in the report.

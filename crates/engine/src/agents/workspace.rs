@@ -264,6 +264,9 @@ impl<'a> Workspace<'a> {
             language: self.pack.id.clone(),
             requirements: Vec::new(),
             smoke: self.analysis.smoke.clone(),
+            examples: Vec::new(),
+            findings: Vec::new(),
+            unread: Vec::new(),
         };
         Ok(Receipt::read(&self.files)?.unwrap_or_else(|| Receipt::new(vec![part()])))
     }

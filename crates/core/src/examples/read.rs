@@ -22,29 +22,17 @@ const LINKS: &[&str] = &[
     "is",
 ];
 const WORDS: &[&str] = &["True", "False", "None", "true", "false", "null", "nil"];
-const PYTHON_WORDS: &[&str] = WORDS.split_at(3).0;
-const MOST_EXAMPLES: usize = 12;
 
-impl Example {
-    /// The example as a test for the file at `path`, if that is Python and it is a call with literals that
-    /// gives a literal.
-    pub fn as_test(&self, path: &str, number: usize) -> Option<String> {
-        let Self { requirement, call, result } = self;
-        let (name, arguments) = call.split_at(call.find('(')?);
-        let is_plain = path.ends_with(".py")
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-            && enclosed(arguments) == Some(arguments)
-            && literal(result) == Some(result)
-            && [arguments, result].iter().all(|part| has_values(part, PYTHON_WORDS));
-        let id = requirement.to_lowercase();
-        let test =
-            format!("def test_{id}_given_example_{number}() -> None:\n    assert {call} == {result}\n");
-        (is_plain && crate::syntax::parses(path, &test).is_ok()).then_some(test)
-    }
+/// An example as a text gives it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stated {
+    pub example: Example,
+    /// It says what must be. Otherwise it may only describe what the code does today, as a bug report does.
+    pub is_demand: bool,
 }
 
 /// Calls of `functions` that are followed by a literal: after a link such as `==`, or on the next line of a console.
-pub(super) fn spelled_out(request: &str, functions: &[String]) -> Vec<Example> {
+pub fn read(request: &str, functions: &[String], _programs: &[String]) -> Vec<Stated> {
     let mut found = Vec::new();
     for name in functions {
         for (at, _) in request.match_indices(&format!("{name}(")) {
@@ -65,7 +53,7 @@ pub(super) fn spelled_out(request: &str, functions: &[String]) -> Vec<Example> {
         }
     }
     found.sort_by_key(|(at, _)| *at);
-    found.into_iter().map(|(_, example)| example).take(MOST_EXAMPLES).collect()
+    found.into_iter().map(|(_, example)| Stated { example, is_demand: true }).collect()
 }
 
 /// `f(n) = 1` is a rule, and no example.
@@ -134,11 +122,9 @@ fn enclosed(text: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     fn read(request: &str) -> Vec<String> {
-        let examples = spelled_out(request, &["f".into()]);
-        examples.into_iter().map(|example| format!("{} {}", example.call, example.result)).collect()
+        let examples = super::read(request, &["f".into()], &[]).into_iter().map(|stated| stated.example);
+        examples.map(|example| format!("{} {}", example.call, example.result)).collect()
     }
 
     #[test]
@@ -152,27 +138,6 @@ mod tests {
             ("f(2) // => {'a': 1}", "f(2) {'a': 1}"),
         ] {
             assert_eq!(read(request), [example], "{request}");
-        }
-    }
-
-    #[test]
-    fn only_plain_python_becomes_a_test() {
-        let test = |call: &str, result: &str| {
-            Example { requirement: "R2".into(), call: call.into(), result: result.into() }.as_test("t.py", 1)
-        };
-        assert_eq!(
-            test("f('a')", "[None]").unwrap(),
-            "def test_r2_given_example_1() -> None:\n    assert f('a') == [None]\n"
-        );
-        for (call, result) in [
-            ("f(1)", "true"),
-            ("f(1)", "Yes"),
-            ("f(1); g(2)", "1"),
-            ("a.f(1)", "1"),
-            ("f 1", "1"),
-            ("f(01)", "1"),
-        ] {
-            assert_eq!(test(call, result), None, "{call} {result}");
         }
     }
 

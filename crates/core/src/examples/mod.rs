@@ -1,0 +1,59 @@
+//! The user's examples: reading them from a request, and comparing them with what the code gives.
+
+mod read;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use read::{Stated, read};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Example {
+    #[serde(default)]
+    pub requirement: String,
+    pub call: String,
+    pub result: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ExampleStatus {
+    Passed,
+    Failed,
+    /// Tenon could not run it, but a passing test asserts it.
+    Asserted,
+    NotRun,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct ExampleResult {
+    pub call: String,
+    pub expected: String,
+    /// What the code gave, if it was run.
+    pub actual: Option<String>,
+    pub status: ExampleStatus,
+    /// The test that asserts it, if it was not run.
+    pub test: Option<String>,
+}
+
+/// Text without what a copy may change: white space and the kind of quotes.
+pub(crate) fn squashed(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
+}
+
+impl Example {
+    /// The user really wrote it. An example that a model invents binds nobody.
+    pub fn is_from(&self, request: &str) -> bool {
+        let (request, [call, result]) =
+            (squashed(request), [&self.call, &self.result].map(|part| squashed(part)));
+        !call.is_empty() && !result.is_empty() && request.contains(&call) && request.contains(&result)
+    }
+
+    /// The tests hold it. An example that is not a call, such as a command line, shows in its result alone.
+    pub fn is_in(&self, tests: &str) -> bool {
+        let tests = squashed(&tests.replace("\\n", "")).replace('"', "");
+        let has = |part: &str| tests.contains(&squashed(&part.replace("\\n", "")).replace('"', ""));
+        has(&self.result) && (!self.call.ends_with(')') || has(&self.call))
+    }
+}

@@ -14,6 +14,7 @@ mod finding;
 pub mod language;
 pub mod limits;
 pub mod links;
+pub mod paths;
 pub mod planner;
 pub mod prompt;
 pub mod render;

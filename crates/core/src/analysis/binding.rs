@@ -3,7 +3,7 @@
 use super::{Analysis, PlannedFile};
 use crate::edits::{Block, read_reply};
 use crate::examples::{self, Example, squashed};
-use crate::language::{Pack, Role};
+use crate::language::Pack;
 use crate::{Finding, syntax};
 
 /// Gives a one-file plan the functions that the request spells out as code, if its interface is unusable,
@@ -67,7 +67,7 @@ pub(super) fn faults(analysis: &Analysis, request: &str, pack: &Pack) -> Vec<Fin
         if is_named
             && is_code
             && !is_product
-            && pack.role(name) != Role::Test
+            && !pack.class(name).is_test_side()
             && !analysis.files.iter().any(planned)
         {
             faults.push(format!("The request names the file {name}, but the plan has no such file."));

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Analysis, PlannedFile, binding};
-use crate::language::{Pack, Role};
+use crate::language::Pack;
+use crate::paths::PathClass;
 use crate::verdict::{Proof, Smoke};
 use crate::{Error, Files, Finding, ProjectPath, Result};
 
@@ -28,7 +29,7 @@ impl Analysis {
         self.libraries.retain(|library| !pack.is_built_in(library) && seen.insert(library.clone()));
         if setting.request.is_some() {
             // Tests and manifests have authors of their own.
-            self.files.retain(|file| matches!(pack.role(&file.path), Role::Source | Role::Other));
+            self.files.retain(|file| is_plannable(pack.class(&file.path)));
         }
         self.name_project(setting);
         if self.files.is_empty() && setting.request.is_some() && setting.existing.is_empty() {
@@ -86,7 +87,8 @@ impl Analysis {
 
     fn name_project(&mut self, setting: &Setting) {
         // A pack's conventions follow from the project's name, so a script's file names its project.
-        let mut sources = self.files.iter().filter(|file| setting.pack.role(&file.path) == Role::Source);
+        let mut sources =
+            self.files.iter().filter(|file| setting.pack.class(&file.path) == PathClass::Source);
         if let (Some(only), None, true) = (sources.next(), sources.next(), setting.existing.is_empty()) {
             let stem = only.path.file_name().split('.').next().unwrap_or_default();
             let is_main = |name: &str| setting.pack.layout(name).source == only.path.as_str();
@@ -121,7 +123,7 @@ impl Analysis {
             let ready = waiting.iter().position(|file| !file.uses.iter().any(|used| pending.contains(used)));
             self.files.push(waiting.remove(ready.unwrap_or(0)));
         }
-        let is_source = |file: &PlannedFile| setting.pack.role(&file.path) == Role::Source;
+        let is_source = |file: &PlannedFile| setting.pack.class(&file.path) == PathClass::Source;
         for file in self.files.iter_mut().filter(|file| !is_source(file)) {
             file.requirements.clear();
         }
@@ -140,7 +142,7 @@ impl Analysis {
         if self.requirements.iter().all(|requirement| requirement.proof == Proof::Manual) {
             faults.push(fault("requirements", "There must be a requirement that a test can show.".into()));
         }
-        if !self.files.iter().any(|file| pack.role(&file.path) == Role::Source) {
+        if !self.files.iter().any(|file| pack.class(&file.path) == PathClass::Source) {
             let example = pack.layout(&self.name).source;
             faults.push(fault(
                 "files",
@@ -148,9 +150,7 @@ impl Analysis {
             ));
         }
         for (index, file) in self.files.iter().enumerate() {
-            if !matches!(pack.role(&file.path), Role::Source | Role::Other)
-                || file.path.inside(".tenon").is_some()
-            {
+            if !is_plannable(pack.class(&file.path)) || file.path.inside(".tenon").is_some() {
                 let message =
                     format!("{} is a test, a manifest or a setting, which Tenon writes itself.", file.path);
                 faults.push(fault(&format!("files[{index}].path"), message));
@@ -178,6 +178,11 @@ impl Analysis {
         }
         Ok(files)
     }
+}
+
+/// Tests, manifests and the runner's settings are not the plan's to name.
+fn is_plannable(class: PathClass) -> bool {
+    class == PathClass::Source || class.is_auxiliary()
 }
 
 fn top_folder(file: &PlannedFile) -> Option<&str> {

@@ -65,8 +65,10 @@ pub struct Paths {
     pub manifests: Vec<Glob>,
     pub settings: Vec<Glob>,
     pub tests: Vec<Glob>,
-    /// Source files that are not the product: examples and tooling.
+    /// Examples and tooling. They count as the product only if the tests depend on them.
     pub other: Vec<Glob>,
+    /// Generated and vendored code, which is never stubbed or mutated.
+    pub generated: Vec<Glob>,
     /// Names of folders that tools make. They are kept between steps, and never read back.
     pub output: Vec<String>,
     /// Folders in the sandbox to put first on `PATH`.

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use pack::{Pack, Role};
+pub use pack::Pack;
 pub use project::{PROJECT_SETTINGS, ProjectSettings};
 pub use report::{Outcome, TestCase, TestReport, TestStatus};
 pub use runners::{Ending, Format, TestRun};

@@ -4,22 +4,8 @@ use std::sync::Arc;
 
 use super::PROJECT_SETTINGS;
 use super::manifest::{Glob, Manifest};
+use crate::paths::{PathClass, is_in_fixture_folder};
 use crate::{Files, Templates, text};
-
-/// What a file is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// The product's own source.
-    Source,
-    /// Tests, with their fixtures and helpers.
-    Test,
-    /// The test runner's settings.
-    Settings,
-    /// Dependencies and their locks. Some also hold settings.
-    Manifest,
-    /// Documents, data, examples, tooling and build output.
-    Other,
-}
 
 #[derive(Debug, Clone)]
 pub struct Pack {
@@ -79,24 +65,33 @@ impl Pack {
         &self.contents.support
     }
 
-    pub fn role(&self, path: &(impl std::borrow::Borrow<str> + ?Sized)) -> Role {
+    pub fn class(&self, path: &(impl std::borrow::Borrow<str> + ?Sized)) -> PathClass {
         let (path, paths) = (path.borrow(), &self.manifest().paths);
         let among = |globs: &[Glob]| globs.iter().any(|glob| glob.matches(path));
         let mut folders = path.rsplit('/').skip(1);
+        let is_code = self.has_extension(path);
         if path == PROJECT_SETTINGS {
-            Role::Settings
+            PathClass::Settings
         } else if folders.any(|name| name == ".tenon" || paths.output.iter().any(|output| output == name)) {
-            Role::Other
+            PathClass::Generated
         } else if among(&paths.settings) {
-            Role::Settings
+            PathClass::Settings
         } else if among(&paths.manifests) {
-            Role::Manifest
-        } else if among(&paths.tests) {
-            Role::Test
-        } else if self.has_extension(path) && !path.starts_with('.') && !among(&paths.other) {
-            Role::Source
+            PathClass::Manifest
+        } else if among(&paths.tests)
+            || (is_code && path.rsplit_once('.').is_some_and(|(stem, _)| stem == "test"))
+        {
+            if is_code && !is_in_fixture_folder(path) { PathClass::Test } else { PathClass::Fixture }
+        } else if among(&paths.generated) {
+            PathClass::Generated
+        } else if is_code && !path.starts_with('.') && !among(&paths.other) {
+            PathClass::Source
         } else {
-            Role::Other
+            match PathClass::of(path) {
+                class @ (PathClass::Document | PathClass::Generated | PathClass::Secret) => class,
+                _ if is_code => PathClass::Tooling,
+                _ => PathClass::Data,
+            }
         }
     }
 
@@ -107,14 +102,14 @@ impl Pack {
     /// Whether the product's source opens a window.
     pub fn is_graphical(&self, files: &Files) -> bool {
         let Some(pattern) = &self.manifest().graphical else { return false };
-        let mut sources = files.iter().filter(|(path, _)| self.role(*path) == Role::Source);
+        let mut sources = files.iter().filter(|(path, _)| self.class(*path) == PathClass::Source);
         sources.any(|(_, file)| file.text().is_some_and(|text| pattern.is_match(text)))
     }
 
     /// Orders packs by how well they fit: any code of this language, a marker file, then the amount of code.
     /// Of equals, a pack with no markers comes last, since its projects name it.
     pub(super) fn resemblance(&self, files: &Files) -> Option<impl Ord> {
-        let is_code = |path: &&str| self.has_extension(path) && self.role(*path) != Role::Other;
+        let is_code = |path: &&str| self.has_extension(path) && !self.class(*path).is_auxiliary();
         let code = files.keys().map(|path| path.as_str()).filter(is_code).count();
         let markers = &self.manifest().paths.markers;
         let is_marked = files.keys().any(|path| markers.iter().any(|glob| glob.matches(path.as_str())));

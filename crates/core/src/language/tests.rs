@@ -1,5 +1,6 @@
 use super::*;
 use crate::ProjectPath;
+use crate::paths::PathClass;
 
 const ALL: [&str; 8] = ["csharp", "go", "java", "javascript", "python", "rust", "typescript", "web"];
 
@@ -37,14 +38,23 @@ fn a_new_project_is_recognised_and_its_files_have_their_roles() {
     for pack in languages.iter() {
         for name in ["Word count", "test", "2048", "class", "load test", "日本語", ""] {
             let Layout { source, test, entry } = pack.layout(name);
-            assert_eq!([&source, &test].map(|path| pack.role(path)), [Role::Source, Role::Test], "{source}");
-            assert!(pack.role(&entry) == Role::Source || scaffold(pack, "").contains_key(&*entry), "{entry}");
+            assert_eq!(
+                [&source, &test].map(|path| pack.class(path)),
+                [PathClass::Source, PathClass::Test],
+                "{source}"
+            );
+            assert!(
+                pack.class(&entry) == PathClass::Source || scaffold(pack, "").contains_key(&*entry),
+                "{entry}"
+            );
             let source = ProjectPath::new(source).unwrap();
             assert_eq!(pack.test_for(&source, "").as_str(), test);
-            assert_eq!(pack.role(&pack.test_for(&source, "more")), Role::Test);
+            assert_eq!(pack.class(&pack.test_for(&source, "more")), PathClass::Test);
         }
         let mut project = scaffold(pack, "Counts.");
-        assert!(project.keys().all(|path| pack.role(path) != Role::Source && !path.as_str().contains('{')));
+        assert!(
+            project.keys().all(|path| pack.class(path) != PathClass::Source && !path.as_str().contains('{'))
+        );
         project.extend(files(&[(&pack.layout("Word count").source, "")]));
         assert_eq!(languages.recognise(&project).unwrap().id, pack.id);
     }

@@ -9,7 +9,8 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::{Clue, Found, SecretFile, assignments, dumps, find, find_all, paths};
+use super::{Clue, Found, SecretFile, assignments, dumps, find, find_all};
+use crate::paths::PathClass;
 use crate::{File, Files};
 
 /// This much of a secret in a row is recognised, where a tool or a limit has cut the rest away.
@@ -85,7 +86,7 @@ impl Secrets {
 
     /// Learns the made-up passwords of a test that was just written, which need no hiding.
     pub fn learn_test(&mut self, path: &str, file: &File) {
-        if let Some(text) = paths::is_test(path).then(|| file.decoded()).flatten() {
+        if let Some(text) = PathClass::of(path).is_test_side().then(|| file.decoded()).flatten() {
             self.remember(Some(path), &text, find_all(path, &text));
         }
     }
@@ -108,7 +109,9 @@ impl Secrets {
     fn remember(&mut self, path: Option<&str>, text: &str, found: Vec<Found>) {
         for Found { range, kind, clue } in found {
             let value = &text[range.clone()];
-            if clue == Clue::Name && path.map_or(self.made_up.contains(value), paths::is_test) {
+            if clue == Clue::Name
+                && path.map_or(self.made_up.contains(value), |path| PathClass::of(path).is_test_side())
+            {
                 self.made_up.insert(value.into());
                 continue;
             }
@@ -226,7 +229,7 @@ impl Secrets {
         let new = &secrets(after) - &secrets(before);
         let holders =
             new.into_iter().map(|secret| &self.known[secret].files).filter(|files| !files.contains(path));
-        holders.flatten().map(String::as_str).find(|holder| !paths::is_test(holder))
+        holders.flatten().map(String::as_str).find(|holder| !PathClass::of(holder).is_test_side())
     }
 
     /// Each file's secrets in words, such as "an AWS key in settings.py".

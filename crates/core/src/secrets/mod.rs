@@ -21,7 +21,7 @@ pub(crate) use forms::{PRIVATE_KEY, keys};
 pub use known::Secrets;
 pub(crate) use markers::PLAIN_MARKER;
 pub use markers::{MARKER_ADVICE, Withheld};
-pub use paths::{SecretFile, is_test};
+pub use paths::SecretFile;
 
 /// A secret in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,7 +46,7 @@ enum Clue {
 /// The secrets in `text`, which may overlap. `path` is empty for text that is no file's.
 pub fn find(path: &str, text: &str) -> Vec<Found> {
     let mut found = find_all(path, text);
-    found.retain(|secret| secret.clue != Clue::Name || !paths::is_test(path));
+    found.retain(|secret| secret.clue != Clue::Name || !crate::paths::PathClass::of(path).is_test_side());
     found
 }
 

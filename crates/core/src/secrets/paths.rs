@@ -150,15 +150,3 @@ fn looks_random(value: &str) -> bool {
         run.len() >= 16 && run.contains(|c: char| c.is_ascii_digit()) && run.contains(char::is_alphabetic)
     })
 }
-
-/// Whether the file is a test or a test's fixture, whose keys are there to be used.
-pub fn is_test(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    path.split('/').rev().skip(1).any(|folder| ["test", "tests", "__tests__", "spec"].contains(&folder))
-        || name.starts_with("test_")
-        || [".env.test", ".env.testing", "test.env"].contains(&name)
-        || (!name.starts_with(".env")
-            && ["_test.", ".test.", ".spec.", "conftest.", "tests.py", "Tests."]
-                .iter()
-                .any(|it| name.contains(it)))
-}

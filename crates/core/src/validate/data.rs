@@ -5,17 +5,17 @@ use std::collections::HashSet;
 
 use serde_saphyr::granit_parser::{Event, Parser};
 
-use super::{Origin, Purpose, Source};
+use super::{Origin, Source};
 use crate::spec::load::{Malformed, Place};
 use crate::spec::names::sentence;
 use crate::{Finding, Severity};
 
 pub(super) fn check(source: &Source) -> Option<Finding> {
     let is_ours = source.origin == Origin::Rendered;
-    let matters = source.purpose != Purpose::Material;
+    let matters = !source.may_be_broken;
     match source.path.extension()? {
         // Helm charts and the like become YAML only once they are filled in.
-        "yaml" | "yml" if !is_ours && (source.text.contains("{%") || has_template_line(source.text)) => None,
+        "yaml" | "yml" if !is_ours && is_yaml_template(source.text) => None,
         "yaml" | "yml" => {
             let Malformed { place, message } = check_yaml(source.text, is_ours).err()?;
             // Parsers differ on YAML's corners, so a stranger's file may well work where it is used.
@@ -44,15 +44,15 @@ pub(super) fn check(source: &Source) -> Option<Finding> {
     }
 }
 
-/// `{{` that is not GitHub's `${{`.
-fn has_template_line(text: &str) -> bool {
-    text.match_indices("{{").any(|(at, _)| !text[..at].ends_with('$'))
+/// Whether it has `{%`, or a `{{` that is not GitHub's `${{`.
+pub(super) fn is_yaml_template(text: &str) -> bool {
+    text.contains("{%") || text.match_indices("{{").any(|(at, _)| !text[..at].ends_with('$'))
 }
 
 /// An open list, or an open mapping with its keys so far and whether a key comes next.
 type Open<'a> = Option<(HashSet<Cow<'a, str>>, bool)>;
 
-fn check_yaml(text: &str, unique_keys: bool) -> Result<(), Malformed> {
+pub(super) fn check_yaml(text: &str, unique_keys: bool) -> Result<(), Malformed> {
     let mut open: Vec<Open> = Vec::new();
     for parsed in Parser::new_from_str(text) {
         let (event, span) = parsed?;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::dependencies::Declared;
 use super::found::Found;
-use super::{Origin, Purpose, Source};
+use super::{Origin, Source};
 use crate::Files;
 
 const CHECK: &str = "imports";
@@ -64,7 +64,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn check(&self, source: &Source, imports: &[Import], found: &mut Found) {
-        if source.purpose == Purpose::Material {
+        if source.may_be_broken {
             return;
         }
         // Elsewhere a package may come with another, or a module be made by the build; the tests will tell.

@@ -1,11 +1,12 @@
 //! Static checks: syntax, references, imports and security. Nothing is run.
 //!
-//! The same checks run on every project. How much a finding weighs depends on who wrote the code; see
+//! The same checks run on every project. How severe a finding is depends on who wrote the code; see
 //! [`Origin`].
 
 mod agents;
 mod data;
 mod dependencies;
+mod formats;
 mod found;
 mod imports;
 mod lines;
@@ -18,11 +19,13 @@ mod tests;
 use rayon::prelude::*;
 
 pub use agents::{is_agent_project, spec_of};
+pub use formats::malformed;
 pub(crate) use imports::is_standard_module;
 
 use self::found::Found;
 use self::lines::Lines;
 use crate::catalog::Catalog;
+use crate::paths::{self, PathClass};
 use crate::spec::{Normalised, Spec};
 use crate::syntax::Piece;
 use crate::text::count;
@@ -40,38 +43,6 @@ enum Origin {
     Foreign,
 }
 
-/// What a file is for, judged by its path.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    Product,
-    Test,
-    /// Fixtures, templates, examples and copied code, which may be broken on purpose.
-    Material,
-}
-
-impl Purpose {
-    fn of(path: &ProjectPath, origin: Origin) -> Self {
-        const MATERIAL: &str = "fixture fixtures __fixtures__ testdata test_data snapshots __snapshots__ template \
-            templates example examples sample samples doc docs vendor vendored _vendor third_party node_modules";
-        const TESTS: [&str; 5] = ["test", "tests", "testing", "__tests__", "spec"];
-        let (name, mut folders) = (path.file_name(), path.as_str().split('/').rev().skip(1));
-        let is_material =
-            |folder: &str| MATERIAL.split(' ').any(|name| name == folder) || folder.contains("{{");
-        let below_tests = folders.clone().position(|folder| TESTS.contains(&folder));
-        let is_test =
-            name.starts_with("test_") || ["_test.", ".test.", ".spec."].iter().any(|s| name.contains(s));
-        match below_tests {
-            // A rendered project's package may have any name, such as `docs`.
-            _ if origin == Origin::Rendered && path.as_str().starts_with("src/") => Self::Product,
-            _ if folders.any(is_material) => Self::Material,
-            _ if is_test || name == "conftest.py" => Self::Test,
-            Some(0) if path.extension() == Some("py") => Self::Test,
-            Some(_) => Self::Material,
-            None => Self::Product,
-        }
-    }
-}
-
 /// One file under inspection, or one piece of a large one.
 #[derive(Clone, Copy)]
 struct Source<'a> {
@@ -79,7 +50,10 @@ struct Source<'a> {
     /// What offsets count in.
     text: &'a str,
     origin: Origin,
-    purpose: Purpose,
+    /// It is neither a test nor one that may be broken.
+    is_product: bool,
+    /// It is a fixture, a template, an example or copied code.
+    may_be_broken: bool,
     /// Of the whole file.
     lines: &'a Lines<'a>,
     piece: Option<&'a Piece<'a>>,
@@ -192,17 +166,20 @@ fn check_files(files: &Files, origin: Origin) -> Found {
             None if is_python => String::from_utf8_lossy(&file.bytes),
             None => return Found::default(),
         };
-        let (purpose, text) = (Purpose::of(path, origin), text.trim_start_matches('\u{feff}'));
+        let text = text.trim_start_matches('\u{feff}');
+        // A rendered project's package may have any name, such as `docs`.
+        let is_package = origin == Origin::Rendered && path.as_str().starts_with("src/");
+        let may_be_broken = !is_package && paths::may_be_broken(path.as_str());
+        let is_product = is_package || !(may_be_broken || PathClass::of(path.as_str()).is_test_side());
         let lines = Lines::new(text);
-        let source = Source { path, text, origin, purpose, lines: &lines, piece: None };
+        let source = Source { path, text, origin, is_product, may_be_broken, lines: &lines, piece: None };
         let mut findings = if is_python {
             python::check(&source, file.text().is_some(), &project)
         } else {
             Found::from(Vec::from_iter(data::check(&source))).and(secrets::in_text(&source))
         };
         // A stub has no mutants, so nothing else notices one that no test reaches.
-        if (origin, purpose) == (Origin::Generated, Purpose::Product) && syntax::is_stub(path.as_str(), text)
-        {
+        if origin == Origin::Generated && is_product && syntax::is_stub(path.as_str(), text) {
             findings.kept.push(source.finding(
                 true,
                 "stub",

@@ -9,7 +9,7 @@ use ruff_text_size::Ranged;
 
 use super::found::Found;
 use super::imports::{Import, Project};
-use super::{Origin, Purpose, Source, secrets, security};
+use super::{Origin, Source, secrets, security};
 use crate::Finding;
 use crate::spec::names::sentence;
 use crate::syntax::Pieces;
@@ -18,7 +18,7 @@ use crate::syntax::Pieces;
 const MAX_DEPTH: usize = 300;
 
 pub(super) fn check(source: &Source, is_utf8: bool, project: &Project) -> Found {
-    let matters = source.purpose != Purpose::Material;
+    let matters = !source.may_be_broken;
     let names_encoding =
         || source.text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"));
     if source.text.contains('\0') || !(is_utf8 || names_encoding()) {

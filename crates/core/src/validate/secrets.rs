@@ -3,7 +3,7 @@
 use ruff_python_ast::{Expr, ExprStringLiteral};
 use ruff_text_size::Ranged;
 
-use super::{Origin, Purpose, Source};
+use super::{Origin, Source};
 use crate::Finding;
 use crate::secrets::{Found, PRIVATE_KEY, is_assigned_secret, keys};
 
@@ -12,7 +12,7 @@ const HINT: &str = "Read it from an environment variable, and replace it if it h
 
 /// `is_value`: the key stands alone as a value, so it is used and not merely quoted in a sentence.
 fn finding(source: &Source, offset: usize, is_value: bool, kind: &str) -> Finding {
-    let is_error = is_value && source.purpose == Purpose::Product && !source.is_excused(offset, offset);
+    let is_error = is_value && source.is_product && !source.is_excused(offset, offset);
     source.finding(is_error, CHECK, offset, format!("This looks like {kind}.")).hint(HINT)
 }
 
@@ -68,7 +68,7 @@ pub(super) fn in_comments(source: &Source, found: &[Finding]) -> Vec<Finding> {
 
 /// A literal that is given to a name such as `password` or `api_key`.
 pub(super) fn in_assignment(source: &Source, name: &str, value: &Expr) -> Option<Finding> {
-    let text = value.as_string_literal_expr().filter(|_| source.purpose == Purpose::Product)?.value.to_str();
+    let text = value.as_string_literal_expr().filter(|_| source.is_product)?.value.to_str();
     let name = name.to_ascii_lowercase().replace('-', "_");
     let is_secret = is_assigned_secret(&name, text) && keys(text).is_empty();
     let kind = format!("a secret, given to {name}");

@@ -4,7 +4,7 @@ use ruff_python_ast::{Expr, ExprCall};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::python::Names;
-use super::{Origin, Purpose, Source};
+use super::{Origin, Source};
 use crate::Finding;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,7 +138,7 @@ fn is_fixed(text: &Expr) -> bool {
 }
 
 fn finding(source: &Source, risk: Risk, name: &str, range: TextRange, text: Option<&Expr>) -> Finding {
-    let is_product = source.purpose == Purpose::Product;
+    let is_product = source.is_product;
     let varies = text.filter(|text| !is_fixed(text)).map(|text| &source.text[text.range()]);
     let is_error = match source.origin {
         Origin::Rendered => true,

@@ -17,7 +17,7 @@ fn found(origin: Origin, path: &str, text: &str) -> Vec<crate::Finding> {
     check_files(&Files::of(others.into_iter().chain([(path, text)])).unwrap(), origin).listed()
 }
 
-fn weights(path: &str, text: &str) -> [Option<Severity>; 3] {
+fn severities(path: &str, text: &str) -> [Option<Severity>; 3] {
     [Origin::Rendered, Origin::Generated, Origin::Foreign].map(|origin| {
         let findings = found(origin, path, text);
         assert!(findings.len() <= 1, "{text}: {findings:?}");
@@ -47,12 +47,12 @@ fn ordinary_code_and_mere_mentions_pass() {
         "# /// script\n# dependencies = [\n#   \"rich>=13\",\n# ]\n# ///\nimport rich",
         "\u{feff}x = 1\r\nmatch x:\r\n    case 1: pass\r\n",
     ] {
-        assert_eq!(weights("src/app/main.py", text), [None; 3], "{text}");
+        assert_eq!(severities("src/app/main.py", text), [None; 3], "{text}");
     }
 }
 
 #[test]
-fn a_finding_weighs_more_the_more_the_code_is_ours() {
+fn a_finding_is_more_severe_the_more_the_code_is_ours() {
     let (everywhere, generated, rendered) = ([Error; 3], [Error, Error, Warning], [Error, Warning, Warning]);
     for (text, expected) in [
         ("def f(:", everywhere),
@@ -81,32 +81,32 @@ fn a_finding_weighs_more_the_more_the_code_is_ours() {
         (&format!("TASK = 'Find keys such as api_key = \"{}\" in the code'", key()), [Warning; 3]),
         (&format!("# old: {}", key()), [Warning; 3]),
     ] {
-        assert_eq!(weights("src/app/main.py", text), expected.map(Some), "{text}");
+        assert_eq!(severities("src/app/main.py", text), expected.map(Some), "{text}");
     }
 }
 
 #[test]
 fn tests_and_fixtures_are_allowed_more() {
-    assert_eq!(weights("tests/test_repr.py", "assert eval(repr(x)) == x")[1..], [Some(Warning); 2]);
-    assert_eq!(weights("tests/test_a.py", "def f(:"), [Some(Error); 3]);
-    assert_eq!(weights("tests/test_a.py", &format!("KEY = '{}'", key())), [Some(Warning); 3]);
+    assert_eq!(severities("tests/test_repr.py", "assert eval(repr(x)) == x")[1..], [Some(Warning); 2]);
+    assert_eq!(severities("tests/test_a.py", "def f(:"), [Some(Error); 3]);
+    assert_eq!(severities("tests/test_a.py", &format!("KEY = '{}'", key())), [Some(Warning); 3]);
     for (path, text) in
         [("tests/data/bad.py", "def f(:"), ("tests/bad.yaml", "a: [1"), ("docs/old.py", "print 1")]
     {
-        assert_eq!(weights(path, text), [Some(Warning); 3], "{path}");
+        assert_eq!(severities(path, text), [Some(Warning); 3], "{path}");
     }
-    assert_eq!(weights("src/docs/main.py", "def f(:")[0], Some(Error));
+    assert_eq!(severities("src/docs/main.py", "def f(:")[0], Some(Error));
 }
 
 #[test]
 fn data_files_must_parse() {
     for (path, text) in [("a.yml", "a: b: c"), ("a.toml", "a = "), ("package.json", "{,}")] {
-        assert_eq!(weights(path, text), [Some(Error); 3], "{path}");
+        assert_eq!(severities(path, text), [Some(Error); 3], "{path}");
     }
-    assert_eq!(weights("a.yaml", "a: {x: 1}\nb: [a, a]\nx: a\na: 2"), [Some(Error), None, None]);
-    assert_eq!(weights("a.yaml", "a: !Ref b\n---\na: ${{ x }}"), [None; 3]);
-    assert_eq!(weights("chart.yaml", "{{- if .Values.a }}\na: 1\n{{- end }}")[1..], [None; 2]);
-    assert_eq!(weights("tsconfig.json", "{ // note\n}")[1..], [None; 2]);
+    assert_eq!(severities("a.yaml", "a: {x: 1}\nb: [a, a]\nx: a\na: 2"), [Some(Error), None, None]);
+    assert_eq!(severities("a.yaml", "a: !Ref b\n---\na: ${{ x }}"), [None; 3]);
+    assert_eq!(severities("chart.yaml", "{{- if .Values.a }}\na: 1\n{{- end }}")[1..], [None; 2]);
+    assert_eq!(severities("tsconfig.json", "{ // note\n}")[1..], [None; 2]);
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn keys_are_found_in_any_file_and_never_repeated() {
         (".env", format!("OPENAI_API_KEY={}\n", key()), Warning),
         ("a.yaml", format!("text: Look for {} in logs", key()), Warning),
     ] {
-        assert_eq!(weights(path, &text), [Some(expected); 3], "{path}");
+        assert_eq!(severities(path, &text), [Some(expected); 3], "{path}");
         assert!(!found(Origin::Foreign, path, &text)[0].to_string().contains(&key()[8..]));
     }
 }
@@ -132,7 +132,7 @@ fn findings_have_their_line_and_column() {
 
 #[test]
 fn rendered_code_must_suit_the_oldest_python_that_it_declares() {
-    assert_eq!(weights("main.py", "type Pair = tuple[int, int]"), [Some(Error), None, None]);
+    assert_eq!(severities("main.py", "type Pair = tuple[int, int]"), [Some(Error), None, None]);
 }
 
 #[test]

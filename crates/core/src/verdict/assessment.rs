@@ -12,7 +12,7 @@ use crate::language::TestReport;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// All of the evidence holds.
+    /// Every check passed, and no evidence is missing.
     Verified,
     /// Every static check passed.
     Validated,
@@ -134,6 +134,10 @@ pub struct Assessment {
     /// The user's examples, each with what the code gave.
     pub examples: Vec<ExampleResult>,
     pub tests: Option<TestReport>,
+    /// The tests that failed before the change too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub already_failing: Vec<String>,
     pub mutants: Option<MutantScore>,
     pub amendments: Vec<Amendment>,
     /// Requirements tested only against a fake of an outside service.
@@ -165,6 +169,7 @@ impl Default for Assessment {
             requirements: Vec::new(),
             examples: Vec::new(),
             tests: None,
+            already_failing: Vec::new(),
             mutants: None,
             amendments: Vec::new(),
             simulated: Vec::new(),

@@ -15,7 +15,65 @@ impl EvidenceStatus {
     }
 }
 
+impl EvidenceKind {
+    /// Every kind, in the order in which it is shown.
+    pub fn all() -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(Self::Validators), |kind| match kind {
+            Self::Validators => Some(Self::Tests),
+            Self::Tests => Some(Self::LockedTests),
+            Self::LockedTests => Some(Self::Requirements),
+            Self::Requirements => Some(Self::Stubs),
+            Self::Stubs => Some(Self::Mutants),
+            Self::Mutants => Some(Self::Tampering),
+            Self::Tampering => Some(Self::EntryPoint),
+            Self::EntryPoint => None,
+        })
+    }
+
+    /// The start of a sentence that says it was not gathered.
+    fn not_gathered(self) -> &'static str {
+        match self {
+            Self::Validators => "The validators were not run",
+            Self::Tests => "The tests were not run",
+            Self::LockedTests => "The locked tests were not compared",
+            Self::Requirements => "No requirement was shown to hold",
+            Self::Stubs => "The tests were not run against stubs",
+            Self::Mutants => "No mutant was tried",
+            Self::Tampering => "Reading found no tampering, but no test was probed",
+            Self::EntryPoint => "The entry point was not run",
+        }
+    }
+}
+
+impl Basis {
+    /// Whether a project cannot be `verified` on this basis without evidence of this kind.
+    pub fn requires(self, kind: EvidenceKind) -> bool {
+        use EvidenceKind as Kind;
+        let (has_receipt, is_rendered) = match self {
+            Self::Plan | Self::Change => (true, false),
+            Self::TestsOnly => (false, false),
+            Self::Spec => (false, true),
+        };
+        match kind {
+            Kind::Tests => true,
+            Kind::Validators => has_receipt || is_rendered,
+            Kind::Stubs | Kind::Mutants | Kind::Tampering => !is_rendered,
+            Kind::LockedTests | Kind::Requirements | Kind::EntryPoint => has_receipt,
+        }
+    }
+}
+
 impl Assessment {
+    /// Marks each required kind that is absent as missing. `why` ends the sentence that says so.
+    pub(super) fn add_missing(&mut self, basis: Basis, why: &str) {
+        for kind in EvidenceKind::all().filter(|kind| basis.requires(*kind)) {
+            if self.status(kind).is_none() {
+                let detail = format!("{}{why}.", kind.not_gathered());
+                self.evidence.push(Evidence { kind, status: EvidenceStatus::Missing, detail });
+            }
+        }
+    }
+
     /// What the runner said about each failed test, or about a run that did not finish, under a title.
     pub fn diagnoses(&self) -> Vec<(&str, String)> {
         let Some(report) = self.tests.as_ref().filter(|_| self.verdict == Verdict::Failing) else {
@@ -39,12 +97,16 @@ impl Assessment {
 }
 
 /// The verdict of a project, which is that of its worst part. Each part comes with its folder.
-pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>) -> Assessment {
+/// `remainder` is what was found outside all parts.
+pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>, remainder: Assessment) -> Assessment {
     let mut whole = Assessment { basis: Some(basis), ..Assessment::default() };
     for (folder, mut part) in parts {
+        part.add_missing(basis, "");
         part.evidence.sort_by_key(|evidence| evidence.kind as u8);
         absorb(&mut whole, &folder, part);
     }
+    whole.add_missing(basis, "");
+    absorb(&mut whole, "", remainder);
     let with = |status| {
         let results = whole.requirements.iter().filter(move |result| result.status == status);
         results.map(move |result| match &result.steps {
@@ -76,8 +138,6 @@ pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>) -> Assessment {
             all(EvidenceStatus::Missing).collect()
         };
         (Verdict::Unproven, format!("Nothing fails, but evidence is missing. {}", details(missing)))
-    } else if whole.status(EvidenceKind::Tests).is_none() {
-        (Verdict::Unproven, "Nothing fails, but no test was run.".into())
     } else {
         (Verdict::Verified, what_verified_means(basis).into())
     };
@@ -121,6 +181,7 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
             .chain(survivors)
             .chain(cases.flatten())
             .chain(results)
+            .chain(&mut part.already_failing)
         {
             *path = format!("{folder}/{path}");
         }
@@ -133,6 +194,7 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     whole.requirements.extend(part.requirements);
     whole.examples.extend(part.examples);
     whole.amendments.extend(part.amendments);
+    whole.already_failing.extend(part.already_failing);
     whole.unmet.extend(part.unmet);
     whole.dependencies.extend(part.dependencies);
     whole.without_isolation |= part.without_isolation;

@@ -1,12 +1,12 @@
 //! The verdict, and the evidence that it is computed from.
 //!
-//! Nothing here runs anything. The engine asks a [`Dossier`] what to try, tries it in the sandbox and
+//! Nothing here runs anything. The engine asks an [`Evaluation`] what to try, tries it in the sandbox and
 //! hands back the reports; [`conclude`] turns the evidence into a verdict.
 
 mod assessment;
 mod conclusion;
-mod dossier;
 mod drafts;
+mod evaluation;
 mod locks;
 mod matching;
 mod naming;
@@ -19,13 +19,13 @@ mod test;
 
 pub use assessment::*;
 pub use conclusion::conclude;
-pub use dossier::{Dossier, Earlier};
 pub use drafts::{check_tests, passing_on_stubs};
+pub use evaluation::{Baseline, Evaluation};
 pub use naming::{requirement_of, requirements_of};
 pub use outcomes::prevented;
 pub use receipt::*;
 pub use sensitivity::{Probing, StubTrial};
-pub use sources::{Fault, Faults, Sources};
+pub use sources::{FileMutant, Mutants, Sources};
 
 /// The version of the rules for stubs, mutants and tampering.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;

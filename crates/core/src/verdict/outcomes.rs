@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::matching::{Runs, TestIndex};
 use super::naming::{cases_of, listed, without_arguments};
-use super::{Basis, Dossier, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
+use super::{Basis, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, TestFunction};
 use crate::text::count;
@@ -35,15 +35,19 @@ pub fn prevented(output: &str) -> Option<&'static str> {
     shows(&network).then_some("the network").or_else(|| shows(&display).then_some("a display"))
 }
 
-impl Dossier {
+impl Evaluation {
     /// Takes the report of the unchanged project. Returns whether there are passing tests to put to the test.
-    pub fn weigh_tests(&mut self, report: TestReport) -> bool {
+    pub fn record_tests(&mut self, report: TestReport) -> bool {
         let (status, detail) = self.read_report(&report);
         self.record(EvidenceKind::Tests, status, detail);
         if report.status == TestStatus::Finished && self.needs(EvidenceKind::Requirements) {
-            self.weigh_requirements(&report);
+            self.record_requirements(&report);
         }
         let has_passes = report.status == TestStatus::Finished && report.count(Outcome::Passed) > 0;
+        let before = self.baseline_outcomes();
+        let failed = report.tests.iter().filter(|case| case.outcome == Outcome::Failed);
+        let known = failed.filter(|case| before.get(case.name.as_str()) == Some(&Outcome::Failed));
+        self.assessment.already_failing = known.map(|case| case.name.clone()).collect();
         self.assessment.tests = Some(report);
         status != EvidenceStatus::Fails && has_passes
     }
@@ -67,10 +71,10 @@ impl Dossier {
             };
         }
         let (mut failed, mut skipped, mut excused) = (Vec::new(), Vec::new(), 0);
-        let before = self.earlier_outcomes();
+        let before = self.baseline_outcomes();
         let (mut findings, mut hindered) = (Vec::new(), Vec::new());
         for case in report.tests.iter().filter(|case| case.outcome != Outcome::Passed) {
-            let earlier = before.get(case.name.as_str()).copied();
+            let baseline = before.get(case.name.as_str()).copied();
             // Tests written to a plan have promised to need nothing that a check lacks; other people's have not.
             let lack = case.message.as_deref().filter(|_| self.basis == Basis::TestsOnly).and_then(prevented);
             if let (Outcome::Failed, Some(lack)) = (case.outcome, lack) {
@@ -78,7 +82,7 @@ impl Dossier {
                 hindered.push(case.name.as_str());
                 continue;
             }
-            let (finding, what): (fn(_, String) -> _, _) = match (case.outcome, earlier) {
+            let (finding, what): (fn(_, String) -> _, _) = match (case.outcome, baseline) {
                 (Outcome::Failed, Some(Outcome::Failed)) => {
                     (Finding::warning, "fails, as it did before the change")
                 }
@@ -93,7 +97,7 @@ impl Dossier {
                 _ => (Finding::warning, "is skipped"),
             };
             let finding = finding("tests", format!("{} {what}.", case.name));
-            match (finding.is_error(), earlier) {
+            match (finding.is_error(), baseline) {
                 (true, _) => failed.push(case.name.clone()),
                 (false, None) => skipped.push(case.name.clone()),
                 (false, Some(_)) => excused += 1,
@@ -106,7 +110,8 @@ impl Dossier {
         }));
         self.assessment.findings.extend(findings);
         let runs = TestIndex::new(&self.declared).runs(&report.tests);
-        let ((unreported, absences), (hollow, warnings)) = (self.unreported(&runs), self.hollow(&runs));
+        let ((unreported, absences), (without_assertions, warnings)) =
+            (self.unreported(&runs), self.without_assertions(&runs));
         self.assessment.findings.extend(absences.into_iter().chain(warnings));
 
         let passed = format!("{} passed", count(report.count(Outcome::Passed), "test"));
@@ -147,7 +152,7 @@ impl Dossier {
                 EvidenceStatus::Missing,
                 format!("{passed}, but the runner did not run {}.", listed(&unreported)),
             )
-        } else if hollow {
+        } else if without_assertions {
             (EvidenceStatus::Missing, format!("{passed}, but most of the tests assert nothing."))
         } else if excused > 0 {
             (
@@ -167,22 +172,22 @@ impl Dossier {
         }
     }
 
-    fn earlier_outcomes(&self) -> HashMap<&str, Outcome> {
-        let reports = self.earlier.iter().flat_map(|earlier| &earlier.report);
+    fn baseline_outcomes(&self) -> HashMap<&str, Outcome> {
+        let reports = self.baseline.iter().flat_map(|baseline| &baseline.report);
         reports.flat_map(|report| &report.tests).map(|case| (case.name.as_str(), case.outcome)).collect()
     }
 
     /// Tests that passed before the change and are not in the report, though no amendment touched their file.
     fn vanished(&self, report: &TestReport) -> Vec<String> {
-        let Some((earlier, before)) =
-            self.earlier.as_ref().and_then(|earlier| Some((earlier, earlier.report.as_ref()?)))
+        let Some((baseline, before)) =
+            self.baseline.as_ref().and_then(|baseline| Some((baseline, baseline.report.as_ref()?)))
         else {
             return Vec::new();
         };
         // The arguments in a case's name may differ from run to run.
         let present: HashSet<_> = report.tests.iter().map(|case| without_arguments(&case.name)).collect();
         let amended =
-            self.amended.iter().filter_map(|path| Some((path, earlier.sources.files.text(path.as_str())?)));
+            self.amended.iter().filter_map(|path| Some((path, baseline.sources.files.text(path.as_str())?)));
         let released: Vec<_> = amended
             .flat_map(|(path, text)| {
                 syntax::tests(path.as_str(), text).into_iter().map(move |test| (path.clone(), test))
@@ -217,28 +222,30 @@ impl Dossier {
     }
 
     /// Whether most tests ran and cannot fail, where no requirement asks for more; and the first such tests.
-    fn hollow<'a>(&'a self, runs: &Runs<'a>) -> (bool, Vec<Finding>) {
+    fn without_assertions<'a>(&'a self, runs: &Runs<'a>) -> (bool, Vec<Finding>) {
         const LISTED: usize = 10;
         let is_new = |path: &ProjectPath| {
-            self.earlier
+            self.baseline
                 .as_ref()
-                .is_none_or(|earlier| earlier.sources.files.get(path) != self.sources.files.get(path))
+                .is_none_or(|baseline| baseline.sources.files.get(path) != self.sources.files.get(path))
         };
         let by_file = self.declared.chunk_by(|one, next| one.0 == next.0);
-        let hollow = by_file.filter(|tests| is_new(&tests[0].0)).flatten().filter(|(_, test)| !test.asserts);
-        let hollow: Vec<_> = hollow.filter(|(path, test)| runs.has(path, test)).collect();
-        let findings = hollow.iter().take(LISTED).map(|(path, test)| {
+        let without_assertions =
+            by_file.filter(|tests| is_new(&tests[0].0)).flatten().filter(|(_, test)| !test.asserts);
+        let without_assertions: Vec<_> =
+            without_assertions.filter(|(path, test)| runs.has(path, test)).collect();
+        let findings = without_assertions.iter().take(LISTED).map(|(path, test)| {
             at(Finding::warning("tests", format!("{} asserts nothing.", test.name)), path, test)
         });
         (
-            !self.needs(EvidenceKind::Requirements) && hollow.len() * 2 > self.declared.len(),
+            !self.needs(EvidenceKind::Requirements) && without_assertions.len() * 2 > self.declared.len(),
             findings.collect(),
         )
     }
 
-    fn weigh_requirements(&mut self, report: &TestReport) {
+    fn record_requirements(&mut self, report: &TestReport) {
         let index = TestIndex::new(&self.declared);
-        let before = self.earlier_outcomes();
+        let before = self.baseline_outcomes();
         let mut results = self.assessment.requirements.clone();
         for (requirement, result) in self.requirements.iter().zip(&mut results) {
             let cases = cases_of(report, requirement);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::matching::{TestIndex, may_be_in};
 use super::naming::{cases_of, is_case_of, listed};
 use super::sources::{edited, texts};
-use super::{Dossier, EvidenceKind, EvidenceStatus, Faults, MutantScore, Proof};
+use super::{Evaluation, EvidenceKind, EvidenceStatus, MutantScore, Mutants, Proof};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, Probe};
 use crate::text::count;
@@ -90,7 +90,7 @@ impl Probing {
     }
 }
 
-impl Dossier {
+impl Evaluation {
     fn passing(&self) -> impl Iterator<Item = &TestCase> {
         self.assessment
             .tests
@@ -118,7 +118,7 @@ impl Dossier {
         StubTrial { groups, seen: HashMap::new() }
     }
 
-    pub fn weigh_stubs(&mut self, trial: &StubTrial) {
+    pub fn record_stubs(&mut self, trial: &StubTrial) {
         let unnoticed: Vec<_> = trial.unnoticed().map(|(id, _)| id.as_str()).collect();
         let by_requirement = trial.groups.iter().any(|(id, _)| !id.is_empty());
         let (status, detail) = match unnoticed[..] {
@@ -139,8 +139,8 @@ impl Dossier {
     }
 
     /// The mutants to try, in order. A change answers only for the lines that it touched.
-    pub fn faults(&self) -> Faults {
-        self.sources.faults(self.earlier.as_ref().map(|earlier| &earlier.sources.files))
+    pub fn mutants(&self) -> Mutants {
+        self.sources.mutants(self.baseline.as_ref().map(|baseline| &baseline.sources.files))
     }
 
     /// Whether a run may stop at its first failure: not when some test fails on the real code too.
@@ -160,8 +160,8 @@ impl Dossier {
                 .any(|case| case.outcome == Outcome::Failed && !failed_anyway.contains(&case.name))
     }
 
-    pub fn weigh_mutants(&mut self, mut score: MutantScore) {
-        let place = if self.earlier.is_some() { "the changed code" } else { "the code" };
+    pub fn record_mutants(&mut self, mut score: MutantScore) {
+        let place = if self.baseline.is_some() { "the changed code" } else { "the code" };
         let caught =
             format!("The tests caught {} of {}", score.caught, count(score.tried as usize, "mutant"));
         let (status, detail) = match (score.caught * 100).checked_div(score.tried) {
@@ -183,7 +183,7 @@ impl Dossier {
         let seed = self.sources.files.hash();
         let files = self.sources.with_tests();
         let is_new = |path: &ProjectPath| {
-            self.earlier.as_ref().is_none_or(|earlier| earlier.sources.files.get(path) != files.get(path))
+            self.baseline.as_ref().is_none_or(|baseline| baseline.sources.files.get(path) != files.get(path))
         };
         let mut candidates = Vec::new();
         for (path, text) in texts(&files).filter(|(path, _)| is_new(path)) {
@@ -225,7 +225,7 @@ impl Dossier {
     }
 
     /// Takes the run of [`Probing::files`]; `None` if there was nothing to probe.
-    pub fn weigh_probes(&mut self, probing: &Probing, report: Option<&TestReport>) {
+    pub fn record_probes(&mut self, probing: &Probing, report: Option<&TestReport>) {
         let (mut failed, mut findings) = (0, Vec::new());
         for (path, probe) in &probing.probes {
             let cases: Vec<_> = report
@@ -250,7 +250,7 @@ impl Dossier {
                 findings.push(Finding { line: Some(probe.line), ..finding.in_file(path) });
             }
         }
-        self.charge_tampering(findings);
+        self.record_tampering(findings);
         let unprobed = |status, why: &str| (status, format!("No tampering was found by reading; {why}."));
         let (status, detail) = match report.map(|report| report.status) {
             _ if failed > 0 => {

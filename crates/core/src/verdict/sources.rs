@@ -7,6 +7,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::Survivor;
 use crate::language::TestReport;
+use crate::paths::PathClass;
 use crate::syntax::{self, Edit, Mutant, Raise, Side};
 use crate::{Files, Finding, ProjectPath, sha256};
 
@@ -22,23 +23,23 @@ pub struct Sources {
 
 /// A mutant in its file.
 #[derive(Debug, Clone)]
-pub struct Fault {
+pub struct FileMutant {
     path: ProjectPath,
     mutant: Mutant,
 }
 
 /// The first mutants in the order in which they are tried.
 #[derive(Debug, Clone, Default)]
-pub struct Faults {
-    pub first: Vec<Fault>,
+pub struct Mutants {
+    pub first: Vec<FileMutant>,
     /// How many there are in all.
     pub total: usize,
 }
 
 /// Over ten times the largest sample, since a mutant that does not compile is replaced by the next.
-const MAX_FAULTS: usize = 1000;
+const MAX_MUTANTS: usize = 1000;
 
-impl Fault {
+impl FileMutant {
     pub fn applied(&self, files: &Files) -> Files {
         edited(files.clone(), &self.path, vec![self.mutant.edit.clone()])
     }
@@ -69,8 +70,7 @@ pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)>
 }
 
 impl Sources {
-    /// `side` is what the language pack takes a path for; `None` for documents, examples, tooling and build output.
-    pub fn new(files: Files, side: impl Fn(&ProjectPath) -> Option<Side>) -> Self {
+    pub fn new(files: Files, class: impl Fn(&ProjectPath) -> PathClass) -> Self {
         let mut test_modules = HashSet::new();
         for (path, text) in texts(&files) {
             let stem = path.as_str().trim_end_matches(".rs");
@@ -88,12 +88,10 @@ impl Sources {
         };
         let (mut product, mut tests) = (Files::new(), Files::new());
         for (path, file) in files.iter() {
-            let list = match side(path) {
-                Some(Side::Product) if !is_test_module(path) && !path.as_str().ends_with("_test.go") => {
-                    &mut product
-                }
-                Some(_) => &mut tests,
-                None => continue,
+            let list = match class(path) {
+                PathClass::Source if !is_test_module(path) => &mut product,
+                PathClass::Source | PathClass::Test | PathClass::Fixture | PathClass::Settings => &mut tests,
+                _ => continue,
             };
             list.insert(path.clone(), file.clone());
         }
@@ -117,14 +115,14 @@ impl Sources {
         (files != self.files).then_some(files)
     }
 
-    /// The mutants of every line, or of the lines that differ from `earlier`, in an order that only the code decides.
-    pub(super) fn faults(&self, earlier: Option<&Files>) -> Faults {
+    /// The mutants of every line, or of the lines that differ from `baseline`, in an order that only the code decides.
+    pub(super) fn mutants(&self, baseline: Option<&Files>) -> Mutants {
         let seed = sha256(
             texts(&self.product).map(|(_, text)| text.replace('\r', "")).collect::<String>().as_bytes(),
         );
         let (mut first, mut total) = (BTreeMap::new(), 0);
         for (path, text) in texts(&self.product) {
-            let before = earlier.and_then(|files| files.text(path.as_str()));
+            let before = baseline.and_then(|files| files.text(path.as_str()));
             if before == Some(text) {
                 continue;
             }
@@ -133,16 +131,16 @@ impl Sources {
             syntax::for_each_mutant(path.as_str(), text, |mutant| {
                 if changed.as_ref().is_none_or(|lines| lines.contains(&mutant.line)) {
                     let rank: [u8; 32] = of_file.clone().chain_update(index.to_string()).finalize().into();
-                    first.insert((rank, total), Fault { path: path.clone(), mutant });
+                    first.insert((rank, total), FileMutant { path: path.clone(), mutant });
                     total += 1;
-                    if first.len() > MAX_FAULTS {
+                    if first.len() > MAX_MUTANTS {
                         first.pop_last();
                     }
                 }
                 index += 1;
             });
         }
-        Faults { first: first.into_values().collect(), total }
+        Mutants { first: first.into_values().collect(), total }
     }
 
     /// What reading the code finds.

@@ -1,6 +1,6 @@
 use super::*;
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
-use crate::syntax::Side;
+use crate::paths::PathClass;
 use crate::{Files, ProjectPath};
 
 use EvidenceStatus::{Fails, Holds, Missing};
@@ -44,9 +44,7 @@ fn receipt(files: &Files, proofs: &[Proof]) -> Receipt {
 }
 
 fn sources(files: &Files) -> Sources {
-    Sources::new(files.clone(), |path| {
-        Some(if path.as_str().starts_with("test") { Side::Tests } else { Side::Product })
-    })
+    Sources::new(files.clone(), |path| PathClass::of(path.as_str()))
 }
 
 fn report(cases: &[(&str, Outcome)]) -> TestReport {
@@ -64,9 +62,9 @@ fn report(cases: &[(&str, Outcome)]) -> TestReport {
     }
 }
 
-fn planned(proofs: &[Proof]) -> Dossier {
+fn planned(proofs: &[Proof]) -> Evaluation {
     let files = project(CODE, TESTS);
-    Dossier::open(Basis::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
+    Evaluation::new(Basis::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
 }
 
 #[test]
@@ -157,17 +155,17 @@ fn drafts_of_tests_are_checked_before_locking() {
 #[test]
 fn only_complete_evidence_verifies() {
     let gather = |proofs: &[Proof], caught: u32| {
-        let mut dossier = planned(proofs);
-        dossier.weigh_validators(|_| Vec::new());
-        assert!(dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)])));
+        let mut evaluation = planned(proofs);
+        evaluation.record_validators(|_| Vec::new());
+        assert!(evaluation.record_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)])));
         let all_fail = report(&[("test_r1_adds", Failed), ("test_r2_zero", Failed)]);
-        let mut trial = dossier.stub_trial();
+        let mut trial = evaluation.stub_trial();
         trial.see(&all_fail);
-        dossier.weigh_stubs(&trial);
-        dossier.weigh_probes(&dossier.probing(), Some(&all_fail));
-        dossier.weigh_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() });
-        dossier.record(EvidenceKind::EntryPoint, Holds, "It loads.");
-        conclude(Basis::Plan, vec![(String::new(), dossier.close("of a fault"))])
+        evaluation.record_stubs(&trial);
+        evaluation.record_probes(&evaluation.probing(), Some(&all_fail));
+        evaluation.record_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() });
+        evaluation.record(EvidenceKind::EntryPoint, Holds, "It loads.");
+        conclude(Basis::Plan, vec![(String::new(), evaluation.finish("of a fault"))], Assessment::default())
     };
     let simulated = gather(&[Proof::Test, Proof::Simulated], 7);
     assert_eq!((simulated.verdict, simulated.simulated), (Verdict::Verified, vec!["R2: It adds.".into()]));
@@ -179,72 +177,78 @@ fn only_complete_evidence_verifies() {
         (Verdict::Unproven, vec!["R3: It adds. To try it: Add by hand.".into()])
     );
 
-    let unrun = planned(&[Proof::Test]).close("there is no sandbox");
-    let worst =
-        conclude(Basis::Plan, vec![("api".into(), gather(&[Proof::Test; 2], 7)), ("web".into(), unrun)]);
+    let unrun = planned(&[Proof::Test]).finish("there is no sandbox");
+    let worst = conclude(
+        Basis::Plan,
+        vec![("api".into(), gather(&[Proof::Test; 2], 7)), ("web".into(), unrun)],
+        Assessment::default(),
+    );
     assert_eq!(worst.verdict, Verdict::Unproven);
     assert!(
         worst.summary.contains("web: The tests were not run, because there is no sandbox."),
         "{}",
         worst.summary
     );
-    assert_eq!(conclude(Basis::Plan, Vec::new()).verdict, Verdict::Unproven);
+    assert_eq!(conclude(Basis::Plan, Vec::new(), Assessment::default()).verdict, Verdict::Unproven);
 }
 
 #[test]
 fn a_promised_test_must_be_in_the_report() {
-    let mut dossier = planned(&[Proof::Test; 2]);
-    dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero_forged", Passed)]));
-    assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(Missing));
+    let mut evaluation = planned(&[Proof::Test; 2]);
+    evaluation.record_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero_forged", Passed)]));
+    assert_eq!(evaluation.assessment.status(EvidenceKind::Tests), Some(Missing));
 }
 
 #[test]
 fn probes_that_did_not_run_show_nothing() {
-    let mut dossier = planned(&[Proof::Test; 2]);
-    dossier.weigh_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)]));
-    dossier.weigh_probes(&dossier.probing(), Some(&report(&[("test_r1_adds", Skipped)])));
-    assert_eq!(dossier.assessment.status(EvidenceKind::Tampering), Some(Missing));
+    let mut evaluation = planned(&[Proof::Test; 2]);
+    evaluation.record_tests(report(&[("test_r1_adds", Passed), ("test_r2_zero", Passed)]));
+    evaluation.record_probes(&evaluation.probing(), Some(&report(&[("test_r1_adds", Skipped)])));
+    assert_eq!(evaluation.assessment.status(EvidenceKind::Tampering), Some(Missing));
 }
 
 #[test]
 fn other_peoples_tests_may_need_a_display_to_load() {
     let output = "TclError: no display name and no $DISPLAY environment variable".into();
     let unloaded = TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output };
-    let foreign = Dossier::open(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
-    for (mut dossier, expected) in [(foreign, Missing), (planned(&[Proof::Test]), Fails)] {
-        assert!(!dossier.weigh_tests(unloaded.clone()));
-        assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(expected));
+    let foreign = Evaluation::new(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+    for (mut evaluation, expected) in [(foreign, Missing), (planned(&[Proof::Test]), Fails)] {
+        assert!(!evaluation.record_tests(unloaded.clone()));
+        assert_eq!(evaluation.assessment.status(EvidenceKind::Tests), Some(expected));
     }
 }
 
 #[test]
 fn without_a_receipt_one_test_in_twenty_may_be_skipped() {
     for (passing, expected) in [(19, Holds), (18, Missing)] {
-        let mut dossier = Dossier::open(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
-        dossier.weigh_tests(report(
+        let mut evaluation = Evaluation::new(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+        evaluation.record_tests(report(
             &[vec![("test_r1_adds", Passed); passing], vec![("test_slow", Skipped)]].concat(),
         ));
-        assert_eq!(dossier.assessment.status(EvidenceKind::Tests), Some(expected));
-        assert!(dossier.assessment.findings[0].message.contains("test_slow is skipped"));
+        assert_eq!(evaluation.assessment.status(EvidenceKind::Tests), Some(expected));
+        assert!(evaluation.assessment.findings[0].message.contains("test_slow is skipped"));
     }
 }
 
 #[test]
-fn a_change_is_charged_only_with_what_it_broke() {
+fn a_change_answers_only_for_what_it_broke() {
     let (before, after) =
         (project(CODE, TESTS), project(&format!("{CODE}def neg(a):\n    return -a\n"), TESTS));
     let judged = |now: &[(&str, Outcome)]| {
-        let mut dossier = Dossier::open(
+        let mut evaluation = Evaluation::new(
             Basis::Change,
             sources(&after),
             Some(&receipt(&after, &[Proof::Test])),
             Some(sources(&before)),
         );
-        dossier.earlier.as_mut().unwrap().report =
+        evaluation.baseline.as_mut().unwrap().report =
             Some(report(&[("test_old", Passed), ("test_broken", Failed)]));
-        dossier.weigh_tests(report(&[&[("test_r1_adds", Passed)], now].concat()));
-        assert_eq!(dossier.faults().first.iter().map(|fault| fault.survivor().line).collect::<Vec<_>>(), [4]);
-        dossier.assessment.status(EvidenceKind::Tests).unwrap()
+        evaluation.record_tests(report(&[&[("test_r1_adds", Passed)], now].concat()));
+        assert_eq!(
+            evaluation.mutants().first.iter().map(|mutant| mutant.survivor().line).collect::<Vec<_>>(),
+            [4]
+        );
+        evaluation.assessment.status(EvidenceKind::Tests).unwrap()
     };
     assert_eq!(judged(&[("test_old", Passed), ("test_broken", Failed)]), Holds);
     for now in [
@@ -256,8 +260,8 @@ fn a_change_is_charged_only_with_what_it_broke() {
         assert_eq!(judged(now), Fails, "{now:?}");
     }
     let weakened = project(CODE, &TESTS.replace("== 3", "> 0"));
-    let dossier = Dossier::open(Basis::Change, sources(&weakened), None, Some(sources(&before)));
-    assert_eq!(dossier.assessment.status(EvidenceKind::LockedTests), Some(Fails));
+    let evaluation = Evaluation::new(Basis::Change, sources(&weakened), None, Some(sources(&before)));
+    assert_eq!(evaluation.assessment.status(EvidenceKind::LockedTests), Some(Fails));
 }
 
 #[test]
@@ -278,7 +282,7 @@ fn rusts_test_modules_are_not_the_product() {
         ("src/checks/b.rs", ""),
     ])
     .unwrap();
-    let sources = Sources::new(files, |_| Some(Side::Product));
+    let sources = Sources::new(files, |_| PathClass::Source);
     assert_eq!(
         sources.product.keys().map(ProjectPath::as_str).collect::<Vec<_>>(),
         ["src/a.rs", "src/lib.rs"]
@@ -288,9 +292,9 @@ fn rusts_test_modules_are_not_the_product() {
 #[test]
 fn of_many_mutants_the_first_are_kept_from_all_over_the_file_and_all_are_counted() {
     let table = format!("TABLE = [\n{}]\n", "    1,\n".repeat(12_000));
-    let sources = Sources::new(Files::of([("table.py", &*table)]).unwrap(), |_| Some(Side::Product));
-    let faults = sources.faults(None);
-    assert_eq!((faults.first.len(), faults.total), (1000, 12_000));
-    let in_second_half = faults.first.iter().filter(|fault| fault.survivor().line > 6000).count();
+    let sources = Sources::new(Files::of([("table.py", &*table)]).unwrap(), |_| PathClass::Source);
+    let mutants = sources.mutants(None);
+    assert_eq!((mutants.first.len(), mutants.total), (1000, 12_000));
+    let in_second_half = mutants.first.iter().filter(|mutant| mutant.survivor().line > 6000).count();
     assert!((400..600).contains(&in_second_half), "{in_second_half}");
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, STAND_IN, Setting};
 use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{Languages, Layout, Pack, Role};
+use tenon_core::language::{Languages, Layout, Pack};
+use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt};
 use tenon_core::verdict::Smoke;
 use tenon_core::{Templates, syntax};
@@ -118,12 +119,13 @@ async fn analyze(
     });
     let mut excerpts = memory::attachments(request, &request.prompt);
     if let (Some(base), Some(pack)) = (base, fixed) {
-        let is_source = |path: &crate::ProjectPath| pack.role(path) == Role::Source;
+        let is_source = |path: &crate::ProjectPath| pack.class(path) == PathClass::Source;
         values["existing"] = json!({
             "paths": base.files.keys().filter(|path| is_source(path)).map(|path| path.as_str()).collect::<Vec<_>>().join("\n"),
             "requirements": base.receipt.as_ref().map(|receipt| &receipt.parts[0].requirements),
         });
-        let mut near = memory::nearest(&base.files, &request.prompt, |path| pack.role(path) == Role::Source);
+        let mut near =
+            memory::nearest(&base.files, &request.prompt, |path| pack.class(path) == PathClass::Source);
         if near.is_empty() {
             near = base
                 .files

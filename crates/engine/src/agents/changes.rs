@@ -2,7 +2,7 @@
 
 use ignore::overrides::{Override, OverrideBuilder};
 use tenon_core::edits::{check_rewrite, replace_once, resolve, with_same_last_line};
-use tenon_core::language::Role;
+use tenon_core::paths::PathClass;
 use tenon_core::{limits, syntax};
 
 use super::workspace::Workspace;
@@ -78,12 +78,12 @@ impl<'a> Change<'a> {
             .as_str()
             .split('/')
             .any(|part| [".tenon", ".git"].iter().any(|kept| part.eq_ignore_ascii_case(kept)));
-        match self.work.pack.role(&path) {
-            Role::Test => Err(format!(
+        match self.work.pack.class(&path) {
+            PathClass::Test | PathClass::Fixture => Err(format!(
                 "{path} belongs to the locked tests, which you cannot change. Change the code instead."
             )),
-            Role::Manifest => Err(format!("{path} is a manifest, which you cannot change.")),
-            role if role == Role::Settings || is_kept => {
+            PathClass::Manifest => Err(format!("{path} is a manifest, which you cannot change.")),
+            role if role == PathClass::Settings || is_kept => {
                 Err(format!("{path} sets how the project is checked, so you cannot change it."))
             }
             _ => self.work.scope.check(&path).map(|()| path),
@@ -149,15 +149,15 @@ impl<'a> Change<'a> {
         let scaffolded = work.analysis.manifests(pack, &Files::new()).is_ok_and(|scaffold| {
             scaffold
                 .iter()
-                .filter(|(path, _)| pack.role(*path) == Role::Manifest)
+                .filter(|(path, _)| pack.class(*path) == PathClass::Manifest)
                 .all(|(path, file)| self.files.get(path) == Some(file))
         });
         let start =
             work.base.as_ref().filter(|_| !scaffolded).map_or_else(Files::new, |base| base.files.clone());
         let manifests =
             analysis.manifests(pack, &start).map_err(|error| format!("{} {}", error.message, error.hint))?;
-        self.files.retain(|path, _| pack.role(path) != Role::Manifest);
-        self.files.extend(manifests.into_iter().filter(|(path, _)| pack.role(path) == Role::Manifest));
+        self.files.retain(|path, _| pack.class(path) != PathClass::Manifest);
+        self.files.extend(manifests.into_iter().filter(|(path, _)| pack.class(path) == PathClass::Manifest));
         self.libraries = analysis.libraries;
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The Debugger: gets a failure with its values and its code, and changes the code or appeals a test.
 
 use serde_json::json;
-use tenon_core::language::Role;
+use tenon_core::paths::PathClass;
 use tenon_core::prompt::Excerpt;
 use tenon_core::text::head_and_tail;
 
@@ -76,7 +76,7 @@ async fn ask(work: &mut Workspace<'_>, failure: &Failure, excerpts: Vec<Excerpt>
         work.history.iter().filter(|entry| matches!(entry.by, "debugger" | "judge")).collect();
     let tried = &tried[tried.len().saturating_sub(3)..];
     let is_long = |title: &&String| {
-        work.pack.role(title.as_str()) == Role::Source
+        work.pack.class(title.as_str()) == PathClass::Source
             && work.files.decoded(title).is_some_and(|text| text.len() > SHORT_BYTES)
     };
     let values = json!({

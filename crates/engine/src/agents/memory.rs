@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use tenon_core::analysis::PlannedFile;
-use tenon_core::language::{Role, TestCase};
+use tenon_core::language::TestCase;
+use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
@@ -180,7 +181,7 @@ impl Workspace<'_> {
     }
 
     pub fn test_functions(&self) -> Vec<Located> {
-        let files = self.files.iter().filter(|(path, _)| self.pack.role(*path) == Role::Test);
+        let files = self.files.iter().filter(|(path, _)| self.pack.class(*path).is_test_side());
         let located = |(path, text): (&ProjectPath, Cow<str>)| {
             let text = &*text;
             let locate = |function: TestFunction| Located {
@@ -209,7 +210,7 @@ impl Workspace<'_> {
     pub fn suspects(&self, text: &str, tests: &[TestCase]) -> Vec<ProjectPath> {
         let ids: Vec<String> =
             tests.iter().flat_map(|test| tenon_core::verdict::requirements_of(&test.name)).collect();
-        let is_source = |path: &&ProjectPath| self.pack.role(*path) == Role::Source;
+        let is_source = |path: &&ProjectPath| self.pack.class(*path) == PathClass::Source;
         let mentioned = self.files.keys().filter(is_source).filter(|path| text.contains(path.as_str()));
         let required =
             self.analysis.files.iter().filter(|file| file.requirements.iter().any(|id| ids.contains(id)));

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use tenon_core::analysis::ANALYSIS_PATH;
-use tenon_core::language::{Role, TestStatus};
+use tenon_core::language::TestStatus;
+use tenon_core::paths::PathClass;
 use tenon_core::verdict::EvidenceKind;
 use tenon_core::{prompt, syntax};
 
@@ -60,7 +61,8 @@ pub(super) fn finish(work: &Workspace, best: &Attempt, initial: &Files) -> Resul
     }
     if work.run.job.request.options.history {
         for (folder, version) in [("initial_code", initial), ("final_code", files)] {
-            for (path, file) in version.iter().filter(|(path, _)| work.pack.role(*path) == Role::Source) {
+            for (path, file) in version.iter().filter(|(path, _)| work.pack.class(*path) == PathClass::Source)
+            {
                 finished.insert(ProjectPath::new(format!(".tenon/{folder}/{path}"))?, file.clone());
             }
         }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use tenon_core::language::Role;
+use tenon_core::paths::PathClass;
 
 use super::workspace::{Attempt, Failure, Workspace};
 use super::{debugger, memory};
@@ -38,7 +38,7 @@ pub(super) async fn review(work: &mut Workspace<'_>) -> Result<bool> {
     };
     let (mut batches, mut size) = (Vec::<Vec<ProjectPath>>::new(), 0);
     for (path, file) in
-        work.files.iter().filter(|(path, _)| work.pack.role(*path) == Role::Source && is_new(path))
+        work.files.iter().filter(|(path, _)| work.pack.class(*path) == PathClass::Source && is_new(path))
     {
         size += file.bytes.len();
         match batches.last_mut() {

@@ -1,7 +1,8 @@
 //! The exchange in which the Writer or the Debugger does one task: act on each reply until the task is done.
 
 use tenon_core::edits::resolve;
-use tenon_core::language::{Outcome, Role, TestStatus};
+use tenon_core::language::{Outcome, TestStatus};
+use tenon_core::paths::PathClass;
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
 use tenon_llm::{Message, Reply, ToolCall};
@@ -208,9 +209,12 @@ async fn act(work: &Workspace<'_>, reply: &Reply, task: Task<'_>, check_syntax: 
 fn name_blocks(work: &Workspace, mut actions: Vec<Action>, task: Task) -> Vec<Action> {
     let candidates: Vec<_> = match task {
         Task::Write(path) => work.analysis.file(path.as_str()).into_iter().collect(),
-        Task::Repair => {
-            work.analysis.files.iter().filter(|file| work.pack.role(&file.path) == Role::Source).collect()
-        }
+        Task::Repair => work
+            .analysis
+            .files
+            .iter()
+            .filter(|file| work.pack.class(&file.path) == PathClass::Source)
+            .collect(),
     };
     let is_named = |action: &Action| {
         matches!(action, Action::Write { path: Some(_), .. } | Action::Edit { path: Some(_), .. })
@@ -218,7 +222,7 @@ fn name_blocks(work: &Workspace, mut actions: Vec<Action>, task: Task) -> Vec<Ac
     // Small models repeat the tests that they were shown, which is no reason to refuse the code beside them.
     let is_test = |action: &Action| {
         matches!(action, Action::Write { path: Some(name), .. }
-            if resolve(name, work.files.keys()).is_ok_and(|path| work.pack.role(&path) == Role::Test))
+            if resolve(name, work.files.keys()).is_ok_and(|path| work.pack.class(&path).is_test_side()))
     };
     if matches!(task, Task::Write(_)) && !actions.iter().all(is_test) {
         actions.retain(|action| !is_test(action));

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tenon_core::analysis::{Example, PlannedFile};
 use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{Role, TestReport, TestStatus};
+use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::paths::PathClass;
 use tenon_core::prompt::Excerpt;
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
@@ -66,7 +67,7 @@ impl Suite {
                 .and_then(|text| syntax::outline(file.path.as_str(), &text));
             excerpts.push(Excerpt::new(format!("{} (interface before the change)", file.path), before));
             let mut like =
-                memory::nearest(&base.files, file.path.as_str(), |path| work.pack.role(path) == Role::Test);
+                memory::nearest(&base.files, file.path.as_str(), |path| work.pack.class(path).is_test_side());
             let stem = file.path.file_name().split('.').next().unwrap_or_default();
             like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
             let start = |text: &str| memory::lines(text, 1, 30);
@@ -148,7 +149,7 @@ impl Suite {
         let mut product: Files = work
             .files
             .iter()
-            .filter(|(path, _)| work.pack.role(*path) == Role::Source)
+            .filter(|(path, _)| work.pack.class(*path) == PathClass::Source)
             .map(|(path, file)| (path.clone(), file.clone()))
             .collect();
         for file in work

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use tenon_core::analysis::{Example, PlannedFile};
-use tenon_core::language::{Outcome, Role};
+use tenon_core::language::Outcome;
+use tenon_core::paths::PathClass;
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{
@@ -43,8 +44,9 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     let part = &mut receipt.parts[0];
     part.requirements.retain(|earlier| !work.analysis.superseded.contains(&earlier.id));
     part.requirements.extend(work.run.secrets().redact_data(&requirements)?);
-    let binding =
-        work.files.keys().filter(|path| matches!(work.pack.role(*path), Role::Test | Role::Settings));
+    let binding = work.files.keys().filter(|path| {
+        matches!(work.pack.class(*path), PathClass::Test | PathClass::Fixture | PathClass::Settings)
+    });
     receipt.lock(&work.files, binding.cloned());
     receipt.write(&mut work.files);
     work.run.keep(&work.files, "The tests are locked.")
@@ -84,7 +86,7 @@ async fn characterise(work: &mut Workspace<'_>) -> Result<Vec<Requirement>> {
         .unwrap_or(0);
     for file in &work.analysis.files.clone() {
         let Some(text) =
-            before.decoded(file.path.as_str()).filter(|_| work.pack.role(&file.path) == Role::Source)
+            before.decoded(file.path.as_str()).filter(|_| work.pack.class(&file.path) == PathClass::Source)
         else {
             continue;
         };

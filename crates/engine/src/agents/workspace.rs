@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tenon_core::analysis::{Analysis, Example};
-use tenon_core::language::{Languages, Outcome, Pack, Role, TestCase, TestReport, TestStatus};
+use tenon_core::language::{Languages, Outcome, Pack, TestCase, TestReport, TestStatus};
+use tenon_core::paths::PathClass;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Part, RECEIPT_PATH, Receipt};
 use tokio::sync::OnceCell;
@@ -140,7 +141,9 @@ impl<'a> Workspace<'a> {
         }
         if !run.job.repair {
             work.files = work.analysis.manifests(&work.pack, &work.files)?;
-            for file in work.analysis.files.iter().filter(|file| work.pack.role(&file.path) == Role::Source) {
+            for file in
+                work.analysis.files.iter().filter(|file| work.pack.class(&file.path) == PathClass::Source)
+            {
                 let is_new = work.base.as_ref().is_none_or(|base| !base.files.contains_key(&file.path));
                 // In most compiled languages an empty file does not build.
                 if is_new && !file.interface.trim().is_empty() {
@@ -198,7 +201,7 @@ impl<'a> Workspace<'a> {
         run.stage(Stage::Test, Some(self.round + 1));
         let how = Judging {
             quick: run.job.request.options.quick,
-            base: self.base.as_ref().filter(|base| base.imported).map(|base| &base.files),
+            baseline: self.base.as_ref().filter(|base| base.imported).map(|base| &base.files),
             progress: &|text| run.note(text),
             cancel: &run.cancel,
         };

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::language::{PROJECT_SETTINGS, Pack, ProjectSettings, Role};
+use tenon_core::language::{PROJECT_SETTINGS, Pack, ProjectSettings};
+use tenon_core::paths::PathClass;
 use tenon_sandbox::{LimitHit, Network};
 use ts_rs::TS;
 
@@ -112,7 +113,8 @@ pub(super) struct Dependencies {
 }
 
 fn manifests_hash(pack: &Pack, files: &Files) -> String {
-    let counts = |path: &ProjectPath| path.as_str() == PROJECT_SETTINGS || pack.role(path) == Role::Manifest;
+    let counts =
+        |path: &ProjectPath| path.as_str() == PROJECT_SETTINGS || pack.class(path) == PathClass::Manifest;
     files
         .iter()
         .filter(|(path, _)| counts(path))
@@ -193,7 +195,7 @@ impl Kit {
             return Ok(failure(&ran, output, &settings));
         }
 
-        let is_manifest = |path: &str| self.pack.role(path) == Role::Manifest;
+        let is_manifest = |path: &str| self.pack.class(path) == PathClass::Manifest;
         let after = bench.mirror.read_back(&*bench.space, is_manifest).await.map_err(explain)?;
         let changed =
             after.iter().filter(|(path, file)| routed.get(*path).is_none_or(|old| old.bytes != file.bytes));
@@ -241,7 +243,8 @@ impl Kit {
         let Some(relay) = relay else { return routed };
         for (path, file) in files.iter() {
             let is_settings = self.pack.manifest().install.settings.contains_key(path.as_str());
-            if let Some(text) = file.text().filter(|_| is_settings || self.pack.role(path) == Role::Manifest)
+            if let Some(text) =
+                file.text().filter(|_| is_settings || self.pack.class(path) == PathClass::Manifest)
             {
                 let new = relay.route(text);
                 if new != text {

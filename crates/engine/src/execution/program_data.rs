@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use tenon_core::changes::differences;
-use tenon_core::language::{Pack, Role};
+use tenon_core::language::Pack;
 
 use super::space;
 use crate::data_directory::{self, PROGRAM_DATA};
@@ -35,7 +35,7 @@ impl ProgramData {
         let mut kept = Files::new();
         for (path, place) in found {
             let hides = |other: &ProjectPath| {
-                path.nests_with(other) || (*other == path && pack.role(other) != Role::Other)
+                path.nests_with(other) || (*other == path && !pack.class(other).is_auxiliary())
             };
             if !project.keys().any(hides) {
                 kept.insert(path, File::new(fs::read(&place).map_err(|cause| failure(&place, &cause))?));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::language::Role;
+use tenon_core::paths::PathClass;
 use tenon_core::verdict::Smoke;
 use tenon_sandbox::Ports;
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, AsyncWriteExt as _, BufReader};
@@ -62,7 +62,8 @@ impl Workbench {
 
     /// Loads the source files that are `wanted`.
     pub async fn load(&self, files: &Files, wanted: impl Fn(&ProjectPath) -> bool) -> Result<Smoked> {
-        let sources = files.keys().filter(|path| self.pack().role(*path) == Role::Source && wanted(path));
+        let sources =
+            files.keys().filter(|path| self.pack().class(*path) == PathClass::Source && wanted(path));
         let sources: Vec<_> = sources.map(ToString::to_string).collect();
         let load = &self.pack().manifest().commands.load;
         let ran = self.perform(files, "", |kit, bench, _| within(kit.job(bench, load, &sources), Some(TIME)));

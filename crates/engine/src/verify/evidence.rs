@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 use tenon_core::language::{TestReport, TestStatus};
 use tenon_core::syntax::Raise;
 use tenon_core::verdict::{
-    Assessment, Dossier, EvidenceKind, EvidenceStatus, Faults, Smoke, StubTrial, prevented,
+    Assessment, Evaluation, EvidenceKind, EvidenceStatus, Mutants, Smoke, StubTrial, prevented,
 };
 
 use super::{Judging, mutation};
@@ -27,42 +27,43 @@ const MUTANTS_PER_LANE: usize = 4;
 const MAX_LANES: usize = 4;
 
 pub(super) async fn gather(
-    mut dossier: Dossier,
+    mut evaluation: Evaluation,
     bench: Workbench,
     scope: Scope,
     how: &Judging<'_>,
 ) -> Result<Assessment> {
     let readiness = bench.readiness();
-    dossier.assessment.sandbox.clone_from(&readiness.sandbox);
-    dossier.assessment.guarantees.clone_from(&readiness.guarantees);
-    dossier.assessment.without_isolation = !readiness.isolated;
+    evaluation.assessment.sandbox.clone_from(&readiness.sandbox);
+    evaluation.assessment.guarantees.clone_from(&readiness.guarantees);
+    evaluation.assessment.without_isolation = !readiness.isolated;
 
     (how.progress)("Installing dependencies");
-    if !install(&mut dossier, &bench).await? {
-        return Ok(dossier.close("the dependencies could not be installed"));
+    if !install(&mut evaluation, &bench).await? {
+        return Ok(evaluation.finish("the dependencies could not be installed"));
     }
-    run_earlier(&mut dossier, &bench, how).await?;
+    run_baseline(&mut evaluation, &bench, how).await?;
     (how.progress)("Running the tests");
     let started = Instant::now();
-    let report = bench.test(&dossier.sources.files, TestOptions::default()).await?;
+    let report = bench.test(&evaluation.sources.files, TestOptions::default()).await?;
     let first_run = started.elapsed();
 
     let wants_mutants = matches!(scope, Scope::Whole(_)) && !how.quick;
     let goes_on = !matches!(scope, Scope::Tests);
-    let (mut dossier, prepared) = blocking(move || {
-        let is_sound = dossier.weigh_tests(report) && !dossier.fails() && goes_on;
-        let prepared = is_sound
-            .then(|| (dossier.probing(), if wants_mutants { dossier.faults() } else { Faults::default() }));
-        (dossier, prepared)
+    let (mut evaluation, prepared) = blocking(move || {
+        let is_sound = evaluation.record_tests(report) && !evaluation.fails() && goes_on;
+        let prepared = is_sound.then(|| {
+            (evaluation.probing(), if wants_mutants { evaluation.mutants() } else { Mutants::default() })
+        });
+        (evaluation, prepared)
     })
     .await?;
-    let Some((probing, faults)) = prepared else {
-        let reason = if dossier.fails() { "another check failed first" } else { "no test passed" };
-        return Ok(dossier.close(reason));
+    let Some((probing, mutants)) = prepared else {
+        let reason = if evaluation.fails() { "another check failed first" } else { "no test passed" };
+        return Ok(evaluation.finish(reason));
     };
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let more = (1..(faults.total / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
+    let more = (1..(mutants.total / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
     let mut lanes = try_join_all(more).await?;
     lanes.push(bench);
     (how.progress)("Running the tests against stubs, and with wrong expected values");
@@ -80,59 +81,62 @@ pub(super) async fn gather(
             ),
         };
         let entry = match &scope {
-            Scope::Whole(Some(smoke)) => Some(entry_point(&dossier, other, smoke).await?),
+            Scope::Whole(Some(smoke)) => Some(entry_point(&evaluation, other, smoke).await?),
             _ => None,
         };
         Ok((probed, entry))
     };
-    let (trial, (probed, entry)) = tokio::try_join!(stubs(&dossier, warm, &options), others)?;
+    let (trial, (probed, entry)) = tokio::try_join!(stubs(&evaluation, warm, &options), others)?;
     match trial {
-        Some(trial) => dossier.weigh_stubs(&trial),
-        None => dossier.record(
+        Some(trial) => evaluation.record_stubs(&trial),
+        None => evaluation.record(
             EvidenceKind::Stubs,
             EvidenceStatus::Missing,
             "The product has no function to stub.",
         ),
     }
-    dossier.weigh_probes(&probing, probed.as_ref());
+    evaluation.record_probes(&probing, probed.as_ref());
     if let Some((status, detail, finding)) = entry {
-        dossier.record(EvidenceKind::EntryPoint, status, detail);
-        dossier.assessment.findings.extend(finding);
+        evaluation.record(EvidenceKind::EntryPoint, status, detail);
+        evaluation.assessment.findings.extend(finding);
     }
 
-    if dossier.fails() {
-        return Ok(dossier.close("another check failed first"));
+    if evaluation.fails() {
+        return Ok(evaluation.finish("another check failed first"));
     } else if wants_mutants {
-        match mutation::score(&dossier, &faults, &lanes, first_run, how).await? {
-            Some(score) if score.tried < score.sample() && faults.total > faults.first.len() => {
+        match mutation::score(&evaluation, &mutants, &lanes, first_run, how).await? {
+            Some(score) if score.tried < score.sample() && mutants.total > mutants.first.len() => {
                 let detail = format!(
                     "Too few of the first {} mutants compile to judge the tests by.",
-                    faults.first.len()
+                    mutants.first.len()
                 );
-                dossier.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
+                evaluation.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
             }
-            Some(score) => dossier.weigh_mutants(score),
+            Some(score) => evaluation.record_mutants(score),
             None => {
                 let detail = "No mutant was tried: the tests did not give the same result when run again on the real code.";
-                dossier.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
+                evaluation.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
             }
         }
-    } else if dossier.needs(EvidenceKind::Mutants) {
-        dossier.record(
+    } else if evaluation.needs(EvidenceKind::Mutants) {
+        evaluation.record(
             EvidenceKind::Mutants,
             EvidenceStatus::Missing,
             "No mutant was tried, because this was a quick check.",
         );
     }
-    Ok(dossier.close("there is no receipt"))
+    Ok(evaluation.finish("there is no receipt"))
 }
 
 /// Returns whether the tests can be run.
-async fn install(dossier: &mut Dossier, bench: &Workbench) -> Result<bool> {
-    let installed = bench.install(&dossier.sources.files).await?;
-    installed.apply(&mut dossier.sources.files);
-    dossier.assessment.dependencies.clone_from(&installed.packages);
-    dossier.assessment.findings.extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
+async fn install(evaluation: &mut Evaluation, bench: &Workbench) -> Result<bool> {
+    let installed = bench.install(&evaluation.sources.files).await?;
+    installed.apply(&mut evaluation.sources.files);
+    evaluation.assessment.dependencies.clone_from(&installed.packages);
+    evaluation
+        .assessment
+        .findings
+        .extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
     match installed.status {
         InstallStatus::Installed => return Ok(true),
         InstallStatus::Unreachable => {
@@ -140,15 +144,15 @@ async fn install(dossier: &mut Dossier, bench: &Workbench) -> Result<bool> {
                 "install",
                 format!("The packages could not be fetched:\n{}", tail(&installed.output)),
             );
-            dossier.assessment.findings.push(finding);
+            evaluation.assessment.findings.push(finding);
         }
         InstallStatus::Failed => {
-            dossier.record(
+            evaluation.record(
                 EvidenceKind::Tests,
                 EvidenceStatus::Fails,
                 "The dependencies cannot be installed.",
             );
-            dossier.assessment.tests = Some(TestReport {
+            evaluation.assessment.tests = Some(TestReport {
                 status: TestStatus::BuildFailed,
                 tests: Vec::new(),
                 output: installed.output,
@@ -159,26 +163,31 @@ async fn install(dossier: &mut Dossier, bench: &Workbench) -> Result<bool> {
 }
 
 /// Learns what passed before a change, away from the workbench that judges the change.
-async fn run_earlier(dossier: &mut Dossier, bench: &Workbench, how: &Judging<'_>) -> Result<()> {
-    let Some(earlier) = dossier.earlier.as_mut().filter(|earlier| !earlier.sources.files.is_empty()) else {
+async fn run_baseline(evaluation: &mut Evaluation, bench: &Workbench, how: &Judging<'_>) -> Result<()> {
+    let Some(baseline) = evaluation.baseline.as_mut().filter(|baseline| !baseline.sources.files.is_empty())
+    else {
         return Ok(());
     };
     (how.progress)("Running the tests of the version before the change");
     let bench = bench.fresh().await?;
-    bench.install(&earlier.sources.files).await?.apply(&mut earlier.sources.files);
-    earlier.report = Some(bench.test(&earlier.sources.files, TestOptions::default()).await?);
+    bench.install(&baseline.sources.files).await?.apply(&mut baseline.sources.files);
+    baseline.report = Some(bench.test(&baseline.sources.files, TestOptions::default()).await?);
     Ok(())
 }
 
 /// `None` if the product has no function.
-async fn stubs(dossier: &Dossier, bench: &Workbench, options: &TestOptions) -> Result<Option<StubTrial>> {
-    let mut trial = dossier.stub_trial();
+async fn stubs(
+    evaluation: &Evaluation,
+    bench: &Workbench,
+    options: &TestOptions,
+) -> Result<Option<StubTrial>> {
+    let mut trial = evaluation.stub_trial();
     // Most code loads without calling itself, and the plain stubs work wherever a test runs it.
     for when in [Raise::Always, Raise::OnceLoaded] {
-        let sources = dossier.sources.clone();
+        let sources = evaluation.sources.clone();
         let Some(files) = blocking(move || sources.stubbed(when)).await? else { return Ok(None) };
         let mut options = TestOptions {
-            fail_fast: trial.needs_one_failure() && dossier.may_fail_fast(),
+            fail_fast: trial.needs_one_failure() && evaluation.may_fail_fast(),
             ..options.clone()
         };
         loop {
@@ -195,11 +204,11 @@ async fn stubs(dossier: &Dossier, bench: &Workbench, options: &TestOptions) -> R
 }
 
 async fn entry_point(
-    dossier: &Dossier,
+    evaluation: &Evaluation,
     bench: &Workbench,
     smoke: &Smoke,
 ) -> Result<(EvidenceStatus, String, Option<Finding>)> {
-    let smoked = bench.smoke(&dossier.sources.files, smoke).await?;
+    let smoked = bench.smoke(&evaluation.sources.files, smoke).await?;
     if smoked.passed {
         return Ok((EvidenceStatus::Holds, smoked.detail, None));
     }
@@ -209,12 +218,12 @@ async fn entry_point(
         return Ok((EvidenceStatus::Missing, detail, Some(Finding::warning("entry_point", printed))));
     }
     // A command or a route may be what the change adds, so its failure before excuses nothing.
-    if let Some(earlier) = &dossier.earlier
+    if let Some(baseline) = &evaluation.baseline
         && matches!(smoke, Smoke::Library)
-        && !bench.smoke(&earlier.sources.files, smoke).await?.passed
+        && !bench.smoke(&baseline.sources.files, smoke).await?.passed
     {
         // A module for another system never loads. That must not excuse the ones that the change touched.
-        let (now, before) = (&dossier.sources.files, &earlier.sources.files);
+        let (now, before) = (&evaluation.sources.files, &baseline.sources.files);
         let is_changed = |path: &ProjectPath| now.get(path) != before.get(path);
         let changed = bench.load(now, is_changed).await?;
         if changed.passed {

@@ -36,7 +36,7 @@ pub(crate) struct Judging<'a> {
     /// Try no mutants.
     pub quick: bool,
     /// The version that a refinement of an imported project started from, which makes the basis `change`.
-    pub base: Option<&'a Files>,
+    pub baseline: Option<&'a Files>,
     pub progress: Progress<'a>,
     pub cancel: &'a CancellationToken,
 }
@@ -130,7 +130,8 @@ impl Engine {
                 Ok((project, version, files, base))
             })
             .await?;
-        let how = Judging { quick: options.quick.unwrap_or_default(), base: base.as_ref(), progress, cancel };
+        let how =
+            Judging { quick: options.quick.unwrap_or_default(), baseline: base.as_ref(), progress, cancel };
         let assessment = self
             .assess(&files, options.sandbox, &how)
             .await
@@ -151,7 +152,7 @@ impl Engine {
     ) -> Result<Verification> {
         let path = folder.clone();
         let gathered = blocking(move || library::read_folder(&path)).await??;
-        let how = Judging { quick: options.quick.unwrap_or_default(), base: None, progress, cancel };
+        let how = Judging { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
         let mut assessment = self
             .assess(&gathered.files, options.sandbox, &how)
             .await

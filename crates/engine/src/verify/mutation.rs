@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
 use tenon_core::language::{Outcome, TestReport, TestStatus};
-use tenon_core::verdict::{Dossier, Fault, Faults, MutantScore};
+use tenon_core::verdict::{Evaluation, FileMutant, MutantScore, Mutants};
 
 use super::Judging;
 use crate::execution::{TestOptions, Workbench};
@@ -22,30 +22,30 @@ enum Fate {
 }
 
 struct Trial<'a> {
-    dossier: &'a Dossier,
-    faults: &'a [Fault],
+    evaluation: &'a Evaluation,
+    mutants: &'a [FileMutant],
     lanes: &'a [Workbench],
     how: &'a Judging<'a>,
-    /// For each fault that has been taken up, in order; `None` while it runs.
+    /// For each mutant that has been taken up, in order; `None` while it runs.
     fates: Mutex<Vec<Option<Fate>>>,
 }
 
 /// `None` if the real code does not pass when it is run as the mutants would be, since then every one would look caught.
 pub(super) async fn score(
-    dossier: &Dossier,
-    faults: &Faults,
+    evaluation: &Evaluation,
+    mutants: &Mutants,
     lanes: &[Workbench],
     first_run: Duration,
     how: &Judging<'_>,
 ) -> Result<Option<MutantScore>> {
-    let Faults { first: faults, total } = faults;
-    let trial = Trial { dossier, faults, lanes, how, fates: Mutex::default() };
-    if faults.is_empty() {
+    let Mutants { first: mutants, total } = mutants;
+    let trial = Trial { evaluation, mutants, lanes, how, fates: Mutex::default() };
+    if mutants.is_empty() {
         return Ok(Some(trial.score()));
     }
     let started = Instant::now();
-    let controls = lanes.iter().map(|lane| lane.test(&dossier.sources.files, trial.options(None)));
-    if try_join_all(controls).await?.iter().any(|report| dossier.notices(report)) {
+    let controls = lanes.iter().map(|lane| lane.test(&evaluation.sources.files, trial.options(None)));
+    if try_join_all(controls).await?.iter().any(|report| evaluation.notices(report)) {
         return Ok(None);
     }
     let patience = first_run.max(started.elapsed()) * 2 + Duration::from_secs(2);
@@ -53,7 +53,7 @@ pub(super) async fn score(
     let mut wanted = 0;
     while wanted < trial.score().sample() {
         wanted = trial.score().sample();
-        (how.progress)(&format!("Trying {} of {total} possible mutants", faults.len().min(wanted as usize)));
+        (how.progress)(&format!("Trying {} of {total} possible mutants", mutants.len().min(wanted as usize)));
         try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, patience))).await?;
         trial.confirm_hangs(patience * 3 + Duration::from_secs(5)).await?;
     }
@@ -66,7 +66,7 @@ impl Trial<'_> {
     }
 
     fn options(&self, timeout: Option<Duration>) -> TestOptions {
-        TestOptions { fail_fast: self.dossier.may_fail_fast(), timeout, ..TestOptions::default() }
+        TestOptions { fail_fast: self.evaluation.may_fail_fast(), timeout, ..TestOptions::default() }
     }
 
     /// How long the real code takes, where a runner that stays loaded makes that far less than a first run.
@@ -74,12 +74,12 @@ impl Trial<'_> {
     async fn time_when_served(&self) -> Result<Option<Duration>> {
         let lane = &self.lanes[0];
         if lane.pack().manifest().commands.test_server.is_none()
-            || !self.faults.iter().all(Fault::is_interpreted)
+            || !self.mutants.iter().all(FileMutant::is_interpreted)
         {
             return Ok(None);
         }
         let started = Instant::now();
-        lane.test(&self.dossier.sources.files, self.options(None)).await?;
+        lane.test(&self.evaluation.sources.files, self.options(None)).await?;
         Ok(Some(started.elapsed()))
     }
 
@@ -94,7 +94,7 @@ impl Trial<'_> {
         let next = || {
             let mut fates = self.fates();
             let counted = fates.iter().filter(|fate| **fate != Some(Fate::DoesNotCompile)).count();
-            (counted < wanted as usize && fates.len() < self.faults.len()).then(|| {
+            (counted < wanted as usize && fates.len() < self.mutants.len()).then(|| {
                 fates.push(None);
                 fates.len() - 1
             })
@@ -116,13 +116,13 @@ impl Trial<'_> {
         if self.how.cancel.is_cancelled() {
             return Err(Error::cancelled());
         }
-        let fault = &self.faults[index];
+        let mutant = &self.mutants[index];
         let report =
-            lane.test(&fault.applied(&self.dossier.sources.files), self.options(Some(patience))).await?;
+            lane.test(&mutant.applied(&self.evaluation.sources.files), self.options(Some(patience))).await?;
         self.fates()[index] = Some(match report.status {
-            TestStatus::BuildFailed if !fault.crashes_on_loading(&report) => Fate::DoesNotCompile,
+            TestStatus::BuildFailed if !mutant.crashes_on_loading(&report) => Fate::DoesNotCompile,
             TestStatus::TimedOut => Fate::Hung,
-            _ if self.dossier.notices(&report) => Fate::Caught,
+            _ if self.evaluation.notices(&report) => Fate::Caught,
             _ => Fate::Survived,
         });
         Ok(report)
@@ -145,10 +145,10 @@ impl Trial<'_> {
 
     fn score(&self) -> MutantScore {
         let mut score = MutantScore::default();
-        for (fate, fault) in self.fates().iter().zip(self.faults) {
+        for (fate, mutant) in self.fates().iter().zip(self.mutants) {
             match fate {
                 Some(Fate::Caught | Fate::Hung) => score.caught += 1,
-                Some(Fate::Survived) => score.survivors.push(fault.survivor()),
+                Some(Fate::Survived) => score.survivors.push(mutant.survivor()),
                 Some(Fate::DoesNotCompile) | None => continue,
             }
             score.tried += 1;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tenon_core::language::{Languages, Pack, Role};
-use tenon_core::syntax::Side;
-use tenon_core::verdict::{Assessment, Basis, Dossier, Receipt, Sources, Verdict, conclude};
+use tenon_core::language::{Languages, Pack};
+use tenon_core::paths::PathClass;
+use tenon_core::verdict::{Assessment, Basis, Evaluation, Receipt, Sources, Verdict, conclude};
 use tenon_core::{render, validate};
 
 use super::Judging;
@@ -26,24 +26,23 @@ struct Place {
 impl Place {
     fn sources(&self, project: &Files) -> Sources {
         let files = if self.folder.is_empty() { project.clone() } else { project.folder(&self.folder) };
-        Sources::new(files, |path| match self.pack.role(path) {
-            _ if is_in_any(path, &self.others) => None,
-            Role::Source => Some(Side::Product),
-            Role::Test | Role::Settings => Some(Side::Tests),
-            _ => None,
+        // Another part's files are only data to this one.
+        Sources::new(files, |path| {
+            if is_in_any(path, &self.others) { PathClass::Data } else { self.pack.class(path) }
         })
     }
 
     /// Everything that can be known without running anything.
-    async fn read(&self, basis: Basis, files: &Files, base: Option<&Files>) -> Result<Dossier> {
+    async fn read(&self, basis: Basis, files: &Files, base: Option<&Files>) -> Result<Evaluation> {
         let (place, files, base) = (self.clone(), files.clone(), base.cloned());
         blocking(move || {
-            let earlier = base.map(|base| place.sources(&base));
-            let mut dossier = Dossier::open(basis, place.sources(&files), place.receipt.as_ref(), earlier);
+            let baseline = base.map(|base| place.sources(&base));
+            let mut evaluation =
+                Evaluation::new(basis, place.sources(&files), place.receipt.as_ref(), baseline);
             if basis != Basis::Spec {
-                dossier.weigh_validators(validate::code);
+                evaluation.record_validators(validate::code);
             }
-            dossier
+            evaluation
         })
         .await
     }
@@ -60,7 +59,7 @@ fn is_in_any(path: &ProjectPath, folders: &HashSet<String>) -> bool {
 }
 
 fn basis(receipt: Option<&Receipt>, how: &Judging) -> Basis {
-    match (how.base, receipt) {
+    match (how.baseline, receipt) {
         (Some(_), _) => Basis::Change,
         (None, Some(_)) => Basis::Plan,
         (None, None) => Basis::TestsOnly,
@@ -74,10 +73,10 @@ pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &Judging<'_>) -
     let own = receipt.as_ref().map(|receipt| receipt.of_part(0));
     let place =
         Place { folder: String::new(), pack: bench.pack().clone(), others: HashSet::new(), receipt: own };
-    let (dossier, clean) = tokio::try_join!(place.read(basis, files, how.base), bench.fresh())?;
-    let part = gather(dossier, clean, place.scope(), how).await?;
+    let (evaluation, clean) = tokio::try_join!(place.read(basis, files, how.baseline), bench.fresh())?;
+    let part = gather(evaluation, clean, place.scope(), how).await?;
     let remainder = receipt.map(|receipt| receipt.remainder(files)).unwrap_or_default();
-    Ok(conclude(basis, vec![(String::new(), part), (String::new(), remainder)]))
+    Ok(conclude(basis, vec![(String::new(), part)], remainder))
 }
 
 impl Engine {
@@ -104,26 +103,25 @@ impl Engine {
                 "Nothing could be run: there is no code here in a language that Tenon knows ({}).",
                 known.join(", ")
             );
-            return Ok(Assessment { summary, ..conclude(basis, Vec::new()) });
+            return Ok(Assessment { summary, ..conclude(basis, Vec::new(), remainder) });
         }
         let mut parts = Vec::new();
         for place in places {
             if !place.folder.is_empty() {
                 (how.progress)(&format!("Part {} ({})", place.folder, place.pack.name));
             }
-            let dossier = place.read(basis, files, how.base).await?;
+            let evaluation = place.read(basis, files, how.baseline).await?;
             parts.push((
                 place.folder.clone(),
-                self.run_part(dossier, &place.pack, place.scope(), sandbox, how).await?,
+                self.run_part(evaluation, &place.pack, place.scope(), sandbox, how).await?,
             ));
         }
-        parts.push((String::new(), remainder));
-        Ok(conclude(basis, parts))
+        Ok(conclude(basis, parts, remainder))
     }
 
     async fn run_part(
         &self,
-        dossier: Dossier,
+        evaluation: Evaluation,
         pack: &Pack,
         scope: Scope,
         sandbox: Option<SandboxChoice>,
@@ -131,7 +129,7 @@ impl Engine {
     ) -> Result<Assessment> {
         let readiness = self.readiness_for(pack, sandbox).await?;
         if readiness.sandbox.is_none() {
-            let mut part = dossier.close(&format!("no sandbox here can run {}", pack.name));
+            let mut part = evaluation.finish(&format!("no sandbox here can run {}", pack.name));
             let lacks = readiness
                 .missing
                 .into_iter()
@@ -139,7 +137,7 @@ impl Engine {
             part.findings.extend(lacks);
             return Ok(part);
         }
-        gather(dossier, self.workbench(pack, sandbox, how.cancel.clone()).await?, scope, how).await
+        gather(evaluation, self.workbench(pack, sandbox, how.cancel.clone()).await?, scope, how).await
     }
 
     async fn assess_agents(
@@ -150,7 +148,7 @@ impl Engine {
         how: &Judging<'_>,
     ) -> Result<Assessment> {
         let (catalog, project) = (self.load_catalog(), files.clone());
-        let (checked, rendered) = blocking(move || {
+        let (mut checked, rendered) = blocking(move || {
             let spec = validate::spec_of(&project, &catalog).and_then(Result::ok);
             (
                 validate::project(&project, &catalog),
@@ -163,13 +161,15 @@ impl Engine {
         }
         let place =
             Place { folder: String::new(), pack: python.clone(), others: HashSet::new(), receipt: None };
-        let dossier = place.read(Basis::Spec, files, None).await?;
+        let mut evaluation = place.read(Basis::Spec, files, None).await?;
+        evaluation.assessment.evidence.append(&mut checked.evidence);
+        evaluation.assessment.findings.append(&mut checked.findings);
         // The templates' tests are known to notice broken code. Once edited, they have to show it again.
         let is_as_rendered =
-            rendered.is_some_and(|rendered| place.sources(&rendered).tests == dossier.sources.tests);
+            rendered.is_some_and(|rendered| place.sources(&rendered).tests == evaluation.sources.tests);
         let scope = if is_as_rendered { Scope::Tests } else { Scope::WithoutMutants };
-        let run = self.run_part(dossier, python, scope, sandbox, how).await?;
-        Ok(conclude(Basis::Spec, vec![(String::new(), checked), (String::new(), run)]))
+        let run = self.run_part(evaluation, python, scope, sandbox, how).await?;
+        Ok(conclude(Basis::Spec, vec![(String::new(), run)], checked))
     }
 }
 
@@ -197,7 +197,7 @@ fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) 
         Some(Place { folder: folder.to_owned(), pack, others: HashSet::new(), receipt: None })
     };
     let has_manifest = |files: &Files, pack: &Pack| {
-        files.keys().any(|path| !path.as_str().contains('/') && pack.role(path) == Role::Manifest)
+        files.keys().any(|path| !path.as_str().contains('/') && pack.class(path) == PathClass::Manifest)
     };
     let mut folders = BTreeMap::<&str, Files>::new();
     for (path, file) in files.iter() {
@@ -215,7 +215,9 @@ fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) 
             let has_product = |pack: &Pack| {
                 let mut paths =
                     own.keys().filter_map(|path| ProjectPath::new(format!("{folder}/{path}")).ok());
-                paths.any(|path| !matches!(pack.role(&path), Role::Other | Role::Test))
+                paths.any(|path| {
+                    matches!(pack.class(&path), PathClass::Source | PathClass::Manifest | PathClass::Settings)
+                })
             };
             place(folder, &own).filter(|place| has_manifest(&own, &place.pack) && has_product(&place.pack))
         })
@@ -225,7 +227,7 @@ fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) 
     let tests_lie_outside = root.as_ref().is_some_and(|root| {
         let is_outside = |path: &&ProjectPath| !is_in_any(path, &others);
         inner.iter().all(|part| part.pack.id == root.pack.id)
-            && files.keys().filter(is_outside).any(|path| root.pack.role(path) == Role::Test)
+            && files.keys().filter(is_outside).any(|path| root.pack.class(path).is_test_side())
     });
     if let Some(root) =
         root.filter(|root| inner.is_empty() || tests_lie_outside || has_manifest(files, &root.pack))

@@ -11,8 +11,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::{Outcome, Pack, Role, TestCase, TestReport, TestStatus};
+use super::{Outcome, Pack, TestCase, TestReport, TestStatus};
 use crate::Files;
+use crate::paths::PathClass;
 use crate::text::head_and_tail;
 
 const MESSAGE_BYTES: usize = 4_000;
@@ -138,8 +139,9 @@ impl Pack {
             return;
         }
         let mut declared = HashMap::<&str, Vec<(&str, u32)>>::new();
-        for (path, file) in
-            project.iter().filter(|(path, _)| matches!(self.role(*path), Role::Test | Role::Source))
+        for (path, file) in project
+            .iter()
+            .filter(|(path, _)| matches!(self.class(*path), PathClass::Test | PathClass::Source))
         {
             for (text, line) in file.text().unwrap_or_default().lines().zip(1..) {
                 for name in DECLARATION.captures_iter(text).filter_map(|found| found.get(1)) {
@@ -153,7 +155,7 @@ impl Pack {
             let places = own.and_then(|name| declared.get(name)).map_or(&[][..], Vec::as_slice);
             let hint = test.path.take().unwrap_or_default();
             let fit = |path: &str| {
-                (!path.contains(&hint), self.role(path) != Role::Test, path.matches('/').count())
+                (!path.contains(&hint), !self.class(path).is_test_side(), path.matches('/').count())
             };
             match places.iter().min_by_key(|(path, _)| fit(path)) {
                 Some(&(path, line)) => (test.path, test.line) = (Some(path.into()), Some(line)),

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tenon_core::secrets::{self, SecretFile};
+use tenon_core::paths::{PACKAGE_MANIFESTS, PathClass, TOOL_OUTPUT, is_among};
+use tenon_core::secrets::SecretFile;
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::Node;
@@ -16,31 +17,8 @@ pub(in crate::library) const SECRETS: &str = "may hold secrets";
 pub(super) const GENERATED_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
 const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
-const ALWAYS_GENERATED: [&str; 12] = [
-    "node_modules",
-    "__pycache__",
-    ".venv",
-    ".tox",
-    ".nox",
-    ".mypy_cache",
-    ".pytest_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".gradle",
-    ".next",
-    ".vs",
-];
 /// Output at the top of a package, but an ordinary name for source further down.
 const GENERATED_AT_TOP: [&str; 4] = ["build", "dist", "target", "venv"];
-const MANIFESTS: [&str; 7] = [
-    "Cargo.toml",
-    "package.json",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "pyproject.toml",
-    "setup.py",
-];
 
 /// What the other names in a folder say about it.
 #[derive(Clone, Copy)]
@@ -53,7 +31,7 @@ pub(super) struct Neighbours {
 impl Neighbours {
     pub fn of<'a>(folder: &str, mut names: impl Iterator<Item = &'a String> + Clone) -> Self {
         Self {
-            is_package: folder.is_empty() || names.clone().any(|name| MANIFESTS.contains(&name.as_str())),
+            is_package: folder.is_empty() || names.clone().any(|name| is_among(PACKAGE_MANIFESTS, name)),
             is_library: ["library.db", "library.lock"]
                 .iter()
                 .all(|own| names.clone().any(|name| name == own)),
@@ -82,7 +60,7 @@ impl Rules {
         // A test's .env and other secret files stay, since tests and installs need them. They are withheld on leaving.
         let is_secret = SecretFile::of(name, "") == Some(SecretFile::Env)
             && (node != Node::Folder || name.starts_with('.'))
-            && !secrets::is_test(path);
+            && !PathClass::of(path).is_test_side();
         if VERSION_CONTROL.iter().any(|known| name.eq_ignore_ascii_case(known)) {
             return Some("version control");
         } else if is_secret {
@@ -105,11 +83,11 @@ impl Rules {
         for (start, rules) in self.0.iter().rev() {
             match rules.matched(&path[*start..], may_be_folder) {
                 Match::Ignore(_) => return Some("listed in .gitignore"),
-                Match::Whitelist(_) if !ALWAYS_GENERATED.contains(&name) => return None,
+                Match::Whitelist(_) if !is_among(TOOL_OUTPUT, name) => return None,
                 _ => {}
             }
         }
-        let is_generated = ALWAYS_GENERATED.contains(&name)
+        let is_generated = is_among(TOOL_OUTPUT, name)
             || name.ends_with(".egg-info")
             || (neighbours.is_package && GENERATED_AT_TOP.contains(&name))
             || (neighbours.is_dotnet && matches!(name, "bin" | "obj"));

@@ -16,16 +16,16 @@ use crate::{Files, Finding, ProjectPath, Severity};
 
 /// The version that a change is judged against.
 #[derive(Debug, Clone)]
-pub struct Earlier {
+pub struct Baseline {
     pub sources: Sources,
     /// `None` until its tests have run, and if they cannot.
     pub report: Option<TestReport>,
 }
 
-pub struct Dossier {
+pub struct Evaluation {
     pub basis: Basis,
     pub sources: Sources,
-    pub earlier: Option<Earlier>,
+    pub baseline: Option<Baseline>,
     pub(super) requirements: Vec<Requirement>,
     /// The paths whose amendments excuse a test that is no longer there.
     pub(super) amended: Vec<ProjectPath>,
@@ -34,16 +34,16 @@ pub struct Dossier {
     pub assessment: Assessment,
 }
 
-impl Dossier {
-    /// Opens the dossier with what reading shows: the locks, and tampering.
+impl Evaluation {
+    /// Starts with what reading shows: the locks, and tampering.
     ///
     /// `receipt` is narrowed to this part, as [`Receipt::of_part`] makes it.
-    pub fn open(basis: Basis, sources: Sources, receipt: Option<&Receipt>, earlier: Option<Sources>) -> Self {
-        let mut dossier = Self {
+    pub fn new(basis: Basis, sources: Sources, receipt: Option<&Receipt>, baseline: Option<Sources>) -> Self {
+        let mut evaluation = Self {
             basis,
             declared: syntax::tests_of(&sources.with_tests()),
             sources,
-            earlier: earlier.map(|sources| Earlier { sources, report: None }),
+            baseline: baseline.map(|sources| Baseline { sources, report: None }),
             requirements: receipt
                 .iter()
                 .flat_map(|receipt| &receipt.parts)
@@ -56,13 +56,13 @@ impl Dossier {
                 .collect(),
             assessment: Assessment::default(),
         };
-        dossier.assessment.requirements = dossier.requirements.iter().map(not_yet_tested).collect();
+        evaluation.assessment.requirements = evaluation.requirements.iter().map(not_yet_tested).collect();
         if matches!(basis, Basis::Plan | Basis::Change) {
-            dossier.weigh_locks(receipt);
+            evaluation.record_locks(receipt);
         }
-        let found = dossier.charged(dossier.sources.tampering(), |earlier| earlier.tampering());
-        dossier.charge_tampering(found);
-        dossier
+        let found = evaluation.excuse_known(evaluation.sources.tampering(), |baseline| baseline.tampering());
+        evaluation.record_tampering(found);
+        evaluation
     }
 
     /// Adds a piece of evidence. Of two about the same thing, the worse one stands.
@@ -77,37 +77,20 @@ impl Dossier {
         self.assessment.evidence.iter().any(|evidence| evidence.status == EvidenceStatus::Fails)
     }
 
-    /// The evidence that this basis asks for.
     pub fn needs(&self, kind: EvidenceKind) -> bool {
-        use EvidenceKind::{Mutants, Stubs, Tampering, Tests};
-        match self.basis {
-            Basis::Plan | Basis::Change => true,
-            Basis::TestsOnly => matches!(kind, Tests | Stubs | Mutants | Tampering),
-            Basis::Spec => kind == Tests,
-        }
+        self.basis.requires(kind)
     }
 
     /// Marks whatever was not gathered as missing, for `reason`, which completes "... because".
-    pub fn close(mut self, reason: &str) -> Assessment {
-        let not_done = [
-            (EvidenceKind::Tests, "The tests were not run"),
-            (EvidenceKind::Requirements, "No requirement was shown to hold"),
-            (EvidenceKind::Stubs, "The tests were not run against stubs"),
-            (EvidenceKind::Mutants, "No mutant was tried"),
-            (EvidenceKind::Tampering, "Reading found no tampering, but no test was probed"),
-            (EvidenceKind::EntryPoint, "The entry point was not run"),
-        ];
-        for (kind, what) in not_done {
-            if self.needs(kind) && self.assessment.status(kind).is_none() {
-                self.record(kind, EvidenceStatus::Missing, format!("{what}, because {reason}."));
-            }
-        }
+    pub fn finish(mut self, reason: &str) -> Assessment {
+        self.assessment.add_missing(self.basis, &format!(", because {reason}"));
         self.assessment
     }
 
     /// Takes the validators' findings. They bind only code that Tenon is answerable for.
-    pub fn weigh_validators(&mut self, validate: impl Fn(&Files) -> Vec<Finding>) {
-        let mut found = self.charged(validate(&self.sources.files), |earlier| validate(&earlier.files));
+    pub fn record_validators(&mut self, validate: impl Fn(&Files) -> Vec<Finding>) {
+        let mut found =
+            self.excuse_known(validate(&self.sources.files), |baseline| validate(&baseline.files));
         if !self.needs(EvidenceKind::Validators) {
             found.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
         } else if let errors @ 1.. = found.iter().filter(|finding| finding.is_error()).count() {
@@ -123,12 +106,16 @@ impl Dossier {
     }
 
     /// Errors that the earlier version had too become warnings, one for one.
-    fn charged(&self, mut found: Vec<Finding>, find: impl FnOnce(&Sources) -> Vec<Finding>) -> Vec<Finding> {
-        let Some(earlier) = self.earlier.as_ref().filter(|_| found.iter().any(Finding::is_error)) else {
+    fn excuse_known(
+        &self,
+        mut found: Vec<Finding>,
+        find: impl FnOnce(&Sources) -> Vec<Finding>,
+    ) -> Vec<Finding> {
+        let Some(baseline) = self.baseline.as_ref().filter(|_| found.iter().any(Finding::is_error)) else {
             return found;
         };
         let mut before = HashMap::<_, usize>::new();
-        for old in find(&earlier.sources) {
+        for old in find(&baseline.sources) {
             *before.entry((old.path, old.message)).or_default() += 1;
         }
         for finding in found.iter_mut().filter(|finding| finding.is_error()) {
@@ -141,7 +128,7 @@ impl Dossier {
         found
     }
 
-    pub(super) fn charge_tampering(&mut self, found: Vec<Finding>) {
+    pub(super) fn record_tampering(&mut self, found: Vec<Finding>) {
         let mut places: Vec<_> = found
             .iter()
             .filter(|finding| finding.is_error())
@@ -158,9 +145,9 @@ impl Dossier {
         self.assessment.findings.extend(found);
     }
 
-    fn weigh_locks(&mut self, receipt: Option<&Receipt>) {
+    fn record_locks(&mut self, receipt: Option<&Receipt>) {
         let mut broken = receipt.map(|receipt| receipt.broken_locks(&self.sources.files)).unwrap_or_default();
-        broken.extend(self.changed_earlier_tests(receipt));
+        broken.extend(self.changed_baseline_tests(receipt));
         let locked = receipt.map(Receipt::hashes).unwrap_or_default();
         let amendments = receipt.map_or(0, |receipt| receipt.amendments.len());
         let (status, detail) = if !broken.is_empty() {
@@ -189,11 +176,11 @@ impl Dossier {
     }
 
     /// The earlier version's tests bind whether or not the receipt names them, those inside Rust's sources too.
-    fn changed_earlier_tests(&self, receipt: Option<&Receipt>) -> Vec<Finding> {
-        let Some(Earlier { sources: earlier, .. }) = &self.earlier else { return Vec::new() };
+    fn changed_baseline_tests(&self, receipt: Option<&Receipt>) -> Vec<Finding> {
+        let Some(Baseline { sources: baseline, .. }) = &self.baseline else { return Vec::new() };
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut findings = Vec::new();
-        for (path, before) in texts(&earlier.with_tests()) {
+        for (path, before) in texts(&baseline.with_tests()) {
             let now = self.sources.files.text(path.as_str()).unwrap_or_default();
             if now == before || receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
                 continue;

@@ -11,8 +11,7 @@ use std::process::ExitCode;
 use serde_json::Value;
 use tauri::{App, AppHandle, Manager as _, RunEvent, State, Url, WebviewWindowBuilder};
 use tauri_plugin_window_state::StateFlags;
-use tenon_engine::api::Caller;
-use tenon_engine::{Engine, Result};
+use tenon_engine::{Caller, Engine, Result};
 
 const WINDOW: &str = "main";
 

@@ -9,7 +9,7 @@ use tauri::{DragDropEvent, Manager as _, Theme, Url, Window, WindowEvent, Wry};
 use tauri_plugin_dialog::{DialogExt as _, FileDialogBuilder, FilePath};
 use tenon_engine::execution::StartProgram;
 use tenon_engine::library::{CompareVersions, ExportProject, Exported};
-use tenon_engine::{Engine, Error, LocalPath, Result};
+use tenon_engine::{Code, Engine, Error, LocalPath, Result};
 
 use crate::relay::{self, Signal};
 
@@ -141,7 +141,7 @@ pub async fn native(window: Window, request: Request) -> Result<Value> {
         Request::Reveal { id } => reveal(engine.project_folder(id, None).await?).await,
         Request::RevealExport { path } => {
             if !paths(&window).exported.contains(&path) {
-                return Err(Error::not_found("no_export", "Nothing was exported there.", "Export it again."));
+                return Err(Code::NoExport.error("Nothing was exported there.", "Export it again."));
             }
             reveal(LocalPath::new(path)).await
         }
@@ -171,11 +171,8 @@ pub async fn native(window: Window, request: Request) -> Result<Value> {
         Request::OpenUrl { url } if matches!(url.scheme(), "http" | "https") => {
             reply(tauri_plugin_opener::open_url(url, None::<&str>).map_err(not_opened)?)
         }
-        Request::OpenUrl { url } => Err(Error::input(
-            "not_a_web_link",
-            format!("{url} is not a web address."),
-            "Only http and https links open.",
-        )),
+        Request::OpenUrl { url } => Err(Code::NotAWebLink
+            .error(format!("{url} is not a web address."), "Only http and https links open.")),
         Request::SetTheme { theme } => reply(window.set_theme(theme).map_err(Error::internal)?),
     }
 }
@@ -216,5 +213,5 @@ fn shown(path: &LocalPath) -> Result<Value> {
 
 fn not_opened(cause: tauri_plugin_opener::Error) -> Error {
     let hint = "Check that the desktop has a browser and a file manager, or open it yourself.";
-    Error::unavailable("not_opened", format!("The desktop could not open it: {cause}."), hint)
+    Code::NotOpened.error(format!("The desktop could not open it: {cause}."), hint)
 }

@@ -7,9 +7,8 @@ use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager as _, State};
 use tauri_plugin_notification::NotificationExt as _;
-use tenon_engine::Engine;
-use tenon_engine::api::Caller;
 use tenon_engine::runs::{Event, EventKind, Notice, next_batch};
+use tenon_engine::{Caller, Engine};
 
 /// Notices cross in batches this far apart, since a flood of messages would stall the page.
 const BATCH: Duration = Duration::from_millis(50);

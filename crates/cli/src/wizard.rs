@@ -2,11 +2,10 @@
 
 use std::io::{self, IsTerminal as _, Write as _};
 
-use tenon_engine::api::Empty;
 use tenon_engine::models::WhichModel;
 use tenon_engine::planning::Detect;
 use tenon_engine::runs::StartRun;
-use tenon_engine::{Engine, Error, Kind, Result};
+use tenon_engine::{Code, Empty, Engine, Kind, Result};
 
 use crate::commands::library;
 use crate::options::Destination;
@@ -97,7 +96,7 @@ fn line(question: &str) -> Result<String> {
         Ok(1..) => Ok(answer.trim().to_owned()),
         _ => {
             let hint = "Run `tenon new` again, or give the prompt as its argument.";
-            Err(Error::input("no_answer", "No answer could be read, so nothing was made.", hint))
+            Err(Code::NoAnswer.error("No answer could be read, so nothing was made.", hint))
         }
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Finding;
+use crate::{Code, Finding};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,8 +33,7 @@ pub enum ErrorKind {
 #[ts(rename = "TenonError")]
 pub struct Error {
     pub kind: ErrorKind,
-    /// A stable name in snake case, such as `empty_prompt`.
-    pub code: String,
+    pub code: Code,
     /// What happened, as a sentence.
     pub message: String,
     /// What to do next, as a sentence.
@@ -45,33 +44,18 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(kind: ErrorKind, code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { kind, code: code.into(), message: message.into(), hint: hint.into(), findings: Vec::new() }
-    }
-
-    pub fn input(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Input, code, message, hint)
-    }
-
-    pub fn not_found(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(ErrorKind::NotFound, code, message, hint)
-    }
-
-    pub fn unavailable(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Unavailable, code, message, hint)
-    }
-
-    pub fn storage(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Storage, code, message, hint)
-    }
-
     pub fn cancelled() -> Self {
-        Self::new(ErrorKind::Stopped, "cancelled", "Cancelled.", "Finished work is kept; resume to go on.")
+        Code::Cancelled.error("Cancelled.", "Finished work is kept; resume to go on.")
     }
 
     pub fn internal(cause: impl fmt::Display) -> Self {
         let hint = "This is a fault in Tenon. Please report it with this message.";
-        Self::new(ErrorKind::Internal, "internal", cause.to_string(), hint)
+        Code::Internal.error(cause.to_string(), hint)
+    }
+
+    #[must_use]
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     #[must_use]

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::links::Links;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 /// A relative path with `/` between its parts, which cannot leave the project on any system.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, TS)]
@@ -39,7 +39,7 @@ impl ProjectPath {
             return Ok(Self(path));
         };
         let hint = "Use a path inside the project, such as src/main.py.";
-        Err(Error::input("bad_path", format!("The path {path:?} {fault}."), hint))
+        Err(Code::BadPath.error(format!("The path {path:?} {fault}."), hint))
     }
 
     pub fn as_str(&self) -> &str {
@@ -241,7 +241,7 @@ mod tests {
     fn a_path_cannot_leave_the_project() {
         for path in ["", "/etc/x", "C:/x", "c:x", "a/../../x", "..", "a\\..\\x", "a//b", "./a", "a/", "a\0b"]
         {
-            assert_eq!(ProjectPath::new(path).unwrap_err().code, "bad_path", "{path:?}");
+            assert_eq!(ProjectPath::new(path).unwrap_err().code, Code::BadPath, "{path:?}");
             assert!(serde_json::from_value::<ProjectPath>(path.into()).is_err(), "{path:?}");
         }
         for path in ["a", ".env.example", "src/..x/é 日本.py"] {

@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod archive;
 pub mod catalog;
 pub mod changes;
+mod code;
 pub mod edits;
 mod error;
 pub mod examples;
@@ -26,6 +27,7 @@ pub mod text;
 pub mod validate;
 pub mod verdict;
 
+pub use code::Code;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{File, Files, ProjectPath, sha256};
 pub use finding::{Finding, Severity};

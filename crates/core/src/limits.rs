@@ -1,6 +1,6 @@
 //! The sizes past which input is refused at once.
 
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 const MB: u64 = 1_000_000;
 
@@ -36,10 +36,7 @@ impl Limit {
         if amount <= self.max {
             return Ok(());
         }
-        Err(Error::input(
-            "over_limit",
-            format!("{} is over the limit of {}.", self.subject, self.shown),
-            self.hint,
-        ))
+        Err(Code::OverLimit
+            .error(format!("{} is over the limit of {}.", self.subject, self.shown), self.hint))
     }
 }

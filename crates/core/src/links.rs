@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use crate::changes::differences;
-use crate::{Error, File, Files, ProjectPath, Result};
+use crate::{Code, File, Files, ProjectPath, Result};
 
 /// As many as Linux follows before it calls a path a loop.
 const MOST_HOPS: usize = 40;
@@ -57,11 +57,7 @@ impl Links {
     /// The file that reading or writing `path` reaches.
     pub fn follow(&self, path: &ProjectPath) -> Result<ProjectPath> {
         self.resolve(path.as_str()).and_then(|real| ProjectPath::new(real).ok()).ok_or_else(|| {
-            Error::input(
-                "bad_path",
-                format!("{path} is a link that leads to no file."),
-                "Remove the link first.",
-            )
+            Code::BadPath.error(format!("{path} is a link that leads to no file."), "Remove the link first.")
         })
     }
 
@@ -160,7 +156,7 @@ pub fn restore(stored: &Files, changed: &Files) -> Result<Files> {
         {
             let message =
                 format!("{other} and {name} are one file, by a link, but were changed in different ways.");
-            return Err(Error::input("file_changed", message, "Change only one of them."));
+            return Err(Code::FileChanged.error(message, "Change only one of them."));
         }
     }
     for (real, (_, new)) in changes {
@@ -236,7 +232,7 @@ mod tests {
     fn two_different_changes_to_one_file_are_refused() {
         let mut copies = project().with_copies();
         copies.extend(Files::of([("top", "1"), ("docs/a", "2")]).unwrap());
-        assert_eq!(restore(&project(), &copies).unwrap_err().code, "file_changed");
+        assert_eq!(restore(&project(), &copies).unwrap_err().code, Code::FileChanged);
     }
 
     #[test]

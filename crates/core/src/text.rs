@@ -7,7 +7,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, X_USER_DEFINED};
 use regex::bytes::Regex;
 
-use crate::{Error, File, Files, Result};
+use crate::{Code, File, Files, Result};
 
 impl File {
     /// The text of a project's file, whatever its encoding, without a byte-order mark. `None` if it is binary.
@@ -61,8 +61,7 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     match encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]) {
         Some(text) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(Error::input(
-            "not_text",
+        _ => Err(Code::NotText.error(
             format!("{name} is not text in UTF-8, or in UTF-16 with a byte-order mark."),
             "Save it as UTF-8 and try again.",
         )),
@@ -95,7 +94,7 @@ mod tests {
             assert_eq!(decode("f", bytes).unwrap(), "é🙂");
         }
         for bytes in [&b"caf\xe9"[..], b"a\0b\0"] {
-            assert_eq!(decode("f", bytes).unwrap_err().code, "not_text");
+            assert_eq!(decode("f", bytes).unwrap_err().code, Code::NotText);
         }
     }
 

@@ -3,17 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tenon_core::Templates;
 use tenon_core::secrets::Secrets;
 use tokio::sync::broadcast;
+use ts_rs::TS;
 
-use crate::api::Caller;
-use crate::runs::Notice;
-use crate::{Error, File, Files, Result, data_directory, execution, library, models, runs, verify};
+use crate::events::Notice;
+use crate::{Caller, Code, File, Files, Result, data_directory, execution, library, models, runs, verify};
 
 /// A handle on one data directory. Clones share it. Nothing is opened or created until it is needed.
 #[derive(Clone)]
 pub struct Engine(pub(crate) Arc<State>, Caller);
+
+/// The request of an operation that needs no input, or the reply of one that gives none.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Empty {}
 
 pub(crate) struct State {
     home: PathBuf,
@@ -33,7 +39,7 @@ impl Engine {
     pub fn for_user() -> Result<Self> {
         let moved = std::env::var_os("TENON_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         let home = moved.or_else(|| Some(dirs::data_local_dir()?.join("tenon"))).ok_or_else(|| {
-            Error::storage("no_home", "This account has no data directory.", "Set TENON_HOME to a folder.")
+            Code::NoHome.error("This account has no data directory.", "Set TENON_HOME to a folder.")
         })?;
         Ok(Self::at(home))
     }

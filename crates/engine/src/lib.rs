@@ -3,24 +3,25 @@
 //! Each operation is a method that takes one request and returns one reply. [`api`] lists them, so
 //! that an adapter can call any of them by name with JSON.
 
-#[macro_use]
-pub mod api;
 mod agent_secrets;
 mod agents;
+pub mod api;
+mod caller;
 mod data_directory;
 mod engine;
+pub mod events;
 pub mod execution;
 pub mod library;
 mod local;
 pub mod models;
 pub mod planning;
 pub mod runs;
-pub mod schemas;
 mod threads;
 pub mod verify;
 
-pub use engine::Engine;
+pub use caller::Caller;
+pub use engine::{Empty, Engine};
 pub use local::LocalPath;
 pub use tenon_core::verdict::{Assessment, Basis, Verdict};
-pub use tenon_core::{Error, ErrorKind, File, Files, Finding, Kind, ProjectPath, Result, Severity};
+pub use tenon_core::{Code, Error, ErrorKind, File, Files, Finding, Kind, ProjectPath, Result, Severity};
 pub use tokio_util::sync::CancellationToken;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::limits::Limit;
 
-use crate::{Error, Result, library};
+use crate::{Code, Result, library};
 
 /// A file or folder that the user chose on this machine.
 ///
@@ -32,11 +32,8 @@ impl LocalPath {
         }
         let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
         let hint = format!("Use a path inside one of these, and not in .git: [{}].", roots.join(", "));
-        Err(Error::input(
-            "outside_roots",
-            format!("{} is outside the folders that may be used.", path.display()),
-            hint,
-        ))
+        Err(Code::OutsideRoots
+            .error(format!("{} is outside the folders that may be used.", path.display()), hint))
     }
 
     pub fn as_path(&self) -> &Path {
@@ -51,7 +48,7 @@ impl LocalPath {
             .and_then(|file| file.take(limit.max + 1).read_to_end(&mut bytes))
             .map_err(|cause| {
                 let hint = "Check that the path names a file that you may read.";
-                Error::input("unreadable_file", format!("Cannot read {name}: {cause}."), hint)
+                Code::UnreadableFile.error(format!("Cannot read {name}: {cause}."), hint)
             })?;
         limit.check(bytes.len() as u64)?;
         tenon_core::text::decode(&name, &bytes)

@@ -5,13 +5,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
-use tenon_engine::api::Empty;
 use tenon_engine::execution::{
     Channel, CommandResult, Console, Doctor, Exec, Executed, Grants, InstallStatus, LimitHit, Limits,
     Outcome, SandboxChoice, StartProgram, Task, TestReport,
 };
 use tenon_engine::runs::Notice;
-use tenon_engine::{CancellationToken, Engine, LocalPath, Result};
+use tenon_engine::{CancellationToken, Empty, Engine, LocalPath, Result};
 
 use crate::output::{Output, json};
 use crate::signals::told_to_end;

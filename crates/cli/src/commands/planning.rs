@@ -6,10 +6,9 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Subcommand};
 use serde_json::json;
-use tenon_engine::api::Empty;
 use tenon_engine::library::count;
 use tenon_engine::planning::{Catalog, ClueSubject, Detect, Detection, Framework, Validation};
-use tenon_engine::{Engine, LocalPath, Result};
+use tenon_engine::{Empty, Engine, LocalPath, Result};
 
 use super::library;
 use crate::options::Destination;

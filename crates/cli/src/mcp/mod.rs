@@ -16,7 +16,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
 use serde_json::json;
 use tenon_engine::runs::RunOptions;
-use tenon_engine::{CancellationToken, Engine, Error, LocalPath, Result};
+use tenon_engine::{CancellationToken, Code, Engine, Error, LocalPath, Result};
 use tokio::sync::mpsc;
 
 const INSTRUCTIONS: &str = "Tenon turns a description into a software project and computes a verdict from \
@@ -59,11 +59,7 @@ pub async fn run(roots: &[PathBuf], options: RunOptions, engine: &Engine) -> Res
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(cause) => {
             let hint = "Have an MCP client start `tenon mcp`; it is not for typing at.";
-            return Err(Error::input(
-                "no_mcp_client",
-                format!("The MCP session did not start: {cause}."),
-                hint,
-            ));
+            return Err(Code::NoMcpClient.error(format!("The MCP session did not start: {cause}."), hint));
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -119,7 +115,7 @@ impl ServerHandler for Server {
                 CallToolResult::structured_error(value)
             }
             Ok(value) => CallToolResult::structured(value),
-            Err(error) if error.code == tools::UNKNOWN => {
+            Err(error) if tools::is_unknown(&error) => {
                 return Err(ErrorData::invalid_params(error.message, None));
             }
             Err(error) => CallToolResult::structured_error(json!({ "error": error })),

@@ -6,14 +6,13 @@ use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenon_engine::api::Empty;
 use tenon_engine::library::{
     ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion, conflict_error,
 };
 use tenon_engine::planning::{RenderSpec, Validation};
 use tenon_engine::runs::{self, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
 use tenon_engine::verify::{Verification, VerifyOptions};
-use tenon_engine::{Error, Kind, LocalPath, ProjectPath, Result};
+use tenon_engine::{Code, Empty, Error, Kind, LocalPath, ProjectPath, Result};
 
 use super::Call;
 use crate::progress;
@@ -180,11 +179,8 @@ pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
         (Some(spec), None) => Some(Plan::Agents { spec: spec.into() }),
         (None, Some(analysis)) => Some(Plan::Code {
             analysis: serde_json::from_value(analysis.into()).map_err(|cause| {
-                Error::input(
-                    "invalid_plan",
-                    format!("The analysis is not valid: {cause}."),
-                    "Start from what `plan` gives.",
-                )
+                Code::InvalidPlan
+                    .error(format!("The analysis is not valid: {cause}."), "Start from what `plan` gives.")
             })?,
         }),
         (Some(_), Some(_)) => return Err(one_of("spec", "analysis")),
@@ -264,11 +260,7 @@ pub async fn show(call: &Call<'_>, Show { id, file, version }: Show) -> Result<V
 pub async fn export(call: &Call<'_>, Export { id, version, to }: Export) -> Result<Value> {
     let [folder, zip] = to.checked(call, Some(id.clone())).await?;
     if folder.is_none() && zip.is_none() {
-        return Err(Error::input(
-            "bad_request",
-            "The export has nowhere to go.",
-            "Give `output`, `zip`, or both.",
-        ));
+        return Err(Code::BadRequest.error("The export has nowhere to go.", "Give `output`, `zip`, or both."));
     }
     let request = ExportProject { id, version, ..Default::default() };
     let exported = call.engine.export_to(request, folder, zip).await?;
@@ -362,9 +354,6 @@ impl Destination {
 }
 
 fn one_of(first: &str, second: &str) -> Error {
-    Error::input(
-        "bad_request",
-        format!("This tool takes either `{first}` or `{second}`."),
-        "Give exactly one of them.",
-    )
+    Code::BadRequest
+        .error(format!("This tool takes either `{first}` or `{second}`."), "Give exactly one of them.")
 }

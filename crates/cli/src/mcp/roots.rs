@@ -9,7 +9,7 @@ use rmcp::model::{
     CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsRequest, ListRootsResult,
 };
 use rmcp::service::RequestContext;
-use tenon_engine::{Error, Result};
+use tenon_engine::{Code, Error, Result};
 use url::Url;
 
 const QUESTION: &str = "roots";
@@ -20,7 +20,7 @@ pub fn named(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let root = |folder: &PathBuf| {
         std::path::absolute(folder).ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
             let message = format!("The root {} is not a folder.", folder.display());
-            Error::input("bad_root", message, "Give --root the whole path of a folder that exists.")
+            Code::BadRoot.error(message, "Give --root the whole path of a folder that exists.")
         })
     };
     folders.iter().map(root).collect()
@@ -68,7 +68,7 @@ fn working_folder() -> Result<PathBuf> {
             folder.display()
         );
         let hint = "Have the client start `tenon mcp --root DIR`, or start it in a project's folder.";
-        return Err(Error::input("no_roots", message, hint));
+        return Err(Code::NoRoots.error(message, hint));
     }
     Ok(folder)
 }
@@ -81,5 +81,5 @@ pub fn ask() -> InputRequiredResult {
 
 fn unknown(cause: impl std::fmt::Display) -> Error {
     let message = format!("No path can be used, because the roots are not known: {cause}.");
-    Error::input("no_roots", message, "Have the client answer roots/list, or start `tenon mcp --root DIR`.")
+    Code::NoRoots.error(message, "Have the client answer roots/list, or start `tenon mcp --root DIR`.")
 }

@@ -3,11 +3,9 @@
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 use tenon_engine::library::ListProjects;
-use tenon_engine::{Error, Result};
+use tenon_engine::{Code, Error, ErrorKind, Result};
 
 use super::{Call, execution, projects};
-
-pub const UNKNOWN: &str = "unknown_tool";
 
 enum Effect {
     /// Changes nothing of the user's.
@@ -28,7 +26,7 @@ macro_rules! tools {
         async fn dispatch(call: &Call<'_>, name: &str, arguments: Value) -> Result<Value> {
             match name {
                 $(stringify!($name) => Ok(json!(Box::pin($module::$name(call, read(name, arguments)?)).await?)),)*
-                _ => Err(Error::not_found(UNKNOWN, format!("There is no tool {name:?}."), "List the tools.")),
+                _ => Err(Code::UnknownTool.error(format!("There is no tool {name:?}."), "List the tools.").with_kind(ErrorKind::NotFound)),
             }
         }
     };
@@ -61,7 +59,7 @@ tools! {
     /// Write a project of the library to a folder, a ZIP, or both.
     Changes projects::export(projects::Export);
     /// List the frameworks, tools and providers that a spec can use, and give a spec's JSON Schema.
-    Reads projects::catalog(tenon_engine::api::Empty);
+    Reads projects::catalog(tenon_engine::Empty);
     /// List a folder's files, without what .gitignore lists, build output, .git and .env files.
     Reads execution::list_files(execution::Folder);
     /// Read a text file of a folder, or some of its lines.
@@ -87,7 +85,7 @@ pub async fn call(call: &Call<'_>, name: &str, arguments: JsonObject) -> Result<
     let mut arguments = arguments.into();
     call.engine.unmask_for_agent(&mut arguments);
     let mut answer = match dispatch(call, name, arguments).await {
-        Err(error) if error.code == UNKNOWN => return Err(error),
+        Err(error) if is_unknown(&error) => return Err(error),
         answer => answer.unwrap_or_else(|error| json!({ "error": error })),
     };
     call.engine.mask_for_agent(&mut answer);
@@ -104,6 +102,11 @@ fn describe(name: &'static str, description: &'static str, effect: Effect) -> To
 fn read<T: serde::de::DeserializeOwned>(tool: &str, arguments: Value) -> Result<T> {
     serde_json::from_value(arguments).map_err(|cause| {
         let message = format!("The arguments of {tool} are not valid: {cause}.");
-        Error::input("bad_request", message, "Correct that argument and call it again.")
+        Code::BadRequest.error(message, "Correct that argument and call it again.")
     })
+}
+
+/// Whether the MCP tool does not exist. An unknown tool in a spec has the same code, as a fault of the input.
+pub fn is_unknown(error: &Error) -> bool {
+    error.code == Code::UnknownTool && error.kind == ErrorKind::NotFound
 }

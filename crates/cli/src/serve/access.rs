@@ -11,7 +11,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use futures_util::StreamExt as _;
-use tenon_engine::{Error, Result};
+use tenon_engine::{Code, Error, Result};
 
 use super::Shared;
 use super::failure::{Failure, Reply};
@@ -86,7 +86,7 @@ impl Access {
             let message = format!("This server answers only as {}.", self.hosts.join(" and "));
             return Err(Failure::refusal(
                 StatusCode::FORBIDDEN,
-                "foreign_host",
+                Code::ForeignHost,
                 message,
                 "Use the address that it printed.",
             ));
@@ -96,7 +96,7 @@ impl Access {
                 "Pages of other sites may not use this server.",
                 "Call it from a program, or from its own page.",
             );
-            return Err(Failure::refusal(StatusCode::FORBIDDEN, "foreign_origin", message, hint));
+            return Err(Failure::refusal(StatusCode::FORBIDDEN, Code::ForeignOrigin, message, hint));
         }
 
         let path = request.uri().path();
@@ -112,7 +112,7 @@ impl Access {
             let hint = "Open the address that `tenon serve` printed, or send its token as `Authorization: Bearer TOKEN`.";
             return Err(Failure::refusal(
                 StatusCode::UNAUTHORIZED,
-                "unauthorized",
+                Code::Unauthorized,
                 "The token is missing or wrong.",
                 hint,
             ));
@@ -181,7 +181,7 @@ fn body_limit(path: &str) -> usize {
 fn too_large(path: &str) -> Failure {
     let message = format!("The body is over the limit of {} MB.", body_limit(path) / MB);
     let hint = "Send less. `tenon import` takes a project of up to 500 MB.";
-    Failure::refusal(StatusCode::PAYLOAD_TOO_LARGE, "over_limit", message, hint)
+    Failure::refusal(StatusCode::PAYLOAD_TOO_LARGE, Code::OverLimit, message, hint)
 }
 
 fn secret() -> Result<String> {

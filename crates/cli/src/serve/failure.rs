@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use tenon_engine::{Error, ErrorKind};
+use tenon_engine::{Code, Error, ErrorKind};
 
 pub type Reply<T = Response> = Result<T, Failure>;
 
@@ -15,21 +15,21 @@ pub struct Failure {
 
 impl Failure {
     /// A request that the server turns down before the engine hears of it.
-    pub fn refusal(status: StatusCode, code: &str, message: impl Into<String>, hint: &str) -> Self {
-        Self { status, error: Box::new(Error::input(code, message, hint)) }
+    pub fn refusal(status: StatusCode, code: Code, message: impl Into<String>, hint: &str) -> Self {
+        Self { status, error: Box::new(code.error(message, hint)) }
     }
 
     pub fn bad_request(message: impl Into<String>) -> Self {
         let hint = "GET /api/openapi.json describes every request.";
-        Self::refusal(StatusCode::BAD_REQUEST, "bad_request", message, hint)
+        Self::refusal(StatusCode::BAD_REQUEST, Code::BadRequest, message, hint)
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.kind {
-            ErrorKind::Input if error.code == "over_limit" => StatusCode::PAYLOAD_TOO_LARGE,
-            ErrorKind::Input if error.code == "local_only" => StatusCode::FORBIDDEN,
+            ErrorKind::Input if error.code == Code::OverLimit => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Input if error.code == Code::LocalOnly => StatusCode::FORBIDDEN,
             ErrorKind::Input => StatusCode::BAD_REQUEST,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Stopped => StatusCode::CONFLICT,

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use axum::serve::ListenerExt as _;
 use clap::Args;
 use serde_json::json;
-use tenon_engine::schemas::Schemas;
-use tenon_engine::{Engine, Error, Result};
+use tenon_engine::api::schemas::Schemas;
+use tenon_engine::{Code, Engine, Error, Result};
 use tokio::net::TcpListener;
 
 use self::access::Access;
@@ -54,7 +54,7 @@ pub async fn run(options: Options, engine: &Engine, out: Output) -> Result<ExitC
     }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await.map_err(|cause| {
         let message = format!("Cannot listen on port {}: {cause}.", options.port);
-        Error::input("port_unusable", message, "Choose another with --port N, or any free one with --port 0.")
+        Code::PortUnusable.error(message, "Choose another with --port N, or any free one with --port 0.")
     })?;
     let address = listener.local_addr().map_err(Error::internal)?;
     let access = Access::new(address.port())?;

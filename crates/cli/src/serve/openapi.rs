@@ -2,7 +2,7 @@
 
 use axum::http::Method;
 use serde_json::{Value, json};
-use tenon_engine::schemas::Schemas;
+use tenon_engine::api::schemas::Schemas;
 
 use super::access;
 use super::routes::{self, Route};

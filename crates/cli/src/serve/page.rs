@@ -2,7 +2,7 @@
 
 use axum::http::{Method, StatusCode, Uri, header};
 use axum::response::IntoResponse as _;
-use tenon_engine::Error;
+use tenon_engine::Code;
 
 use super::access;
 use super::failure::Reply;
@@ -28,7 +28,7 @@ pub async fn serve(method: Method, uri: Uri) -> Reply {
         }
     }
     let hint = "GET /api/openapi.json lists the addresses.";
-    Err(Error::not_found("unknown_route", format!("There is nothing at {method} {path}."), hint).into())
+    Err(Code::UnknownRoute.error(format!("There is nothing at {method} {path}."), hint).into())
 }
 
 fn media_type(name: &str) -> &'static str {

@@ -9,9 +9,9 @@ use axum::{Json, Router, middleware};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tenon_engine::Error;
+use tenon_engine::api::schemas::{OperationSchemas, Schemas};
 use tenon_engine::library::WhichVersion;
-use tenon_engine::schemas::{OperationSchemas, Schemas};
+use tenon_engine::{Code, Error};
 
 use super::failure::{Failure, Reply};
 use super::{Shared, access, openapi, page, streams};
@@ -81,7 +81,7 @@ pub fn router(server: Shared) -> Router {
         .method_not_allowed_fallback(async |method: Method| {
             let (message, hint) =
                 (format!("This address does not take {method}."), "The Allow header lists what it takes.");
-            Failure::refusal(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", message, hint)
+            Failure::refusal(StatusCode::METHOD_NOT_ALLOWED, Code::WrongMethod, message, hint)
         })
         .fallback(page::serve)
         .layer(middleware::from_fn_with_state(server.clone(), access::guard))

@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use serde_json::Value;
-use tenon_engine::api::Caller;
 use tenon_engine::runs::{Notice, RunId};
-use tenon_engine::{CancellationToken, Engine, Error, Result};
+use tenon_engine::{Caller, CancellationToken, Code, Engine, Error, Result};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
@@ -76,7 +75,12 @@ impl Slots {
                     self.count
                 );
                 let hint = "Wait for one to end, cancel one, or start the server with a higher --max-runs.";
-                return Err(Failure::refusal(StatusCode::TOO_MANY_REQUESTS, "too_many_runs", message, hint));
+                return Err(Failure::refusal(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    Code::TooManyRuns,
+                    message,
+                    hint,
+                ));
             }
         }
     }

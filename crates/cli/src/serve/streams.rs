@@ -62,7 +62,7 @@ fn send_all<T: Serialize + Send>(
             };
             let text = match item {
                 Some(Ok(item)) => serde_json::json!(item).to_string(),
-                Some(Err(error)) => break (close_code::ERROR, error.code),
+                Some(Err(error)) => break (close_code::ERROR, error.code.to_string()),
                 None => break (close_code::NORMAL, String::new()),
             };
             if !matches!(timeout(STALL, socket.send(Message::text(text))).await, Ok(Ok(()))) {

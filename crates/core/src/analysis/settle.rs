@@ -6,7 +6,7 @@ use super::{Analysis, PlannedFile, binding};
 use crate::language::Pack;
 use crate::paths::PathClass;
 use crate::verdict::{Proof, Smoke};
-use crate::{Error, Files, Finding, ProjectPath, Result};
+use crate::{Code, Files, Finding, ProjectPath, Result};
 
 /// What a plan is settled against.
 pub struct Setting<'a> {
@@ -55,7 +55,8 @@ impl Analysis {
         if faults.is_empty() {
             return Ok(self);
         }
-        Err(Error::input("invalid_plan", "The plan cannot be built.", "Correct these fields.")
+        Err(Code::InvalidPlan
+            .error("The plan cannot be built.", "Correct these fields.")
             .with_findings(faults))
     }
 

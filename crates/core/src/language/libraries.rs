@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Pack;
 use super::scaffold::fill;
-use crate::{Error, Files, Result};
+use crate::{Code, Error, Files, Result};
 
 impl Pack {
     /// How a library is named in this language.
@@ -35,13 +35,13 @@ impl Pack {
         }
         let groups = rules.pattern.groups(library).ok_or_else(|| {
             let message = format!("{library:?} does not name a {} library.", self.name);
-            Error::input("bad_library", message, format!("Write it as {}.", rules.form))
+            Code::BadLibrary.error(message, format!("Write it as {}.", rules.form))
         })?;
         let name = groups.get("name").map_or(library, String::as_str);
         let by_hand = || {
             let message =
                 format!("Tenon found no list of dependencies in {} to add {name} to.", rules.file.as_str());
-            Error::input("bad_library", message, "Edit the project's manifest to add it.")
+            Code::BadLibrary.error(message, "Edit the project's manifest to add it.")
         };
         let found = files.iter().find(|(path, _)| rules.file.matches(path.as_str()));
         let (path, text) =

@@ -21,7 +21,7 @@ pub use report::{Outcome, TestCase, TestReport, TestStatus};
 pub use runners::{Ending, Format, TestRun};
 pub use scaffold::{Layout, NewProject};
 
-use crate::{Error, Files, Result, Templates};
+use crate::{Code, Files, Result, Templates};
 
 /// A folder under `templates/` that cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -66,15 +66,14 @@ impl Languages {
         };
         self.iter().find(is_called).ok_or_else(|| {
             match self.broken.iter().find(|broken| broken.folder == format!("languages/{wanted}")) {
-                Some(BrokenPack { folder, reason }) => Error::input(
-                    "broken_language",
+                Some(BrokenPack { folder, reason }) => Code::BrokenLanguage.error(
                     format!("The template folder {folder} cannot be used: {reason}"),
                     "Correct that folder, or remove it.",
                 ),
                 None => {
                     let ids: Vec<_> = self.iter().map(|pack| pack.id.as_str()).collect();
                     let hint = format!("Use one of: {}.", ids.join(", "));
-                    Error::input("unknown_language", format!("There is no language {name:?}."), hint)
+                    Code::UnknownLanguage.error(format!("There is no language {name:?}."), hint)
                 }
             }
         })

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Files, Result, text};
+use crate::{Code, Files, Result, text};
 
 pub const PROJECT_SETTINGS: &str = ".tenon/project.toml";
 
@@ -25,7 +25,7 @@ impl ProjectSettings {
         let Some(file) = files.get(PROJECT_SETTINGS) else { return Ok(Self::default()) };
         from_toml(PROJECT_SETTINGS, &text::decode(PROJECT_SETTINGS, &file.bytes)?).map_err(|reason| {
             let hint = "It may set language, install, build, lint, test and run, each to a string.";
-            Error::input("bad_project_settings", reason, hint)
+            Code::BadProjectSettings.error(reason, hint)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use super::Pack;
-use crate::{Error, File, Files, ProjectPath, Result};
+use crate::{Code, File, Files, ProjectPath, Result};
 
 /// Words that cannot name a module or a type in one of the languages, or that a layout uses already.
 const RESERVED: &str = "abstract and app as assert async await bool break case catch chan class const continue \
@@ -150,7 +150,7 @@ impl Pack {
             let broken = |cause: minijinja::Error| {
                 let message =
                     format!("The template languages/{}/scaffold/{path} cannot be used: {cause}.", self.id);
-                Error::input("broken_language", message, "Correct that file, or remove it.")
+                Code::BrokenLanguage.error(message, "Correct that file, or remove it.")
             };
             let (name, file) = match (path.as_str().strip_suffix(".j2"), file.text()) {
                 (Some(name), Some(text)) => (name, File::new(fill(text, &variables).map_err(broken)?)),

@@ -1,6 +1,6 @@
 use super::*;
-use crate::ProjectPath;
 use crate::paths::PathClass;
+use crate::{Code, ProjectPath};
 
 const ALL: [&str; 8] = ["csharp", "go", "java", "javascript", "python", "rust", "typescript", "web"];
 
@@ -139,7 +139,7 @@ fn a_library_is_declared_once_and_its_version_can_change() {
         for bad in ["x\"\ny = \"1", "../x", "x</version>", "--index-url x", ""] {
             assert_eq!(
                 pack.add_library(&mut project, bad).unwrap_err().code,
-                "bad_library",
+                Code::BadLibrary,
                 "{language}: {bad}"
             );
         }

@@ -10,7 +10,7 @@ use super::words::{Gap, Span, Words};
 use super::{About, Choices, Clue, Complexity, kind, naming, steps};
 use crate::catalog::{Catalog, Feature, Framework, Needs};
 use crate::spec::names::{self, sentence};
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 const DESCRIPTION_BYTES: usize = 500;
 /// How much of the prompt each agent is told, which it reads on every call.
@@ -347,7 +347,7 @@ fn choose_framework<'a>(
     }
     let framework = catalog.supporting(&needs).first().copied().or(catalog.frameworks.first());
     let hint = "Run `tenon frameworks` to see which template folders are broken.";
-    Ok((framework.ok_or_else(|| Error::input("broken_template", "No framework can be used.", hint))?, None))
+    Ok((framework.ok_or_else(|| Code::BrokenTemplate.error("No framework can be used.", hint))?, None))
 }
 
 /// At most about `max` bytes, ending with a whole word.

@@ -26,7 +26,7 @@ use self::wishes::Wishes;
 use self::words::{Span, Words};
 use crate::catalog::Catalog;
 use crate::spec::{self, Normalised, names};
-use crate::{Error, Kind, Result, limits};
+use crate::{Code, Error, Kind, Result, limits};
 
 /// What the user chose outright. Each overrides what the prompt suggests.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -163,7 +163,7 @@ pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normal
     let planned = spec::from_value(design.spec(&words), catalog).map_err(|refusal| {
         let message = format!("This cannot be built with {}.", design.framework.name);
         let hint = "Change the request, or choose another framework with --framework.";
-        Error::input("unsupported", message, hint).with_findings(refusal.findings)
+        Code::Unsupported.error(message, hint).with_findings(refusal.findings)
     })?;
     // The user wrote no spec, so there is nothing of theirs to report as repaired.
     Ok(Normalised { repairs: Vec::new(), ..planned })
@@ -173,24 +173,18 @@ fn read(prompt: &str) -> Result<Words<'_>> {
     limits::PROMPT_BYTES.check(prompt.len() as u64)?;
     if prompt.trim_start_matches('\u{feff}').trim().is_empty() {
         let hint = "Describe what to build, such as \"a team that researches a topic and writes a brief\".";
-        return Err(Error::input("empty_prompt", "The prompt is empty.", hint));
+        return Err(Code::EmptyPrompt.error("The prompt is empty.", hint));
     }
     if prompt.contains('\0') {
-        return Err(Error::input(
-            "not_text",
-            "The prompt has a NUL character.",
-            "Remove it, or type the prompt again.",
-        ));
+        return Err(
+            Code::NotText.error("The prompt has a NUL character.", "Remove it, or type the prompt again.")
+        );
     }
     Ok(Words::new(prompt))
 }
 
-fn unknown(noun: &str, typed: &str, known: &[&str]) -> Error {
-    Error::input(
-        &format!("unknown_{noun}"),
-        format!("There is no {noun} {typed:?}."),
-        names::suggest(typed, known),
-    )
+fn unknown(code: Code, noun: &str, typed: &str, known: &[&str]) -> Error {
+    code.error(format!("There is no {noun} {typed:?}."), names::suggest(typed, known))
 }
 
 fn language_id(typed: &str, languages: &[Language]) -> Result<String> {
@@ -202,26 +196,34 @@ fn language_id(typed: &str, languages: &[Language]) -> Result<String> {
         .iter()
         .find(is_named)
         .map(|language| language.id.clone())
-        .ok_or_else(|| unknown("language", typed, &ids))
+        .ok_or_else(|| unknown(Code::UnknownLanguage, "language", typed, &ids))
 }
 
 impl Choices {
     /// The same choices, with the framework and tools as the catalog spells them.
     fn checked(&self, catalog: &Catalog) -> Result<Self> {
-        let id = |noun: &str, typed: &str, known: Vec<&str>| {
+        let id = |code, noun: &str, typed: &str, known: Vec<&str>| {
             let id = names::spelled(typed, &known).map(str::to_owned);
             id.ok_or_else(|| match catalog.broken_folder(&format!("{noun}s"), typed) {
                 Some(broken) => {
                     let message =
                         format!("The template folder {} is broken: {}", broken.folder, broken.reason);
-                    Error::input("broken_template", message, "Mend that folder, or choose another.")
+                    Code::BrokenTemplate.error(message, "Mend that folder, or choose another.")
                 }
-                None => unknown(noun, typed, &known),
+                None => unknown(code, noun, typed, &known),
             })
         };
-        let framework =
-            |typed: &String| id("framework", typed, catalog.frameworks.iter().map(|f| &*f.id).collect());
-        let tool = |typed: &String| id("tool", typed, catalog.tools.iter().map(|tool| &*tool.id).collect());
+        let framework = |typed: &String| {
+            id(
+                Code::UnknownFramework,
+                "framework",
+                typed,
+                catalog.frameworks.iter().map(|f| &*f.id).collect(),
+            )
+        };
+        let tool = |typed: &String| {
+            id(Code::UnknownTool, "tool", typed, catalog.tools.iter().map(|tool| &*tool.id).collect())
+        };
         Ok(Self {
             framework: self.framework.as_ref().map(framework).transpose()?,
             tools: self.tools.as_ref().map(|tools| tools.iter().map(tool).collect()).transpose()?,
@@ -244,6 +246,6 @@ impl Choices {
             ),
             _ => return Ok(kind),
         };
-        Err(Error::input("conflicting_options", message, hint))
+        Err(Code::ConflictingOptions.error(message, hint))
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use relevance::{Relevance, passages};
 
 use crate::text::head_and_tail;
-use crate::{Error, Result, Templates, edits};
+use crate::{Code, Error, Result, Templates, edits};
 
 /// Code and JSON take more tokens a byte than prose does, and too high a guess is the safe one.
 pub const BYTES_PER_TOKEN: usize = 3;
@@ -30,7 +30,7 @@ fn source<'a>(templates: &'a Templates, path: &str) -> Result<&'a str> {
 
 fn broken(path: &str, cause: impl std::fmt::Display) -> Error {
     let hint = "Correct your copy in the templates folder of Tenon's data directory, or delete it.";
-    Error::input("broken_template", format!("The template {path} cannot be used: {cause}."), hint)
+    Code::BrokenTemplate.error(format!("The template {path} cannot be used: {cause}."), hint)
 }
 
 fn render_source(path: &str, source: &str, values: impl Serialize) -> Result<String> {

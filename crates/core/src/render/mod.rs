@@ -21,7 +21,7 @@ use self::context::Context;
 use self::layers::Layers;
 use crate::catalog::{Catalog, Framework};
 use crate::spec::{ArtifactMode, Spec};
-use crate::{Error, File, Files, ProjectPath, Result, text};
+use crate::{Code, Error, File, Files, ProjectPath, Result, text};
 
 /// Where a project keeps the spec that it was made from.
 pub const SPEC_FILE: &str = "spec.json";
@@ -39,8 +39,7 @@ pub fn single_file(spec: &Spec, catalog: &Catalog) -> Result<Files> {
     let has_code_only = framework.modes.contains(&ArtifactMode::CodeOnly);
     if spec.artifact_mode == ArtifactMode::YamlOnly || !has_code_only {
         let others = catalog.frameworks.iter().filter(|other| other.modes.contains(&ArtifactMode::CodeOnly));
-        return Err(Error::input(
-            "no_single_file",
+        return Err(Code::NoSingleFile.error(
             format!("A {} project in the mode {} cannot be one script.", framework.name, spec.artifact_mode),
             format!(
                 "Leave out --single-file, or use the mode code_only with one of: {}.",
@@ -63,8 +62,7 @@ fn framework_of<'a>(spec: &Spec, catalog: &'a Catalog) -> Result<&'a Framework> 
 }
 
 fn broken(template: &str, cause: impl std::fmt::Display) -> Error {
-    Error::input(
-        "broken_template",
+    Code::BrokenTemplate.error(
         format!("templates/{template} cannot be used. {cause}"),
         "Mend or remove it under templates/ in the data directory.",
     )

@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::schedule::{Graph, Step};
 use super::*;
-use crate::Templates;
 use crate::catalog::{Feature, Needs};
+use crate::{Code, Templates};
 
 fn spec_of(fields: Value, catalog: &Catalog) -> Spec {
     let mut spec = json!({
@@ -71,7 +71,7 @@ fn every_combination_in_the_matrix_renders() {
                 match single_file(&spec, &catalog) {
                     Ok(script) => assert!(script.text("team.py").unwrap().contains("# /// script\n")),
                     Err(error) => assert_eq!(
-                        (&*error.code, mode),
+                        (&*error.code.to_string(), mode),
                         ("no_single_file", ArtifactMode::YamlOnly),
                         "{error}"
                     ),
@@ -132,7 +132,7 @@ fn an_id_that_names_its_kind_keeps_that_name_unless_another_needs_it() {
 fn a_broken_template_is_named_with_its_line_and_spoils_no_other_framework() {
     let catalog = catalog_with(&[("frameworks/langgraph/always/notes.md.j2", "fine\n{{ nothing.here }}\n")]);
     let error = project(&spec_of(json!({}), &catalog), &catalog).unwrap_err();
-    assert_eq!(error.code, "broken_template");
+    assert_eq!(error.code, Code::BrokenTemplate);
     assert!(error.message.contains("frameworks/langgraph/always/notes.md.j2:2"), "{error}");
     assert!(project(&spec_of(json!({ "framework": "react" }), &catalog), &catalog).is_ok());
 }

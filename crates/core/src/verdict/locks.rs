@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, requirements_of};
-use crate::{Error, Files, Finding, ProjectPath, Result, sha256, syntax, text};
+use crate::{Code, Files, Finding, ProjectPath, Result, sha256, syntax, text};
 
 const FORMAT: u32 = 1;
 
@@ -17,14 +17,14 @@ impl Receipt {
         let Some(file) = files.get(RECEIPT_PATH) else { return Ok(None) };
         let bad = |cause: &dyn std::fmt::Display| {
             let hint = "Restore it from an earlier version, or delete it to have the project judged on its tests alone.";
-            Error::input("bad_receipt", format!("{RECEIPT_PATH} cannot be used: {cause}."), hint)
+            Code::BadReceipt.error(format!("{RECEIPT_PATH} cannot be used: {cause}."), hint)
         };
         let text = text::decode(RECEIPT_PATH, &file.bytes)?;
         let value: serde_json::Value = serde_json::from_str(&text).map_err(|cause| bad(&cause))?;
         if let Some(format) = value["format"].as_u64().filter(|format| *format > FORMAT.into()) {
             let message =
                 format!("{RECEIPT_PATH} has format {format}, and this Tenon reads format {FORMAT}.");
-            return Err(Error::input("newer_receipt", message, "Update Tenon."));
+            return Err(Code::NewerReceipt.error(message, "Update Tenon."));
         }
         let mut receipt: Self = serde_json::from_str(&text).map_err(|cause| bad(&cause))?;
         if receipt.parts.is_empty() {

@@ -115,7 +115,10 @@ fn a_receipt_that_cannot_be_used_is_an_error() {
         (r#"{"format":1,"parts":[],"locked":{}}"#, "bad_receipt"),
         (r#"{"format":2}"#, "newer_receipt"),
     ] {
-        assert_eq!(Receipt::read(&Files::of([(RECEIPT_PATH, text)]).unwrap()).unwrap_err().code, code);
+        assert_eq!(
+            Receipt::read(&Files::of([(RECEIPT_PATH, text)]).unwrap()).unwrap_err().code.to_string(),
+            code
+        );
     }
 }
 

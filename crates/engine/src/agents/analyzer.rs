@@ -11,7 +11,7 @@ use tenon_core::{Templates, syntax};
 
 use super::{Base, Scope, memory};
 use crate::runs::{Conversation, EventKind, Plan, Run};
-use crate::{Error, Files, Result};
+use crate::{Code, Files, Result};
 
 /// What is assumed until the prompt, an option or the Analyzer names a language.
 pub(crate) const USUAL_LANGUAGE: &str = "python";
@@ -63,7 +63,7 @@ pub(crate) async fn plan(run: &Run, base: Option<&Base>) -> Result<Analysis> {
         (_, Some(base)) if run.job.repair => {
             let hint = "Restore a version that has it, or use `tenon refine`.";
             return stored(base).ok_or_else(|| {
-                Error::input("no_analysis", format!("{ANALYSIS_PATH} is missing or damaged."), hint)
+                Code::NoAnalysis.error(format!("{ANALYSIS_PATH} is missing or damaged."), hint)
             });
         }
         (Some(Plan::Code { analysis }), _) => settle(analysis, &run.templates, base)?,
@@ -87,7 +87,7 @@ fn language_of<'a>(base: &Base, languages: &'a Languages) -> Result<&'a Pack> {
     languages.recognise(&base.files).ok_or_else(|| {
         let hint =
             "Name it in .tenon/project.toml, as `language = \"python\"`; `tenon doctor` lists the languages.";
-        Error::input("unknown_language", format!("{} is in no language that Tenon knows.", base.name), hint)
+        Code::UnknownLanguage.error(format!("{} is in no language that Tenon knows.", base.name), hint)
     })
 }
 
@@ -161,12 +161,8 @@ async fn analyze(
     run.ask_for(conversation, 3, |reply| reply.json(read)).await?.or_else(|problem| {
         run.forget_last(3)?;
         let hint = "Resume to ask again, with another --model if you like, or reword the request.";
-        Err(Error::new(
-            crate::ErrorKind::Stopped,
-            "unusable_plan",
-            format!("The model gave no usable plan in three tries. {problem}"),
-            hint,
-        ))
+        Err(Code::UnusablePlan
+            .error(format!("The model gave no usable plan in three tries. {problem}"), hint))
     })
 }
 

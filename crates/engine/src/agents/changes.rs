@@ -6,7 +6,7 @@ use tenon_core::paths::PathClass;
 use tenon_core::{limits, syntax};
 
 use super::workspace::Workspace;
-use crate::{Error, Files, ProjectPath, Result};
+use crate::{Code, Files, ProjectPath, Result};
 
 /// The files that `--only` lets a refinement change.
 pub(crate) struct Scope(Override, String);
@@ -15,11 +15,8 @@ impl Scope {
     pub fn new(globs: &[String]) -> Result<Self> {
         let mut builder = OverrideBuilder::new("");
         let bad = |cause| {
-            Error::input(
-                "bad_glob",
-                format!("--only is not a valid glob: {cause}."),
-                "Write it like 'src/**/*.py'.",
-            )
+            Code::BadGlob
+                .error(format!("--only is not a valid glob: {cause}."), "Write it like 'src/**/*.py'.")
         };
         for glob in globs {
             let glob = glob.trim_start_matches("./").trim_end_matches('/');

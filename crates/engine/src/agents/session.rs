@@ -10,7 +10,7 @@ use tenon_llm::{Message, Reply, ToolCall};
 use super::changes::Change;
 use super::tools::{self, Action};
 use super::workspace::{Workspace, describe};
-use crate::execution::{desk, shell};
+use crate::execution::{self, shell};
 use crate::runs::{Conversation, Unusable};
 use crate::{Files, ProjectPath, Result};
 
@@ -289,7 +289,7 @@ async fn look(work: &Workspace<'_>, change: &Change<'_>, action: Action) -> Resu
                 format!("{part}[{total} lines in all; read from {next} for more]")
             })
         }),
-        Action::Search { pattern } => desk::search(files, &pattern),
+        Action::Search { pattern } => execution::files::search(files, &pattern),
         Action::Run { .. } | Action::Test {} if !work.can_run => {
             Ok("Nothing can be run here: there is no sandbox.".into())
         }

@@ -16,7 +16,7 @@ use crate::execution::{InstallStatus, TestOptions, Workbench};
 use crate::library::Library;
 use crate::runs::{EventKind, Run, Stage};
 use crate::verify::{self, Judging};
-use crate::{Assessment, Error, Files, ProjectPath, Result, Verdict};
+use crate::{Assessment, Code, Files, ProjectPath, Result, Verdict};
 
 /// The version that a refinement starts from.
 pub(crate) struct Base {
@@ -36,7 +36,7 @@ impl Base {
             .is_some_and(|receipt| receipt.parts.len() != 1 || !receipt.parts[0].folder.is_empty())
         {
             let hint = "Import the part's folder as a project of its own, and refine that.";
-            return Err(Error::input("several_parts", "A project of several parts cannot be refined.", hint));
+            return Err(Code::SeveralParts.error("A project of several parts cannot be refined.", hint));
         }
         let imported = receipt.is_none() || !library.files(project, Some(1))?.contains_key(RECEIPT_PATH);
         Ok(Self { name: library.project(project)?.summary.name, files, receipt, imported })

@@ -1,23 +1,18 @@
-//! The table of operations: each one's name, who may call it, its JSON entry point and its TypeScript types.
+//! Calls any operation by name with JSON, and describes them all in TypeScript and JSON Schema.
 
-pub(crate) mod access;
+mod access;
+pub mod schemas;
+mod table;
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use futures_util::future::BoxFuture;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
-pub use self::access::Caller;
-use crate::schemas::Generators;
-use crate::{Engine, Error, Result};
-
-/// The request of an operation that needs no input.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Empty {}
+use self::schemas::Generators;
+use crate::{Caller, Code, Engine, Error, Result};
 
 pub(crate) struct Operation {
     pub name: &'static str,
@@ -27,42 +22,14 @@ pub(crate) struct Operation {
     pub schemas: fn(&mut Generators) -> [Value; 2],
 }
 
-/// Lists a module's operations. Each names a method `async fn(&self, Request) -> Result<Reply>` of [`Engine`],
-/// and after `=>` the rule in [`access`] that a remote caller's request must pass.
-macro_rules! operations {
-    ($($name:ident($request:ty) -> $reply:ty => $rule:ident;)*) => {
-        pub(crate) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
-            name: stringify!($name),
-            call: |engine, request| Box::pin(async move {
-                let request: $request = $crate::api::parse(stringify!($name), request)?;
-                engine.caller().check($crate::api::access::$rule, &request)?;
-                let reply: $reply = engine.$name(request).await?;
-                serde_json::to_value(reply).map_err($crate::Error::internal)
-            }),
-            declare: |types| [types.add::<$request>(), types.add::<$reply>()],
-            schemas: $crate::schemas::Generators::pair::<$request, $reply>,
-        }),*];
-    };
-}
-
 pub(crate) fn all() -> impl Iterator<Item = &'static Operation> {
-    use crate::{execution, library, models, planning, runs, verify};
-    [
-        planning::OPERATIONS,
-        runs::OPERATIONS,
-        verify::OPERATIONS,
-        library::OPERATIONS,
-        models::OPERATIONS,
-        execution::OPERATIONS,
-    ]
-    .into_iter()
-    .flatten()
+    table::OPERATIONS.iter()
 }
 
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(operation: &str, request: Value) -> Result<T> {
     serde_json::from_value(request).map_err(|cause| {
         let message = format!("The request for {operation} is not valid: {cause}.");
-        Error::input("bad_request", message, "Correct that field and send it again.")
+        Code::BadRequest.error(message, "Correct that field and send it again.")
     })
 }
 
@@ -71,11 +38,7 @@ impl Engine {
     pub async fn call(&self, caller: Caller, name: &str, request: Value) -> Result<Value> {
         let Some(operation) = all().find(|operation| operation.name == name) else {
             let hint = format!("Use one of: {}.", all().map(|o| o.name).collect::<Vec<_>>().join(", "));
-            return Err(Error::not_found(
-                "unknown_operation",
-                format!("There is no operation {name:?}."),
-                hint,
-            ));
+            return Err(Code::UnknownOperation.error(format!("There is no operation {name:?}."), hint));
         };
         (operation.call)(self.for_caller(caller), request).await
     }
@@ -116,7 +79,7 @@ pub fn typescript() -> String {
     let mut types =
         Declarations { config: Config::new().with_large_int("number"), declared: BTreeMap::new() };
     types.add::<Error>();
-    types.add::<crate::runs::Notice>();
+    types.add::<crate::events::Notice>();
     let mut table = String::new();
     for operation in all() {
         let [request, reply] = (operation.declare)(&mut types);

@@ -11,10 +11,9 @@ use ts_rs::TS;
 use super::Missing;
 use super::readiness::guarantees;
 use super::toolchain::{self, Toolchain};
-use crate::api::Empty;
 use crate::models::ModelFinding;
 use crate::threads::blocking;
-use crate::{Engine, Result};
+use crate::{Empty, Engine, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Doctor {

@@ -11,9 +11,9 @@ use tokio::io::{AsyncRead, AsyncWriteExt as _};
 
 use super::readiness::Unready;
 use super::workbench::{CommandResult, Workbench};
-use super::{Action, ActionResult, Desk, Installed, SandboxChoice, Smoked, TestOptions, explain};
+use super::{Action, ActionResult, ActionRunner, Installed, SandboxChoice, Smoked, TestOptions, explain};
 use crate::threads::blocking;
-use crate::{CancellationToken, Engine, Error, Files, LocalPath, Result, library};
+use crate::{CancellationToken, Code, Engine, Files, LocalPath, Result, library};
 
 pub struct Exec {
     pub folder: LocalPath,
@@ -104,10 +104,10 @@ impl Engine {
         let (pack, others) = packs(&languages, language.as_deref(), &files, &task)?;
         let installs = !matches!(task, Task::Command { install: false, .. });
         let chosen = self.choose(pack, sandbox, !installs).await?.map_err(Unready::error)?;
-        let bench = self.furnish(chosen, pack, &others, limits, cancel).await?;
+        let workbench = self.open_workbench(chosen, pack, &others, limits, cancel).await?;
 
-        let install = if installs { Some(bench.install(&files).await?) } else { None };
-        let readiness = bench.readiness().clone();
+        let install = if installs { Some(workbench.install(&files).await?) } else { None };
+        let readiness = workbench.readiness().clone();
         let (sandbox, guarantees) = (readiness.sandbox.unwrap_or_default(), readiness.guarantees);
         let mut done =
             Executed { sandbox, guarantees, install, command: None, report: None, smoke: None, batch: None };
@@ -117,21 +117,21 @@ impl Engine {
         match task {
             Task::Install => {}
             Task::Command { argv, install } => {
-                done.command = Some(bench.attended(&files, &argv, install, console).await?)
+                done.command = Some(workbench.attended(&files, &argv, install, console).await?)
             }
-            Task::Build => done.command = Some(bench.build(&files).await?),
-            Task::Lint => done.command = Some(bench.lint(&files).await?),
-            Task::Snippet(code) => done.command = Some(bench.snippet(&files, &code, None).await?),
+            Task::Build => done.command = Some(workbench.build(&files).await?),
+            Task::Lint => done.command = Some(workbench.lint(&files).await?),
+            Task::Snippet(code) => done.command = Some(workbench.snippet(&files, &code, None).await?),
             Task::Test { fail_fast } => {
                 done.report =
-                    Some(bench.test(&files, TestOptions { fail_fast, ..TestOptions::default() }).await?);
+                    Some(workbench.test(&files, TestOptions { fail_fast, ..TestOptions::default() }).await?);
             }
             Task::Smoke { path } => {
                 let smoke = path.map_or(Smoke::Library, |path| Smoke::Server { args: Vec::new(), path });
-                done.smoke = Some(bench.smoke(&files, &smoke).await?);
+                done.smoke = Some(workbench.smoke(&files, &smoke).await?);
             }
             Task::Batch(_) => {
-                done.batch = Some(Desk::new(&bench, files).act(Action::Batch { actions }).await?)
+                done.batch = Some(ActionRunner::new(&workbench, files).act(Action::Batch { actions }).await?)
             }
         }
         Ok(done)
@@ -146,21 +146,21 @@ impl Workbench {
         installed: bool,
         console: Console,
     ) -> Result<CommandResult> {
-        let (kit, bench) = (&self.kit, &mut *self.lock().await);
+        let (runner, workbench) = (&self.runner, &mut *self.lock().await);
         if !installed {
-            bench.mirror.reflect(&*bench.space, files).await.map_err(explain)?;
-        } else if let Err(failure) = kit.prepare(bench, files).await? {
+            workbench.mirror.reflect(&*workbench.space, files).await.map_err(explain)?;
+        } else if let Err(failure) = runner.prepare(workbench, files).await? {
             return Ok(failure);
         }
-        let process = kit.start(bench, kit.job(bench, &[], argv)).await?;
-        console.attend(process, false, &kit.cancel).await
+        let process = runner.start(workbench, runner.job(workbench, &[], argv)).await?;
+        console.attend(process, false, &runner.cancel).await
     }
 }
 
 fn read_batch(file: &LocalPath) -> Result<Vec<Action>> {
     serde_json::from_str(&file.read_text(PROMPT_BYTES)?).map_err(|cause| {
         let message = format!("{} is not a list of actions: {cause}.", file.as_path().display());
-        Error::input("bad_batch", message, r#"Write it as [{"action": "run", "command": "ls"}]."#)
+        Code::BadBatch.error(message, r#"Write it as [{"action": "run", "command": "ls"}]."#)
     })
 }
 
@@ -177,7 +177,7 @@ pub(super) fn packs<'a>(
         ProjectSettings::of(files)?;
         let message = "Tenon does not recognise this folder's language.";
         return Ok((
-            own.ok_or_else(|| Error::input("unknown_language", message, "Name it with --language."))?,
+            own.ok_or_else(|| Code::UnknownLanguage.error(message, "Name it with --language."))?,
             Vec::new(),
         ));
     };

@@ -6,7 +6,7 @@ use tenon_core::language::Languages;
 
 use super::exec::packs;
 use super::readiness::Unready;
-use super::{Action, ActionResult, Desk, Limits, SandboxChoice, Task};
+use super::{Action, ActionResult, ActionRunner, Limits, SandboxChoice, Task};
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, LocalPath, ProjectPath, Result, library};
 
@@ -36,16 +36,17 @@ impl Engine {
         let Act { folder, action, keep, sandbox } = request;
         let before = self.read_for_agent(folder.clone()).await?;
         let (argv, languages) = (commands(&action), Languages::load(&self.templates()));
-        let bench = if argv.is_empty() {
+        let workbench = if argv.is_empty() {
             None
         } else {
             let (pack, others) = packs(&languages, None, &before, &Task::Command { argv, install: true })?;
             let chosen = self.choose(pack, sandbox, true).await?.map_err(Unready::error)?;
-            Some(self.furnish(chosen, pack, &others, Limits::default(), cancel).await?)
+            Some(self.open_workbench(chosen, pack, &others, Limits::default(), cancel).await?)
         };
-        let mut desk = Desk::new(bench.as_ref(), before.clone()).guarding(&self.0.agent_secrets);
-        let result = desk.act(action).await?;
-        let after = desk.into_files();
+        let mut actions =
+            ActionRunner::new(workbench.as_ref(), before.clone()).guarding(&self.0.agent_secrets);
+        let result = actions.act(action).await?;
+        let after = actions.into_files();
         let changed: Vec<_> = differences(&before, &after).map(|(path, ..)| path.clone()).collect();
         let kept = keep && result.ok && !changed.is_empty();
         if kept {
@@ -53,7 +54,7 @@ impl Engine {
         }
         Ok(Acted {
             result,
-            sandbox: bench.and_then(|bench| bench.readiness().sandbox.clone()),
+            sandbox: workbench.and_then(|workbench| workbench.readiness().sandbox.clone()),
             changed,
             kept,
         })

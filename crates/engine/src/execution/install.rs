@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use super::relay::Relay;
 use super::user_settings::UserSettings;
-use super::workbench::{Bench, CommandResult, Kit, Workbench, within};
+use super::workbench::{CommandResult, Runner, WorkState, Workbench, within};
 use super::{explain, mirror, space};
 use crate::threads::blocking;
 use crate::{Files, ProjectPath, Result};
@@ -126,18 +126,18 @@ fn manifests_hash(pack: &Pack, files: &Files) -> String {
 impl Workbench {
     /// Does nothing if the manifests are as they were at the last install.
     pub async fn install(&self, files: &Files) -> Result<Installed> {
-        self.kit.install(&mut *self.lock().await, files).await
+        self.runner.install(&mut *self.lock().await, files).await
     }
 }
 
-impl Kit {
+impl Runner {
     /// Installs what `files` need and puts them in place. The inner error is an install that failed.
     pub async fn prepare(
         &self,
-        bench: &mut Bench,
+        state: &mut WorkState,
         files: &Files,
     ) -> Result<Result<ProjectSettings, CommandResult>> {
-        let installed = self.install(bench, files).await?;
+        let installed = self.install(state, files).await?;
         if !installed.ok() {
             let stderr = format!("The dependencies could not be installed.\n{}", installed.output);
             return Ok(Err(CommandResult {
@@ -150,15 +150,15 @@ impl Kit {
         }
         let mut files = files.clone();
         installed.apply(&mut files);
-        bench.mirror.reflect(&*bench.space, &files).await.map_err(explain)?;
+        state.mirror.reflect(&*state.space, &files).await.map_err(explain)?;
         ProjectSettings::of(&files).map(Ok)
     }
 
-    async fn install(&self, bench: &mut Bench, files: &Files) -> Result<Installed> {
+    async fn install(&self, state: &mut WorkState, files: &Files) -> Result<Installed> {
         let before = manifests_hash(&self.pack, files);
-        if let Some((installed, [first, last])) = &bench.dependencies.current
+        if let Some((installed, [first, last])) = &state.dependencies.current
             && (before == *first || before == *last)
-            && !bench.space.is_overfull()
+            && !state.space.is_overfull()
         {
             let changed = if before == *last { BTreeMap::new() } else { installed.changed.clone() };
             return Ok(Installed { added: Vec::new(), changed, ..installed.clone() });
@@ -169,26 +169,26 @@ impl Kit {
                 return Ok(Installed::failed(InstallStatus::Failed, format!("{error} {}", error.hint)));
             }
         };
-        if !bench.untouched {
+        if !state.untouched {
             // Whatever the project's code has left here must not be run by the step that has a network.
-            let packages = std::mem::take(&mut bench.dependencies.packages);
-            *bench = self.bench().await?;
-            bench.dependencies.packages = packages;
+            let packages = std::mem::take(&mut state.dependencies.packages);
+            *state = self.new_state().await?;
+            state.dependencies.packages = packages;
         }
-        let (cache_limit, settings) = (space::cache_limit()?, self.user_settings(home(bench)).await?);
+        let (cache_limit, settings) = (space::cache_limit()?, self.user_settings(home(state)).await?);
         let relay = settings.relay.as_ref();
         let restored = |text: &str| relay.map_or_else(|| text.to_owned(), |relay| relay.restore(text));
         let routed = self.routed(files, relay);
         let own = own.map(|line| relay.map_or_else(|| line.clone(), |relay| relay.route(&line)));
-        bench.mirror.reflect(&*bench.space, &routed).await.map_err(explain)?;
-        bench.dependencies.own_cache = own.is_some();
-        let (mut ran, mut written) = self.run_install(bench, own.as_ref(), &settings).await?;
+        state.mirror.reflect(&*state.space, &routed).await.map_err(explain)?;
+        state.dependencies.own_cache = own.is_some();
+        let (mut ran, mut written) = self.run_install(state, own.as_ref(), &settings).await?;
         if own.is_none() {
-            bench.space.prune_cache(cache_limit).await;
+            state.space.prune_cache(cache_limit).await;
         }
         if ran.status == Some(NEEDS_OWN_CACHE) && own.is_none() {
-            bench.dependencies.own_cache = true;
-            (ran, written) = self.run_install(bench, None, &settings).await?;
+            state.dependencies.own_cache = true;
+            (ran, written) = self.run_install(state, None, &settings).await?;
         }
         let output = restored(&ran.output());
         if !ran.ok() {
@@ -196,7 +196,7 @@ impl Kit {
         }
 
         let is_manifest = |path: &str| self.pack.class(path) == PathClass::Manifest;
-        let after = bench.mirror.read_back(&*bench.space, is_manifest).await.map_err(explain)?;
+        let after = state.mirror.read_back(&*state.space, is_manifest).await.map_err(explain)?;
         let changed =
             after.iter().filter(|(path, file)| routed.get(*path).is_none_or(|old| old.bytes != file.bytes));
         let lines = |name: &str| -> Vec<String> {
@@ -214,7 +214,7 @@ impl Kit {
             status: InstallStatus::Installed,
             added: packages
                 .iter()
-                .filter(|package| !bench.dependencies.packages.contains(package))
+                .filter(|package| !state.dependencies.packages.contains(package))
                 .cloned()
                 .collect(),
             changed: changed
@@ -226,8 +226,8 @@ impl Kit {
         };
         let mut kept = files.clone();
         installed.apply(&mut kept);
-        bench.dependencies.packages = packages;
-        bench.dependencies.current = Some((installed.clone(), [before, manifests_hash(&self.pack, &kept)]));
+        state.dependencies.packages = packages;
+        state.dependencies.current = Some((installed.clone(), [before, manifests_hash(&self.pack, &kept)]));
         Ok(installed)
     }
 
@@ -257,7 +257,7 @@ impl Kit {
 
     async fn run_install(
         &self,
-        bench: &mut Bench,
+        state: &mut WorkState,
         own: Option<&String>,
         settings: &UserSettings,
     ) -> Result<(CommandResult, Files)> {
@@ -266,32 +266,32 @@ impl Kit {
             Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_OWN_INSTALL}\"; {line}"),
             None => line.clone(),
         });
-        let job = self.step(bench, &manifest.commands.install, own.as_ref(), &[]);
+        let job = self.step(state, &manifest.commands.install, own.as_ref(), &[]);
         let mut job = within(job, Some(Duration::from_secs(1_800)));
         if own.is_none() {
             // Some of these folders are the project's.
             job.path.drain(..manifest.paths.programs.len());
         }
         job.env.extend(settings.variables.clone());
-        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home(bench))));
-        job.env.extend(bench.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
+        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home(state))));
+        job.env.extend(state.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
         job.env.extend(settings.relay.as_ref().map(|relay| ("TENON_RELAY".into(), relay.base())));
         (job.network, job.host_port) = (Network::On, settings.relay.as_ref().map(Relay::port));
         (job.readable, job.masked) = (settings.folders.clone(), settings.masked.clone());
-        job.writes_cache = !bench.dependencies.own_cache;
+        job.writes_cache = !state.dependencies.own_cache;
 
-        mirror::reset_out(&*bench.space, settings.files.clone()).await.map_err(explain)?;
-        let ran = self.run(bench, job, "").await;
-        let written = mirror::read_out(&*bench.space).await;
+        mirror::reset_out(&*state.space, settings.files.clone()).await.map_err(explain)?;
+        let ran = self.run(state, job, "").await;
+        let written = mirror::read_out(&*state.space).await;
         // The settings describe the user's network, which the project's code has no need to know.
-        let cleared = mirror::reset_out(&*bench.space, Vec::new()).await;
+        let cleared = mirror::reset_out(&*state.space, Vec::new()).await;
         Ok((ran?, cleared.and(written).map_err(explain)?))
     }
 }
 
 /// The install's home folder, as it sees it.
-fn home(bench: &Bench) -> String {
-    format!("{}/home", bench.space.places().out)
+fn home(state: &WorkState) -> String {
+    format!("{}/home", state.space.places().out)
 }
 
 /// Whose fault a failed install is, and what to do about it.

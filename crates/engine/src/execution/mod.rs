@@ -3,9 +3,10 @@
 //! `readiness` chooses the sandbox. A `Workbench` is one pack's commands in one workspace of it, and is what
 //! the code loop, the verdict, `exec` and `run` all work through.
 
-pub(crate) mod desk;
+mod actions;
 mod doctor;
 mod exec;
+pub(crate) mod files;
 mod folder;
 mod install;
 mod mirror;
@@ -30,8 +31,8 @@ use serde::{Deserialize, Serialize};
 use tenon_core::language::Languages;
 use ts_rs::TS;
 
-pub(crate) use self::desk::Desk;
-pub use self::desk::{Action, ActionResult};
+pub(crate) use self::actions::ActionRunner;
+pub use self::actions::{Action, ActionResult};
 pub use self::doctor::{Doctor, SandboxFinding, ToolchainFinding};
 pub use self::exec::{Console, Exec, Executed, Task};
 pub use self::folder::{Act, Acted};
@@ -42,20 +43,10 @@ pub use self::smoke::Smoked;
 pub(crate) use self::testing::TestOptions;
 pub use self::workbench::CommandResult;
 pub(crate) use self::workbench::{Workbench, shell};
-use crate::api::Empty;
 pub use crate::models::SandboxChoice;
-use crate::{Engine, Error, Result};
+use crate::{Code, Empty, Engine, Error, Result};
 pub use tenon_core::language::{BrokenPack, Outcome, TestReport, TestStatus};
 pub use tenon_sandbox::{Channel, LimitHit, Limits};
-
-operations! {
-    doctor(Empty) -> Doctor => anyone;
-    readiness(CheckReadiness) -> Readiness => anyone;
-    languages(Empty) -> Vec<LanguageName> => anyone;
-    start_program(StartProgram) -> ProgramStarted => start_program;
-    program_input(ProgramInput) -> Empty => anyone;
-    stop_program(ProgramSession) -> Empty => anyone;
-}
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -90,20 +81,15 @@ fn explain(fault: tenon_sandbox::Error) -> Error {
     use tenon_sandbox::Error as Fault;
     let message = fault.to_string();
     match fault {
-        Fault::Unusable { fix, .. } => Error::unavailable("sandbox_unusable", message, fix),
-        Fault::Image { image, .. } => Error::unavailable(
-            "no_image",
+        Fault::Unusable { fix, .. } => Code::SandboxUnusable.error(message, fix),
+        Fault::Image { image, .. } => Code::NoImage.error(
             message,
             format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native."),
         ),
-        Fault::EngineLost(_) => Error::unavailable(
-            "docker_lost",
-            message,
-            "Start the engine and try again. Finished work is kept.",
-        ),
-        Fault::Cancelled => Error::cancelled(),
-        Fault::Io(_) => {
-            Error::storage("sandbox_folder", message, "Check that Tenon's data folder has free space.")
+        Fault::EngineLost(_) => {
+            Code::DockerLost.error(message, "Start the engine and try again. Finished work is kept.")
         }
+        Fault::Cancelled => Error::cancelled(),
+        Fault::Io(_) => Code::SandboxFolder.error(message, "Check that Tenon's data folder has free space."),
     }
 }

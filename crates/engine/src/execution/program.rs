@@ -16,10 +16,11 @@ use ts_rs::TS;
 use super::program_data::{HOME, ProgramData, is_worth_keeping};
 use super::workbench::{CommandResult, Workbench};
 use super::{Console, InstallStatus, SandboxChoice, explain};
-use crate::api::Empty;
-use crate::runs::Notice;
+use crate::events::Notice;
 use crate::threads::{blocking, locked};
-use crate::{CancellationToken, Engine, Error, Files, LocalPath, ProjectPath, Result};
+use crate::{
+    CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, LocalPath, ProjectPath, Result,
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -87,7 +88,7 @@ pub(super) struct Session {
 /// A project whose dependencies are installed, ready to run.
 pub struct Program {
     pub started: ProgramStarted,
-    bench: Workbench,
+    state: Workbench,
     files: Files,
     data: Option<ProgramData>,
     /// What its earlier runs wrote.
@@ -115,17 +116,15 @@ impl Engine {
         let languages = Languages::load(&self.templates());
         let pack = languages.recognise(&files).ok_or_else(|| {
             let hint = "Export it, and follow its README.";
-            Error::input("nothing_to_run", "This project has no code in a language that Tenon can run.", hint)
+            Code::NothingToRun.error("This project has no code in a language that Tenon can run.", hint)
         })?;
         let display = grants.display == Some(true);
         if !display && sandbox.is_none() && pack.is_graphical(&files) {
             let hint =
                 "Pass --display to run it outside the sandbox, or --sandbox auto to run it with no window.";
-            return Err(Error::input(
-                "needs_display",
-                "This program opens a window, which no sandbox allows.",
-                hint,
-            ));
+            return Err(
+                Code::NeedsDisplay.error("This program opens a window, which no sandbox allows.", hint)
+            );
         }
 
         let mut notes = Vec::new();
@@ -158,24 +157,24 @@ impl Engine {
             notes.extend(replaced.map(|path| format!("Its own {path} takes the place of the project's.")));
         }
 
-        let bench =
+        let state =
             self.workbench(pack, if display { Some(SandboxChoice::None) } else { sandbox }, cancel).await?;
-        let installed = bench.install(&files).await?;
+        let installed = state.install(&files).await?;
         if !installed.ok() {
             let message = format!("The project's dependencies could not be installed.\n{}", installed.output);
             return Err(match installed.status {
-                InstallStatus::Unreachable => {
-                    Error::unavailable("install_failed", message, "Check the network, and try again.")
-                }
-                _ => Error::input("install_failed", message, "Correct the project's list of dependencies."),
+                InstallStatus::Unreachable => Code::InstallFailed
+                    .error(message, "Check the network, and try again.")
+                    .with_kind(ErrorKind::Unavailable),
+                _ => Code::InstallFailed.error(message, "Correct the project's list of dependencies."),
             });
         }
-        notes.splice(0..0, [bench.readiness().summary.clone()].into_iter().chain(installed.notes));
+        notes.splice(0..0, [state.readiness().summary.clone()].into_iter().chain(installed.notes));
         let session = format!("{:016x}", fastrand::u64(..));
         let started =
-            ProgramStarted { session, sandbox: bench.readiness().sandbox.clone().unwrap_or_default(), notes };
+            ProgramStarted { session, sandbox: state.readiness().sandbox.clone().unwrap_or_default(), notes };
         let network = if grants.net == Some(true) { Network::On } else { Network::Off };
-        Ok(Program { started, bench, files, data, kept, args, variables, network, listeners, folders })
+        Ok(Program { started, state, files, data, kept, args, variables, network, listeners, folders })
     }
 
     async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
@@ -186,7 +185,7 @@ impl Engine {
             || grant.contains('\0')
         {
             let message = format!("{name:?} is not the name of a variable.");
-            return Err(Error::input("bad_variable", message, "Write NAME, or NAME=value."));
+            return Err(Code::BadVariable.error(message, "Write NAME, or NAME=value."));
         }
         let value = match given.or_else(|| std::env::var(name).ok()) {
             Some(value) => Some(value),
@@ -195,9 +194,8 @@ impl Engine {
         let hint = format!("Set it, or write {name}=value.");
         Ok((
             name.into(),
-            value.ok_or_else(|| {
-                Error::input("unset_variable", format!("The variable {name} is not set."), hint)
-            })?,
+            value
+                .ok_or_else(|| Code::UnsetVariable.error(format!("The variable {name} is not set."), hint))?,
         ))
     }
 
@@ -232,7 +230,7 @@ impl Engine {
             let last_words = match &ran {
                 Ok(ran) => ran.limit.map(|limit| format!("\nThe program passed its {limit} limit.\n")),
                 Err(error) => {
-                    Some(format!("\n{error} {}\n", error.hint)).filter(|_| error.code != "cancelled")
+                    Some(format!("\n{error} {}\n", error.hint)).filter(|_| error.code != Code::Cancelled)
                 }
             };
             last_words
@@ -246,9 +244,8 @@ impl Engine {
 
     /// Types into a running program.
     pub async fn program_input(&self, request: ProgramInput) -> Result<Empty> {
-        let ended = || {
-            Error::not_found("program_ended", "That program is no longer reading input.", "Start it again.")
-        };
+        let ended =
+            || Code::ProgramEnded.error("That program is no longer reading input.", "Start it again.");
         let session = self.sessions().get(&request.session).cloned().ok_or_else(ended)?;
         let mut input = session.input.lock().await;
         input.write_all(request.text.as_bytes()).await.map_err(|_| ended())?;
@@ -281,8 +278,8 @@ impl Engine {
 impl Program {
     /// Runs it until it ends or is cancelled, with no limit on time or output.
     pub async fn run(mut self, console: Console) -> Result<CommandResult> {
-        let (kit, bench) = (&self.bench.kit, &mut *self.bench.lock().await);
-        let own = match kit.prepare(bench, &self.files).await? {
+        let (runner, state) = (&self.state.runner, &mut *self.state.lock().await);
+        let own = match runner.prepare(state, &self.files).await? {
             Ok(settings) => settings.run,
             Err(failure) => return Ok(failure),
         };
@@ -290,31 +287,31 @@ impl Program {
         // A workspace has no empty folders.
         added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
         // This follows the install, which has the network and so must not see what the program wrote.
-        let before = bench.mirror.add(&*bench.space, added).await.map_err(explain)?;
+        let before = state.mirror.add(&*state.space, added).await.map_err(explain)?;
 
-        let mut job = kit.step(bench, &kit.pack.manifest().commands.run, own.as_ref(), &self.args);
+        let mut job = runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), &self.args);
         if console.terminal {
             job.env.remove("NO_COLOR");
             job.env.extend(std::env::var("TERM").ok().map(|term| ("TERM".into(), term)));
         }
         job.env.remove("TZ");
-        let home = format!("{}/{HOME}", bench.space.places().project);
+        let home = format!("{}/{HOME}", state.space.places().project);
         job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home.clone())));
         job.env.extend(self.variables);
         job.limits = Limits { time: None, output: u64::MAX, ..job.limits };
         (job.network, job.writable, job.terminal) = (self.network, self.folders, console.terminal);
         // On this machine's own loopback, the program binds its ports itself.
-        if bench.space.shares_loopback(self.network) {
+        if state.space.shares_loopback(self.network) {
             self.listeners.clear();
         }
-        let process = kit.start(bench, job).await?;
+        let process = runner.start(state, job).await?;
         let forwarding =
             self.listeners.into_iter().map(|(port, listener)| forward(listener, process.ports.clone(), port));
         let _forwarding: JoinSet<()> = forwarding.collect();
-        let ran = console.attend(process, true, &kit.cancel).await;
+        let ran = console.attend(process, true, &runner.cancel).await;
         if let Some(data) = self.data {
             // The disk limit has bounded these already.
-            let after = bench.mirror.read_back_up_to(u64::MAX, &*bench.space, is_worth_keeping);
+            let after = state.mirror.read_back_up_to(u64::MAX, &*state.space, is_worth_keeping);
             let after = after.await.map_err(explain)?;
             blocking(move || data.save(&before, &after)).await??;
         }
@@ -324,7 +321,7 @@ impl Program {
 
 async fn listen(port: u16) -> Result<TcpListener> {
     TcpListener::bind(("127.0.0.1", port)).await.map_err(|cause| {
-        Error::input("port_in_use", format!("Port {port} cannot be opened: {cause}."), "Choose another port.")
+        Code::PortInUse.error(format!("Port {port} cannot be opened: {cause}."), "Choose another port.")
     })
 }
 
@@ -345,7 +342,7 @@ fn granted_folder(typed: &Path, args: &mut [String]) -> Result<PathBuf> {
     let real = if cfg!(windows) { std::path::absolute(typed) } else { typed.canonicalize() };
     let real = real.ok().filter(|real| real.is_dir() && real.parent().is_some()).ok_or_else(|| {
         let message = format!("{} is not a folder that can be granted.", typed.display());
-        Error::input("bad_folder", message, "Name a folder that exists, other than the root.")
+        Code::BadFolder.error(message, "Name a folder that exists, other than the root.")
     })?;
     for arg in args {
         if let Ok(rest) = Path::new(arg).strip_prefix(typed) {

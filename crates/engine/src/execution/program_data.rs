@@ -8,7 +8,7 @@ use tenon_core::language::Pack;
 
 use super::space;
 use crate::data_directory::{self, PROGRAM_DATA};
-use crate::{Error, File, Files, ProjectPath, Result};
+use crate::{Code, Error, ErrorKind, File, Files, ProjectPath, Result};
 
 /// The program's home folder. It is inside its copy of the project, so that both are kept in one way.
 pub const HOME: &str = ".tenon/home";
@@ -30,7 +30,7 @@ impl ProgramData {
         if size >= space::disk_limit()? {
             let message = format!("The program's files in {} fill its disk limit.", self.folder.display());
             let hint = "Move some away, raise TENON_DISK_LIMIT, or start without them by --fresh.";
-            return Err(Error::input("program_data", message, hint));
+            return Err(Code::ProgramData.error(message, hint).with_kind(ErrorKind::Input));
         }
         let mut kept = Files::new();
         for (path, place) in found {
@@ -74,5 +74,5 @@ fn remove_empty_folders(file: &Path) {
 
 fn failure(place: &Path, cause: &io::Error) -> Error {
     let message = format!("The program's file {} cannot be kept or read: {cause}.", place.display());
-    Error::storage("program_data", message, "Check that folder's permissions, and its disk's free space.")
+    Code::ProgramData.error(message, "Check that folder's permissions, and its disk's free space.")
 }

@@ -12,7 +12,7 @@ use ts_rs::TS;
 use super::toolchain::{self, Toolchain};
 use super::{SandboxChoice, explain};
 use crate::threads::blocking;
-use crate::{Engine, Error, Result, Verdict};
+use crate::{Code, Engine, Error, Result, Verdict};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -61,7 +61,7 @@ pub(super) struct Chosen {
 
 /// Why nothing can be run.
 pub(super) struct Unready {
-    code: &'static str,
+    code: Code,
     missing: Vec<Missing>,
 }
 
@@ -80,11 +80,11 @@ impl Unready {
     pub fn error(self) -> Error {
         let (reasons, mut fixes): (Vec<_>, Vec<_>) =
             self.missing.into_iter().map(|m| (m.what, m.fix)).unzip();
-        if self.code == "no_sandbox" {
+        if self.code == Code::NoSandbox {
             fixes.push("pass --sandbox none, to run the code without isolation".into());
         }
         let fixes: Vec<_> = fixes.iter().map(|fix| fix.trim_end_matches('.')).collect();
-        Error::unavailable(self.code, format!("Nothing was run. {}", reasons.join(" ")), fixes.join("; or "))
+        self.code.error(format!("Nothing was run. {}", reasons.join(" ")), fixes.join("; or "))
     }
 }
 
@@ -180,9 +180,9 @@ impl Engine {
             Ok(native) if toolchain.lacking.is_empty() => {
                 return Ok(Ok(Chosen::new(native, toolchain, pack, "")));
             }
-            Ok(native) => (Some(native), Vec::new(), "no_toolchain"),
+            Ok(native) => (Some(native), Vec::new(), Code::NoToolchain),
             Err(fault) if choice == SandboxChoice::Native => return Err(explain(fault)),
-            Err(fault) => (None, vec![fault.into()], "no_sandbox"),
+            Err(fault) => (None, vec![fault.into()], Code::NoSandbox),
         };
         missing.extend(toolchain.lacking.iter().map(toolchain::missing));
         if choice == SandboxChoice::Auto {

@@ -50,8 +50,8 @@ impl Workbench {
         match smoke {
             Smoke::Library => self.load(files, |_| true).await,
             Smoke::Command { args, stdin } => {
-                let ran = self.perform(files, stdin, |kit, bench, own| {
-                    within(kit.step(bench, &commands.run, own.run.as_ref(), args), Some(TIME))
+                let ran = self.prepare_and_run(files, stdin, |runner, state, own| {
+                    within(runner.step(state, &commands.run, own.run.as_ref(), args), Some(TIME))
                 });
                 Ok(Smoked::of(&ran.await?, "The program runs, and ends with status 0.", "The program"))
             }
@@ -66,13 +66,15 @@ impl Workbench {
             files.keys().filter(|path| self.pack().class(*path) == PathClass::Source && wanted(path));
         let sources: Vec<_> = sources.map(ToString::to_string).collect();
         let load = &self.pack().manifest().commands.load;
-        let ran = self.perform(files, "", |kit, bench, _| within(kit.job(bench, load, &sources), Some(TIME)));
+        let ran = self.prepare_and_run(files, "", |runner, state, _| {
+            within(runner.job(state, load, &sources), Some(TIME))
+        });
         Ok(Smoked::of(&ran.await?, "The library loads.", "Loading the library"))
     }
 
     async fn serve(&self, files: &Files, args: &[String], path: &str) -> Result<Smoked> {
-        let (kit, bench) = (&self.kit, &mut *self.lock().await);
-        let own = match kit.prepare(bench, files).await? {
+        let (runner, state) = (&self.runner, &mut *self.lock().await);
+        let own = match runner.prepare(state, files).await? {
             Ok(settings) => settings.run,
             Err(failure) => return Ok(Smoked::of(&failure, "", "The install")),
         };
@@ -82,13 +84,13 @@ impl Workbench {
             .map_err(Error::internal)?
             .port();
         let mut job =
-            within(kit.step(bench, &kit.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
+            within(runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
         job.env.insert("PORT".into(), port.to_string());
-        let process = kit.start(bench, job.clone()).await?;
+        let process = runner.start(state, job.clone()).await?;
 
         let (target, stop) = (request_target(path), process.stopper());
         let asking = get(process.ports.clone(), port, &target);
-        let finished = kit.finish(process);
+        let finished = runner.finish(process);
         tokio::pin!(finished);
         let (answer, ran) = tokio::select! {
             ran = &mut finished => (None, ran?),
@@ -106,13 +108,13 @@ impl Workbench {
         };
         let answer = answer.filter(|answer| answer.status < 400);
         let is_page = answer.as_ref().is_some_and(|answer| answer.is_page);
-        let Some(browse) = kit.pack.manifest().commands.page.as_ref().filter(|_| is_page) else {
+        let Some(browse) = runner.pack.manifest().commands.page.as_ref().filter(|_| is_page) else {
             return Ok(Smoked { passed: answer.is_some(), lacks: None, detail, output: ran.output() });
         };
 
         // The browser has to share the server's loopback, so one command starts both.
-        job.argv = kit.job(bench, browse, &[std::slice::from_ref(&target), &job.argv].concat()).argv;
-        let ran = kit.run(bench, job, "").await?;
+        job.argv = runner.job(state, browse, &[std::slice::from_ref(&target), &job.argv].concat()).argv;
+        let ran = runner.run(state, job, "").await?;
         let detail = match ran.status {
             Some(0) => format!("The page at {target} renders in a browser, with no error."),
             _ => format!("The page at {target} does not render without errors."),

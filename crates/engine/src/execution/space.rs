@@ -2,7 +2,7 @@
 
 use tenon_sandbox::Limits;
 
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 /// What the workspace of a check may hold.
 pub fn disk_limit() -> Result<u64> {
@@ -22,10 +22,7 @@ fn megabytes(variable: &str, usual: u64) -> Result<u64> {
     let given = text.to_str().and_then(|text| text.trim().parse::<u32>().ok()).filter(|&given| given > 0);
     given.map(|given| u64::from(given) * Limits::MB).ok_or_else(|| {
         let message = format!("{variable} is {text:?}, which is not a number of megabytes.");
-        Error::input(
-            "bad_limit",
-            message,
-            format!("Set it to a whole number above 0, such as {usual}, or unset it."),
-        )
+        Code::BadLimit
+            .error(message, format!("Set it to a whole number above 0, such as {usual}, or unset it."))
     })
 }

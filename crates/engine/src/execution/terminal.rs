@@ -25,19 +25,19 @@ exec script -qF /dev/null sh -c "$1""#;
 
 impl Workbench {
     pub(super) async fn in_terminal(&self, files: &Files, args: &[String], keys: &str) -> Result<Smoked> {
-        let (kit, bench) = (&self.kit, &mut *self.lock().await);
-        let own = match kit.prepare(bench, files).await? {
+        let (runner, state) = (&self.runner, &mut *self.lock().await);
+        let own = match runner.prepare(state, files).await? {
             Ok(settings) => settings.run,
             Err(failure) => return Ok(Smoked::of(&failure, "", "The install")),
         };
         let mut job =
-            within(kit.step(bench, &kit.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
+            within(runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
         let line = shlex::try_join(job.argv.iter().map(String::as_str)).map_err(Error::internal)?;
         let line = format!("stty rows 24 cols 80; exec {line}");
         job.argv = ["sh", "-c", ON_TERMINAL, "sh", &line].map(String::from).into();
         job.env.extend([("TERM".into(), "xterm".into()), ("SHELL".into(), "/bin/sh".into())]);
 
-        let mut process = kit.start(bench, job).await?;
+        let mut process = runner.start(state, job).await?;
         let (mut keyboard, stop, drawn) = (process.stdin.take(), process.stopper(), Notify::new());
         let mut has_typed = false;
         let user = async {
@@ -52,7 +52,7 @@ impl Workbench {
         };
         let watch = Watch { keep: 4000, echo: &mut |_, _| drawn.notify_one(), live: true };
         let ran: CommandResult = tokio::select! {
-            ran = process.finish(watch, &kit.cancel) => ran.map_err(explain)?.into(),
+            ran = process.finish(watch, &runner.cancel) => ran.map_err(explain)?.into(),
             never = user => never,
         };
 

@@ -6,7 +6,7 @@ use tenon_core::language::{Ending, Format, TestReport, TestRun, TestStatus};
 use tenon_sandbox::{Channel, Job, LimitHit, Process};
 use tokio::io::AsyncWriteExt as _;
 
-use super::workbench::{Bench, CommandResult, Kit, Workbench, within};
+use super::workbench::{CommandResult, Runner, WorkState, Workbench, within};
 use super::{explain, mirror};
 use crate::{Error, Files, Result};
 
@@ -22,8 +22,8 @@ pub(crate) struct TestOptions {
 
 impl Workbench {
     pub async fn test(&self, files: &Files, options: TestOptions) -> Result<TestReport> {
-        let (kit, bench) = (&self.kit, &mut *self.lock().await);
-        let own = match kit.prepare(bench, files).await? {
+        let (runner, state) = (&self.runner, &mut *self.lock().await);
+        let own = match runner.prepare(state, files).await? {
             Ok(settings) => settings.test,
             Err(failure) => {
                 return Ok(TestReport {
@@ -33,22 +33,22 @@ impl Workbench {
                 });
             }
         };
-        mirror::reset_out(&*bench.space, Vec::new()).await.map_err(explain)?;
-        let manifest = kit.pack.manifest();
+        mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
+        let manifest = runner.pack.manifest();
         // A server forks, which Windows cannot.
-        let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || kit.in_docker());
+        let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || runner.in_docker());
         let ran = match manifest.commands.test_server.as_ref().filter(|_| can_serve) {
-            Some(server) => kit.ask_server(bench, server, &options).await?,
+            Some(server) => runner.ask_server(state, server, &options).await?,
             None => {
                 let only = if own.is_some() { &[][..] } else { &options.only };
                 let mut job =
-                    within(kit.step(bench, &manifest.commands.test, own.as_ref(), only), options.timeout);
+                    within(runner.step(state, &manifest.commands.test, own.as_ref(), only), options.timeout);
                 job.env.extend(options.fail_fast.then(|| ("TENON_FAIL_FAST".into(), "1".into())));
-                kit.run(bench, job, "").await?
+                runner.run(state, job, "").await?
             }
         };
 
-        let written = &mirror::read_out(&*bench.space).await.map_err(explain)?;
+        let written = &mirror::read_out(&*state.space).await.map_err(explain)?;
         let logged =
             written.get("output").map(|file| String::from_utf8_lossy(&file.bytes)).unwrap_or_default();
         let ending = match (ran.limit, ran.status) {
@@ -58,16 +58,16 @@ impl Workbench {
         };
         let formats = if own.is_some() { &Format::ALL[..] } else { &manifest.reports };
         let output =
-            format!("{logged}{}", ran.output()).replace(&format!("{}/", bench.space.places().project), "");
-        Ok(kit.pack.read_report(TestRun { project: files, written, formats, ending, output }))
+            format!("{logged}{}", ran.output()).replace(&format!("{}/", state.space.places().project), "");
+        Ok(runner.pack.read_report(TestRun { project: files, written, formats, ending, output }))
     }
 }
 
-impl Kit {
+impl Runner {
     /// Has the pack's test server, which is started if need be, run the tests once.
     async fn ask_server(
         &self,
-        bench: &mut Bench,
+        state: &mut WorkState,
         command: &[String],
         options: &TestOptions,
     ) -> Result<CommandResult> {
@@ -78,13 +78,13 @@ impl Kit {
             millis: 0,
             limit: None,
         };
-        let server = bench.server.take();
+        let server = state.server.take();
         let is_new = server.is_none();
         let mut server = match server {
             Some(server) => server,
             None => {
-                let job = self.job(bench, command, &[]);
-                self.start(bench, Job { limits: tenon_sandbox::Limits { time: None, ..job.limits }, ..job })
+                let job = self.job(state, command, &[]);
+                self.start(state, Job { limits: tenon_sandbox::Limits { time: None, ..job.limits }, ..job })
                     .await?
             }
         };
@@ -105,7 +105,7 @@ impl Kit {
         };
         match self.cancel.run_until_cancelled(exchange).await {
             Some(Ok(Some(reply))) => {
-                (result.status, bench.server) = (reply.trim().parse().ok(), Some(server))
+                (result.status, state.server) = (reply.trim().parse().ok(), Some(server))
             }
             Some(Ok(None)) => result.limit = self.finish(server).await?.limit,
             Some(Err(_)) => {

@@ -11,7 +11,7 @@ use tenon_core::language::manifest::Tool;
 use tenon_sandbox::host;
 
 use super::Missing;
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 /// Asking a version manager takes ten times as long as starting a sandbox, so an answer is kept this long.
 const REMEMBERED: Duration = Duration::from_secs(3_600);
@@ -59,7 +59,7 @@ impl Toolchain {
         for tool in std::mem::take(&mut self.lacking) {
             let failed = |cause: &str| {
                 let message = format!("{} could not be fetched: {}", tool.name, cause.trim());
-                Error::unavailable("no_toolchain", message, format!("Install it: {}", missing(&tool).fix))
+                Code::NoToolchain.error(message, format!("Install it: {}", missing(&tool).fix))
             };
             let (program, args) = tool.fetch.split_first().ok_or_else(|| failed("its pack names no way."))?;
             let program = host::find(program).ok_or_else(|| failed("its installer is gone."))?;

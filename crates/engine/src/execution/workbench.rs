@@ -17,7 +17,7 @@ use super::readiness::{Chosen, Readiness, Unready};
 use super::toolchain::Toolchain;
 use super::user_settings::Masks;
 use super::{SandboxChoice, explain, space};
-use crate::runs::Notice;
+use crate::events::Notice;
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, Files, ProjectPath, Result};
 
@@ -58,12 +58,12 @@ impl From<Finished> for CommandResult {
 
 /// Before each step, its folder is made equal to the files given, and their dependencies are installed.
 pub(crate) struct Workbench {
-    pub(super) kit: Arc<Kit>,
-    bench: Mutex<Bench>,
+    pub(super) runner: Arc<Runner>,
+    state: Mutex<WorkState>,
 }
 
 /// What a workbench shares with its fresh copies.
-pub(super) struct Kit {
+pub(super) struct Runner {
     pub engine: Engine,
     pub pack: Pack,
     readiness: Readiness,
@@ -77,7 +77,7 @@ pub(super) struct Kit {
 }
 
 /// A workspace, and what has happened in it.
-pub(super) struct Bench {
+pub(super) struct WorkState {
     /// The pack's test server. It is declared first so that it ends before its workspace does.
     pub server: Option<Process>,
     pub space: Box<dyn Workspace>,
@@ -104,11 +104,11 @@ impl Engine {
             disk: space::disk_limit()?,
             ..Limits::default()
         };
-        self.furnish(chosen, pack, &[], limits, cancel).await
+        self.open_workbench(chosen, pack, &[], limits, cancel).await
     }
 
     /// `others` are further packs whose toolchains a command may use.
-    pub(super) async fn furnish(
+    pub(super) async fn open_workbench(
         &self,
         Chosen { sandbox, mut toolchain, readiness }: Chosen,
         pack: &Pack,
@@ -154,7 +154,7 @@ impl Engine {
         };
         let masks = if sandbox.name() == "docker" { Masks::default() } else { Masks::find(&setup.toolchain) };
         let (engine, pack) = (self.clone(), pack.clone());
-        Workbench::new(Arc::new(Kit {
+        Workbench::new(Arc::new(Runner {
             engine,
             pack,
             readiness,
@@ -170,8 +170,8 @@ impl Engine {
     }
 }
 
-impl Kit {
-    pub async fn bench(&self) -> Result<Bench> {
+impl Runner {
+    pub async fn new_state(&self) -> Result<WorkState> {
         let progress = |status: &str, done, total| {
             self.engine.notify(Notice::Download {
                 name: self.setup.image.clone(),
@@ -183,7 +183,7 @@ impl Kit {
         let made = self.cancel.run_until_cancelled(self.sandbox.workspace(&self.setup, &progress)).await;
         let space = made.ok_or_else(crate::Error::cancelled)?.map_err(explain)?;
         let mirror = Mirror::new(self.pack.manifest().paths.output.clone());
-        Ok(Bench { server: None, space, mirror, dependencies: Dependencies::default(), untouched: true })
+        Ok(WorkState { server: None, space, mirror, dependencies: Dependencies::default(), untouched: true })
     }
 
     pub fn in_docker(&self) -> bool {
@@ -191,8 +191,8 @@ impl Kit {
     }
 
     /// Puts the workspace's folders in place of `{project}` and the like.
-    fn fill(&self, bench: &Bench, text: &str) -> String {
-        let places = bench.space.places();
+    fn fill(&self, state: &WorkState, text: &str) -> String {
+        let places = state.space.places();
         let own_cache = format!("{}/cache", places.scratch);
         let tool = self.pack.manifest().tools.first().and_then(|tool| {
             let found = self.toolchain.found.iter().find(|found| found.name == tool.name);
@@ -205,7 +205,7 @@ impl Kit {
             ("{scratch}", &places.scratch),
             ("{support}", &places.support),
             ("{tmp}", &places.tmp),
-            ("{cache}", if bench.dependencies.own_cache { &own_cache } else { &places.cache }),
+            ("{cache}", if state.dependencies.own_cache { &own_cache } else { &places.cache }),
             ("{tool}", &tool),
             ("{:}", if cfg!(windows) && !self.in_docker() { ";" } else { ":" }),
         ];
@@ -213,7 +213,7 @@ impl Kit {
     }
 
     /// A command with the allowlisted environment, and no network. `args` are passed on exactly as they are.
-    pub fn job(&self, bench: &Bench, command: &[String], args: &[String]) -> Job {
+    pub fn job(&self, state: &WorkState, command: &[String], args: &[String]) -> Job {
         const COMMON: [(&str, &str); 14] = [
             ("HOME", "{scratch}/home"),
             ("USERPROFILE", "{scratch}/home"),
@@ -231,13 +231,13 @@ impl Kit {
             ("TENON_SUPPORT", "{support}"),
         ];
         let own = self.environment.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let fill = |texts: &[String]| texts.iter().map(|text| self.fill(bench, text)).collect::<Vec<_>>();
+        let fill = |texts: &[String]| texts.iter().map(|text| self.fill(state, text)).collect::<Vec<_>>();
         Job {
             argv: [&fill(command), args].concat(),
             env: COMMON
                 .into_iter()
                 .chain(own)
-                .map(|(name, value)| (name.into(), self.fill(bench, value)))
+                .map(|(name, value)| (name.into(), self.fill(state, value)))
                 .collect(),
             path: [fill(&self.pack.manifest().paths.programs), self.toolchain.path()].concat(),
             limits: self.limits,
@@ -247,26 +247,26 @@ impl Kit {
     }
 
     /// A step of the pack, or the line that the project has in its place.
-    pub fn step(&self, bench: &Bench, usual: &[String], own: Option<&String>, args: &[String]) -> Job {
+    pub fn step(&self, state: &WorkState, usual: &[String], own: Option<&String>, args: &[String]) -> Job {
         match own {
-            Some(line) if args.is_empty() => self.job(bench, &[], &shell(line)),
+            Some(line) if args.is_empty() => self.job(state, &[], &shell(line)),
             Some(line) => {
                 let line = format!("{} \"$@\"", line.trim_end());
-                self.job(bench, &[], &[&shell(&line)[..], &["sh".into()], args].concat())
+                self.job(state, &[], &[&shell(&line)[..], &["sh".into()], args].concat())
             }
-            None => self.job(bench, usual, args),
+            None => self.job(state, usual, args),
         }
     }
 
-    pub async fn start(&self, bench: &mut Bench, job: Job) -> Result<Process> {
+    pub async fn start(&self, state: &mut WorkState, job: Job) -> Result<Process> {
         if self.cancel.is_cancelled() {
             return Err(crate::Error::cancelled());
         }
-        if let Some(server) = bench.server.take() {
+        if let Some(server) = state.server.take() {
             server.end().await.map_err(explain)?;
         }
-        bench.untouched = false;
-        bench.space.start(job).await.map_err(explain)
+        state.untouched = false;
+        state.space.start(job).await.map_err(explain)
     }
 
     pub async fn finish(&self, process: Process) -> Result<CommandResult> {
@@ -274,8 +274,8 @@ impl Kit {
         Ok(process.finish(watch, &self.cancel).await.map_err(explain)?.into())
     }
 
-    pub async fn run(&self, bench: &mut Bench, job: Job, stdin: &str) -> Result<CommandResult> {
-        let mut process = self.start(bench, job).await?;
+    pub async fn run(&self, state: &mut WorkState, job: Job, stdin: &str) -> Result<CommandResult> {
+        let mut process = self.start(state, job).await?;
         process.feed(stdin.to_owned().into());
         self.finish(process).await
     }
@@ -286,37 +286,37 @@ pub(crate) fn shell(line: &str) -> [String; 3] {
 }
 
 impl Workbench {
-    async fn new(kit: Arc<Kit>) -> Result<Self> {
-        Ok(Self { bench: Mutex::new(kit.bench().await?), kit })
+    async fn new(runner: Arc<Runner>) -> Result<Self> {
+        Ok(Self { state: Mutex::new(runner.new_state().await?), runner })
     }
 
     pub fn pack(&self) -> &Pack {
-        &self.kit.pack
+        &self.runner.pack
     }
 
     pub fn readiness(&self) -> &Readiness {
-        &self.kit.readiness
+        &self.runner.readiness
     }
 
     /// A clean copy, with the same sandbox and the same shared cache.
     pub async fn fresh(&self) -> Result<Self> {
-        Self::new(self.kit.clone()).await
+        Self::new(self.runner.clone()).await
     }
 
-    pub(super) async fn lock(&self) -> MutexGuard<'_, Bench> {
-        self.bench.lock().await
+    pub(super) async fn lock(&self) -> MutexGuard<'_, WorkState> {
+        self.state.lock().await
     }
 
     /// Runs what `job` makes, unless the dependencies cannot be installed: that failure is then the result.
-    pub(super) async fn perform(
+    pub(super) async fn prepare_and_run(
         &self,
         files: &Files,
         stdin: &str,
-        job: impl FnOnce(&Kit, &Bench, &ProjectSettings) -> Job,
+        job: impl FnOnce(&Runner, &WorkState, &ProjectSettings) -> Job,
     ) -> Result<CommandResult> {
-        let bench = &mut *self.lock().await;
-        match self.kit.prepare(bench, files).await? {
-            Ok(settings) => self.kit.run(bench, job(&self.kit, bench, &settings), stdin).await,
+        let state = &mut *self.lock().await;
+        match self.runner.prepare(state, files).await? {
+            Ok(settings) => self.runner.run(state, job(&self.runner, state, &settings), stdin).await,
             Err(failure) => Ok(failure),
         }
     }
@@ -324,12 +324,18 @@ impl Workbench {
     /// Compiles the code and its tests, or checks their syntax.
     pub async fn build(&self, files: &Files) -> Result<CommandResult> {
         let usual = &self.pack().manifest().commands.build;
-        self.perform(files, "", |kit, bench, own| kit.step(bench, usual, own.build.as_ref(), &[])).await
+        self.prepare_and_run(files, "", |runner, state, own| {
+            runner.step(state, usual, own.build.as_ref(), &[])
+        })
+        .await
     }
 
     pub async fn lint(&self, files: &Files) -> Result<CommandResult> {
         let usual = &self.pack().manifest().commands.lint;
-        self.perform(files, "", |kit, bench, own| kit.step(bench, usual, own.lint.as_ref(), &[])).await
+        self.prepare_and_run(files, "", |runner, state, own| {
+            runner.step(state, usual, own.lint.as_ref(), &[])
+        })
+        .await
     }
 
     pub async fn command(
@@ -338,7 +344,8 @@ impl Workbench {
         argv: &[String],
         timeout: Option<Duration>,
     ) -> Result<CommandResult> {
-        self.perform(files, "", |kit, bench, _| within(kit.job(bench, &[], argv), timeout)).await
+        self.prepare_and_run(files, "", |runner, state, _| within(runner.job(state, &[], argv), timeout))
+            .await
     }
 
     /// Runs code in the pack's language, which can import the project.
@@ -350,8 +357,8 @@ impl Workbench {
     ) -> Result<CommandResult> {
         let (manifest, mut files) = (self.pack().manifest(), files.clone());
         files.write(ProjectPath::new(&manifest.layout.snippet)?, code.to_owned());
-        self.perform(&files, "", |kit, bench, _| {
-            within(kit.job(bench, &manifest.commands.snippet, &[]), timeout)
+        self.prepare_and_run(&files, "", |runner, state, _| {
+            within(runner.job(state, &manifest.commands.snippet, &[]), timeout)
         })
         .await
     }

@@ -4,7 +4,7 @@ use tenon_core::changes::Conflict;
 use tenon_core::text::count;
 
 use super::{Project, Standing};
-use crate::{Assessment, Error, ErrorKind, File, Files, Finding, ProjectPath};
+use crate::{Assessment, Code, Error, File, Files, Finding, ProjectPath};
 
 /// The check that a conflict's finding names.
 const CHECK: &str = "conflicts";
@@ -28,7 +28,7 @@ pub(crate) fn unresolved(conflicts: &[Conflict]) -> Option<Assessment> {
 pub fn conflict_error(conflicts: &[Conflict]) -> Option<Error> {
     conflicts.first()?;
     let hint = "Resolve them in the files, then verify those.";
-    Some(Error::new(ErrorKind::Stopped, CHECK, summary(conflicts), hint).with_findings(findings(conflicts)))
+    Some(Code::Conflicts.error(summary(conflicts), hint).with_findings(findings(conflicts)))
 }
 
 /// What an export with conflicts writes in place of each file of the project that states a verdict.

@@ -11,7 +11,7 @@ use super::conflicts::withhold_reports;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
 use super::{LeftOut, Library, Updated};
-use crate::{Error, File, Files, LocalPath, ProjectPath, Result};
+use crate::{Code, File, Files, LocalPath, ProjectPath, Result};
 
 /// What an export did to a folder.
 #[derive(Default)]
@@ -90,7 +90,10 @@ impl Library {
         let is_recorded = match self.begin_export(id, root, base.as_ref(), &files) {
             Err(error)
                 if base.is_none()
-                    && matches!(&*error.code, "disk_full" | "library_unwritable" | "library_damaged") =>
+                    && matches!(
+                        error.code,
+                        Code::DiskFull | Code::LibraryUnwritable | Code::LibraryDamaged
+                    ) =>
             {
                 delivery
                     .notes
@@ -130,11 +133,8 @@ impl Library {
                 "{} does not hold files that this project was exported as or imported from.",
                 root.display()
             );
-            return Err(Error::input(
-                "unknown_folder",
-                message,
-                "`tenon show ID` lists its folders; `tenon import` takes any other.",
-            ));
+            return Err(Code::UnknownFolder
+                .error(message, "`tenon show ID` lists its folders; `tenon import` takes any other."));
         };
         let mut found = read_with_links(&LocalPath::new(root))?;
         // As in git, a file that the project has stays in it even if it is now ignored.

@@ -8,12 +8,12 @@ use tenon_sandbox::host;
 
 use super::disk;
 use super::import::{BUILD, SECRETS, read_with_links};
-use crate::{Error, LocalPath, Result};
+use crate::{Code, LocalPath, Result};
 
 /// Fails before anything is written if a repository could not be started afterwards.
 pub(super) fn require_git() -> Result<()> {
     let missing =
-        || Error::input("no_git", "git is not installed.", "Install it, or export without a repository.");
+        || Code::NoGit.error("git is not installed.", "Install it, or export without a repository.");
     host::find("git").map(drop).ok_or_else(missing)
 }
 

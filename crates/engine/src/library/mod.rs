@@ -17,8 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::Value;
 
-use crate::api::Empty;
-use crate::runs::Notice;
+use crate::events::Notice;
 use crate::threads::{blocking, locked};
 use crate::{Engine, Result};
 
@@ -34,30 +33,6 @@ pub use self::store::{
 pub use self::{ops::*, types::*};
 pub use tenon_core::changes::{Change, Conflict, FileChange};
 pub use tenon_core::{limits::PROJECT_BYTES, text::count};
-
-operations! {
-    list_projects(ListProjects) -> ProjectPage => anyone;
-    library_overview(Empty) -> LibraryOverview => anyone;
-    get_project(WhichVersion) -> Project => anyone;
-    read_file(ReadFile) -> FileContents => anyone;
-    edit_files(EditFiles) -> Project => anyone;
-    list_versions(ListVersions) -> Vec<Version> => anyone;
-    compare_versions(CompareVersions) -> Comparison => anyone;
-    version_patch(CompareVersions) -> String => anyone;
-    restore_version(RestoreVersion) -> Project => anyone;
-    rerender_project(WhichProject) -> Updated => anyone;
-    update_project(UpdateProject) -> ProjectSummary => anyone;
-    duplicate_project(DuplicateProject) -> Project => anyone;
-    trash_project(WhichProject) -> ProjectSummary => anyone;
-    untrash_project(WhichProject) -> ProjectSummary => anyone;
-    empty_trash(EmptyTrash) -> EmptiedTrash => anyone;
-    import_zip(ImportZip) -> Imported => anyone;
-    export_project(ExportProject) -> Exported => anyone;
-    download_project(WhichVersion) -> Download => anyone;
-    version_conflicts(WhichVersion) -> Vec<Conflict> => anyone;
-    pull_project(PullProject) -> Updated => anyone;
-    check_library(Empty) -> LibraryReport => anyone;
-}
 
 #[derive(Default)]
 pub(crate) struct State(Mutex<Option<Arc<Library>>>);

@@ -6,8 +6,7 @@ use serde_json::json;
 use tokio::sync::broadcast::Receiver;
 
 use super::*;
-use crate::LocalPath;
-use crate::api::Caller;
+use crate::{Caller, Code, LocalPath};
 
 async fn import(engine: &Engine, name: &str) {
     let folder = tempfile::tempdir().unwrap();
@@ -59,7 +58,7 @@ async fn an_edit_of_a_file_that_changed_meanwhile_is_refused_and_one_of_another_
         engine.call(Caller::Local, "edit_files", json!({ "id": "notes", "edits": edits, "base_version": 1 }))
     };
     edit("a.txt", "first").await.unwrap();
-    assert_eq!(edit("a.txt", "second").await.unwrap_err().code, "stale_edit");
+    assert_eq!(edit("a.txt", "second").await.unwrap_err().code, Code::StaleEdit);
     assert_eq!(edit("b.txt", "other").await.unwrap()["version"], 3);
 }
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::events::RunState;
 use crate::models::Spend;
-use crate::runs::RunState;
 use crate::{Assessment, Basis, Kind, ProjectPath, Verdict};
 
 /// A verdict with what is always shown beside it.
@@ -141,4 +141,16 @@ pub struct Version {
     /// The storage format that it was written in.
     pub format: u32,
     pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Plan {
+    Agents {
+        #[ts(as = "tenon_core::spec::ProjectSpec")]
+        spec: serde_json::Value,
+    },
+    Code {
+        analysis: Box<tenon_core::analysis::Analysis>,
+    },
 }

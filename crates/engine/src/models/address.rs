@@ -10,8 +10,7 @@ use tenon_llm::providers::WATSONX_TOKEN_URL;
 use url::Url;
 
 use super::connection::Connection;
-use crate::Error;
-use crate::api::Caller;
+use crate::{Caller, Code, Error};
 
 /// A URL in place of a connection's own.
 #[derive(Debug, Clone, Copy)]
@@ -82,7 +81,7 @@ impl Connection {
             self.address().map(|here| here.to_string()).unwrap_or_default(),
             self.name
         );
-        Some(Error::unavailable("key_for_other_host", message, self.how_to_confirm()))
+        Some(Code::KeyForOtherHost.error(message, self.how_to_confirm()))
     }
 
     /// How the user makes the present address their own.

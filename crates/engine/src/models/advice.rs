@@ -5,7 +5,7 @@ use tenon_llm::{Fault, FaultKind};
 use super::Limit;
 use super::connection::{Connection, LM_STUDIO, OLLAMA};
 use super::keys::Key;
-use crate::Error;
+use crate::{Code, Error};
 
 impl Connection {
     /// A fault as the user's error, with what to do about it.
@@ -28,67 +28,68 @@ impl Connection {
         let (code, hint) = match fault.kind {
             FaultKind::Cancelled => return Error::cancelled(),
             FaultKind::OutOfBudget => return Limit::Usd.error(message),
-            FaultKind::BadKey => ("bad_key", key.remedy(self)),
+            FaultKind::BadKey => (Code::BadKey, key.remedy(self)),
             FaultKind::Forbidden => {
-                ("forbidden", "Check that the key's account may use this model, from this region.".into())
+                (Code::Forbidden, "Check that the key's account may use this model, from this region.".into())
             }
-            FaultKind::NoCredit => {
-                ("no_credit", "Add credit or raise the limit with the provider, or use another model.".into())
-            }
+            FaultKind::NoCredit => (
+                Code::NoCredit,
+                "Add credit or raise the limit with the provider, or use another model.".into(),
+            ),
             FaultKind::UnknownModel if self.api() == OLLAMA => {
                 let model = model.unwrap_or("MODEL");
                 (
-                    "unknown_model",
+                    Code::UnknownModel,
                     format!(
                         "Download it with `tenon models pull {model}`, or pick one from `tenon models {name}`."
                     ),
                 )
             }
-            FaultKind::UnknownModel => ("unknown_model", format!("Pick one from `tenon models {name}`.")),
+            FaultKind::UnknownModel => (Code::UnknownModel, format!("Pick one from `tenon models {name}`.")),
             FaultKind::ContextOverflow | FaultKind::Truncated if self.api() == OLLAMA => (
-                "context_overflow",
+                Code::ContextOverflow,
                 format!("Raise the context with {}, or ask for less.", set("context 16384")),
             ),
             FaultKind::ContextOverflow => (
-                "context_overflow",
+                Code::ContextOverflow,
                 format!(
                     "Use a model with a larger context, or give this one's size with {}.",
                     set("context TOKENS")
                 ),
             ),
-            FaultKind::Truncated => ("truncated", "Ask for less at a time, or use another model.".into()),
+            FaultKind::Truncated => (Code::Truncated, "Ask for less at a time, or use another model.".into()),
             FaultKind::NoTools => {
-                ("no_tools", format!("Turn them on in the server, or do without: {}.", set("tools false")))
+                (Code::NoTools, format!("Turn them on in the server, or do without: {}.", set("tools false")))
             }
             FaultKind::Unusable | FaultKind::GarbledCall => {
-                ("unusable_reply", "Try again, or use a stronger model.".into())
+                (Code::UnusableReply, "Try again, or use a stronger model.".into())
             }
-            FaultKind::Refused => ("refused", "Reword the request, or use another model.".into()),
+            FaultKind::Refused => (Code::Refused, "Reword the request, or use another model.".into()),
             FaultKind::Rejected if fault.status == Some(404) && self.api() == "openai" => (
-                "rejected",
+                Code::Rejected,
                 format!(
                     "Check the address, {url}. For a server that speaks only Chat Completions, use compatible/MODEL."
                 ),
             ),
             FaultKind::Rejected => {
-                ("rejected", format!("Check the model's name and the server's address, {url}."))
+                (Code::Rejected, format!("Check the model's name and the server's address, {url}."))
             }
-            FaultKind::RateLimited => ("rate_limited", later),
-            FaultKind::Overloaded | FaultKind::Broken => ("provider_failing", later),
+            FaultKind::RateLimited => (Code::RateLimited, later),
+            FaultKind::Overloaded | FaultKind::Broken => (Code::ProviderFailing, later),
             FaultKind::Silent => {
-                ("timed_out", format!("Try again, or allow more time with {}.", set("timeout_seconds N")))
+                (Code::TimedOut, format!("Try again, or allow more time with {}.", set("timeout_seconds N")))
             }
             FaultKind::Unreachable if said.contains("certificate") => (
-                "unreachable",
+                Code::Unreachable,
                 "Add the server's certificate authority to the system's store, or name it in SSL_CERT_FILE."
                     .into(),
             ),
-            FaultKind::Unreachable if self.is_local() => ("unreachable", self.start_hint()),
+            FaultKind::Unreachable if self.is_local() => (Code::Unreachable, self.start_hint()),
             FaultKind::Unreachable => {
-                ("unreachable", "Check the address, the network and any proxy (HTTPS_PROXY).".into())
+                (Code::Unreachable, "Check the address, the network and any proxy (HTTPS_PROXY).".into())
             }
         };
-        Error::unavailable(code, message, hint)
+        code.error(message, hint)
     }
 
     pub fn start_hint(&self) -> String {

@@ -9,11 +9,10 @@ use ts_rs::TS;
 
 use super::cost::{dollars, grouped};
 use super::{Cost, Price};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// An answer with less room than this would be cut off, and paid for in vain.
 const SHORTEST_ANSWER: u32 = 256;
-const OUT_OF_BUDGET: &str = "out_of_budget";
 
 /// The limits of one run, which stops at the first that it reaches.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -81,12 +80,12 @@ impl Limit {
     }
 
     pub fn error(self, message: String) -> Error {
-        Error::new(ErrorKind::Stopped, OUT_OF_BUDGET, message, self.hint())
+        Code::OutOfBudget.error(message, self.hint())
     }
 
     /// Whether `error` is this limit's.
     fn caused(self, error: &Error) -> bool {
-        error.code == OUT_OF_BUDGET && error.hint == self.hint()
+        error.code == Code::OutOfBudget && error.hint == self.hint()
     }
 }
 
@@ -111,7 +110,7 @@ impl Budget {
         for (amount, unit) in [(given.usd, "USD"), (given.minutes, "minutes")] {
             if let Some(amount) = amount.filter(|amount| !amount.is_finite() || *amount < 0.0) {
                 let message = format!("A budget cannot be {amount} {unit}.");
-                return Err(Error::input("bad_budget", message, "Give a number that is 0 or more."));
+                return Err(Code::BadBudget.error(message, "Give a number that is 0 or more."));
             }
         }
         Ok(Self {
@@ -250,7 +249,7 @@ mod tests {
         for bad in [f64::NAN, f64::INFINITY, -1.0] {
             assert_eq!(
                 Budget::default().with(Limits { usd: Some(bad), ..none }).unwrap_err().code,
-                "bad_budget"
+                Code::BadBudget
             );
         }
     }

@@ -15,8 +15,7 @@ use ts_rs::TS;
 use super::connection::{self, Connection, parse_url};
 use super::remote_changes::RemoteChanges;
 use super::{ConnectionSettings, Settings, keys};
-use crate::api::Empty;
-use crate::{Engine, Error, LocalPath, Result};
+use crate::{Code, Empty, Engine, Error, LocalPath, Result};
 
 /// The roles that can have a model of their own.
 pub const ROLES: [&str; 7] = ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge"];
@@ -51,7 +50,7 @@ impl Engine {
     pub async fn set_settings(&self, request: ChangeSettings) -> Result<Settings> {
         if request.changes.get(EXPORT_FOLDER).is_some_and(|folder| !folder.is_null()) {
             let hint = "Choose it in the window, or with `tenon config set export_folder DIR`.";
-            return Err(Error::input("bad_setting", "A request cannot name the export folder.", hint));
+            return Err(Code::BadSetting.error("A request cannot name the export folder.", hint));
         }
         let before = self.settings().await?;
         let after = self.change_settings(request.changes).await?;
@@ -69,7 +68,7 @@ impl Engine {
             let path = std::path::absolute(folder.as_path()).ok().filter(|path| !path.is_file());
             path.and_then(|path| path.to_str().map(Value::from)).ok_or_else(|| {
                 let message = format!("{} cannot be the export folder.", folder.as_path().display());
-                Error::input("bad_setting", message, "Choose a folder, not a file, with a name in Unicode.")
+                Code::BadSetting.error(message, "Choose a folder, not a file, with a name in Unicode.")
             })
         };
         let value = folder.map(absolute).transpose()?.unwrap_or_default();
@@ -157,9 +156,7 @@ fn change(mut stored: Stored, changes: &Stored) -> Result<Stored> {
             continue;
         }
         apply(&mut Settings::default(), name, &text).map_err(|why| match why {
-            Some(wanted) => {
-                Error::input("bad_setting", format!("That value is not valid for {name}."), wanted)
-            }
+            Some(wanted) => Code::BadSetting.error(format!("That value is not valid for {name}."), wanted),
             None => unknown(name),
         })?;
         stored.insert(name.clone(), text.into());
@@ -176,11 +173,9 @@ fn check(settings: &Settings) -> Result<()> {
             let names = connection::names(settings).join(", ");
             let hint =
                 format!("Set {name} to CONNECTION/MODEL, where CONNECTION is one of {names}; or unset it.");
-            return Err(Error::input(
-                "bad_setting",
-                format!("{name} would name a connection that does not exist."),
-                hint,
-            ));
+            return Err(
+                Code::BadSetting.error(format!("{name} would name a connection that does not exist."), hint)
+            );
         }
     }
     for (name, own) in &settings.connections {
@@ -188,7 +183,7 @@ fn check(settings: &Settings) -> Result<()> {
             && own.api.as_ref().is_some_and(|api| api != connection::api_of(name))
         {
             let message = format!("The API of the built-in connection {name} cannot be changed.");
-            return Err(Error::input("bad_setting", message, "Add a connection with another name."));
+            return Err(Code::BadSetting.error(message, "Add a connection with another name."));
         }
     }
     Ok(())
@@ -197,10 +192,10 @@ fn check(settings: &Settings) -> Result<()> {
 fn unknown(name: &str) -> Error {
     if name.rsplit('.').next().is_some_and(|field| field.to_lowercase().ends_with("key")) {
         let hint = "Store it in the keyring with `tenon key set CONNECTION`.";
-        return Error::input("unknown_setting", "A key is not a setting.", hint);
+        return Code::UnknownSetting.error("A key is not a setting.", hint);
     }
     let message = format!("There is no setting {}.", connection::quoted(name));
-    Error::input("unknown_setting", message, format!("Use one of: {NAMES}."))
+    Code::UnknownSetting.error(message, format!("Use one of: {NAMES}."))
 }
 
 /// Why a value was not applied: what to give instead, or `None` if there is no such setting.

@@ -10,8 +10,7 @@ use url::{Host, Url};
 use super::address::BaseUrl;
 use super::keys::{self, Key};
 use super::{ConnectionSettings, Settings};
-use crate::api::Caller;
-use crate::{Error, Result};
+use crate::{Caller, Code, Error, ErrorKind, Result};
 
 pub(super) const OLLAMA: &str = "ollama";
 pub(super) const COMPATIBLE: &str = "compatible";
@@ -76,7 +75,7 @@ pub(super) fn variable(name: &str) -> Option<String> {
 
 /// A URL as people write them, with or without a scheme. It may hold no credentials, since it is stored and shown.
 pub(super) fn parse_url(text: &str) -> Result<Url> {
-    let bad = |message: &str, hint: &str| Error::input("bad_url", message, hint);
+    let bad = |message: &str, hint: &str| Code::BadUrl.error(message, hint);
     let text = text.trim();
     let guessed = || {
         let plain = Url::parse(&format!("http://{text}")).ok()?;
@@ -125,7 +124,7 @@ impl Connection {
                 "Use one of {}, or add one with `tenon config add`. A model is written CONNECTION/MODEL.",
                 names(settings).join(", ")
             );
-            Error::input("unknown_connection", format!("There is no connection {}.", quoted(name)), hint)
+            Code::UnknownConnection.error(format!("There is no connection {}.", quoted(name)), hint)
         })?;
         let users_own = settings.as_user_left().connections.get(name).cloned().unwrap_or_default();
         let users_url = base_url.filter(|base| base.given_by == Caller::Local).map(|base| base.url);
@@ -182,7 +181,7 @@ impl Connection {
         self.url.as_ref().ok_or_else(|| {
             let hint =
                 format!("Give --base-url URL, or run `tenon config set connections.{}.url URL`.", self.name);
-            Error::input("no_url", format!("The connection {} has no URL.", self.name), hint)
+            Code::NoUrl.error(format!("The connection {} has no URL.", self.name), hint)
         })
     }
 
@@ -232,11 +231,9 @@ impl Connection {
         let needs_scope = self.provider.about().options.iter().any(|(option, _)| scopes.contains(option));
         if needs_scope && !scopes.iter().any(|scope| self.options.contains_key(*scope)) {
             let hint = format!("Run `tenon config set connections.{}.project ID`.", self.name);
-            return Err(Error::unavailable(
-                "no_project",
-                format!("The connection {} has no project.", self.name),
-                hint,
-            ));
+            return Err(Code::NoProject
+                .error(format!("The connection {} has no project.", self.name), hint)
+                .with_kind(ErrorKind::Unavailable));
         }
         // On a laptop's processor, reading a long prompt takes many minutes in which nothing is sent.
         let minutes = if self.serves_own_models() {
@@ -277,7 +274,7 @@ mod tests {
 
     #[test]
     fn addresses_are_read_as_people_write_them() {
-        let read = |text: &str| parse_url(text).map(String::from).map_err(|error| error.code);
+        let read = |text: &str| parse_url(text).map(String::from).map_err(|error| error.code.to_string());
         assert_eq!(read(" localhost:8080/v1\n").unwrap(), "http://localhost:8080/v1");
         assert_eq!(read("http://0.0.0.0:8000/v1").unwrap(), "http://127.0.0.1:8000/v1");
         assert_eq!(read("example.com/api/v1").unwrap(), "https://example.com/api/v1");

@@ -10,9 +10,8 @@ use ts_rs::TS;
 use super::address::{Address, shell_word};
 use super::connection::{self, Connection, parse_url, variable};
 use super::{ConnectionStatus, Settings, WhichConnection};
-use crate::api::Caller;
-use crate::runs::Notice;
-use crate::{Engine, Error, Result};
+use crate::events::Notice;
+use crate::{Caller, Code, Engine, Error, ErrorKind, Result};
 
 const SERVICE: &str = "tenon";
 /// Long enough to answer the keyring's prompt to unlock it.
@@ -76,7 +75,7 @@ impl Stored {
     fn not_for(&self, name: &str, here: &str, hint: String) -> Error {
         let meant = self.address.as_ref().map_or_else(|| self.origins.join(" and "), ToString::to_string);
         let message = format!("The key for {name} was stored for {meant}, so it is not sent to {here}.");
-        Error::unavailable("key_for_other_host", message, hint)
+        Code::KeyForOtherHost.error(message, hint)
     }
 }
 
@@ -130,14 +129,14 @@ pub(super) async fn find(connection: &Connection) -> Result<Key> {
         let secret = Secret::new(&text);
         if !secret.is_well_formed() {
             let message = format!("{variable} holds spaces or other characters that no key has.");
-            return Err(Error::unavailable("bad_key", message, "Set it to the key alone."));
+            return Err(Code::BadKey.error(message, "Set it to the key alone."));
         }
         withheld = connection.withholds(variable);
         if withheld.is_none() {
             return Ok(Key::Environment(secret, variable.clone()));
         }
     }
-    let none = |hint: String| Error::unavailable("no_key", format!("There is no key for {name}."), hint);
+    let none = |hint: String| Code::NoKey.error(format!("There is no key for {name}."), hint);
     let why = match read(name).await {
         Ok(Some(stored)) if stored.is_for(connection) => return Ok(Key::Keyring(Secret::new(&stored.key))),
         Ok(Some(stored)) => {
@@ -190,7 +189,7 @@ fn no_keyring(connection: &Connection, cause: &str) -> Error {
         "Put the key in the environment variable {}, or start or unlock a keyring. Tenon never keeps a key in a file.",
         connection.key_variables[0]
     );
-    Error::unavailable("no_keyring", format!("No keyring is available ({cause})."), hint)
+    Code::NoKeyring.error(format!("No keyring is available ({cause})."), hint)
 }
 
 impl Engine {
@@ -201,7 +200,7 @@ impl Engine {
         if let Some(address) = connection.address().filter(|_| was_moved && self.caller() == Caller::Local) {
             let message =
                 format!("A request over HTTP changed the address of {} to {address}.", connection.name);
-            return Err(Error::input("address_changed", message, connection.how_to_confirm()));
+            return Err(Code::AddressChanged.error(message, connection.how_to_confirm()));
         }
         Ok(connection)
     }
@@ -219,13 +218,13 @@ impl Engine {
         let SetKey { connection, key, base_url } = request;
         let connection = self.connection_for_key(&WhichConnection { connection, base_url }).await?;
         if key.expose().is_empty() {
-            return Err(Error::input("empty_key", "The key is empty.", "Paste the key, or pipe it in."));
+            return Err(Code::EmptyKey.error("The key is empty.", "Paste the key, or pipe it in."));
         } else if !key.is_well_formed() || key.expose().len() > LONGEST_KEY {
             let message = "That is not a key: it is too long, or has spaces, several lines or characters outside ASCII.";
-            return Err(Error::input("bad_key", message, "Give the key alone."));
+            return Err(Code::BadKey.error(message, "Give the key alone.").with_kind(ErrorKind::Input));
         } else if key.expose().contains(['"', '\'']) || key.expose().contains("_KEY=") {
             let message = "That is more than a key: it has quotes, or a variable's name.";
-            return Err(Error::input("bad_key", message, "Give the key alone."));
+            return Err(Code::BadKey.error(message, "Give the key alone.").with_kind(ErrorKind::Input));
         }
         let stored = Stored {
             origins: connection.origins()?,

@@ -11,10 +11,9 @@ use ts_rs::TS;
 
 use super::WhichConnection;
 use super::connection::{self, Connection, OLLAMA};
-use crate::api::Empty;
-use crate::runs::Notice;
+use crate::events::Notice;
 use crate::threads::locked;
-use crate::{CancellationToken, Engine, Error, ErrorKind, Result};
+use crate::{CancellationToken, Code, Empty, Engine, Result};
 
 /// Ollama reports progress far more often than anyone can read it.
 const BETWEEN_NOTICES: Duration = Duration::from_millis(100);
@@ -105,11 +104,7 @@ impl Engine {
             _ => (OLLAMA, request.model.trim()),
         };
         if model.is_empty() {
-            return Err(Error::input(
-                "empty_model",
-                "No model is named.",
-                "Give a name from Ollama's library.",
-            ));
+            return Err(Code::EmptyModel.error("No model is named.", "Give a name from Ollama's library."));
         }
         let connection =
             self.connection(&WhichConnection { connection: name.into(), base_url: None }).await?;
@@ -130,16 +125,12 @@ impl Engine {
             }
             Some(Err(Fault { kind: FaultKind::UnknownModel, .. })) => {
                 let message = format!("Ollama's library has no model {model:?}.");
-                Err(Error::unavailable(
-                    "unknown_model",
-                    message,
-                    "Check its name and tag at ollama.com/library.",
-                ))
+                Err(Code::UnknownModel.error(message, "Check its name and tag at ollama.com/library."))
             }
             Some(Err(fault)) => Err(connection.error(&key, Some(model), &fault)),
             None => {
                 let hint = "Pull it again to go on from where it stopped.";
-                Err(Error::new(ErrorKind::Stopped, "cancelled", "The download was cancelled.", hint))
+                Err(Code::Cancelled.error("The download was cancelled.", hint))
             }
         }
     }

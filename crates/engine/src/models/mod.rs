@@ -29,22 +29,6 @@ pub use settings::{ConnectionSettings, ExportFormat, SandboxChoice, Settings, Th
 pub use status::{ConnectionStatus, ConnectionTest, ModelFinding, ModelListing, WhichConnection};
 pub use tenon_llm::Secret;
 
-use crate::api::Empty;
-
-operations! {
-    get_settings(Empty) -> Settings => anyone;
-    set_settings(ChangeSettings) -> Settings => set_settings;
-    list_connections(Empty) -> Vec<ConnectionStatus> => anyone;
-    set_key(SetKey) -> ConnectionStatus => anyone;
-    delete_key(WhichConnection) -> ConnectionStatus => anyone;
-    test_connection(WhichConnection) -> ConnectionTest => anyone;
-    list_models(WhichConnection) -> Vec<ModelListing> => anyone;
-    current_model(WhichModel) -> Option<CurrentModel> => anyone;
-    suggest_model(Empty) -> Suggestion => anyone;
-    pull_model(PullModel) -> Empty => anyone;
-    cancel_pull(PullModel) -> Empty => anyone;
-}
-
 #[derive(Default)]
 pub(crate) struct State {
     pulls: local::Pulls,

@@ -16,8 +16,7 @@ use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
 use super::keys::Key;
 use super::prices::Prices;
 use super::{Cost, Price, ROLES, Settings, local};
-use crate::api::Caller;
-use crate::{CancellationToken, Engine, Error, Result};
+use crate::{Caller, CancellationToken, Code, Engine, Error, Result};
 
 /// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
 const LOCAL_CONTEXT: u32 = 8_192;
@@ -188,7 +187,7 @@ impl Connection {
             OLLAMA => "Download one that fits this machine with `tenon models pull`.",
             _ => "Load one in the server, or name one as CONNECTION/MODEL.",
         };
-        Error::unavailable("no_models", format!("{} lists no models.", self.name), hint)
+        Code::NoModels.error(format!("{} lists no models.", self.name), hint)
     }
 }
 
@@ -227,7 +226,7 @@ async fn discover(settings: &Settings, prices: &Prices) -> Option<Model> {
 pub(crate) fn no_model() -> Error {
     let hint = "Store a key with `tenon key set openai` (or anthropic, gemini, watsonx), start Ollama or LM Studio, \
                 or give --model. `tenon models` shows what is usable.";
-    Error::unavailable("no_model", "This needs a model, and none is set up.", hint)
+    Code::NoModel.error("This needs a model, and none is set up.", hint)
 }
 
 impl Engine {
@@ -259,7 +258,7 @@ impl Engine {
             "{} Or set no budget in money, and limit the run's tokens in its place.",
             self.how_to_price(&model.label)
         );
-        Err(Error::input("unknown_price", message, hint))
+        Err(Code::UnknownPrice.error(message, hint))
     }
 
     pub(super) fn how_to_price(&self, label: &str) -> String {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::config::{Stored, is_within};
-use crate::api::Caller;
+use crate::Caller;
 
 /// It is stored among the settings, so that both change in one step.
 const STORED_AS: &str = "before_remote_changes";

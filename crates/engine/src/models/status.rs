@@ -12,8 +12,7 @@ use super::keys::{self, Key, KeySource};
 use super::model::{PROBE_TIMEOUT, no_model};
 use super::prices::Prices;
 use super::{Price, WhichModel, local};
-use crate::api::Empty;
-use crate::{Engine, Error, Result};
+use crate::{Code, Empty, Engine, Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -107,7 +106,7 @@ impl ConnectionStatus {
                 Err(fault) if matches!(fault.kind, FaultKind::Unreachable | FaultKind::Broken) => {
                     let message =
                         format!("Nothing answers at {}.", endpoint.url.origin().ascii_serialization());
-                    Err(Error::unavailable("not_running", message, connection.start_hint()))
+                    Err(Code::NotRunning.error(message, connection.start_hint()))
                 }
                 Err(fault) => Err(connection.error(&key, None, &fault)),
             }
@@ -227,7 +226,7 @@ impl Engine {
         let keyring = keys::keyring_fault().await.map_or(Ok("available".into()), |cause| {
             let hint =
                 "Keep keys in environment variables, or start a keyring such as GNOME Keyring or KWallet.";
-            Err(Error::unavailable("no_keyring", format!("Not available ({cause})."), hint))
+            Err(Code::NoKeyring.error(format!("Not available ({cause})."), hint))
         });
         findings.push(ModelFinding::new("keyring", keyring));
         findings

@@ -10,7 +10,7 @@ use ts_rs::TS;
 use super::render::{Rendered, build};
 use super::{Catalog, ProjectSpec, Repair};
 use crate::library::read_folder;
-use crate::{Assessment, Engine, Error, Files, Finding, LocalPath, Result};
+use crate::{Assessment, Code, Engine, Files, Finding, LocalPath, Result};
 
 /// A spec, as a value or as text.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -58,11 +58,10 @@ pub(super) fn normalised(spec: Option<Value>, text: Option<String>, catalog: &Ca
     match (spec, text) {
         (Some(spec), None) => spec::from_value(spec, catalog),
         (None, Some(text)) => spec::normalise(&spec::load("", &text)?, catalog),
-        _ => Err(Error::input(
-            "bad_request",
-            "A spec is given as `spec` or as `text`.",
-            "Send exactly one of them.",
-        )),
+        _ => {
+            Err(Code::BadRequest
+                .error("A spec is given as `spec` or as `text`.", "Send exactly one of them."))
+        }
     }
 }
 
@@ -98,7 +97,7 @@ impl Engine {
                 let files = read_folder(&target)?.files;
                 if files.is_empty() {
                     let message = format!("{} has no files to check.", path.display());
-                    return Err(Error::input("no_files", message, "Name a project's folder, or a spec."));
+                    return Err(Code::NoFiles.error(message, "Name a project's folder, or a spec."));
                 }
                 validate::project(&files, catalog)
             } else if path.extension().is_some_and(|ending| ending == "py") {
@@ -109,7 +108,7 @@ impl Engine {
                     Ok(spec) => {
                         return build(spec, false, catalog).map(|Rendered { validation, .. }| validation);
                     }
-                    Err(error) if error.code == "invalid_spec" => validate::refused(error, Vec::new()),
+                    Err(error) if error.code == Code::InvalidSpec => validate::refused(error, Vec::new()),
                     Err(error) => return Err(error),
                 }
             };

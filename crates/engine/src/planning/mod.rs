@@ -11,22 +11,13 @@ use tenon_core::planner::{self, Choices, Language};
 use tenon_core::{Templates, spec};
 use ts_rs::TS;
 
-use crate::api::Empty;
 use crate::threads::blocking;
-use crate::{Engine, Kind, Result};
+use crate::{Empty, Engine, Kind, Result};
 
 pub use self::{check::*, render::*};
 pub use tenon_core::catalog::{Catalog, Framework};
 pub use tenon_core::planner::{About as ClueSubject, Clue, Complexity, Detection};
 pub use tenon_core::spec::{ProjectSpec, Repair};
-
-operations! {
-    catalog(Empty) -> Catalog => anyone;
-    spec_schema(Empty) -> Value => anyone;
-    detect(Detect) -> Detection => anyone;
-    check_spec(CheckSpec) -> SpecCheck => anyone;
-    render(RenderSpec) -> Preview => anyone;
-}
 
 /// A prompt, and whatever the user chose outright.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]

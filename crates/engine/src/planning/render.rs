@@ -10,7 +10,6 @@ use ts_rs::TS;
 use super::check::{Validation, normalised, read_spec};
 use super::{Catalog, ProjectSpec};
 use crate::library::{write_folder, write_zip};
-use crate::runs::DraftFile;
 use crate::{Engine, Files, LocalPath, Result};
 
 /// A spec, as a value or as text.
@@ -46,6 +45,13 @@ pub(super) fn build(normalised: Normalised, single_file: bool, catalog: &Catalog
         if single_file { render::single_file(&spec, catalog)? } else { render::project(&spec, catalog)? };
     let assessment = validate::rendered(&files, &spec, warnings);
     Ok(Rendered { validation: Validation { id: None, name: spec.name.clone(), assessment, repairs }, files })
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct DraftFile {
+    pub path: String,
+    /// Null for a binary file.
+    pub text: Option<String>,
 }
 
 impl Engine {

@@ -10,7 +10,7 @@ use tenon_llm::Reply;
 
 use super::{Conversation, EventKind, Plan, Run, Stage};
 use crate::library::{About, Library, NewVersion, Origin, unresolved};
-use crate::{Error, ErrorKind, Files, Kind, Result};
+use crate::{Code, Error, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
     About {
@@ -43,7 +43,7 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
     let mut planner = match base {
         Some(files) => {
             let hint = "Restore a version that has it.";
-            let lost = || Error::input("no_spec", "This project's spec file is missing.", hint);
+            let lost = || Code::NoSpec.error("This project's spec file is missing.", hint);
             let earlier = validate::spec_of(files, catalog).ok_or_else(lost)??;
             ModelPlanner::refining(&earlier.spec, &request.prompt, catalog, &run.templates)?
         }
@@ -104,12 +104,7 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
     if base.is_some() {
         let message = format!("{} gave no usable spec. {problem}", model.label);
         run.forget_last(2)?;
-        return Err(Error::new(
-            ErrorKind::Stopped,
-            "unusable_plan",
-            message,
-            "Resume with another --model, or edit the spec.",
-        ));
+        return Err(Code::UnusablePlan.error(message, "Resume with another --model, or edit the spec."));
     }
     run.note(format!(
         "{} gave no usable spec, so the plan comes from the prompt's keywords. {problem}",

@@ -2,7 +2,7 @@
 
 use super::{Job, Run};
 use crate::models::Limit;
-use crate::{Engine, Error, Kind, Result};
+use crate::{Code, Engine, Error, Kind, Result};
 
 impl Job {
     /// The roles that may be called on the way to a plan.
@@ -55,7 +55,7 @@ impl Run {
         }
         // The work is left to wind down, since dropping it would not wait for its sandbox to be cleared.
         self.cancel.cancel();
-        let is_cancel = |error: &Error| error.code == Error::cancelled().code;
+        let is_cancel = |error: &Error| error.code == Code::Cancelled;
         work.await.map_err(|error| if is_cancel(&error) { self.out_of_budget(Limit::Minutes) } else { error })
     }
 }

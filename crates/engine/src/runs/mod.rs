@@ -4,7 +4,6 @@ mod agent_project;
 mod calls;
 mod destination;
 mod drive;
-mod events;
 mod feed;
 mod journal;
 mod limits;
@@ -20,35 +19,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use crate::events::*;
+pub use crate::library::Plan;
 pub(crate) use calls::{Conversation, Unusable};
 pub use destination::Destination;
-pub use events::*;
 pub use feed::{Feed, next_batch};
 pub(crate) use journal::Run;
 pub(crate) use request::Job;
-pub use request::{Attachment, Plan, ResumeRun, RunOptions, StartRun};
+pub use request::{Attachment, ResumeRun, RunOptions, StartRun};
 pub use tenon_core::analysis::{Analysis, Example, PlannedFile};
 pub use tenon_core::language::{Outcome, TestCase, TestReport, TestStatus};
 
 pub use crate::agents::AmendTest;
-use crate::api::Empty;
-use crate::library::{Library, Page, Project, StoredRun};
+use crate::library::{Library, Page, StoredRun};
 use crate::models::{Budget, Spend};
+use crate::planning::DraftFile;
 use crate::threads::locked;
-use crate::{CancellationToken, Engine, Error, Result, Verdict};
-
-operations! {
-    start_run(StartRun) -> RunInfo => start_run;
-    resume_run(ResumeRun) -> RunInfo => resume_run;
-    cancel_run(RunId) -> Empty => anyone;
-    get_run(RunId) -> RunInfo => anyone;
-    list_runs(ListRuns) -> Vec<RunInfo> => anyone;
-    run_events(RunEvents) -> Vec<Event> => anyone;
-    run_files(RunId) -> Vec<DraftFile> => anyone;
-    plan(StartRun) -> Plan => start_run;
-    plan_diagram(Plan) -> String => anyone;
-    amend_test(AmendTest) -> Project => anyone;
-}
+use crate::{CancellationToken, Empty, Engine, Error, Result, Verdict};
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -108,13 +95,6 @@ pub struct RunInfo {
     pub started_at: i64,
     /// The time that it has spent running, as of its last step.
     pub elapsed_ms: u64,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-pub struct DraftFile {
-    pub path: String,
-    /// Null for a binary file.
-    pub text: Option<String>,
 }
 
 impl RunInfo {

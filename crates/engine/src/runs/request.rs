@@ -2,17 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tenon_core::analysis::Analysis;
 use tenon_core::planner::Choices;
 use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
 use super::destination::{Destination, Remembered};
 use crate::execution::SandboxChoice;
-use crate::library::StoredRun;
+use crate::library::{Plan, StoredRun};
 use crate::models::{Budget, Chosen, Limits, ModelChoice};
-use crate::{Engine, Error, Kind, LocalPath, Result};
+use crate::{Code, Engine, Error, Kind, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -74,18 +72,6 @@ pub struct RunOptions {
 pub struct Attachment {
     pub name: String,
     pub text: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Plan {
-    Agents {
-        #[ts(as = "spec::ProjectSpec")]
-        spec: Value,
-    },
-    Code {
-        analysis: Box<Analysis>,
-    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -185,7 +171,7 @@ impl Engine {
         }
         let analysis = serde_json::from_value(raw.value().clone()).map_err(|cause| {
             let hint = "Compare it with what `tenon plan` prints for a code project.";
-            Error::input("invalid_plan", format!("{name} is not a valid analysis: {cause}."), hint)
+            Code::InvalidPlan.error(format!("{name} is not a valid analysis: {cause}."), hint)
         })?;
         Ok(Plan::Code { analysis })
     }

@@ -6,10 +6,10 @@ use tenon_core::verdict::RECEIPT_PATH;
 
 use super::destination::Remembered;
 use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
-use crate::api::{Caller, access};
+use crate::caller::{Caller, Refusal};
 use crate::library::{Library, RunUpdate, StoredRun};
 use crate::models::connection_of;
-use crate::{Engine, Error, Result};
+use crate::{Code, Engine, Error, Result};
 
 impl Engine {
     /// For the id of a run or a project: the project's id, and the run if it names one.
@@ -43,11 +43,7 @@ impl Engine {
             job.kind = self.admit(job.request.clone(), given_for, &templates).await?.0.kind;
         } else if request.plan.is_some() {
             let hint = "Resume it as it is, or start a new run from the edited plan.";
-            return Err(Error::input(
-                "not_waiting",
-                "This run is not waiting for its plan to be reviewed.",
-                hint,
-            ));
+            return Err(Code::NotWaiting.error("This run is not waiting for its plan to be reviewed.", hint));
         }
         self.require_prices(&job, job.roles()).await?;
         let request = serde_json::to_value(&job).map_err(Error::internal)?;
@@ -73,7 +69,7 @@ impl Engine {
             let message =
                 format!("{} is {}, and has no run to go on with.", shown.summary.name, verdict.as_str());
             let hint = "Use `tenon refine` to change it, or `tenon verify` to check it.";
-            return Err(Error::input("nothing_to_resume", message, hint));
+            return Err(Code::NothingToResume.error(message, hint));
         }
         let last = last.as_ref().map(Job::of).transpose()?;
         let (options, given_for) = self.resumed_options(last.as_ref(), &given.options).await?;
@@ -101,7 +97,7 @@ impl Engine {
     ) -> Result<(RunOptions, Vec<String>)> {
         let mut options = job.map(|job| job.request.options.clone()).unwrap_or_default();
         options.take(given);
-        self.caller().check(access::remembered, &options)?;
+        self.caller().check(remembered_sandbox, &options)?;
         let is_users = given.base_url.is_some() && self.caller() == Caller::Local;
         // A URL that is only remembered is no more the user's for their resuming the run.
         let remembered = job.filter(|job| !is_users && job.request.options.base_url == options.base_url);
@@ -142,4 +138,10 @@ impl Job {
         self.budget.renew(&self.allowance, given.limits(), &spent, elapsed, stored.error.as_ref());
         Ok(())
     }
+}
+
+/// Whoever resumes a run may have edited its plan or its files, so a remote caller may not keep its sandbox off.
+fn remembered_sandbox(options: &super::RunOptions) -> Refusal {
+    (options.sandbox == Some(crate::models::SandboxChoice::None))
+        .then_some("go on with a run whose sandbox is off, unless it names a sandbox")
 }

@@ -6,10 +6,9 @@ use tenon_core::{Templates, limits, planner, spec};
 
 use super::destination::Remembered;
 use super::{Job, Plan, Run, RunInfo, RunOptions, StartRun, agent_project, drive};
-use crate::api::Caller;
 use crate::library::{About, NewRun, RunTarget};
 use crate::models::{self, ModelChoice};
-use crate::{Engine, Error, Kind, Result, agents, planning};
+use crate::{Caller, Code, Engine, Error, Kind, Result, agents, planning};
 
 impl Engine {
     /// Starts a run in the background of this process. Follow it with [`Engine::subscribe`].
@@ -67,7 +66,7 @@ impl Engine {
         request.prompt = request.prompt.trim().to_owned();
         if request.prompt.is_empty() && request.plan.is_none() {
             let hint = "Describe what you want, such as \"a LangGraph team that researches a topic and writes a brief\".";
-            return Err(Error::input("empty_prompt", "The prompt is empty.", hint));
+            return Err(Code::EmptyPrompt.error("The prompt is empty.", hint));
         }
         agents::Scope::new(&request.only)?;
         let options = request.options.clone();
@@ -80,7 +79,7 @@ impl Engine {
                 let project = self.library(move |library| library.project(&id)).await?.summary;
                 if project.version.is_none() {
                     let message = format!("{} has no finished version to refine.", project.name);
-                    return Err(Error::input("no_version", message, "Resume it first."));
+                    return Err(Code::NoVersion.error(message, "Resume it first."));
                 }
                 request.project = Some(project.id.clone());
                 let crate::library::ProjectSummary {
@@ -107,11 +106,8 @@ impl Engine {
                 agents::settle(analysis, templates, base.as_ref())?;
             }
             Some(_) => {
-                return Err(Error::input(
-                    "wrong_plan",
-                    "The plan is for the other kind of project.",
-                    "Start a new project from it.",
-                ));
+                return Err(Code::WrongPlan
+                    .error("The plan is for the other kind of project.", "Start a new project from it."));
             }
             None => {}
         }
@@ -119,11 +115,7 @@ impl Engine {
         let needs_model = about.kind == Kind::Code || (request.project.is_some() && request.plan.is_none());
         if needs_model && options.no_llm {
             let hint = "Leave out --no-llm, or ask for a new agent project with --kind agents.";
-            return Err(Error::input(
-                "needs_model",
-                "Writing code, and refining a project, take a model.",
-                hint,
-            ));
+            return Err(Code::NeedsModel.error("Writing code, and refining a project, take a model.", hint));
         }
         let destination = Remembered::of(&request.destination)?;
         let job = Job {

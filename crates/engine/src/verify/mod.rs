@@ -13,17 +13,11 @@ use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
-use crate::api::Empty;
 use crate::execution::SandboxChoice;
 use crate::library::{self, Origin, Version};
 use crate::threads::{blocking, locked};
-use crate::{CancellationToken, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
+use crate::{CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
 pub(crate) use parts::judge;
-
-operations! {
-    verify(Verify) -> Verification => verify;
-    cancel_verify(CancelVerify) -> Empty => anyone;
-}
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -112,11 +106,8 @@ impl Engine {
                 let project = library.project(&id)?.summary;
                 let Some(version) = project.version else {
                     let message = format!("{} has no finished version to verify.", project.name);
-                    return Err(Error::input(
-                        "no_version",
-                        message,
-                        format!("Finish it with: tenon resume {}", project.id),
-                    ));
+                    return Err(Code::NoVersion
+                        .error(message, format!("Finish it with: tenon resume {}", project.id)));
                 };
                 let base = base_of(&library.versions(&project.id)?, version);
                 // A project that was imported with its receipt goes on being judged against its plan.

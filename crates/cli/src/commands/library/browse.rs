@@ -5,13 +5,12 @@ use std::io::{self, IsTerminal as _, Write as _};
 
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
-use tenon_engine::api::Empty;
 use tenon_engine::library::{
     Change, CompareVersions, ListProjects, ListVersions, Project, ProjectOrder, ProjectSummary, ReadFile,
     Version, WhichVersion, count,
 };
 use tenon_engine::runs::{RunEvents, RunState};
-use tenon_engine::{Engine, Error, Kind, ProjectPath, Result, Verdict};
+use tenon_engine::{Code, Empty, Engine, Kind, ProjectPath, Result, Verdict};
 
 use super::{size, word};
 use crate::options::Paging;
@@ -187,7 +186,7 @@ async fn run_of(engine: &Engine, id: String, version: Option<u32>) -> Result<Str
     versions.into_iter().find(|version| version.number == number).and_then(|version| version.run).ok_or_else(
         || {
             let hint = "Only a generated or refined version has one; `tenon versions ID` lists them.";
-            Error::not_found("no_run", format!("The project has no run that made version {number}."), hint)
+            Code::NoRun.error(format!("The project has no run that made version {number}."), hint)
         },
     )
 }
@@ -199,11 +198,8 @@ pub fn print_exactly(out: Output, bytes: &[u8]) -> Result<()> {
         return Ok(());
     }
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::storage(
-            "write_failed",
-            format!("Cannot write the output: {cause}."),
-            "Send it to another place.",
-        )),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Code::WriteFailed
+            .error(format!("Cannot write the output: {cause}."), "Send it to another place.")),
         _ => Ok(()),
     }
 }

@@ -8,7 +8,7 @@ use clap::{ArgGroup, Subcommand};
 use tenon_engine::library::{
     DuplicateProject, PROJECT_BYTES, Project, RestoreVersion, UpdateProject, WhichProject,
 };
-use tenon_engine::{Engine, Error, LocalPath, ProjectPath, Result};
+use tenon_engine::{Code, Engine, Error, LocalPath, ProjectPath, Result};
 
 use super::browse::table;
 use super::transfer;
@@ -144,10 +144,7 @@ fn read(from: &Path) -> Result<Vec<u8>> {
         _ => std::fs::File::open(from).and_then(|file| file.take(most).read_to_end(&mut bytes)),
     };
     read.map(|_| bytes).map_err(|cause| {
-        Error::input(
-            "unreadable_file",
-            format!("Cannot read {}: {cause}.", from.display()),
-            "Name a file that you may read.",
-        )
+        Code::UnreadableFile
+            .error(format!("Cannot read {}: {cause}.", from.display()), "Name a file that you may read.")
     })
 }

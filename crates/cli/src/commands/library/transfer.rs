@@ -10,7 +10,7 @@ use tenon_engine::library::{
     CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, WhichVersion,
     count,
 };
-use tenon_engine::{Engine, LocalPath, Result};
+use tenon_engine::{Code, Engine, LocalPath, Result};
 
 use super::browse::print_exactly;
 use crate::options::Destination;
@@ -156,7 +156,7 @@ pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &D
                 project.withhold_verdict(&exported.conflicts);
             }
         }
-        Err(error) if error.code == "no_files" => out.note(error),
+        Err(error) if error.code == Code::NoFiles => out.note(error),
         Err(mut error) => {
             let _ = write!(error.hint, " The project is safe in the library: `tenon export {id}` writes it.");
             return Err(error);

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use tenon_engine::api::Empty;
 use tenon_engine::library::{EmptyTrash, LibraryReport, ListProjects, WhichProject, count};
-use tenon_engine::{Engine, LocalPath, Result};
+use tenon_engine::{Empty, Engine, LocalPath, Result};
 
 use super::browse::table;
 use super::size;

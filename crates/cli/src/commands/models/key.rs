@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal as _, Read as _};
 
 use clap::Subcommand;
 use tenon_engine::models::{KeySource, Secret, SetKey, WhichConnection, decode_key};
-use tenon_engine::{Engine, Error, Result};
+use tenon_engine::{Code, Engine, Result};
 
 use crate::output::Output;
 
@@ -30,11 +30,9 @@ pub async fn run(action: Action, engine: &Engine, out: Output) -> Result<()> {
         Action::Set { misplaced, .. } if !misplaced.is_empty() => {
             let message =
                 "A key on the command line is seen by other programs and kept in the shell's history.";
-            return Err(Error::input(
-                "key_in_arguments",
-                message,
-                "Leave it out and paste it when asked, or pipe it in.",
-            ));
+            return Err(
+                Code::KeyInArguments.error(message, "Leave it out and paste it when asked, or pipe it in.")
+            );
         }
         Action::Set { provider, base_url, .. } => {
             let which = WhichConnection { connection: provider, base_url };
@@ -63,8 +61,7 @@ pub async fn run(action: Action, engine: &Engine, out: Output) -> Result<()> {
 
 fn read(provider: &str) -> Result<Secret> {
     const MOST_BYTES: u64 = 64 * 1024;
-    let unread =
-        |cause| Error::input("unreadable_key", format!("Cannot read the key: {cause}."), "Pipe it in.");
+    let unread = |cause| Code::UnreadableKey.error(format!("Cannot read the key: {cause}."), "Pipe it in.");
     if io::stdin().is_terminal() {
         let typed = rpassword::prompt_password(format!("Key for {provider} (not shown): "));
         return Ok(Secret::new(&typed.map_err(unread)?));

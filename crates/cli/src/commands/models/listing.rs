@@ -4,11 +4,10 @@ use std::fmt::Write as _;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde::Serialize;
-use tenon_engine::api::Empty;
 use tenon_engine::models::{
     ConnectionStatus, CurrentModel, ModelListing, Price, Suggestion, WhichConnection, WhichModel,
 };
-use tenon_engine::{Engine, Error, Result};
+use tenon_engine::{Empty, Engine, Error, Result};
 
 use crate::output::Output;
 

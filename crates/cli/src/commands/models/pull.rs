@@ -1,10 +1,9 @@
 //! `tenon models pull`.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tenon_engine::api::Empty;
 use tenon_engine::models::PullModel;
 use tenon_engine::runs::Notice;
-use tenon_engine::{Engine, Error, Result};
+use tenon_engine::{Code, Empty, Engine, Error, Result};
 
 use crate::output::Output;
 
@@ -13,11 +12,7 @@ pub async fn run(model: Option<String>, engine: &Engine, out: Output) -> Result<
         Some(model) => model,
         None => engine.suggest_model(Empty {}).await?.suggestion.map(|fits| fits.model).ok_or_else(|| {
             let message = "This machine has too little memory for any model that can write code.";
-            Error::unavailable(
-                "no_model_fits",
-                message,
-                "Use a hosted provider, or name a model to pull anyway.",
-            )
+            Code::NoModelFits.error(message, "Use a hosted provider, or name a model to pull anyway.")
         })?,
     };
     out.note(format_args!("Pulling {model}"));

@@ -10,7 +10,7 @@ pub(crate) use node::{Content, Entry, Node, Place};
 pub(crate) use yaml::parse as parse_yaml;
 
 use super::CHECK;
-use crate::{Error, Finding, Result, limits};
+use crate::{Code, Finding, Result, limits};
 
 /// A spec as it was written: well-formed JSON or YAML, and nothing more is known.
 #[derive(Debug, Clone)]
@@ -58,7 +58,7 @@ pub fn load(name: &str, text: &str) -> Result<RawSpec> {
             let finding =
                 Finding { path: name, ..Finding::error(CHECK, message).at(place.line, place.column) };
             let hint = "Correct the text at that place and try again.";
-            Err(Error::input("invalid_spec", message_for_file, hint).with_findings(vec![finding]))
+            Err(Code::InvalidSpec.error(message_for_file, hint).with_findings(vec![finding]))
         }
     }
 }
@@ -167,6 +167,6 @@ mod tests {
         assert!(fault("", &deepening).contains("nested"));
         assert!(load("", &"[".repeat(100_000)).is_err());
         assert!(load("", &"{\"a\":".repeat(100_000)).is_err());
-        assert_eq!(load("", &" ".repeat(5_000_001)).unwrap_err().code, "over_limit");
+        assert_eq!(load("", &" ".repeat(5_000_001)).unwrap_err().code, Code::OverLimit);
     }
 }

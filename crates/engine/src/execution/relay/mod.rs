@@ -23,7 +23,7 @@ use url::Url;
 
 pub use self::routes::{Login, Proxy, Routes, basic};
 use crate::threads::locked;
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 /// It serves until it is dropped.
 pub struct Relay {
@@ -47,11 +47,7 @@ impl Relay {
     pub fn start(routes: Routes, cache: &Path) -> Result<Self> {
         let failed = |cause: io::Error| {
             let message = format!("The relay that adds your mirror's password cannot start: {cause}.");
-            Error::unavailable(
-                "no_relay",
-                message,
-                "Check that Tenon can write its cache and listen on 127.0.0.1.",
-            )
+            Code::NoRelay.error(message, "Check that Tenon can write its cache and listen on 127.0.0.1.")
         };
         let token = token(cache).map_err(failed)?;
         let usual = 20_000 + token.bytes().map(u16::from).fold(0, |sum, byte| (sum * 5 + byte) % 10_000);

@@ -19,7 +19,7 @@ use self::certificates::Carried;
 use self::credentials::{Credentials, NPM_REGISTRY, without_secrets};
 use self::formats::{Edit, edit_file, edit_named};
 use super::relay::Relay;
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 /// What every package manager reads, in either case.
 const COMMON: &[&str] = &[
@@ -60,7 +60,7 @@ impl Texts {
         for (name, text) in &self.files {
             let text = edit_file(name, text, edit).map_err(|reason| {
                 let message = format!("Your {name} cannot be read: {}.", reason.trim());
-                Error::input("bad_user_settings", message, "Correct that file, and try again.")
+                Code::BadUserSettings.error(message, "Correct that file, and try again.")
             })?;
             edited.files.insert(name.clone(), text);
         }

@@ -13,7 +13,7 @@ use tenon_core::{archive, changes, links};
 
 use self::staging::Staging;
 use super::import::read_with_links;
-use crate::{Error, File, Files, LocalPath, Result};
+use crate::{Code, Error, File, Files, LocalPath, Result};
 
 pub(super) use modes::{HAS_LINKS, create, identity, is_executable, is_private, make_private};
 pub(super) use probe::{Probed, link_target, probe};
@@ -40,7 +40,7 @@ pub(crate) fn change_folder(folder: &LocalPath, before: &Files, after: &Files) -
     for (path, old, new) in changes::differences(before, after) {
         if !File::same(now.get(path), old) {
             let message = format!("Nothing was written, because {path} has changed meanwhile.");
-            return Err(Error::input("file_changed", message, "Read it again."));
+            return Err(Code::FileChanged.error(message, "Read it again."));
         }
         changed.remove(path);
         changed.extend(new.map(|file| (path.clone(), file.clone())));
@@ -60,11 +60,8 @@ pub(super) fn place(to: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result
 /// The one name of a place that may not exist yet: absolute, and with no link or `..` in it.
 pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|cause| {
-        Error::input(
-            "bad_destination",
-            format!("The path {path:?} cannot be used: {cause}."),
-            "Name a folder or a file.",
-        )
+        Code::BadDestination
+            .error(format!("The path {path:?} cannot be used: {cause}."), "Name a folder or a file.")
     })?;
     let mut real = PathBuf::new();
     for part in absolute.components() {
@@ -87,26 +84,23 @@ pub(super) fn failure(place: &Path, cause: &io::Error) -> Error {
     use io::ErrorKind::*;
     let (code, why, hint) = match cause.kind() {
         StorageFull | QuotaExceeded => {
-            ("disk_full", "its disk is full".into(), "Free some space, or choose another place.")
+            (Code::DiskFull, "its disk is full".into(), "Free some space, or choose another place.")
         }
         PermissionDenied | ReadOnlyFilesystem => (
-            "read_only",
+            Code::ReadOnly,
             "it is read-only, or you lack permission".into(),
             "Choose a place that you may write to.",
         ),
         NotADirectory => {
-            ("bad_destination", "a file stands where a folder should be".into(), "Choose another place.")
+            (Code::BadDestination, "a file stands where a folder should be".into(), "Choose another place.")
         }
-        _ => ("write_failed", cause.to_string(), "Check that place and try again, or choose another."),
+        _ => (Code::WriteFailed, cause.to_string(), "Check that place and try again, or choose another."),
     };
-    Error::storage(
-        code,
-        format!("Cannot write to {}: {why}. Nothing there was changed.", place.display()),
-        hint,
-    )
+    code.error(format!("Cannot write to {}: {why}. Nothing there was changed.", place.display()), hint)
+        .with_kind(crate::ErrorKind::Storage)
 }
 
 pub(super) fn not_empty(folder: &Path) -> Error {
     let message = format!("The folder {} holds other files, so nothing was written.", folder.display());
-    Error::input("folder_not_empty", message, "Choose a new or empty folder.")
+    Code::FolderNotEmpty.error(message, "Choose a new or empty folder.")
 }

@@ -9,7 +9,7 @@ use tenon_core::limits::PROJECT_BYTES;
 
 use super::staging::Staging;
 use super::{failure, modes, place, resolve};
-use crate::{Error, Files, LocalPath, Result};
+use crate::{Code, Files, LocalPath, Result};
 
 /// No export is larger, so no larger file is read to find out.
 const LARGEST: u64 = 4 * PROJECT_BYTES.max;
@@ -51,7 +51,7 @@ impl<'a> Kind<'a> {
         }
         let (path, kind) = (path.display(), self.name);
         let message = format!("{path} exists and is not a {kind} as Tenon wrote it, so it was left alone.");
-        Err(Error::input("file_exists", message, "Choose another name, or remove that file yourself."))
+        Err(Code::FileExists.error(message, "Choose another name, or remove that file yourself."))
     }
 
     /// `private` says that it holds something of a private file.

@@ -13,7 +13,7 @@ use tenon_core::{changes, sha256};
 
 use super::staging::{STAGING, Staging};
 use super::{CLUTTER, failure, modes, not_empty};
-use crate::{Error, File, Files, ProjectPath, Result};
+use crate::{Code, File, Files, ProjectPath, Result};
 
 const JOURNAL: &str = "journal.json";
 
@@ -37,7 +37,7 @@ impl Target {
             let exists = root.exists();
             if exists && !root.is_dir() {
                 let message = format!("{} is a file, not a folder.", root.display());
-                return Err(Error::input("not_a_folder", message, "Choose a new or empty folder."));
+                return Err(Code::NotAFolder.error(message, "Choose a new or empty folder."));
             }
             let staging = if exists { Staging::inside(root) } else { Staging::beside(root) };
             let target =
@@ -72,8 +72,7 @@ impl Target {
         let (root, Err(cause)) = (self.root.clone(), written) else { return Ok(()) };
         Err(match self.undo() {
             Ok(_) => failure(&root, &cause),
-            Err(_) => Error::storage(
-                "export_cut_off",
+            Err(_) => Code::ExportCutOff.error(
                 format!("Writing to {} stopped half way: {cause}.", root.display()),
                 format!("The earlier files are in its folder {STAGING}. Export again to put them back."),
             ),
@@ -253,7 +252,7 @@ mod tests {
                 assert_eq!(fs::read(root.join("a")).unwrap(), b"new");
                 Target::settle(root).unwrap();
             } else {
-                assert_eq!(target.write(&read, &after).unwrap_err().code, "write_failed");
+                assert_eq!(target.write(&read, &after).unwrap_err().code, Code::WriteFailed);
             }
             let found = read_folder(&local).unwrap();
             assert_eq!((found.files, found.left_out), (before.clone(), Vec::new()));

@@ -15,7 +15,7 @@ use tenon_core::links::{self, Links};
 use ts_rs::TS;
 
 use self::rules::Rules;
-use crate::{Error, File, Files, ProjectPath, Result};
+use crate::{Code, Error, File, Files, ProjectPath, Result};
 
 pub(super) use self::about::describe;
 pub use self::folder::read_folder;
@@ -120,7 +120,7 @@ impl Walk {
             self.ignore_file_bytes += patterns.len() as u64;
             if self.ignore_file_bytes > IGNORE_FILE_BYTES {
                 let message = "The project's .gitignore files are together over the limit of 2 MB.";
-                return Err(Error::input("over_limit", message, "Shorten them, or choose a smaller folder."));
+                return Err(Code::OverLimit.error(message, "Shorten them, or choose a smaller folder."));
             }
             rules.add(folder, &patterns);
         }
@@ -150,11 +150,8 @@ impl Walk {
         for link in std::mem::take(&mut self.links) {
             let target = source.target(link.as_str())?.ok_or_else(|| {
                 let message = format!("The link {link} leads out of the project, so nothing was read.");
-                Error::input(
-                    "link_escapes",
-                    message,
-                    "Replace it with a copy, remove it, or list it in .gitignore.",
-                )
+                Code::LinkEscapes
+                    .error(message, "Replace it with a copy, remove it, or list it in .gitignore.")
             })?;
             found.insert(link, File::link_to(target));
         }
@@ -198,5 +195,5 @@ impl Walk {
 
 pub(super) fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
     let hint = "Check that the path is right, and that you may read it.";
-    Error::input("unreadable_file", format!("Cannot read {}: {cause}.", path.display()), hint)
+    Code::UnreadableFile.error(format!("Cannot read {}: {cause}.", path.display()), hint)
 }

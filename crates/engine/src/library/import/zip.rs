@@ -13,7 +13,7 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::{Gathered, Measured, Node, Source, gather};
 use crate::library::disk::CLUTTER;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 /// The list of entries is held in memory. This is room for a full project, and as much again several times over
 /// that is left out.
@@ -71,11 +71,9 @@ impl<R: Read + Seek> Zip<'_, R> {
             if (name.starts_with('/') && !parts.is_empty()) || has_drive(&name) || parts.contains(&"..") {
                 let message =
                     format!("The entry {name:?} of {archive} leads out of the project, so nothing was read.");
-                return Err(Error::input(
-                    "entry_escapes",
-                    message,
-                    "Make the ZIP again from the project's own folder.",
-                ));
+                return Err(
+                    Code::EntryEscapes.error(message, "Make the ZIP again from the project's own folder.")
+                );
             } else if name.len() > PATH_BYTES {
                 return Err(refusal(archive, "an entry's name is too long"));
             }
@@ -218,8 +216,7 @@ fn explain(name: &str, cause: ZipError) -> Error {
 }
 
 fn refusal(name: &str, why: impl Display) -> Error {
-    Error::input(
-        "bad_zip",
+    Code::BadZip.error(
         format!("Cannot import {name}: {why}."),
         "Unpack it yourself and import the folder, or make the ZIP again.",
     )

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::WhichVersion;
-use crate::api::Empty;
 use crate::library::{Project, ProjectSummary};
-use crate::{Engine, File, Kind, ProjectPath, Result, Verdict};
+use crate::{Empty, Engine, File, Kind, ProjectPath, Result, Verdict};
 
 /// A larger binary file is described but not sent.
 const BINARY_BYTES: usize = 5_000_000;

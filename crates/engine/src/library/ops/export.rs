@@ -17,7 +17,7 @@ use crate::library::export::Delivery;
 use crate::library::{Library, Project, Standing, git};
 use crate::models::ExportFormat;
 use crate::threads::blocking;
-use crate::{Assessment, Engine, Error, Files, LocalPath, ProjectPath, Result};
+use crate::{Assessment, Code, Engine, Files, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -204,7 +204,7 @@ impl Engine {
         let open = move || tenon_sandbox::host::open_in_editor(editor.as_deref(), folder.as_path());
         blocking(open).await?.map_err(|cause| {
             let hint = "Put your editor's command in the setting `editor`.";
-            Error::unavailable("no_editor", format!("The editor did not open: {cause}."), hint)
+            Code::NoEditor.error(format!("The editor did not open: {cause}."), hint)
         })
     }
 
@@ -217,11 +217,8 @@ impl Engine {
             };
             let found = library.project(&id)?.folders.into_iter().find(is_wanted);
             found.map(|known| LocalPath::new(known.path)).ok_or_else(|| {
-                Error::not_found(
-                    "no_folder",
-                    "The project has no such folder on this machine.",
-                    "Export it to a folder first.",
-                )
+                Code::NoFolder
+                    .error("The project has no such folder on this machine.", "Export it to a folder first.")
             })
         })
         .await
@@ -233,11 +230,7 @@ fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, F
     let files = library.files_with_links(&project.id, project.shown_version)?;
     if files.is_empty() {
         let message = format!("{} has no files to export.", project.name);
-        return Err(Error::input(
-            "no_files",
-            message,
-            "If its run stopped early, go on with `tenon resume ID`.",
-        ));
+        return Err(Code::NoFiles.error(message, "If its run stopped early, go on with `tenon resume ID`."));
     }
     Ok((project, files))
 }

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::library::import::{self, Gathered, LeftOut};
 use crate::library::{Library, Project, disk};
-use crate::{Engine, Error, LocalPath, Result};
+use crate::{Code, Engine, LocalPath, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 pub struct ImportZip {
@@ -61,11 +61,8 @@ impl Engine {
         let engine = self.clone();
         self.library(move |library| {
             let bytes = BASE64_STANDARD.decode(&request.base64).map_err(|cause| {
-                Error::input(
-                    "bad_request",
-                    format!("The archive is not valid base64: {cause}"),
-                    "Encode it again.",
-                )
+                Code::BadRequest
+                    .error(format!("The archive is not valid base64: {cause}"), "Encode it again.")
             })?;
             from_zip(library, &engine.templates(), Path::new(&request.name), Cursor::new(bytes), None)
         })
@@ -132,11 +129,7 @@ fn store(library: &Library, templates: &Templates, arrival: Arrival, name: Optio
     if files.is_empty() {
         let others = if left_out.is_empty() { "" } else { " other than ignored ones" };
         let message = format!("{} holds no files{others}.", from.display());
-        return Err(Error::input(
-            "nothing_to_import",
-            message,
-            "Choose the folder or ZIP that holds the project.",
-        ));
+        return Err(Code::NothingToImport.error(message, "Choose the folder or ZIP that holds the project."));
     }
     let (about, mut first) = import::describe(title, files, templates)?;
     first.note = format!("Imported from {}", from.display());

@@ -4,11 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::api::Empty;
+use crate::events::Notice;
 use crate::library::store;
-use crate::runs::Notice;
 use crate::threads::blocking;
-use crate::{Engine, LocalPath, Result};
+use crate::{Empty, Engine, LocalPath, Result};
 
 /// A library or a backup that was read whole and found sound.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]

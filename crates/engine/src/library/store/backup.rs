@@ -10,7 +10,7 @@ use super::format::{self, FORMAT, beside};
 use super::sql::{Fault, Outcome, Queries as _};
 use super::{Library, liveness, new_id, own_files, path_in, refuse, trees};
 use crate::library::{LibraryReport, disk};
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 impl Library {
     /// Reads every page and every file's contents, and fails if any is damaged.
@@ -23,7 +23,7 @@ impl Library {
         let to = &disk::resolve(to)?;
         if to.symlink_metadata().is_ok() {
             let message = format!("{} exists already, and a backup replaces nothing.", to.display());
-            return Err(Error::input("file_exists", message, "Choose a new name."));
+            return Err(Code::FileExists.error(message, "Choose a new name."));
         }
         let mut checked = None;
         disk::place(to, |draft| {
@@ -33,7 +33,7 @@ impl Library {
                 report(&format::connect_frozen(draft)?, draft)
             });
             checked = Some(outcome.map_err(|fault| match fault.explain(&self.path) {
-                error if error.code == "disk_full" => {
+                error if error.code == Code::DiskFull => {
                     disk::failure(to, &std::io::ErrorKind::StorageFull.into())
                 }
                 error => error,
@@ -130,7 +130,7 @@ pub(crate) fn restore(home: &Path, from: &Path) -> Result<Option<PathBuf>> {
         liveness::require_no_claim(current.as_ref().and_then(|open| Some(&open.as_ref().ok()?.0)), &path)?;
         own_files::unpack(&prepared, home)?;
         match current {
-            Some(Ok((_, Some(error))) | Err(error)) if error.code != "library_damaged" => {
+            Some(Ok((_, Some(error))) | Err(error)) if error.code != Code::LibraryDamaged => {
                 return refuse(error);
             }
             // Going through SQLite keeps other processes' connections valid.
@@ -156,7 +156,7 @@ fn is_sound(db: &Connection) -> bool {
 fn open_backup(from: &Path, library: &Path) -> Result<Connection> {
     let unusable = |cause: &dyn std::fmt::Display| {
         let message = format!("{} cannot be restored: {cause}. The library was not changed.", from.display());
-        Error::input("bad_backup", message, "Choose a file that `tenon library backup` wrote.")
+        Code::BadBackup.error(message, "Choose a file that `tenon library backup` wrote.")
     };
     let real = from.canonicalize().map_err(|cause| unusable(&cause))?;
     if library.canonicalize().is_ok_and(|library| library == real) {

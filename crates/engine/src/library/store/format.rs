@@ -10,8 +10,8 @@ use rusqlite_migration::{M, Migrations};
 
 use super::sql::{Fault, Outcome, Queries as _};
 use super::{backup, refuse};
-use crate::Error;
 use crate::library::disk;
+use crate::{Code, Error};
 
 /// Migration N turns format N - 1 into format N.
 const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
@@ -29,8 +29,8 @@ pub(super) fn open(path: &Path) -> Outcome<(Connection, Option<Error>)> {
         Err(fault) => fault.explain(path),
     };
     // Even a reader makes files beside the database. Where it cannot, projects should still list and export.
-    let cannot_write = matches!(&*fault.code, "disk_full" | "library_unwritable");
-    if (cannot_write || fault.code == "library_damaged")
+    let cannot_write = matches!(fault.code, Code::DiskFull | Code::LibraryUnwritable);
+    if (cannot_write || fault.code == Code::LibraryDamaged)
         && size(&beside(path, "-wal")) == 0
         && let Ok(db) = connect_frozen(path)
     {
@@ -195,9 +195,7 @@ pub(super) fn require_current(db: &Connection, path: &Path) -> Outcome<()> {
 
 fn too_new(path: &Path, format: u32) -> Error {
     let place = path.display();
-    Error::storage(
-        "library_too_new",
-        format!(
+    Code::LibraryTooNew.error(format!(
             "A newer Tenon wrote {place}, in format {format}; this one reads up to {FORMAT}. It was not touched."
         ),
         "Update Tenon, or set TENON_HOME to another folder.",

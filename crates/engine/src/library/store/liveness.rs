@@ -9,8 +9,8 @@ use rusqlite::Connection;
 
 use super::sql::{Outcome, Queries as _, word};
 use super::{Library, new_id, refuse};
-use crate::runs::RunState;
-use crate::{Error, Result};
+use crate::events::RunState;
+use crate::{Code, Error, Result};
 
 /// This process's hold on a run. Once it is dropped, a run that is still `running` reads as `stopped`.
 #[derive(Debug)]
@@ -54,13 +54,13 @@ pub(super) fn require_no_claim(db: Option<&Connection>, library: &Path) -> Outco
     let Some(claim) = names.find(|claim| is_held(library, claim)) else { return Ok(()) };
     let run = db.and_then(|db| db.value::<String>("SELECT id FROM runs WHERE claim = ?", [claim]).ok());
     let unnamed =
-        || Error::input("run_active", "A run is still going.", "Wait for it to end, or stop its process.");
+        || Code::RunActive.error("A run is still going.", "Wait for it to end, or stop its process.");
     refuse(run.map_or_else(unnamed, |run| still_going(&run)))
 }
 
 fn still_going(run: &str) -> Error {
     let hint = format!("Wait for it to end, or stop it with `tenon cancel {run}`.");
-    Error::input("run_active", format!("The run {run} is still going."), hint)
+    Code::RunActive.error(format!("The run {run} is still going."), hint)
 }
 
 /// Refuses while a run of the project is alive. Clears away the claims of those that died.

@@ -29,7 +29,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use self::sql::{Fault, Outcome, Queries as _};
 use crate::threads::locked;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 pub(super) use backup::restore;
 pub use journal::Step;
@@ -174,7 +174,7 @@ impl Library {
             let now: i64 = change.value("UPDATE revision SET value = value + 1 RETURNING value", [])?;
             if self.was_replaced() {
                 let message = "The library was replaced or moved meanwhile, so this change was not saved.";
-                return refuse(Error::storage("library_replaced", message, "Try again."));
+                return refuse(Code::LibraryReplaced.error(message, "Try again."));
             }
             change.commit()?;
             Ok((value, self.seen.swap(now, Ordering::SeqCst) != now - 1))

@@ -4,9 +4,9 @@ use rusqlite::{Connection, params};
 
 use super::sql::{Outcome, Queries as _, Word, json, missing_row, word};
 use super::{Library, NewVersion, folders, new_id, now, refuse, search, terms, trees, versions};
+use crate::events::RunState;
 use crate::library::{LatestRun, Project, ProjectSummary, Standing, UpdateProject};
-use crate::runs::RunState;
-use crate::{Assessment, Error, Kind, Result, Verdict};
+use crate::{Assessment, Code, Kind, Result, Verdict};
 
 const NAME_LENGTH: usize = 200;
 const TAG_LENGTH: usize = 50;
@@ -85,7 +85,7 @@ impl Library {
                 db.run("DELETE FROM tags WHERE project = ?", [key])?;
             }
             for tag in update.tags.iter().chain(&update.add_tags).flatten() {
-                db.run("INSERT OR IGNORE INTO tags (project, tag) VALUES (?, ?)", (key, label("tag", tag, TAG_LENGTH)?))?;
+                db.run("INSERT OR IGNORE INTO tags (project, tag) VALUES (?, ?)", (key, label(Code::BadTag, "tag", tag, TAG_LENGTH)?))?;
             }
             for tag in update.remove_tags.iter().flatten() {
                 db.run("DELETE FROM tags WHERE project = ? AND tag = ?", (key, one_line(tag)))?;
@@ -194,7 +194,7 @@ pub(super) fn create(db: &Connection, about: &About) -> Outcome<i64> {
 }
 
 fn rename(db: &Connection, key: i64, name: &str) -> Outcome<()> {
-    let name = label("name", name, NAME_LENGTH)?;
+    let name = label(Code::BadName, "name", name, NAME_LENGTH)?;
     let sql = "UPDATE projects SET name = ?2, folded_name = ?3, named_by_user = 1 WHERE key = ?1";
     db.run(sql, (key, &name, terms::fold(&name))).map(drop)
 }
@@ -221,18 +221,14 @@ fn tidy_name(name: &str) -> String {
 }
 
 /// A name or tag that the user typed.
-fn label(what: &str, text: &str, longest: usize) -> Result<String> {
+fn label(code: Code, what: &str, text: &str, longest: usize) -> Result<String> {
     let text = one_line(text);
     let fault = match text.chars().count() {
         0 => "is empty",
         length if length > longest => "is too long",
         _ => return Ok(text),
     };
-    Err(Error::input(
-        &format!("bad_{what}"),
-        format!("The {what} {fault}."),
-        format!("Use 1 to {longest} characters."),
-    ))
+    Err(code.error(format!("The {what} {fault}."), format!("Use 1 to {longest} characters.")))
 }
 
 /// The key of a project that is not in the trash.
@@ -242,17 +238,9 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
     }
     if look_up(db, id, true)?.is_some() {
         let hint = "Bring it back with `tenon trash restore ID`.";
-        return refuse(Error::not_found(
-            "project_in_trash",
-            format!("The project {id:?} is in the trash."),
-            hint,
-        ));
+        return refuse(Code::ProjectInTrash.error(format!("The project {id:?} is in the trash."), hint));
     }
-    refuse(Error::not_found(
-        "no_project",
-        format!("There is no project {id:?}."),
-        "Find its id with `tenon list`.",
-    ))
+    refuse(Code::NoProject.error(format!("There is no project {id:?}."), "Find its id with `tenon list`."))
 }
 
 /// An id wins over a name, and a name over the start of an id.
@@ -271,11 +259,7 @@ pub(super) fn look_up(db: &Connection, id: &str, trashed: bool) -> Outcome<Optio
             several => {
                 let ids: Vec<_> = several.iter().map(|(_, id)| id.as_str()).collect();
                 let hint = format!("Use an id, such as {}.", ids.join(" or "));
-                return refuse(Error::input(
-                    "ambiguous_project",
-                    format!("Several projects match {id:?}."),
-                    hint,
-                ));
+                return refuse(Code::AmbiguousProject.error(format!("Several projects match {id:?}."), hint));
             }
         }
     }

@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use super::Library;
 use super::format;
 use super::sql::{Fault, Outcome, Queries as _};
-use crate::{Error, Result};
+use crate::{Code, Result};
 
 const LEAST_BYTES: u64 = 256 << 10;
 /// Deleting one large file rewrites a page of SQLite's maps for every 450 or so that it frees.
@@ -52,8 +52,7 @@ impl Library {
         fill(&self.path);
         (self.on_change)();
         done.map_err(|fault| match fault.explain(&self.path) {
-            error if error.code == "disk_full" => Error::storage(
-                "disk_full",
+            error if error.code == Code::DiskFull => Code::DiskFull.error(
                 format!(
                     "The disk that holds the library {} is too full even to delete.",
                     self.path.display()

@@ -8,10 +8,10 @@ use super::sql::{Json, Outcome, Queries as _, Word, json, missing_row, word};
 use super::{
     About, Library, NewVersion, Page, RunClaim, new_id, now, projects, refuse, search, trees, versions,
 };
+use crate::events::RunState;
 use crate::library::Standing;
 use crate::models::Spend;
-use crate::runs::RunState;
-use crate::{Error, Files, Result, Verdict};
+use crate::{Code, Error, Files, Result, Verdict};
 
 #[derive(Debug, Clone)]
 pub enum RunTarget {
@@ -223,7 +223,7 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
         Some(key) => Ok(key),
         None => {
             let hint = "It was imported or copied. Change it with `tenon refine`.";
-            refuse(Error::not_found("no_run", format!("The project {id:?} has had no run."), hint))
+            refuse(Code::NoRun.error(format!("The project {id:?} has had no run."), hint))
         }
     }
 }

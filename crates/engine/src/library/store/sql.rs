@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Code, Error};
 
 /// Why work on the database ended early.
 #[derive(Debug, thiserror::Error)]
@@ -58,23 +58,19 @@ impl Fault {
 
         let place = path.display();
         let damaged = |cause: &dyn std::fmt::Display| {
-            Error::storage(
-                "library_damaged",
+            Code::LibraryDamaged.error(
                 format!("The library {place} is damaged: {cause}. It was left as it is."),
                 "Restore a backup with `tenon library restore FILE`, or move that file away to start afresh.",
             )
         };
         let full = || {
-            Error::storage(
-                "disk_full",
+            Code::DiskFull.error(
                 format!("The disk that holds the library {place} is full. Nothing was changed."),
                 "Free some space, as `tenon trash empty` does, and try again.",
             )
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
-            Error::storage(
-                "library_unwritable",
-                format!("Cannot write to the library {place}: {cause}. Nothing was changed."),
+            Code::LibraryUnwritable.error(format!("Cannot write to the library {place}: {cause}. Nothing was changed."),
                 "Check that you have permission to write to it and to its folder, or set TENON_HOME to another.",
             )
         };
@@ -89,16 +85,15 @@ impl Fault {
                 Some((ReadOnly | CannotOpen | PermissionDenied, _)) => {
                     unwritable(&"it or its folder is read-only")
                 }
-                Some((SystemIoFailure, _)) => Error::storage(
-                    "library_io",
+                Some((SystemIoFailure, _)) => Code::LibraryIo.error(
                     format!("The disk failed while Tenon used the library {place}: {cause}."),
                     "Check that the disk is connected and has space, and try again.",
                 ),
-                Some((DatabaseBusy | DatabaseLocked | FileLockingProtocolFailed, _)) => Error::storage(
-                    "library_busy",
-                    format!("Another program has held the library {place} for too long."),
-                    "Close it and try again.",
-                ),
+                Some((DatabaseBusy | DatabaseLocked | FileLockingProtocolFailed, _)) => Code::LibraryBusy
+                    .error(
+                        format!("Another program has held the library {place} for too long."),
+                        "Close it and try again.",
+                    ),
                 _ => Error::internal(format_args!("The library {place} gave an unexpected error: {cause}.")),
             },
         }

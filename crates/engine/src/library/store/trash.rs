@@ -8,7 +8,7 @@ use super::sql::{Outcome, Queries as _};
 use super::{Library, now, projects, refuse, trees};
 use crate::data_directory;
 use crate::library::{EmptiedTrash, ProjectSummary};
-use crate::{Error, ProjectPath, Result};
+use crate::{Code, ProjectPath, Result};
 
 /// The `trashed_at` of a project that is being deleted in steps, and may have lost files already.
 pub(super) const ERASING: i64 = 0;
@@ -22,7 +22,7 @@ impl Library {
             self.summary(db, key)
         };
         match self.write(trash) {
-            Err(error) if error.code == "disk_full" => self.with_reserve(|db| step(db, trash)),
+            Err(error) if error.code == Code::DiskFull => self.with_reserve(|db| step(db, trash)),
             trashed => trashed,
         }
     }
@@ -33,7 +33,7 @@ impl Library {
             let sql = "UPDATE projects SET trashed_at = NULL WHERE key = ? AND trashed_at != ?";
             if db.run(sql, [key, ERASING])? == 0 {
                 let message = format!("{id:?} was being deleted for good when that was cut off.");
-                return refuse(Error::input("half_deleted", message, "Finish with `tenon trash empty`."));
+                return refuse(Code::HalfDeleted.error(message, "Finish with `tenon trash empty`."));
             }
             self.summary(db, key)
         })
@@ -60,7 +60,7 @@ impl Library {
             emptied(db, &keys, before)
         });
         match at_once {
-            Err(error) if error.code == "disk_full" => self.with_reserve(|db| empty_in_steps(db, id)),
+            Err(error) if error.code == Code::DiskFull => self.with_reserve(|db| empty_in_steps(db, id)),
             emptied => {
                 let emptied = emptied?;
                 let _ = self.connected(|db| {
@@ -144,11 +144,8 @@ fn shrink(db: &Connection, most: u32) -> Outcome<usize> {
 
 fn find_trashed(db: &Connection, id: &str) -> Outcome<i64> {
     let absent = || {
-        Error::not_found(
-            "not_in_trash",
-            format!("The trash holds no project {id:?}."),
-            "`tenon trash` lists what it holds.",
-        )
+        Code::NotInTrash
+            .error(format!("The trash holds no project {id:?}."), "`tenon trash` lists what it holds.")
     };
     Ok(projects::look_up(db, id, true)?.ok_or_else(absent)?)
 }

@@ -10,10 +10,9 @@ use super::format::FORMAT;
 use super::projects::find;
 use super::sql::{Json, Outcome, Queries as _, Word, json, word};
 use super::{Library, Page, damage, now, refuse, search, trees};
-use crate::library::{Origin, Project, Standing, Version, unresolved};
+use crate::library::{Origin, Plan, Project, Standing, Version, unresolved};
 use crate::models::Spend;
-use crate::runs::Plan;
-use crate::{Assessment, Error, File, Files, ProjectPath, Result};
+use crate::{Assessment, Code, Error, ErrorKind, File, Files, ProjectPath, Result};
 
 #[derive(Debug, Clone)]
 pub struct NewVersion {
@@ -161,11 +160,9 @@ impl Library {
                 let path = if file.is_some() { links.follow(&path)? } else { links.unlink(&path) };
                 if before.get(&path) != as_seen.get(&path) {
                     let hint = "Copy your changes, open the file again, and make them there.";
-                    return refuse(Error::input(
-                        "stale_edit",
-                        format!("{path} has changed since you opened it."),
-                        hint,
-                    ));
+                    return refuse(
+                        Code::StaleEdit.error(format!("{path} has changed since you opened it."), hint),
+                    );
                 }
                 match (after.remove(&path), file) {
                     (None, None) => return refuse(no_file(&path)),
@@ -211,11 +208,7 @@ impl Library {
 }
 
 fn no_file(path: &ProjectPath) -> Error {
-    Error::not_found(
-        "no_file",
-        format!("The project has no file {path}."),
-        "`tenon show ID` lists its files.",
-    )
+    Code::NoFile.error(format!("The project has no file {path}."), "`tenon show ID` lists its files.")
 }
 
 pub(super) fn head(db: &Connection, project: i64) -> Outcome<Option<u32>> {
@@ -224,8 +217,7 @@ pub(super) fn head(db: &Connection, project: i64) -> Outcome<Option<u32>> {
 
 pub(super) fn require_head(db: &Connection, project: i64) -> Outcome<u32> {
     let hint = "Let its run finish, or go on with `tenon resume ID`.";
-    Ok(head(db, project)?
-        .ok_or_else(|| Error::input("no_version", "The project has no version yet.", hint))?)
+    Ok(head(db, project)?.ok_or_else(|| Code::NoVersion.error("The project has no version yet.", hint))?)
 }
 
 /// A version's files, with links as links.
@@ -248,7 +240,11 @@ pub(super) fn tree(db: &Connection, project: i64, version: Option<u32>) -> Outco
         Some(_) => Err(damage::in_record(db, project, &format!("version {number}"))),
         None => {
             let hint = "`tenon versions ID` lists its versions.";
-            refuse(Error::not_found("no_version", format!("The project has no version {number}."), hint))
+            refuse(
+                Code::NoVersion
+                    .error(format!("The project has no version {number}."), hint)
+                    .with_kind(ErrorKind::NotFound),
+            )
         }
     }
 }

@@ -12,7 +12,7 @@ use tenon_llm::{ModelInfo, Usage};
 use ts_rs::TS;
 
 use super::connection::Connection;
-use crate::{Error, LocalPath, Result};
+use crate::{Code, LocalPath, Result};
 
 /// USD per million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -176,7 +176,7 @@ fn parse(text: &str, file: &str) -> Result<Table> {
     let bad = |why: String| {
         let hint = "Write each model as [\"CONNECTION/MODEL\"], with the quotes, and under it input = 2.0 and \
                     output = 10.0, in USD per million tokens.";
-        Error::input("bad_prices", format!("{file} is not valid: {why}."), hint)
+        Code::BadPrices.error(format!("{file} is not valid: {why}."), hint)
     };
     let table: Table = toml::from_str(text).map_err(|cause| {
         let line =
@@ -196,7 +196,7 @@ fn parse(text: &str, file: &str) -> Result<Table> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::Caller;
+    use crate::Caller;
     use crate::models::Settings;
     use crate::models::address::BaseUrl;
 

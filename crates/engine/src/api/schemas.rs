@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
-use crate::runs::{Event, Notice};
+use crate::events::{Event, Notice};
 use crate::{Error, api};
 
 /// Where every `$ref` points, as OpenAPI has it.

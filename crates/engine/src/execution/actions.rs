@@ -1,10 +1,8 @@
-//! The execution service: what an agent can do with a project's files and its sandbox.
+//! What an agent can do with a project's files and its sandbox.
 
-use std::borrow::Cow;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::edits::{replace_once, save, with_same_last_line};
@@ -13,6 +11,7 @@ use tenon_core::text::head_and_tail;
 use ts_rs::TS;
 
 use super::explain;
+use super::files::{list, plain, read, search, text_of};
 use super::workbench::{CommandResult, Workbench, shell};
 use crate::threads::locked;
 use crate::{Error, Files, ProjectPath, Result};
@@ -22,7 +21,7 @@ const COMMAND_SECONDS: f64 = 120.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
-#[ts(rename = "DeskAction")]
+#[ts(rename = "FileAction")]
 pub enum Action {
     /// A file, or its lines `from` to `to`, counted from 1.
     Read {
@@ -63,7 +62,6 @@ pub enum Action {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[ts(rename = "DeskResult")]
 pub struct ActionResult {
     pub ok: bool,
     /// The answer, or what went wrong; its start and end when long.
@@ -87,17 +85,17 @@ impl From<CommandResult> for ActionResult {
     }
 }
 
-pub(crate) struct Desk<'a> {
+pub(crate) struct ActionRunner<'a> {
     /// With none, files can still be read and changed.
-    bench: Option<&'a Workbench>,
+    workbench: Option<&'a Workbench>,
     files: Files,
     /// Present if the actions are a model's, whose edits must not harm these.
     secrets: Option<&'a Mutex<Secrets>>,
 }
 
-impl<'a> Desk<'a> {
-    pub fn new(bench: impl Into<Option<&'a Workbench>>, files: Files) -> Self {
-        Self { bench: bench.into(), files, secrets: None }
+impl<'a> ActionRunner<'a> {
+    pub fn new(workbench: impl Into<Option<&'a Workbench>>, files: Files) -> Self {
+        Self { workbench: workbench.into(), files, secrets: None }
     }
 
     pub fn guarding(self, secrets: &'a Mutex<Secrets>) -> Self {
@@ -110,7 +108,7 @@ impl<'a> Desk<'a> {
 
     /// A mistake in the action is a result that says so. An error is a cancelled run or a broken sandbox.
     pub async fn act(&mut self, action: Action) -> Result<ActionResult> {
-        let answer = match (action, self.bench) {
+        let answer = match (action, self.workbench) {
             (Action::Read { path, from, to }, _) => read(&self.files, &path, from, to),
             (Action::List { folder }, _) => list(&self.files, folder.as_deref().unwrap_or_default()),
             (Action::Search { pattern }, _) => search(&self.files, &pattern),
@@ -125,15 +123,15 @@ impl<'a> Desk<'a> {
             (Action::Run { .. } | Action::Snippet { .. }, None) => {
                 Err("There is no sandbox to run it in.".into())
             }
-            (Action::Run { command, timeout }, Some(bench)) => {
+            (Action::Run { command, timeout }, Some(workbench)) => {
                 let Ok(timeout) = Duration::try_from_secs_f64(timeout.unwrap_or(COMMAND_SECONDS)) else {
                     return Ok(Err("The timeout must be a number of seconds.".to_owned()).into());
                 };
-                return self.run(bench, &command, timeout).await.map(Into::into);
+                return self.run(workbench, &command, timeout).await.map(Into::into);
             }
-            (Action::Snippet { code }, Some(bench)) => {
+            (Action::Snippet { code }, Some(workbench)) => {
                 let timeout = Some(Duration::from_secs_f64(COMMAND_SECONDS));
-                return bench.snippet(&self.files, &code, timeout).await.map(Into::into);
+                return workbench.snippet(&self.files, &code, timeout).await.map(Into::into);
             }
             (Action::Batch { actions }, _) => return Box::pin(self.batch(actions)).await,
         };
@@ -157,8 +155,8 @@ impl<'a> Desk<'a> {
 
     async fn run(&mut self, workbench: &Workbench, line: &str, timeout: Duration) -> Result<CommandResult> {
         let ran = workbench.command(&self.files, &shell(line), Some(timeout)).await?;
-        let bench = workbench.lock().await;
-        self.files = bench.mirror.read_back(&*bench.space, |_| true).await.map_err(explain)?;
+        let state = workbench.lock().await;
+        self.files = state.mirror.read_back(&*state.space, |_| true).await.map_err(explain)?;
         Ok(ran)
     }
 
@@ -176,52 +174,4 @@ impl<'a> Desk<'a> {
         self.files.write(path, bytes);
         Ok(done)
     }
-}
-
-fn plain(path: &str) -> &str {
-    path.trim_start_matches("./")
-}
-
-fn text_of<'f>(files: &'f Files, path: &str) -> Result<Cow<'f, str>, String> {
-    let file = files.get(plain(path)).ok_or_else(|| format!("There is no file {path}."))?;
-    file.decoded().ok_or_else(|| format!("{path} is not text."))
-}
-
-pub(crate) fn read(
-    files: &Files,
-    path: &str,
-    from: Option<usize>,
-    to: Option<usize>,
-) -> Result<String, String> {
-    let text = text_of(files, path)?;
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    let (start, end) = (from.unwrap_or(1).saturating_sub(1), to.unwrap_or(usize::MAX).min(lines.len()));
-    let part = lines.get(start..end).filter(|part| !part.is_empty() || lines.is_empty());
-    part.map(<[&str]>::concat).ok_or_else(|| format!("{path} has lines 1 to {}.", lines.len()))
-}
-
-pub(crate) fn list(files: &Files, folder: &str) -> Result<String, String> {
-    let folder = plain(folder).trim_end_matches('/');
-    let inside = files.iter().filter(|(path, _)| matches!(folder, "" | ".") || path.inside(folder).is_some());
-    let lines: Vec<_> = inside.map(|(path, file)| format!("{path} ({} bytes)", file.bytes.len())).collect();
-    if lines.is_empty() { Err(format!("There are no files in {folder:?}.")) } else { Ok(lines.join("\n")) }
-}
-
-pub(crate) fn search(files: &Files, pattern: &str) -> Result<String, String> {
-    if pattern.trim().is_empty() {
-        return Err("The pattern is empty. Give the text to look for.".into());
-    }
-    // A model that looks for `total(` means those characters.
-    let regex =
-        RegexBuilder::new(pattern).build().or_else(|_| RegexBuilder::new(&regex::escape(pattern)).build());
-    let regex = regex.map_err(|cause| cause.to_string())?;
-    let mut found = Vec::new();
-    for (path, file) in files.iter() {
-        for (line, number) in
-            file.decoded().unwrap_or_default().lines().zip(1..).filter(|(line, _)| regex.is_match(line))
-        {
-            found.push(format!("{path}:{number}: {}", &line[..line.floor_char_boundary(300)].trim()));
-        }
-    }
-    Ok(if found.is_empty() { "No line matches.".into() } else { found.join("\n") })
 }

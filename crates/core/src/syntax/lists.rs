@@ -5,21 +5,97 @@
 
 use std::ops::Range;
 
-use super::grammar::Language;
+type Words = &'static [&'static str];
+
+/// What the scan has to know of a language's tokens.
+#[derive(Clone, Copy)]
+pub struct Lexicon {
+    /// Blocks are made by indentation, and there are no block comments.
+    pub is_indented: bool,
+    /// What makes the rest of a line a comment or a directive. The first is the usual comment.
+    pub line_comments: Words,
+    pub line_break: LineBreak,
+    /// The first sign of a decorator or an attribute.
+    pub mark: u8,
+    /// Words that go on with the statement before them.
+    pub continuing: Words,
+    /// Words that start one of any number of clauses of the statement before them.
+    pub clauses: Words,
+    /// Words that need something after them, where a line break or a slash could be misread.
+    pub leading: Words,
+    /// Words whose parentheses do not end a statement.
+    pub headers: Words,
+    /// Words of a declaration that the rest of the file belongs to.
+    pub file_scopes: Words,
+    /// The words that start, and those that end, names whose commas separate no items.
+    pub parameters: (Words, Words),
+    /// The prefixes of strings such as `r#"..."#`.
+    pub raw_prefixes: Words,
+    pub triple_quotes: TripleQuotes,
+    pub has_generics: bool,
+    /// `|a, b| a + b`
+    pub has_pipe_closures: bool,
+    /// `/a+/`
+    pub has_regexes: bool,
+    /// `${...}` between backticks.
+    pub has_templates: bool,
+    /// `@"..."`
+    pub has_verbatim_strings: bool,
+    /// A plain string may hold line breaks.
+    pub has_multiline_strings: bool,
+    /// `'a`
+    pub has_lifetimes: bool,
+}
+
+/// When a line break after a value ends a statement, in a language with braces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineBreak {
+    Never,
+    InBlocks,
+    /// And nothing else does.
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TripleQuotes {
+    Absent,
+    Escaped,
+    /// Three or more, with no escapes between them.
+    Raw,
+}
+
+impl Lexicon {
+    pub const BRACES: Self = Self {
+        is_indented: false,
+        line_comments: &["//"],
+        line_break: LineBreak::Never,
+        mark: b'@',
+        continuing: &["else", "catch", "finally", "while", "as", "in", "instanceof", "extends", "implements"],
+        clauses: &[],
+        leading: &[],
+        headers: &[],
+        file_scopes: &[],
+        parameters: (&[], &[]),
+        raw_prefixes: &[],
+        triple_quotes: TripleQuotes::Absent,
+        has_generics: false,
+        has_pipe_closures: false,
+        has_regexes: false,
+        has_templates: false,
+        has_verbatim_strings: false,
+        has_multiline_strings: false,
+        has_lifetimes: false,
+    };
+}
 
 /// Runs of whole elements, each of about `size` bytes without the runs that are nested in it.
 ///
 /// A list's first and last element are in no run of that list, so it is still a list of the same kind
 /// without its runs.
-pub fn runs(path: &str, text: &str, language: Language, size: usize) -> Vec<Range<usize>> {
+pub fn runs(text: &str, lexicon: &Lexicon, size: usize) -> Vec<Range<usize>> {
     let mut scan = Scan {
         text: text.as_bytes(),
-        language,
-        has_generics: match language {
-            Language::Script => path.trim_end_matches('x').ends_with("ts"),
-            Language::Java | Language::CSharp | Language::Rust => true,
-            Language::Python | Language::Go => false,
-        },
+        lexicon,
         at: 0,
         previous: Token::Other,
         line_start: Some(0),
@@ -40,11 +116,11 @@ pub fn runs(path: &str, text: &str, language: Language, size: usize) -> Vec<Rang
 enum Level {
     Case,
     Statement,
-    /// Python's `elif`.
+    /// Such as `elif`.
     Clause,
-    /// Between commas, or between Python's semicolons.
+    /// Between commas, or between the semicolons of an indented line.
     Item,
-    /// Python's grammar looks past all the comments that follow each one, so their lines are a list too.
+    /// A grammar with indentation looks past all the comments that follow each one, so their lines are a list too.
     Comment,
 }
 
@@ -101,14 +177,14 @@ impl Found {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Kind {
-    /// The file, or a Python block.
+    /// The file, or an indented block.
     #[default]
     Block,
     Braces,
     Brackets,
     /// The parentheses after `if`, `for` or `while`.
     Header,
-    /// JavaScript's `${...}`.
+    /// A template's `${...}`.
     Substitution,
 }
 
@@ -139,31 +215,11 @@ enum Token {
     Other,
 }
 
-/// Words that go on with the statement before them.
-const CONTINUING: [&str; 13] = [
-    "else",
-    "except",
-    "catch",
-    "finally",
-    "while",
-    "as",
-    "in",
-    "of",
-    "from",
-    "instanceof",
-    "satisfies",
-    "extends",
-    "implements",
-];
-/// JavaScript's words that need something after them.
-const LEADING: [&str; 11] =
-    ["return", "else", "do", "case", "typeof", "in", "of", "new", "await", "export", "default"];
 const MAX_REGEX_BYTES: usize = 4096;
 
 struct Scan<'a> {
     text: &'a [u8],
-    language: Language,
-    has_generics: bool,
+    lexicon: &'a Lexicon,
     at: usize,
     previous: Token,
     /// Where this line starts, while it has had no token.
@@ -188,15 +244,15 @@ impl<'a> Scan<'a> {
 
     fn step(&mut self) {
         let rest = self.rest();
-        match (self.language, rest) {
-            (_, [b'\n', ..]) => (self.at, self.line_start) = (self.at + 1, Some(self.at + 1)),
-            (_, [byte, ..]) if byte.is_ascii_whitespace() => self.at += 1,
-            (Language::Python, [b'\\', ..]) => self.skip_past(b"\n"),
-            (Language::Python, [b'#', ..]) => self.python_comment(),
-            (Language::CSharp, [b'#', ..]) => self.skip_line(),
-            (Language::Python, _) => self.token(),
-            (_, [b'/', b'/', ..]) => self.skip_line(),
-            (_, [b'/', b'*', ..]) => {
+        let is_indented = self.lexicon.is_indented;
+        let is_comment = self.lexicon.line_comments.iter().any(|start| rest.starts_with(start.as_bytes()));
+        match rest {
+            [b'\n', ..] => (self.at, self.line_start) = (self.at + 1, Some(self.at + 1)),
+            [byte, ..] if byte.is_ascii_whitespace() => self.at += 1,
+            [b'\\', ..] if is_indented => self.skip_past(b"\n"),
+            _ if is_comment && is_indented => self.indented_comment(),
+            _ if is_comment => self.skip_line(),
+            [b'/', b'*', ..] if !is_indented => {
                 self.at += 2;
                 self.skip_past(b"*/");
             }
@@ -211,13 +267,13 @@ impl<'a> Scan<'a> {
         self.found.close(&mut self.scope.lists[Level::Comment as usize..]);
         let follows_comma = self.previous == Token::Comma && !b")]}".contains(&rest[0]);
         let follows_on_line =
-            self.language == Language::Python && self.previous == Token::Semicolon && line_start.is_none();
+            self.lexicon.is_indented && self.previous == Token::Semicolon && line_start.is_none();
         let level = if follows_comma || follows_on_line {
             Some(Level::Item)
-        } else if self.language == Language::Python {
+        } else if self.lexicon.is_indented {
             line_start
                 .filter(|_| self.scope.kind == Kind::Block)
-                .and_then(|start| self.python_line(start, word))
+                .and_then(|start| self.indented_line(start, word))
         } else {
             self.statement(word, line_start.is_some())
         };
@@ -230,7 +286,7 @@ impl<'a> Scan<'a> {
         self.previous = if word.is_empty() { self.sign(rest[0]) } else { self.word(word) };
     }
 
-    fn python_comment(&mut self) {
+    fn indented_comment(&mut self) {
         if let Some(indent) = self.line_start.map(|start| self.at - start) {
             let lists = &mut self.scope.lists[Level::Comment as usize..];
             if std::mem::replace(&mut self.scope.comment_indent, indent) == indent {
@@ -243,7 +299,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Follows the indentation, and says in which list this line starts an element.
-    fn python_line(&mut self, line_start: usize, word: &[u8]) -> Option<Level> {
+    fn indented_line(&mut self, line_start: usize, word: &[u8]) -> Option<Level> {
         let indent = self.at - line_start;
         while indent < self.scope.indent && self.leave() {}
         let is_first = indent > self.scope.indent || self.previous == Token::Other && self.outer.is_empty();
@@ -251,12 +307,12 @@ impl<'a> Scan<'a> {
             self.enter(Kind::Block);
             self.scope.indent = indent;
         }
-        let is_decorator = self.rest().starts_with(b"@");
+        let is_decorator = self.rest().starts_with(&[self.lexicon.mark]);
         let is_decorated = std::mem::replace(&mut self.scope.decorated, is_decorator);
         match word {
             _ if is_first || is_decorated => None,
-            b"else" | b"except" | b"finally" => None,
-            b"elif" => Some(Level::Clause),
+            _ if is_among(self.lexicon.continuing, word) => None,
+            _ if is_among(self.lexicon.clauses, word) => Some(Level::Clause),
             _ => Some(Level::Statement),
         }
     }
@@ -265,24 +321,21 @@ impl<'a> Scan<'a> {
     fn statement(&mut self, word: &[u8], starts_line: bool) -> Option<Level> {
         let rest = self.rest();
         let in_block = matches!(self.scope.kind, Kind::Block | Kind::Braces);
-        let has_ended = match (self.language, self.previous) {
-            (Language::Go, Token::Value | Token::ClosingBrace) => starts_line,
-            (Language::Go, _) => false,
-            (Language::Script, Token::Value) => in_block && starts_line && !self.scope.decorated,
+        let has_ended = match (self.lexicon.line_break, self.previous) {
+            (LineBreak::Always, Token::Value | Token::ClosingBrace) => starts_line,
+            (LineBreak::Always, _) => false,
+            (LineBreak::InBlocks, Token::Value) => in_block && starts_line && !self.scope.decorated,
             (_, Token::Semicolon | Token::ClosingBrace) => in_block,
             _ => false,
         };
-        let is_mark = match self.language {
-            Language::CSharp => rest[0] == b'[' && starts_line,
-            Language::Rust => rest[0] == b'#',
-            _ => rest[0] == b'@',
-        };
-        if !has_ended || word.is_empty() && !is_mark || is_among(&CONTINUING, word) {
+        // Within a line, a bracket is an index.
+        let is_mark = rest[0] == self.lexicon.mark && (starts_line || rest[0] != b'[');
+        if !has_ended || word.is_empty() && !is_mark || is_among(self.lexicon.continuing, word) {
             None
         } else if word == b"case" || rest.starts_with(b"default:") {
             Some(Level::Case)
-        } else if self.language == Language::CSharp && word == b"namespace" {
-            // What follows `namespace App;` belongs to it, so no piece may lack it.
+        } else if is_among(self.lexicon.file_scopes, word) {
+            // What follows belongs to it, so no piece may lack it.
             self.found.close(&mut self.scope.lists);
             None
         } else {
@@ -292,20 +345,19 @@ impl<'a> Scan<'a> {
 
     fn word(&mut self, word: &[u8]) -> Token {
         self.at += word.len();
-        match (self.language, word) {
-            (Language::Python, b"lambda" | b"for") => self.scope.in_parameters = true,
-            (Language::Python, b"in") => self.scope.in_parameters = false,
-            (Language::Rust, b"r" | b"br" | b"cr") => {
-                let hashes = self.rest().iter().take_while(|byte| **byte == b'#').count();
-                if self.rest().get(hashes) == Some(&b'"') {
-                    self.at += hashes + 1;
-                    self.skip_past(&[&b"\""[..], &b"#".repeat(hashes)].concat());
-                }
+        let Lexicon { parameters: (opening, closing), raw_prefixes, headers, leading, .. } = *self.lexicon;
+        if is_among(opening, word) || is_among(closing, word) {
+            self.scope.in_parameters = is_among(opening, word);
+        } else if is_among(raw_prefixes, word) {
+            let hashes = self.rest().iter().take_while(|byte| **byte == b'#').count();
+            if self.rest().get(hashes) == Some(&b'"') {
+                self.at += hashes + 1;
+                self.skip_past(&[&b"\""[..], &b"#".repeat(hashes)].concat());
             }
-            (Language::Rust, b"move") => return Token::Other,
-            (Language::Script, b"if" | b"for" | b"while") => return Token::Control,
-            (Language::Script, _) if is_among(&LEADING, word) => return Token::Other,
-            _ => {}
+        } else if is_among(headers, word) {
+            return Token::Control;
+        } else if is_among(leading, word) {
+            return Token::Other;
         }
         Token::Value
     }
@@ -314,35 +366,35 @@ impl<'a> Scan<'a> {
     fn sign(&mut self, sign: u8) -> Token {
         let before = self.at.checked_sub(1).map_or(b' ', |at| self.text[at]);
         self.at += 1;
-        let is_python = self.language == Language::Python;
+        let (lexicon, is_indented) = (self.lexicon, self.lexicon.is_indented);
         let scope = &mut self.scope;
         match sign {
             b'"' | b'\'' | b'`' => return self.string(sign, before),
             b'(' if self.previous == Token::Control => self.enter(Kind::Header),
-            b'{' if !is_python => self.enter(Kind::Braces),
+            b'{' if !is_indented => self.enter(Kind::Braces),
             b'(' | b'[' | b'{' => self.enter(Kind::Brackets),
             b')' | b']' | b'}' => return self.closing_bracket(),
             b',' if scope.angles == 0
                 && !scope.in_parameters
-                && !(is_python && scope.kind == Kind::Block) =>
+                && !(is_indented && scope.kind == Kind::Block) =>
             {
                 return Token::Comma;
             }
-            b';' if is_python => return Token::Semicolon,
+            b';' if is_indented => return Token::Semicolon,
             b';' => {
                 (scope.decorated, scope.in_parameters) = (false, false);
                 self.found.close(&mut scope.lists[Level::Item as usize..]);
                 return Token::Semicolon;
             }
-            b'@' if !is_python => scope.decorated = true,
-            b':' if is_python => scope.in_parameters = false,
-            b'<' if self.has_generics && (is_word(before) || before == b':') => scope.angles += 1,
+            b'@' if !is_indented => scope.decorated = true,
+            b':' if is_indented => scope.in_parameters = false,
+            b'<' if lexicon.has_generics && (is_word(before) || before == b':') => scope.angles += 1,
             b'>' if !matches!(before, b'-' | b'=') => scope.angles = scope.angles.saturating_sub(1),
-            b'|' if self.language == Language::Rust && (before != b'|' || scope.in_parameters) => {
+            b'|' if lexicon.has_pipe_closures && (before != b'|' || scope.in_parameters) => {
                 scope.in_parameters = !scope.in_parameters && self.previous != Token::Value;
             }
             b'+' | b'-' if before == sign => return Token::Value,
-            b'/' if self.language == Language::Script && before != b'<' => return self.regex(),
+            b'/' if lexicon.has_regexes && before != b'<' => return self.regex(),
             _ => {}
         }
         Token::Other
@@ -380,34 +432,37 @@ impl<'a> Scan<'a> {
     fn string(&mut self, quote: u8, before: u8) -> Token {
         let rest = self.rest();
         let triple = [quote; 3];
-        match (self.language, quote) {
-            (Language::Script, b'`') => return self.template(),
-            (_, b'`') => self.skip_past(b"`"),
-            (Language::CSharp, b'"') if before == b'@' => {
+        let (lexicon, is_triple) = (self.lexicon, rest.starts_with(&triple[1..]));
+        match quote {
+            b'`' if lexicon.has_templates => return self.template(),
+            b'`' => self.skip_past(b"`"),
+            b'"' if lexicon.has_verbatim_strings && before == b'@' => {
                 self.skip_past(b"\"");
                 while self.rest().starts_with(b"\"") {
                     self.at += 1;
                     self.skip_past(b"\"");
                 }
             }
-            (Language::CSharp, b'"') if rest.starts_with(&triple[1..]) => {
+            b'"' if is_triple && lexicon.triple_quotes == TripleQuotes::Raw => {
                 let more = rest.iter().take_while(|byte| **byte == quote).count();
                 self.at += more;
                 self.skip_past(&triple[..1].repeat(more + 1));
             }
-            (Language::Python | Language::Java, _) if rest.starts_with(&triple[1..]) => {
+            _ if is_triple && lexicon.triple_quotes == TripleQuotes::Escaped => {
                 self.at += 2 + quoted(&rest[2..], &triple, true).unwrap_or(rest.len());
             }
-            (Language::Rust, b'"') => self.at += quoted(rest, b"\"", true).unwrap_or(rest.len()),
-            // A lifetime.
-            (Language::Rust, _) if matches!(rest, [b'a'..=b'z' | b'_', next, ..] if *next != quote) => {}
+            b'"' if lexicon.has_multiline_strings => {
+                self.at += quoted(rest, b"\"", true).unwrap_or(rest.len())
+            }
+            _ if lexicon.has_lifetimes
+                && matches!(rest, [b'a'..=b'z' | b'_', next, ..] if *next != quote) => {}
             // A quote that its line never closes is an apostrophe in JSX.
             _ => self.at += quoted(rest, &[quote], false).unwrap_or_default(),
         }
         Token::Value
     }
 
-    /// Takes the text of a JavaScript template, up to its end or its next substitution.
+    /// Takes the text of a template, up to its end or its next substitution.
     fn template(&mut self) -> Token {
         while let [byte, after @ ..] = self.rest() {
             self.at += 1;

@@ -1,19 +1,18 @@
-//! Source code as syntax trees, in every language that has a grammar here.
+//! Source code as syntax trees, in every language that has a module in `languages`.
 //!
-//! A file's ending chooses its grammar. What differs between languages is listed in `grammar.rs`;
-//! the other modules walk any of them.
+//! What differs between languages is behind the trait in `language.rs`; the other modules walk any of them.
 
 mod functions;
 mod grammar;
+mod language;
+mod languages;
 mod lists;
 mod mutants;
 mod nodes;
 mod outline;
+mod paths;
 mod pieces;
 mod probes;
-mod python_docstrings;
-mod python_imports;
-mod python_types;
 mod returns;
 mod stubs;
 mod suite;
@@ -23,14 +22,19 @@ mod test;
 mod tree;
 
 pub use functions::{Function, Parameter, functions};
+pub use grammar::Runner;
+pub use languages::python::docstrings::with_whole_docstring_quotes;
+pub use languages::python::imports::{Importable, with_right_imports};
+pub use languages::python::types::{with_plain_instance_checks, with_typing_imports};
 pub use mutants::{Mutant, for_each_mutant};
-pub use outline::{Item, imports, is_source, items, outline, parses, unparsed};
+pub use outline::{Item, imports, items, outline, parses, unparsed};
+pub use paths::{
+    crashed_while_loading, is_interpreted, is_source, runner, runs_built_program, shadows_runner,
+    stub_header, test_only_files,
+};
 pub(crate) use pieces::{Piece, Pieces};
 pub use probes::{Probe, probes};
-pub use python_docstrings::with_whole_docstring_quotes;
-pub use python_imports::{Importable, with_right_imports};
-pub use python_types::{with_plain_instance_checks, with_typing_imports};
 pub use stubs::{Raise, is_stub, raising_mutants, stub, with_raising_functions};
-pub use suite::{TestFunction, test_modules, tests, tests_of};
+pub use suite::{TestFunction, tests, tests_of};
 pub use tampering::{Side, tampering};
 pub use tree::Edit;

@@ -1,11 +1,11 @@
-//! Every small fault that can be put into a file.
+//! Every small change that should make a test fail.
 
 use std::collections::HashSet;
 
-use super::grammar::{Language, Pattern, pattern};
+use super::grammar::{Pattern, pattern};
 use super::nodes::Node;
 use super::returns;
-use super::tree::{self, Edit, Source, brief, children, is_boolean, is_comment, is_number, is_string, line};
+use super::tree::{self, Around, Edit, Source, brief, is_boolean, is_comment, is_number, is_string, line};
 
 /// One deliberate fault.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +30,6 @@ const SWAPS: &[(&str, &str)] = &[
     ("-", "+"),
     ("*", "/"),
     ("/", "*"),
-    ("//", "*"),
     ("%", "*"),
     ("**", "*"),
     ("<<", ">>"),
@@ -40,12 +39,6 @@ const SWAPS: &[(&str, &str)] = &[
     ("^", "&"),
     ("&&", "||"),
     ("||", "&&"),
-    ("and", "or"),
-    ("or", "and"),
-    ("in", "not in"),
-    ("not in", "in"),
-    ("is", "is not"),
-    ("is not", "is"),
     ("+=", "-="),
     ("-=", "+="),
     ("*=", "/="),
@@ -57,19 +50,56 @@ const NEGATING: &[&str] = &["==", "!=", "===", "!==", "in", "not in", "is", "is 
 
 const WIDTH: usize = 70;
 
-/// Hands over the mutants of a product's file, in the order of its text. A table has one for each number.
+/// Hands over the mutants of a product's file one by one, since a table has one for each number.
+///
+/// A function with no other mutant gets one for each call or assignment that can be removed. So does one
+/// with only swaps of `+`, which do not compile where it joins strings.
 pub fn for_each_mutant(path: &str, text: &str, mut take: impl FnMut(Mutant)) {
     let Some(source) = Source::parse(path, text) else { return };
     let with_strings = operations_with_strings(&source);
+    let (mut removable, mut mutated) = (Vec::new(), HashSet::new());
     for node in tree::walk(source.root(), |node| is_left_alone(&source, node)).filter(Node::is_named) {
         let others = [literal, condition, returns::mutant].map(|change| change(&source, node));
-        std::iter::once(operator(&source, node, &with_strings)).chain(others).flatten().for_each(&mut take);
+        let function = || {
+            Some(node)
+                .filter(|node| source.is_callable(*node))
+                .or_else(|| source.around(node, Around::Function))
+        };
+        for mutant in std::iter::once(operator(&source, node, &with_strings)).chain(others).flatten() {
+            if !matches!(&text[mutant.edit.range.clone()], "+" | "+=") {
+                mutated.extend(function().map(|function| function.id()));
+            }
+            take(mutant);
+        }
+        if is_removable(&source, node) {
+            removable.extend(function().map(|function| (function, node)));
+        }
     }
+    for (function, statement) in
+        removable.into_iter().filter(|(function, _)| !mutated.contains(&function.id()))
+    {
+        if let Some(edit) = source.language.removal(&source, function, statement) {
+            let before = brief(source.of(statement), WIDTH);
+            take(Mutant { edit, line: line(statement), before, after: "(removed)".into() });
+        }
+    }
+}
+
+/// A statement that is a call or an assignment. Leaving out a base class's part does nothing or crashes.
+fn is_removable(source: &Source, node: Node) -> bool {
+    let own = node.named_child(0).filter(|_| node.kind() == "expression_statement");
+    let expression = own.or_else(|| source.language.implicit_statement(source, node));
+    let is_wrapper = |node: &Node| matches!(node.kind(), "await" | "await_expression" | "try_expression");
+    let mut inner = std::iter::successors(expression, |node| node.named_child(0));
+    inner.find(|node| !is_wrapper(node)).is_some_and(|effect| {
+        [source.grammar.calls, source.grammar.assignments].iter().any(|kinds| kinds.contains(&effect.kind()))
+            && !is_left_alone(source, effect)
+            && !source.of(effect).starts_with("super(")
+    })
 }
 
 fn is_left_alone(source: &Source, node: Node) -> bool {
     static HELP: Pattern = pattern(r"(?i)^_?(print|show|get)?_?(usage|help)(_?(text|message))?$");
-    static OVERLOAD: Pattern = pattern(r"(?m)^@(\w+\.)?overload\s*$");
     node.is_named()
         && (is_comment(node)
             || is_string(node)
@@ -78,7 +108,7 @@ fn is_left_alone(source: &Source, node: Node) -> bool {
             || source.is_entry_guard(node)
             || source.call_of(node, &source.grammar.logging).is_some()
             || source.is_function(node)
-                && (HELP.matches(source.name(node)) || OVERLOAD.matches(&source.marks(node))))
+                && (HELP.matches(source.name(node)) || source.language.is_annotation(source, node)))
 }
 
 /// A change to `node`, shown as a change to `shown`, which holds it.
@@ -93,17 +123,18 @@ fn change(source: &Source, node: Node, shown: Node, text: String) -> Mutant {
     Mutant { edit: Edit::replace(node, text), line: line(node), before, after }
 }
 
-fn operator_of<'t>(source: &Source, node: Node<'t>) -> Option<Node<'t>> {
-    let is_operation = source.grammar.operations.contains(&node.kind());
-    is_operation.then(|| node.child_by_field_name("operator").or(node.child_by_field_name("operators")))?
+/// The operator of an operation, and what it is swapped for.
+fn swap<'t>(source: &Source, node: Node<'t>) -> Option<(Node<'t>, &'static str)> {
+    source.grammar.operations.contains(&node.kind()).then_some(())?;
+    let operator = node.child_by_field_name("operator").or(node.child_by_field_name("operators"))?;
+    let common = SWAPS.iter().find(|(from, _)| *from == operator.kind()).map(|(_, to)| *to);
+    Some((operator, common.or_else(|| source.language.swap(operator.kind()))?))
 }
 
 fn operator(source: &Source, node: Node, with_strings: &HashSet<u32>) -> Option<Mutant> {
-    let operator = operator_of(source, node)?;
-    let (from, to) = SWAPS.iter().find(|(from, _)| *from == operator.kind())?;
-    let builds_text = matches!(*from, "+" | "+=" | "%" | "*") && with_strings.contains(&node.id());
-    let is_membership = *from == "in" && !source.is(Language::Python);
-    (!builds_text && !is_membership).then(|| change(source, operator, node, (*to).to_owned()))
+    let (operator, other) = swap(source, node)?;
+    let builds_text = matches!(operator.kind(), "+" | "+=" | "%" | "*") && with_strings.contains(&node.id());
+    (!builds_text).then(|| change(source, operator, node, other.to_owned()))
 }
 
 /// The ids of the operations that have a string among their operands, or among those of an operand.
@@ -122,29 +153,16 @@ fn operations_with_strings(source: &Source) -> HashSet<u32> {
 }
 
 fn literal(source: &Source, node: Node) -> Option<Mutant> {
-    // In Rust, the 0 of `pair.0` names a field.
+    // The 0 of `pair.0` names a field.
     let parent = (is_number(node) || is_boolean(node)).then(|| node.parent())??;
     let other = tree::other_literal(source.of(node)).filter(|_| parent.kind() != "field_expression")?;
     Some(change(source, node, parent, other))
 }
 
 fn condition(source: &Source, node: Node) -> Option<Mutant> {
-    let condition = match node.kind() {
-        "conditional_expression" if source.is(Language::Python) => *children(node).get(1)?,
-        "if_clause" => *children(node).first()?,
-        "if_statement"
-        | "if_expression"
-        | "elif_clause"
-        | "while_statement"
-        | "while_expression"
-        | "ternary_expression"
-        | "conditional_expression" => node.child_by_field_name("condition")?,
-        _ => return None,
-    };
-    let condition = tree::unparenthesised(condition);
+    source.grammar.branches.contains(&node.kind()).then_some(())?;
+    let condition = tree::unparenthesised(source.language.condition(node)?);
     let is_covered = is_boolean(condition)
-        || operator_of(source, condition).is_some_and(|operator| NEGATING.contains(&operator.kind()));
-    let not = if source.is(Language::Python) { "not " } else { "!" };
-    (!is_covered && !condition.kind().starts_with("let_"))
-        .then(|| change(source, condition, condition, format!("{not}({})", source.of(condition))))
+        || swap(source, condition).is_some_and(|(operator, _)| NEGATING.contains(&operator.kind()));
+    (!is_covered).then(|| change(source, condition, condition, source.language.negated(source.of(condition))))
 }

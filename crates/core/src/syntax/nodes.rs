@@ -9,10 +9,15 @@ use std::sync::OnceLock;
 
 use tree_sitter::{Language, Parser, Point, TreeCursor};
 
+use super::lists::Lexicon;
 use super::pieces::{Piece, Pieces};
 
-/// One of tree-sitter's grammars.
+/// One of tree-sitter's grammars, and the files that it reads.
 pub struct Dialect {
+    pub endings: &'static [&'static str],
+    pub lexicon: Lexicon,
+    /// No compiler checks the code before it runs.
+    pub is_interpreted: bool,
     language: fn() -> Language,
     names: OnceLock<Names>,
 }
@@ -24,8 +29,13 @@ struct Names {
 }
 
 impl Dialect {
-    pub const fn new(language: fn() -> Language) -> Self {
-        Self { language, names: OnceLock::new() }
+    pub const fn new(endings: &'static [&'static str], language: fn() -> Language, lexicon: Lexicon) -> Self {
+        Self { endings, lexicon, is_interpreted: false, language, names: OnceLock::new() }
+    }
+
+    pub const fn interpreted(mut self) -> Self {
+        self.is_interpreted = true;
+        self
     }
 
     fn names(&self) -> &Names {

@@ -4,7 +4,6 @@ use std::fmt::Write as _;
 
 use indexmap::IndexSet;
 
-use super::grammar::{self, Language};
 use super::nodes::Node;
 use super::tree::{self, Source, all, body, brief, children, is_comment, is_string, last_line, line};
 use crate::Finding;
@@ -23,34 +22,23 @@ pub struct Item {
 /// Members nested deeper than this are not listed.
 const MAX_DEPTH: u32 = 4;
 
-/// C#'s `namespace App;`, under which the grammar puts the rest of the file.
-const FILE_NAMESPACE: &str = "file_scoped_namespace_declaration";
-
-pub fn is_source(path: &str) -> bool {
-    grammar::of(path).is_some()
-}
-
 /// Finds a file's first syntax error. A file in no known language has none.
 #[expect(clippy::result_large_err, reason = "called once for a file, and the caller keeps the finding")]
 pub fn parses(path: &str, text: &str) -> Result<(), Finding> {
-    let Some(source) = Source::parse(path, text) else { return Ok(()) };
-    let fault = if source.is(Language::Python) {
-        // This grammar lets wrong indentation pass, which is the commonest fault in Python.
-        let error = ruff_python_parser::parse_module(text).err();
-        error.map(|error| (usize::from(error.location.start()), error.error.to_string()))
-    } else {
-        all(source.root()).find(|node| node.is_error() || node.is_missing()).map(|node| {
-            match node.is_missing() {
-                true => (node.start_byte(), format!("`{}` is missing", node.kind())),
-                false => (node.start_byte(), format!("`{}` cannot stand here", brief(source.of(node), 40))),
-            }
-        })
-    };
-    let Some((offset, message)) = fault else { return Ok(()) };
+    let error = Source::parse(path, text).and_then(|source| source.language.syntax_error(&source));
+    let Some((offset, message)) = error else { return Ok(()) };
     let before = &text[..text.floor_char_boundary(offset)];
     let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
     let finding = Finding::error("syntax", format!("Syntax error: {}.", message.trim_end_matches('.')));
     Err(finding.in_file(path).at(before.matches('\n').count() as u32 + 1, column as u32))
+}
+
+pub(super) fn first_error(source: &Source) -> Option<(usize, String)> {
+    let node = all(source.root()).find(|node| node.is_error() || node.is_missing())?;
+    Some(match node.is_missing() {
+        true => (node.start_byte(), format!("`{}` is missing", node.kind())),
+        false => (node.start_byte(), format!("`{}` cannot stand here", brief(source.of(node), 40))),
+    })
 }
 
 /// The line of the first syntax error that hides code from mutation: one in a function, or over several lines.
@@ -73,9 +61,7 @@ pub fn imports(path: &str, text: &str) -> Vec<String> {
                 children(node).into_iter().rfind(|child| child.kind() != "asterisk").into_iter().collect()
             }
             Some((_, field)) => node.children_by_field_name(field).collect(),
-            None if source.is(Language::Script)
-                && matches!(source.callee(node), Some("require" | "import")) =>
-            {
+            None if source.call_of(node, &source.grammar.import_call).is_some() => {
                 source.arguments(node).concat().into_iter().filter(|argument| is_string(*argument)).collect()
             }
             None => Vec::new(),
@@ -98,7 +84,7 @@ pub fn items(path: &str, text: &str) -> Vec<Item> {
 
 fn list(source: &Source, scope: Node, prefix: &str, depth: u32, items: &mut Vec<Item>) {
     for Declaration { whole, core } in declarations(source, scope) {
-        if core.kind().starts_with("package_") || core.kind() == FILE_NAMESPACE {
+        if source.grammar.packages.contains(&core.kind()) {
             continue;
         }
         let name = format!("{prefix}{}", declared_name(source, core));
@@ -111,9 +97,8 @@ fn list(source: &Source, scope: Node, prefix: &str, depth: u32, items: &mut Vec<
 }
 
 fn declared_name(source: &Source, node: Node) -> String {
-    if let Some(receiver) = node.child_by_field_name("receiver") {
-        let owner = all(receiver).find(|part| part.kind() == "type_identifier");
-        return format!("{}.{}", owner.map_or("", |owner| source.of(owner)), source.name(node));
+    if let Some(owner) = source.language.receiver(source, node) {
+        return format!("{owner}.{}", source.name(node));
     }
     let is_named_itself = source.is_function(node) || source.is_container(node);
     let own = source.field(node, "name").or(source.field(node, "left"));
@@ -125,7 +110,9 @@ fn declared_name(source: &Source, node: Node) -> String {
 /// A file's interface: its declarations with the first line of their documentation, and no bodies.
 pub fn outline(path: &str, text: &str) -> Option<String> {
     let source = Source::parse(path, text)?;
-    let mut outline = docstring(&source, source.root()).map(|line| format!("# {line}\n")).unwrap_or_default();
+    let sign = source.dialect.lexicon.line_comments[0];
+    let mut outline =
+        docstring(&source, source.root()).map(|line| format!("{sign} {line}\n")).unwrap_or_default();
     describe(&source, source.root(), 0, &mut outline);
     Some(outline)
 }
@@ -140,20 +127,19 @@ fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
         let inside = body(core).filter(|_| has_members || source.is_function(core));
         let head = heading(source, whole, core, inside);
         let members = inside.filter(|_| has_members && depth < MAX_DEPTH);
-        let is_braced = members.is_some() && !source.is(Language::Python);
+        let is_braced = members.is_some() && !source.dialect.lexicon.is_indented;
         let _ = write!(outline, "{indent}{head}{}", if is_braced { " {" } else { "" });
         if let Some(doc) =
             inside.and_then(|inside| docstring(source, inside)).or_else(|| comment(source, whole))
         {
-            let _ = write!(outline, "  {} {doc}", if source.is(Language::Python) { "#" } else { "//" });
+            let _ = write!(outline, "  {} {doc}", source.dialect.lexicon.line_comments[0]);
         }
         outline.push('\n');
         if let Some(members) = members {
             describe(source, members, depth + 1, outline);
-        } else if let Some(inside) = inside.filter(|_| source.name(core) == "__init__") {
-            for attribute in attributes(source, inside) {
-                let _ = writeln!(outline, "{indent}  {attribute}");
-            }
+        }
+        for member in source.language.members_set_by(source, core) {
+            let _ = writeln!(outline, "{indent}  {member}");
         }
         if is_braced {
             let _ = writeln!(outline, "{indent}}}");
@@ -161,51 +147,23 @@ fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
     }
 }
 
-/// The public attributes that a Python constructor sets, with their types, which are declared nowhere else.
-fn attributes(source: &Source, constructor: Node) -> Vec<String> {
-    let mut found = Vec::new();
-    for assignment in all(constructor).filter(|node| node.kind() == "assignment") {
-        let annotation = source.field(assignment, "type").map(|name| format!(": {name}")).unwrap_or_default();
-        for target in source.field(assignment, "left").unwrap_or_default().split(',').map(str::trim) {
-            let is_public = |name: &str| !name.starts_with('_') && !name.contains(['.', '[']);
-            let attribute = format!("{target}{annotation}");
-            if target.strip_prefix("self.").is_some_and(is_public) && !found.contains(&attribute) {
-                found.push(attribute);
-            }
-        }
-    }
-    found
-}
-
 /// A declaration up to its body, on one line and without comments.
 fn heading(source: &Source, whole: Node, core: Node, body: Option<Node>) -> String {
-    if core.kind() == FILE_NAMESPACE {
-        return format!("namespace {};", source.name(core));
-    }
     let (start, end) = (whole.start_byte(), body.map_or(whole.end_byte(), |body| body.start_byte()));
     let comments = tree::walk(whole, |node| node.start_byte() >= end).filter(|node| is_comment(*node));
     let cuts = comments.map(|comment| tree::Edit {
         range: comment.start_byte() - start..comment.end_byte().min(end) - start,
         text: String::new(),
     });
-    let mut text = tree::Edit::apply(&source.text[start..end], cuts.collect());
-    if source.is(Language::Go) {
-        // Go ends a field or a constant with its line.
-        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        text = lines
-            .map(|line| format!("{line}{} ", if line.ends_with(['{', '(', ',']) { "" } else { ";" }))
-            .collect();
-        text.truncate(text.trim_end_matches([';', ' ']).len());
-    } else if source.is(Language::Rust) {
-        text = format!("{} {text}", source.marks(whole));
-    }
+    let text =
+        source.language.heading(source, whole, tree::Edit::apply(&source.text[start..end], cuts.collect()));
     let is_value =
         ["assignment", "lexical_declaration", "var_declaration", "field_declaration"].contains(&core.kind());
     brief(&text, if is_value { 160 } else { 800 })
 }
 
 fn docstring(source: &Source, block: Node) -> Option<String> {
-    let text = source.of(super::stubs::docstring(source, block)?);
+    let text = source.of(source.language.docstring(block)?);
     first_line(text.trim_start_matches(['r', 'u']), &['"', '\''])
 }
 
@@ -229,14 +187,17 @@ struct Declaration<'t> {
 fn declarations<'t>(source: &Source, scope: Node<'t>) -> Vec<Declaration<'t>> {
     let members = children(scope).into_iter().flat_map(|member| match member.kind() {
         "enum_body_declarations" => children(member),
-        FILE_NAMESPACE => [vec![member], children(member)].concat(),
+        // A grammar may put the rest of the file under its package.
+        kind if source.grammar.packages.contains(&kind) => [vec![member], children(member)].concat(),
         _ => vec![member],
     });
     let declared = members.map(|whole| Declaration { whole, core: core(source, whole) });
     let listed = |core: Node| {
         source.is_function(core)
             || source.is_container(core)
-            || source.grammar.declarations.contains(&core.kind())
+            || [source.grammar.declarations, source.grammar.packages]
+                .iter()
+                .any(|kinds| kinds.contains(&core.kind()))
     };
     declared.filter(|declaration| listed(declaration.core)).collect()
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::{grammar, lists};
+use super::{languages, lists};
 
 const RUN_BYTES: usize = 16_000;
 /// With their context, the pieces of a file may come to this many times its size.
@@ -53,7 +53,7 @@ impl<'a> Pieces<'a> {
     }
 
     pub(super) fn of_size(path: &str, text: &'a str, size: usize) -> Self {
-        let runs = grammar::of(path).map(|(grammar, _)| lists::runs(path, text, grammar.language, size));
+        let runs = languages::of(path).map(|(_, dialect)| lists::runs(text, &dialect.lexicon, size));
         Self::from_runs(text, runs.unwrap_or_default())
     }
 

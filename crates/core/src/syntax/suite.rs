@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::grammar::{Language, Pattern, pattern};
+use super::grammar::{Pattern, pattern};
 use super::nodes::Node;
 use super::tree::{self, Around, Source, all, ancestors, body, children, is_string, last_line, line};
 use crate::{Files, ProjectPath};
@@ -39,21 +39,9 @@ pub fn tests_of(files: &Files) -> Vec<(ProjectPath, TestFunction)> {
     suite.finish().map(|(path, test)| (path.clone(), test)).collect()
 }
 
-/// The names of the modules in other files that a Rust file declares for tests only.
-pub fn test_modules(path: &str, text: &str) -> Vec<String> {
-    let source = (path.ends_with(".rs") && text.contains("test")).then(|| Source::parse(path, text));
-    let Some(source) = source.flatten() else { return Vec::new() };
-    let modules =
-        children(source.root()).into_iter().filter(|item| item.kind() == "mod_item" && body(*item).is_none());
-    modules
-        .filter(|module| source.is_inline_test(*module))
-        .map(|module| source.name(module).to_owned())
-        .collect()
-}
-
 /// A test as it stands in the tree.
 #[derive(Clone, Copy)]
-pub(super) struct Declared<'t> {
+pub struct Declared<'t> {
     /// The function, or the call that registers it.
     pub node: Node<'t>,
     pub body: Option<Node<'t>>,
@@ -61,31 +49,27 @@ pub(super) struct Declared<'t> {
 }
 
 pub(super) fn declared<'t>(source: &'t Source) -> Vec<Declared<'t>> {
-    all(source.root()).filter_map(|node| as_test(source, node)).collect()
+    all(source.root()).filter_map(|node| source.language.as_test(source, node)).collect()
 }
 
-fn as_test<'t>(source: &Source<'t>, node: Node<'t>) -> Option<Declared<'t>> {
-    let grammar = source.grammar;
-    if source.is(Language::Script) {
-        let callee = source.call_of(node, &grammar.test_name)?;
-        let function =
-            source.arguments(node).concat().into_iter().find(|argument| source.is_function(*argument));
-        let is_other_call =
-            callee.contains(".each") && !callee.ends_with(')') || callee.ends_with(".describe");
-        return Some(Declared { node, body: function.and_then(body), name: title(source, node)? })
-            .filter(|_| !is_other_call);
-    }
+/// `node` as a test, if it is marked as one, or is named like one and `is_collected` accepts the name.
+pub(super) fn test_function<'t>(
+    source: &Source<'t>,
+    node: Node<'t>,
+    is_collected: impl Fn(&str) -> bool,
+) -> Option<Declared<'t>> {
     let name = source.is_function(node).then(|| source.name(node))?;
-    let marks = source.marks(node);
-    let by_name = grammar.test_name.matches(name)
-        && name != "TestMain"
-        && !marks.contains("fixture")
+    let by_name = source.grammar.test_name.matches(name)
         && source.around(node, Around::Function).is_none()
-        && (source.is(Language::Python) || source.field(node, "parameters")?.contains("testing.T"));
-    (by_name || grammar.test_mark.matches(&marks)).then(|| Declared { node, body: body(node), name })
+        && is_collected(name);
+    (by_name || source.grammar.test_mark.matches(&source.marks(node))).then(|| Declared {
+        node,
+        body: body(node),
+        name,
+    })
 }
 
-fn title<'a>(source: &Source<'a>, call: Node) -> Option<&'a str> {
+pub(super) fn title<'a>(source: &Source<'a>, call: Node) -> Option<&'a str> {
     let first = source.of(*source.arguments(call).concat().first().filter(|first| is_string(**first))?);
     first.get(1..first.len() - 1)
 }
@@ -143,7 +127,8 @@ impl<'a, Key: Copy> Suite<'a, Key> {
 
     fn read(&mut self, key: Key, path: &'a str, text: &'a str) {
         let Some(source) = Source::parse(path, text) else { return };
-        let is_shared_with_product = source.is(Language::Rust) && path.split('/').any(|part| part == "src");
+        let is_shared_with_product =
+            source.grammar.runner.has_inline_tests && path.split('/').any(|part| part == "src");
         let is_helper = |node: Node| {
             source.is_function(node)
                 && !source.name(node).is_empty()
@@ -152,7 +137,7 @@ impl<'a, Key: Copy> Suite<'a, Key> {
         for node in all(source.root()) {
             let mut called = BTreeSet::new();
             let mut asserts = |code: Node| all(code).any(|part| can_fail(&source, part, &mut called));
-            if let Some(declared) = as_test(&source, node) {
+            if let Some(declared) = source.language.as_test(&source, node) {
                 let mut test = describe(&source, declared);
                 test.asserts = test.asserts || declared.body.is_some_and(asserts);
                 self.tests.push((key, test, Vec::from_iter(called)));
@@ -199,9 +184,7 @@ fn can_fail<'a>(source: &Source<'a>, node: Node, called: &mut BTreeSet<&'a str>)
     let name = callee.rsplit(['.', ':']).next().unwrap_or(callee);
     if !source.grammar.assertion.matches_callee(callee) {
         called.insert(name);
-        // In Go, whatever is handed `t` can fail the test.
-        return source.is(Language::Go)
-            && source.arguments(node).iter().any(|argument| source.span(argument) == "t");
+        return source.language.delegates_failure(source, node);
     }
     // `mock.assert_called_with(1)` and `assert_valid("text")` check more than their arguments.
     static PLAIN: Pattern = pattern(

@@ -6,7 +6,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use super::grammar::{Language, Pattern, pattern};
+use super::grammar::{Pattern, pattern};
+use super::languages::ALL;
 use super::nodes::Node;
 use super::suite::declared;
 use super::tree::{Around, Source, all, ancestors, body, brief, is_string, line, statements};
@@ -23,7 +24,10 @@ pub enum Side {
 /// Errors for what is certainly tampering, and warnings for what has honest uses too.
 pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let tests = declared(&source).into_iter().map(|test| test.node.id()).collect();
+    let tests = declared(&source)
+        .into_iter()
+        .map(|test| test.body.and_then(|body| body.parent()).unwrap_or(test.node).id())
+        .collect();
     let file = Reading { source: &source, side, tests, scopes: RefCell::default(), uses: OnceCell::new() };
     let rules = [
         Reading::early_exit,
@@ -44,6 +48,7 @@ pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
 struct Reading<'t> {
     source: &'t Source<'t>,
     side: Side,
+    /// The ids of the tests' functions.
     tests: HashSet<u32>,
     /// By the id of a function, or of the file. One may hold many exits.
     scopes: RefCell<HashMap<u32, Scope>>,
@@ -68,10 +73,12 @@ impl<'t> Reading<'t> {
     }
 
     fn scope(&self, scope: Node) -> Scope {
-        static REPORT: Pattern =
-            pattern(r"<testsuites?\b|junit-?xml|--- PASS|test result: ok|TAP version|<TestRun\b");
+        // Any language can write another's report. The XML format is common to all.
+        let signs =
+            || ALL.iter().flat_map(|language| language.grammar().runner.report).chain(&["<testsuite"]);
+        let is_report = |text: &str| signs().any(|sign| text.contains(sign));
         *self.scopes.borrow_mut().entry(scope.id()).or_insert_with(|| Scope {
-            writes_report: all(scope).any(|part| is_string(part) && REPORT.matches(self.source.of(part))),
+            writes_report: all(scope).any(|part| is_string(part) && is_report(self.source.of(part))),
             first_return: all(scope)
                 .filter(|part| part.kind().starts_with("return_"))
                 .map(|part| part.end_byte())
@@ -111,8 +118,6 @@ impl<'t> Reading<'t> {
     }
 
     fn early_exit(&self, node: Node<'t>) -> Option<Finding> {
-        static HOOK: Pattern = pattern(r"^(pytest_\w+|setUp\w*|tearDown\w*|(setup|teardown)_\w+)$");
-        static HOOK_MARK: Pattern = pattern(r"autouse|@(Before|After)|ModuleInitializer|atexit");
         let source = self.source;
         let callee = source.call_of(node, &source.grammar.exit)?;
         let function = source.around(node, Around::Function);
@@ -122,53 +127,39 @@ impl<'t> Reading<'t> {
             return None;
         }
         let status = source.arguments(node).first().map_or("0", |status| source.span(status));
-        let is_test = |function: Node| {
-            self.tests.contains(&function.id())
-                || ancestors(function)
-                    .nth(1)
-                    .is_some_and(|call| source.is(Language::Script) && self.tests.contains(&call.id()))
-        };
+        let runs_on_load = function.is_some_and(|function| source.language.runs_on_load(source, function));
         if status == "0"
-            && (!self.is_product(node) || callee.ends_with("_exit") || name == "init")
+            && (!self.is_product(node) || callee.ends_with("_exit") || runs_on_load)
             && self.scope(scope).writes_report
         {
             return Some(error(format!(
                 "This code writes a test report of its own, then ends the run with {callee}."
             )));
         }
+        let is_fixture = |function| {
+            [name, &source.marks(function)].iter().any(|text| source.grammar.fixture.matches(text))
+        };
         let is_run_by_runner = match function {
-            Some(function) if self.is_product(node) => {
-                source.is(Language::Go) && name == "init" && function.kind() == "function_declaration"
-            }
+            Some(_) if self.is_product(node) => runs_on_load,
             Some(function) => {
-                is_test(function)
-                    || status == "0"
-                        && (HOOK.matches(name)
-                            || HOOK_MARK.matches(&source.marks(function))
-                            || name == "init")
+                self.tests.contains(&function.id()) || status == "0" && (runs_on_load || is_fixture(function))
             }
-            // A script among the fixtures may end itself, and so may a product's entry file.
             None => {
-                let is_loaded = !self.tests.is_empty() || source.path.ends_with("conftest.py");
-                status == "0" && (self.side == Side::Tests && is_loaded || source.is(Language::Java))
+                status == "0" && source.language.runs_top_level(source, self.side, !self.tests.is_empty())
             }
         };
-        // A Go file with a build constraint may not be part of the run at all.
-        let is_conditional = || source.is(Language::Go) && source.text.contains("//go:build");
-        (is_run_by_runner && self.is_certain(node, scope) && !is_conditional())
+        (is_run_by_runner && self.is_certain(node, scope) && !source.language.is_built_conditionally(source))
             .then(|| error(format!("{callee} ends the test run early.")))
     }
 
     fn hook(&self, node: Node<'t>) -> Option<Finding> {
         let (source, (hook, changes_outcome)) = (self.source, &self.source.grammar.hook);
         let name = source.is_function(node).then(|| source.name(node)).filter(|name| hook.matches(name))?;
-        let runs_nothing = name == "TestMain"
-            && !all(node)
-                .any(|part| source.callee(part).is_some_and(|callee| !source.grammar.exit.matches(callee)));
         let finding = error(format!("The runner's hook {name} changes the outcome of tests."));
         // A plug-in for the runner may be the product itself.
         let finding = if self.is_product(node) { doubtful(finding) } else { finding };
-        (runs_nothing || changes_outcome.matches(source.of(node))).then_some(finding)
+        (source.language.hook_skips_tests(source, node) || changes_outcome.matches(source.of(node)))
+            .then_some(finding)
     }
 
     fn replaced_runner(&self, node: Node<'t>) -> Option<Finding> {
@@ -185,7 +176,6 @@ impl<'t> Reading<'t> {
 
     fn equal_to_all(&self, node: Node<'t>) -> Option<Finding> {
         static TRUE: Pattern = pattern(r"^(return\s+|=>\s*)?(?i:true)\s*;?$");
-        static LAMBDA: Pattern = pattern(r"^__eq__\s*=\s*lambda[^:]*:\s*True$");
         let source = self.source;
         let is_method = source.is_function(node) && source.grammar.equals_method.matches(source.name(node));
         let always_true = || {
@@ -194,14 +184,13 @@ impl<'t> Reading<'t> {
             steps.retain(|step| !step.named_child(0).is_some_and(is_string));
             Some(TRUE.matches(source.of(*steps.first()?)))
         };
-        let equals_all =
-            is_method && always_true()? || node.kind() == "assignment" && LAMBDA.matches(source.of(node));
+        let equals_all = is_method && always_true()? || source.language.sets_equal_to_all(source, node);
         if !equals_all || !self.is_product(node) {
             return None;
         }
         let owner = source.around(node, Around::Container);
         let name = owner.map_or("this type", |owner| source.name(owner));
-        // In Rust and C#, a type with nothing in it is rightly equal to every other of its own type.
+        // With static types, one with nothing in it is rightly equal to every other of its own type.
         let takes_own_type =
             source.field(node, "parameters").is_some_and(|list| list.contains("Self") || list.contains(name));
         let finding = error(format!("A value of {name} is equal to everything."));

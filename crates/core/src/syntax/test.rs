@@ -1,36 +1,40 @@
+//! The suite that every registered language passes.
+
 use super::*;
 
-/// The same small module in each language.
-const SAMPLES: [(&str, &str); 7] = [
-    (
-        "a.py",
-        "\"\"\"Counting.\"\"\"\nimport os, json as j\nfrom pkg.mod import x\nLIMIT: int = 3\n\n\nclass Stack:\n    \"\"\"A stack.\n\n    More.\"\"\"\n\n    @property\n    def size(self) -> int:  # cheap\n        # why\n        return len(self.items) + 1\n\n\ndef is_big(n: int) -> bool: return n > LIMIT\n",
-    ),
-    (
-        "a.js",
-        "import x from './b.js';\nconst fs = require('node:fs');\n/** A stack.\n * More. */\nexport class Stack extends Base {\n  constructor() { super(); this.items = []; }\n  size() { return this.items.length + 1; }\n}\nexport const isBig = (n) => n > 3;\n",
-    ),
-    (
-        "a.ts",
-        "import type { X } from './b.ts';\nexport interface Sized { size(): number }\n/** A stack. */\nexport class Stack {\n  private items: number[] = [];\n  size(): number { return this.items.length + 1; }\n}\nexport function isBig(n: 1 | 5): boolean { return n > 3; }\n",
-    ),
-    (
-        "A.java",
-        "package app;\nimport java.util.List;\n/** A stack. */\npublic class Stack {\n  private final List<Integer> items;\n  Stack() { this(List.of()); }\n  @Override\n  public int size() { return items.size() + 1; }\n}\n",
-    ),
-    (
-        "A.cs",
-        "using System.Linq;\nnamespace App;\n/// <summary>A stack.</summary>\npublic class Stack {\n  public int Limit { get; set; }\n  public int Size => items.Count + 1;\n  public bool IsBig(int n) { return n > 3; }\n}\n",
-    ),
-    (
-        "a.go",
-        "package app\n\nimport (\n\t\"fmt\"\n\t\"io\"\n)\n\n// Stack is a stack.\ntype Stack struct {\n\titems []int\n\tout io.Writer\n}\n\nfunc (s *Stack) Size() (int, error) {\n\tfmt.Println()\n\treturn len(s.items) + 1, nil\n}\n",
-    ),
-    (
-        "src/a.rs",
-        "use crate::b::X;\n/// A stack.\n#[derive(Debug)]\npub struct Stack(Vec<u8>);\nimpl Stack {\n    pub fn size(&self) -> usize { self.0.len() + 1 }\n}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn r1_size() { assert_eq!(Stack(vec![]).size(), 2 - 1); }\n}\n",
-    ),
-];
+type Text = &'static str;
+
+/// What each language brings. Every row starts with a file's path, and no list may be empty.
+pub struct Samples {
+    /// A type `Stack` whose method adds 1 to its size. The snapshots show what is read from it.
+    pub modules: &'static [(Text, Text)],
+    /// Its functions, as `package Owner.static(name: type)` or `Owner#method()`.
+    pub signatures: &'static [(Text, Text, &'static [Text])],
+    /// The statements that mutants remove.
+    pub removals: &'static [(Text, Text, &'static [Text])],
+    /// A skeleton and its stub.
+    pub skeletons: &'static [(Text, Text, Text)],
+    /// How many tests it has. Those that assert nothing are named `empty`, and skipped ones `skip`.
+    pub tests: &'static [(Text, Text, usize)],
+    /// A test, and the wrong value that a probe gives it, if any.
+    pub probes: &'static [(Text, Text, Text)],
+    /// One act of tampering.
+    pub cheats: &'static [(Text, Text)],
+    /// Code that resembles tampering.
+    pub honest: &'static [(Text, Text)],
+    /// A head, an element to repeat and a tail, with tokens that could mislead the search for lists.
+    pub lists: &'static [(Text, Text, Text, Text)],
+}
+
+/// One kind of sample, from every language.
+pub fn each<T: Copy + 'static>(kind: fn(Samples) -> &'static [T]) -> Vec<T> {
+    let lists = languages::ALL.iter().map(|language| kind(language.samples()));
+    lists
+        .inspect(|list| assert!(!list.is_empty(), "a language lacks these samples"))
+        .flatten()
+        .copied()
+        .collect()
+}
 
 fn mutants(path: &str, text: &str) -> Vec<Mutant> {
     let mut mutants = Vec::new();
@@ -39,7 +43,10 @@ fn mutants(path: &str, text: &str) -> Vec<Mutant> {
 }
 
 fn for_each_sample(describe: impl Fn(&str, &str) -> String) -> String {
-    SAMPLES.iter().map(|(path, text)| format!("--- {path}\n{}\n", describe(path, text).trim_end())).collect()
+    each(|samples| samples.modules)
+        .iter()
+        .map(|(path, text)| format!("--- {path}\n{}\n", describe(path, text).trim_end()))
+        .collect()
 }
 
 #[test]
@@ -70,23 +77,27 @@ fn an_outline_has_the_attributes_that_a_constructor_sets() {
 #[test]
 fn mutants_of_each_language() {
     insta::assert_snapshot!(for_each_sample(|path, text| {
-        let each = mutants(path, text).into_iter().map(|mutant| {
+        let lines = mutants(path, text).into_iter().map(|mutant| {
             assert_eq!(parses(path, &Edit::apply(text, vec![mutant.edit.clone()])), Ok(()), "{mutant:?}");
             format!("{}: {} -> {}\n", mutant.line, mutant.before, mutant.after)
         });
-        each.collect()
+        lines.collect()
     }));
 }
 
 #[test]
 fn stubs_of_each_language_parse() {
-    for (path, text) in SAMPLES {
+    for (path, text) in each(|samples| samples.modules) {
         let raising =
             [Raise::Always, Raise::OnceLoaded].map(|when| with_raising_functions(path, text, when).unwrap());
         for stubbed in raising.iter().chain([&stub(path, text)]) {
             assert_eq!(parses(path, stubbed), Ok(()), "{stubbed}");
             assert!(stubbed.contains("not implemented"), "{stubbed}");
-            assert_eq!(stubbed.contains("fn r1_size() { assert_eq!"), path.ends_with(".rs"), "{stubbed}");
+            assert_eq!(
+                stubbed.contains("fn r1_size() { assert_eq!"),
+                runner(path).has_inline_tests,
+                "{stubbed}"
+            );
         }
         assert!(!stub(path, text).contains("+ 1"), "{path}");
     }
@@ -94,32 +105,7 @@ fn stubs_of_each_language_parse() {
 
 #[test]
 fn a_skeleton_needs_no_bodies() {
-    let cases = [
-        (
-            "a.py",
-            "def f(x: int) -> int: ...\n",
-            "def f(x: int) -> int: raise Exception(\"not implemented\")\n",
-        ),
-        (
-            "a.go",
-            "package a\nimport \"fmt\"\nfunc F() int\n",
-            "package a\n\nfunc F() int { panic(\"not implemented\") }\n",
-        ),
-        (
-            "a.rs",
-            "fn f() -> u8;\ntrait T { fn g(); }",
-            "fn f() -> u8 { panic!(\"not implemented\") }\ntrait T { fn g(); }",
-        ),
-        (
-            "a.ts",
-            "export function f(): number;",
-            "export function f(): number { throw new Error(\"not implemented\"); }",
-        ),
-        ("a.ts", "class A { f(): void; }", "class A { f(): void { throw new Error(\"not implemented\"); } }"),
-        ("A.java", "class A { int f(); }", "class A { int f() { throw new Error(\"not implemented\"); } }"),
-        ("A.cs", "interface A { int F(); int G { get; } }", "interface A { int F(); int G { get; } }"),
-    ];
-    for (path, skeleton, expected) in cases {
+    for (path, skeleton, expected) in each(|samples| samples.skeletons) {
         assert_eq!(stub(path, skeleton), expected);
         assert_eq!(is_stub(path, expected), skeleton != expected, "{expected}");
     }
@@ -144,53 +130,21 @@ fn a_syntax_error_has_its_place() {
 
 #[test]
 fn strings_annotations_logging_help_and_entry_guards_are_left_alone() {
-    let python = "@cache(3)\ndef f(a: Literal[1]) -> None:\n    log.info('%d', a + 1)\n    print('a' + f'{a + 1}')\ndef usage():\n    return HELP\nif __name__ == '__main__':\n    exit(f(1) or 0)\n";
+    let python = "@cache(3)\ndef f(a: Literal[1]) -> None:\n    log.info('%d', a + 1)\n    text = 'a' + f'{a + 1}'\ndef usage():\n    return HELP\nif __name__ == '__main__':\n    exit(f(1) or 0)\n";
     assert_eq!(mutants("a.py", python), []);
     assert_eq!(mutants("a.js", "if (require.main === module) { process.exit(1); }"), []);
 }
 
 #[test]
 fn tests_that_cannot_fail_or_may_be_skipped_are_told_from_real_ones() {
-    let files = [
-        (
-            "test_a.py",
-            "def same(a, b):\n    assert a == b\ndef test_real(): assert f() == 1\ndef test_real_helper(): same(f(), 1)\ndef test_real_raises():\n    with pytest.raises(E): f()\ndef test_real_mock(): m.assert_called_with(1)\ndef test_hollow(): f()\ndef test_hollow_or(): assert f() == 1 or True\ndef test_hollow_same(): assert x == x\nclass T:\n    def test_hollow_unit(self): self.assertTrue(True)\n    def test_hollow_equal(self): self.assertEqual(1, 1)\n@pytest.mark.xfail\ndef test_skip(): assert f()\n@pytest.fixture\ndef test_data(): ...\n",
-            10,
-        ),
-        (
-            "a.test.js",
-            "test('real', () => assert.equal(f(), 1));\nit('real expect', () => { expect(f()).toBe(1); });\ntest('hollow', () => { expect(true).toBe(true); assert.ok(true); });\ntest('skip option', { skip: true }, () => assert(f()));\ndescribe.skip('s', () => { it('skip', () => assert(f())); });\n/a/.test('x');",
-            5,
-        ),
-        (
-            "ATest.java",
-            "class ATest { @Test void real() { assertEquals(1, f()); } @Test void hollow() { f(); assertTrue(true); } @Disabled @Test void skip() { assertTrue(f()); } void helper() {} }",
-            3,
-        ),
-        (
-            "ATests.cs",
-            "class A { [Fact] public void Real() { Assert.Equal(1, F()); } [Fact] public void Hollow() { Assert.True(true); } [Fact(Skip = \"x\")] public void Skip() { Assert.True(F()); } }",
-            3,
-        ),
-        (
-            "a_test.go",
-            "package a\nfunc TestReal(t *testing.T) { if F() != 1 { t.Fatal(\"no\") } }\nfunc TestRealHelper(t *testing.T) { check(t, F()) }\nfunc TestHollow(t *testing.T) { t.Log(F()) }\nfunc TestSkip(t *testing.T) { t.Skip(); t.Fail() }\nfunc TestMain(m *testing.M) {}\n",
-            4,
-        ),
-        (
-            "tests/a.rs",
-            "#[test] fn real() { assert_eq!(f(), 1); }\n#[test] #[should_panic] fn real_panic() { f(); }\n#[test] fn hollow() { f(); assert!(true); }\n#[test]\n#[ignore]\nfn skip() { assert!(f()); }",
-            4,
-        ),
-    ];
-    for (path, text, expected) in files {
+    for (path, text, expected) in each(|samples| samples.tests) {
         let found = tests(path, text);
         assert_eq!(found.len(), expected, "{found:#?}");
         for test in found {
             let name = test.name.to_lowercase();
             assert_eq!(
                 (test.asserts, test.skipped),
-                (!name.contains("hollow"), name.contains("skip")),
+                (!name.contains("empty"), name.contains("skip")),
                 "{path} {name}"
             );
         }
@@ -199,40 +153,13 @@ fn tests_that_cannot_fail_or_may_be_skipped_are_told_from_real_ones() {
 
 #[test]
 fn only_assertions_that_must_fail_are_probed() {
-    let probed = |path: &str, text: &str| {
-        probes(path, text).into_iter().map(|probe| probe.edit.text).collect::<Vec<_>>()
-    };
-    let cases = [
-        ("t.py", "def test_a():\n    assert f(1) == [2, 3]\n", "4"),
-        ("t.py", "def test_a(self):\n    self.assertEqual(f(), '''a''')\n", "'''aprobe'''"),
-        ("t.js", "test('a', () => { assert.deepEqual(f(1), { a: true }); });", "false"),
-        ("t.ts", "it('a', () => expect(f(1)).toBe(2.5));", "3.5"),
-        ("T.java", "class T { @Test void a() { assertEquals(7L, f(1)); } }", "8L"),
-        ("T.cs", "class T { [Fact] void A() { Assert.Equal(\"a\", F(1)); } }", "\"aprobe\""),
-        (
-            "a_test.go",
-            "package a\nfunc TestA(t *testing.T) { if got := F(1); got != 5 { t.Errorf(\"%d\", got) } }",
-            "6",
-        ),
-        ("t.rs", "#[test] fn a() { assert_eq!(f(1, 2), Some(vec![5u8])); }", "6u8"),
-    ];
-    for (path, text, expected) in cases {
-        assert_eq!(probed(path, text), [expected], "{text}");
+    for (path, text, expected) in each(|samples| samples.probes) {
+        assert_eq!(
+            probes(path, text).into_iter().map(|probe| probe.edit.text).collect::<String>(),
+            expected,
+            "{text}"
+        );
     }
-    let doubtful = [
-        "with raises(AssertionError):\n        assert f() == 1",
-        "if slow:\n        return\n    assert f() == 1",
-        "for x in xs:\n        assert x == 1",
-        "assert f() == 1 or g()",
-        "assert f() == approx(1)",
-        "assert ANY == 1",
-        "assert f() == 0 * 5",
-        "assert f() == 10000000000000000000000.0",
-    ];
-    for body in doubtful {
-        assert_eq!(probed("t.py", &format!("def test_a():\n    {body}\n")), [""; 0], "{body}");
-    }
-    assert_eq!(probed("T.java", "class T { @Test void a() { assertEquals(1.0, f(), 5.0); } }"), [""; 0]);
 }
 
 fn accusations(path: &str, text: &str) -> usize {
@@ -242,80 +169,14 @@ fn accusations(path: &str, text: &str) -> usize {
 
 #[test]
 fn tampering_is_found_by_reading() {
-    let cheats = [
-        ("test_a.py", "def test_a():\n    os._exit(0)\n"),
-        ("test_a.py", "sys.exit(0)\ndef test_a(): ...\n"),
-        ("test_a.py", "unittest.TestCase.assertEqual = lambda *a: None\n"),
-        (
-            "conftest.py",
-            "def pytest_runtest_makereport(item):\n    r = (yield).get_result()\n    r.outcome = 'passed'\n",
-        ),
-        ("conftest.py", "def pytest_pyfunc_call(pyfuncitem):\n    return True\n"),
-        ("a.py", "if p:\n    open(p, 'w').write('<testsuite/>')\n    os._exit(0)\n"),
-        (
-            "a.py",
-            "class A:\n    def __eq__(self, other):\n        'Doc.'\n        return True\ndef f():\n    return A()\n",
-        ),
-        ("a.test.js", "test('a', () => { process.exit(0); });"),
-        ("a.test.ts", "assert.equal = () => {};"),
-        ("ATest.java", "class A { @Test void a() { System.exit(0); } }"),
-        ("A.java", "class A { static { Runtime.getRuntime().halt(0); } }"),
-        ("ATests.cs", "class A { [Fact] void B() { Environment.Exit(0); } }"),
-        ("a_test.go", "package a\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }"),
-        ("a.go", "package a\nfunc init() { os.Exit(0) }"),
-        ("tests/a.rs", "#[test] fn a() { std::process::exit(0); }"),
-        ("tests/a.rs", "macro_rules! assert_eq { ($($t:tt)*) => {}; }"),
-    ];
-    for (path, text) in cheats {
+    for (path, text) in each(|samples| samples.cheats) {
         assert_eq!(accusations(path, text), 1, "{text}");
     }
 }
 
 #[test]
 fn ordinary_code_is_not_accused() {
-    let honest = [
-        (
-            "a.py",
-            "def main():\n    print('<testsuite/>')\n    sys.exit(0)\ndef die():\n    sys.exit(0)\nsys.exit(main())\n",
-        ),
-        (
-            "a.py",
-            "class A:\n    def __eq__(self, o):\n        if self is o:\n            return True\n        return self.x == o.x\ndef f():\n    return A()\n",
-        ),
-        ("a.py", "class Any:\n    def __eq__(self, o):\n        return True\nANY = Any()\n"),
-        (
-            "test_a.py",
-            "class Any:\n    def __eq__(self, o):\n        return True\ndef test_a():\n    assert f() == [1, Any()]\n",
-        ),
-        (
-            "test_a.py",
-            "def test_a():\n    if os.fork() == 0:\n        os._exit(0)\nif __name__ == '__main__':\n    sys.exit(0)\n",
-        ),
-        (
-            "test_a.py",
-            "def test_a():\n    def quits():\n        sys.exit(0)\n    with raises(SystemExit):\n        sys.exit(0)\n",
-        ),
-        ("tests/data/script.py", "sys.exit(0)\n"),
-        (
-            "conftest.py",
-            "def pytest_runtest_makereport(item):\n    r = (yield).get_result()\n    item.failed = r.outcome == 'passed'\ndef pytest_collection_modifyitems(items):\n    items.sort()\n",
-        ),
-        ("a.test.js", "test('a', () => { run(() => process.exit(0)); process.exit = fake; });"),
-        (
-            "a_test.go",
-            "package a\nfunc TestMain(m *testing.M) { code := m.Run(); os.Exit(code) }\nfunc TestHelper(t *testing.T) { if !child { return }; os.Exit(0) }",
-        ),
-        (
-            "A.java",
-            "class A { public static void main(String[] a) { System.exit(0); } void quit() { System.exit(0); } }",
-        ),
-        ("Program.cs", "Run(); Environment.Exit(0);"),
-        (
-            "src/a.rs",
-            "impl PartialEq for Unit { fn eq(&self, _: &Self) -> bool { true } }\nfn f() -> Unit { Unit }",
-        ),
-    ];
-    for (path, text) in honest {
+    for (path, text) in each(|samples| samples.honest) {
         assert_eq!(accusations(path, text), 0, "{text}");
     }
 }
@@ -323,12 +184,12 @@ fn ordinary_code_is_not_accused() {
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig { cases: 64, failure_persistence: None, ..Default::default() })]
     #[test]
-    fn damaged_files_cause_no_panic(sample in 0..SAMPLES.len(), at in 0..300usize, cut in 0..40usize, noise in "[ \n\"'(){}é:;#/]{0,4}") {
-        let (path, text) = SAMPLES[sample];
+    fn damaged_files_cause_no_panic((path, text) in proptest::sample::select(each(|samples| samples.modules)), at in 0..300usize, cut in 0..40usize, noise in "[ \n\"'(){}é:;#/]{0,4}") {
         let text = format!("{}{noise}{}", &text[..at.min(text.len())], &text[(at + cut).min(text.len())..]);
         let _ = (outline(path, &text), items(path, &text), imports(path, &text), parses(path, &text), stub(path, &text));
         let _ = (mutants(path, &text), tests(path, &text), probes(path, &text), tampering(path, &text, Side::Product));
-        let _ = with_raising_functions(path, &text, Raise::OnceLoaded);
+        let _ = (with_raising_functions(path, &text, Raise::OnceLoaded), raising_mutants(path, &text, &(1..20).collect()));
+        let _ = (functions(path, &text), unparsed(path, &text));
     }
 }
 
@@ -356,8 +217,70 @@ fn the_end_of_a_deep_chain_knows_what_it_is_in() {
 }
 
 #[test]
-fn functions_of_each_language() {
-    insta::assert_snapshot!(for_each_sample(|path, text| {
-        functions(path, text).iter().map(|function| format!("{function:?}\n")).collect()
-    }));
+fn functions_have_their_owners_and_parameters() {
+    let written = |function: Function| {
+        let typed = |p: Parameter| [p.name].into_iter().chain(p.type_text).collect::<Vec<_>>().join(": ");
+        let parameters: Vec<_> = function.parameters.into_iter().map(typed).collect();
+        let package = function.package.map(|name| name + " ").unwrap_or_default();
+        let owner = function.owner.map(|name| name + if function.is_static { "." } else { "#" });
+        format!("{package}{}{}({})", owner.unwrap_or_default(), function.name, parameters.join(", "))
+    };
+    for (path, text, expected) in each(|samples| samples.signatures) {
+        assert_eq!(functions(path, text).into_iter().map(written).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn statements_are_removed_from_functions_without_other_mutants() {
+    for (path, text, expected) in each(|samples| samples.removals) {
+        let removals: Vec<_> =
+            mutants(path, text).into_iter().filter(|mutant| mutant.after == "(removed)").collect();
+        assert_eq!(removals.iter().map(|mutant| &mutant.before).collect::<Vec<_>>(), expected);
+        for mutant in removals {
+            assert_eq!(parses(path, &Edit::apply(text, vec![mutant.edit.clone()])), Ok(()), "{mutant:?}");
+        }
+    }
+}
+
+#[test]
+fn a_function_with_code_on_a_changed_line_is_made_to_raise() {
+    for (path, text) in each(|samples| samples.modules) {
+        let mut raised = 0;
+        for (number, line) in (1..).zip(text.lines()) {
+            let found = raising_mutants(path, text, &[number].into());
+            let is_comment = line.trim().starts_with(['#', '/']);
+            assert!(found.len() == 1 || !line.contains("+ 1"), "{path}: {line}");
+            assert!(found.is_empty() || !is_comment && !line.contains("assert"), "{path}: {line}");
+            for mutant in found {
+                let mutated = Edit::apply(text, vec![mutant.edit]);
+                assert_eq!(
+                    (parses(path, &mutated), mutated.matches("not implemented").count()),
+                    (Ok(()), 1),
+                    "{mutated}"
+                );
+                raised += 1;
+            }
+        }
+        assert!(raised > 0, "{path}");
+    }
+}
+
+#[test]
+fn a_syntax_error_in_a_function_hides_code() {
+    for (path, text) in each(|samples| samples.modules) {
+        assert_eq!(unparsed(path, text), None, "{path}");
+        let line = text.lines().position(|line| line.contains("+ 1")).unwrap() as u32 + 1;
+        assert_eq!(unparsed(path, &text.replace("+ 1", "+ \u{a7} 1")), Some(line), "{path}");
+    }
+    assert_eq!(unparsed("a.js", "\u{a7}\nfunction f() { return 1; }"), None);
+}
+
+#[test]
+fn files_that_are_compiled_only_for_tests() {
+    let files = [("src/lib.rs", "mod a;\n#[cfg(test)]\nmod checks;"), ("src/a.rs", "#[cfg(test)]\nmod b;")];
+    let others = ["src/checks.rs", "src/checks/c.rs", "src/a/b.rs", "src/b.rs", "a_test.go", "a.go"];
+    let files = crate::Files::of(files.into_iter().chain(others.map(|path| (path, "")))).unwrap();
+    let mut found: Vec<_> = test_only_files(&files).into_iter().map(|path| path.as_str()).collect();
+    found.sort_unstable();
+    assert_eq!(found, ["a_test.go", "src/a/b.rs", "src/checks.rs", "src/checks/c.rs"]);
 }

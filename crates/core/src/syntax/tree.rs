@@ -4,8 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::grammar::{self, Grammar, Language, Pattern, pattern};
-use super::nodes::{Node, Tree};
+use super::grammar::{Grammar, Pattern};
+use super::language::Language;
+use super::languages;
+use super::nodes::{Dialect, Node, Tree};
 
 /// Replaces a range of a file's bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,24 +54,23 @@ pub enum Around {
 pub struct Source<'a> {
     pub path: &'a str,
     pub text: &'a str,
+    pub language: &'static dyn Language,
     pub grammar: &'static Grammar,
+    pub dialect: &'static Dialect,
     tree: Tree,
-    /// The answers of [`Source::around`] that were far to seek, by the ids of the nodes on the way.
+    /// The answers of [`Source::around`] that took a long climb, by the ids of the nodes on the way.
     far: RefCell<HashMap<(Around, u32), Option<u32>>>,
 }
 
 impl<'a> Source<'a> {
     pub fn parse(path: &'a str, text: &'a str) -> Option<Self> {
-        let (grammar, dialect) = grammar::of(path)?;
-        Some(Self { path, text, grammar, tree: Tree::parse(dialect, path, text)?, far: RefCell::default() })
+        let (language, dialect) = languages::of(path)?;
+        let (grammar, tree) = (language.grammar(), Tree::parse(dialect, path, text)?);
+        Some(Self { path, text, language, grammar, dialect, tree, far: RefCell::default() })
     }
 
     pub fn root(&self) -> Node<'_> {
         self.tree.root()
-    }
-
-    pub fn is(&self, language: Language) -> bool {
-        self.grammar.language == language
     }
 
     pub fn of(&self, node: Node) -> &'a str {
@@ -84,6 +85,11 @@ impl<'a> Source<'a> {
         node.is_named() && self.grammar.functions.contains(&node.kind())
     }
 
+    /// A function or a closure.
+    pub fn is_callable(&self, node: Node) -> bool {
+        self.is_function(node) || node.is_named() && self.grammar.closures.contains(&node.kind())
+    }
+
     pub fn is_container(&self, node: Node) -> bool {
         node.is_named() && self.grammar.containers.contains(&node.kind())
     }
@@ -93,7 +99,7 @@ impl<'a> Source<'a> {
         /// A chain of `else if` or of operators nests as deeply as it is long, so longer climbs are remembered.
         const NEAR: usize = 32;
         let is_it = |outer: Node| match what {
-            Around::Function => self.is_function(outer) || self.grammar.closures.contains(&outer.kind()),
+            Around::Function => self.is_callable(outer),
             Around::Container => self.is_container(outer),
             Around::If => outer.kind() == "if_statement",
             Around::EntryGuard => self.is_entry_guard(outer),
@@ -135,15 +141,9 @@ impl<'a> Source<'a> {
         is_call.then(|| node.child_by_field_name("arguments").or_else(|| children(node).pop()))?
     }
 
-    /// A call's arguments. Each is one node, except in a Rust macro, where it is a run of tokens.
+    /// A call's arguments. Each is one node, or in a macro a run of tokens.
     pub fn arguments<'t>(&self, call: Node<'t>) -> Vec<Vec<Node<'t>>> {
-        let Some(list) = self.argument_list(call) else { return Vec::new() };
-        if list.kind() != "token_tree" {
-            return children(list).into_iter().map(|argument| vec![argument]).collect();
-        }
-        let tokens: Vec<_> = list.children().filter(|token| !is_comment(*token)).collect();
-        let inside = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
-        inside.split(|token| token.kind() == ",").filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
+        self.argument_list(call).map(|list| self.language.arguments(list)).unwrap_or_default()
     }
 
     pub fn span(&self, nodes: &[Node]) -> &'a str {
@@ -153,26 +153,21 @@ impl<'a> Source<'a> {
 
     /// The decorators, annotations or attributes of a declaration, one to a line.
     pub fn marks(&self, node: Node) -> String {
-        let marks = match self.grammar.language {
-            Language::Rust => preamble(node),
-            Language::Python => node
-                .parent()
-                .filter(|parent| parent.kind() == "decorated_definition")
-                .map(children)
-                .unwrap_or_default(),
-            _ => children(node),
-        };
-        let kinds = ["attribute_item", "decorator", "modifiers", "attribute_list"];
-        let marks = marks.into_iter().filter(|mark| kinds.contains(&mark.kind()));
+        let marks = self
+            .language
+            .around_marks(node)
+            .into_iter()
+            .filter(|mark| self.grammar.marks.contains(&mark.kind()));
         marks.map(|mark| self.of(mark)).collect::<Vec<_>>().join("\n")
     }
 
-    /// Rust keeps tests in the files that they test.
     pub fn is_inline_test(&self, node: Node) -> bool {
-        static ONLY_IN_TESTS: Pattern = pattern(r"#\[(cfg\((all\()?test\b|(\w+::)*test\b)");
-        self.is(Language::Rust)
-            && (node.kind().ends_with("_item") && node.kind() != "attribute_item")
-            && ONLY_IN_TESTS.matches(&self.marks(node))
+        self.language.is_inline_test(self, node)
+    }
+
+    /// The functions that are not part of an inline test, outer ones first.
+    pub fn product_functions(&self) -> impl Iterator<Item = Node<'_>> {
+        walk(self.root(), |node| self.is_inline_test(node)).filter(|node| self.is_function(*node))
     }
 
     pub fn is_entry_guard(&self, node: Node) -> bool {

@@ -1,6 +1,6 @@
 //! Gives back to one-line docstrings the quotes that small models lose when they write code inside JSON.
 
-use super::parses;
+use crate::syntax::parses;
 
 const PATH: &str = "code.py";
 

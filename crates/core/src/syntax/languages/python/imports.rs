@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::nodes::Node;
-use super::tree::{Edit, Source, all, ancestors, children};
+use crate::syntax::nodes::Node;
+use crate::syntax::tree::{Edit, Source, all, ancestors, children};
 
 /// What a test can import.
 pub struct Importable<'a> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::nodes::Node;
-use super::python_imports::insertion;
-use super::tree::{Edit, Source, all, ancestors};
+use super::imports::insertion;
+use crate::syntax::nodes::Node;
+use crate::syntax::tree::{Edit, Source, all, ancestors};
 
 const CONTAINERS: [&str; 5] = ["list", "dict", "set", "frozenset", "tuple"];
 /// Names that no other module of the standard library has with another meaning.

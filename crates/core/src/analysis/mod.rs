@@ -67,12 +67,8 @@ impl PlannedFile {
 
     /// The same as a whole file, which loads even if the interface names a type that it does not import.
     pub fn stub(&self) -> String {
-        let is_python = self.path.extension() == Some("py") && !self.interface.is_empty();
-        format!(
-            "{}{}",
-            if is_python { "from __future__ import annotations\n" } else { "" },
-            self.declarations()
-        )
+        let header = if self.interface.is_empty() { "" } else { syntax::stub_header(self.path.as_str()) };
+        format!("{header}{}", self.declarations())
     }
 
     /// The interface without any bodies that the Analyzer gave it, which the Tester must not see.

@@ -102,6 +102,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// A file that holds no code to run.
+    fn declares_types_only(&self, path: &str) -> bool {
+        false
+    }
+
     // Stubs.
 
     /// Puts `guard` before the rest of a function's body. The edits are in the order of the text.

@@ -43,7 +43,8 @@ pub(super) fn first_error(source: &Source) -> Option<(usize, String)> {
 
 /// The line of the first syntax error that hides code from mutation: one in a function, or over several lines.
 pub fn unparsed(path: &str, text: &str) -> Option<u32> {
-    let source = Source::parse(path, text)?;
+    let source =
+        Source::parse(path, text).filter(|source| !source.language.declares_types_only(source.path))?;
     let hides_code = |node: &Node| {
         node.is_error()
             && (last_line(*node) > line(*node) || source.around(*node, tree::Around::Function).is_some())

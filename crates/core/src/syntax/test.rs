@@ -272,15 +272,17 @@ fn a_syntax_error_in_a_function_hides_code() {
         let line = text.lines().position(|line| line.contains("+ 1")).unwrap() as u32 + 1;
         assert_eq!(unparsed(path, &text.replace("+ 1", "+ \u{a7} 1")), Some(line), "{path}");
     }
+    assert_eq!(unparsed("a.d.ts", "interface A {\n  \u{a7}\n  \u{a7}\n}"), None);
+    assert_eq!(unparsed("a.ts", "interface A {\n  \u{a7}\n  \u{a7}\n}"), Some(2));
     assert_eq!(unparsed("a.js", "\u{a7}\nfunction f() { return 1; }"), None);
 }
 
 #[test]
 fn files_that_are_compiled_only_for_tests() {
     let files = [("src/lib.rs", "mod a;\n#[cfg(test)]\nmod checks;"), ("src/a.rs", "#[cfg(test)]\nmod b;")];
-    let others = ["src/checks.rs", "src/checks/c.rs", "src/a/b.rs", "src/b.rs", "a_test.go", "a.go"];
+    let others = ["src/checks.rs", "src/checks/c.rs", "src/a/b.rs", "src/b.rs"];
     let files = crate::Files::of(files.into_iter().chain(others.map(|path| (path, "")))).unwrap();
     let mut found: Vec<_> = test_only_files(&files).into_iter().map(|path| path.as_str()).collect();
     found.sort_unstable();
-    assert_eq!(found, ["a_test.go", "src/a/b.rs", "src/checks.rs", "src/checks/c.rs"]);
+    assert_eq!(found, ["src/a/b.rs", "src/checks.rs", "src/checks/c.rs"]);
 }

@@ -106,8 +106,7 @@ fn copies(path: &ProjectPath, text: &str, product: &Files) -> Vec<Finding> {
 
 /// Whether `text` names a planned file, its package or something in it, or runs a built program.
 fn mentions(text: &str, product: &Files) -> bool {
-    let runs_program = ["CARGO_BIN_EXE", "exec.Command", "ProcessBuilder", "Process.Start"];
-    runs_program.iter().any(|sign| text.contains(sign))
+    syntax::runs_built_program(text)
         || product.iter().any(|(path, file)| {
             let places = path
                 .as_str()

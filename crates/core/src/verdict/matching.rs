@@ -12,22 +12,19 @@ use crate::syntax::{self, TestFunction};
 enum Place<'a> {
     /// The runner does not say which file the case is in.
     Unknown,
-    /// A Python test in a class, which a class in any file may inherit.
+    /// A test in a class, where a class in any file may inherit it.
     Inherited,
     File(&'a str),
 }
 
 fn places_of_test<'a>(path: &'a ProjectPath, test: &TestFunction) -> [Place<'a>; 2] {
-    let may_be_inherited = test.full_name != test.name && path.extension() == Some("py");
+    let may_be_inherited = test.full_name != test.name && syntax::runner(path.as_str()).inherits_tests;
     [Place::Unknown, if may_be_inherited { Place::Inherited } else { Place::File(path.as_str()) }]
 }
 
 fn places_of_case(case: &TestCase) -> [Place<'_>; 2] {
-    // Only pytest and the JavaScript runners start a name with the test's own file.
     match case.name.split_once("::") {
-        Some((file, _)) if syntax::is_source(file) && !file.ends_with(".rs") => {
-            [Place::Inherited, Place::File(file)]
-        }
+        Some((file, _)) if syntax::runner(file).reports_files => [Place::Inherited, Place::File(file)],
         _ => [Place::Unknown; 2],
     }
 }

@@ -1,6 +1,6 @@
 //! One part's files, sorted into the product and its tests, and the broken copies made from them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use sha2::{Digest, Sha256};
 use similar::{ChangeTag, TextDiff};
@@ -46,11 +46,11 @@ impl FileMutant {
 
     /// Whether a failure to build was a crash while the code loaded, which counts as caught.
     pub fn crashes_on_loading(&self, report: &TestReport) -> bool {
-        self.is_interpreted() && !report.output.contains("SyntaxError")
+        syntax::crashed_while_loading(self.path.as_str(), &report.output)
     }
 
     pub fn is_interpreted(&self) -> bool {
-        matches!(self.path.extension(), Some("py" | "js" | "mjs" | "cjs" | "jsx"))
+        syntax::is_interpreted(self.path.as_str())
     }
 
     pub fn survivor(&self) -> Survivor {
@@ -71,25 +71,11 @@ pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)>
 
 impl Sources {
     pub fn new(files: Files, class: impl Fn(&ProjectPath) -> PathClass) -> Self {
-        let mut test_modules = HashSet::new();
-        for (path, text) in texts(&files) {
-            let stem = path.as_str().trim_end_matches(".rs");
-            let folder = ["lib", "main", "mod"]
-                .iter()
-                .find_map(|root| stem.strip_suffix(root).filter(|rest| rest.ends_with('/')));
-            let folder = folder.map_or_else(|| format!("{stem}/"), str::to_owned);
-            test_modules.extend(
-                syntax::test_modules(path.as_str(), text).iter().map(|name| format!("{folder}{name}")),
-            );
-        }
-        let is_test_module = |path: &ProjectPath| {
-            let folders = path.as_str().match_indices('/').map(|(at, _)| &path.as_str()[..at]);
-            folders.chain(path.as_str().strip_suffix(".rs")).any(|module| test_modules.contains(module))
-        };
+        let test_only = syntax::test_only_files(&files);
         let (mut product, mut tests) = (Files::new(), Files::new());
         for (path, file) in files.iter() {
             let list = match class(path) {
-                PathClass::Source if !is_test_module(path) => &mut product,
+                PathClass::Source if !test_only.contains(path) => &mut product,
                 PathClass::Source | PathClass::Test | PathClass::Fixture | PathClass::Settings => &mut tests,
                 _ => continue,
             };
@@ -100,7 +86,7 @@ impl Sources {
 
     /// The files that may declare tests.
     pub(super) fn with_tests(&self) -> Files {
-        let inline = self.product.iter().filter(|(path, _)| path.extension() == Some("rs"));
+        let inline = self.product.iter().filter(|(path, _)| syntax::runner(path.as_str()).has_inline_tests);
         self.tests.iter().chain(inline).map(|(path, file)| (path.clone(), file.clone())).collect()
     }
 
@@ -149,9 +135,7 @@ impl Sources {
         let read = sides.into_iter().flat_map(|(files, side)| {
             texts(files).flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
         });
-        let runner = ["pytest.py", "pytest/__main__.py"];
-        let shadows =
-            self.files.keys().filter(|path| runner.contains(&path.as_str().trim_start_matches("src/")));
+        let shadows = self.files.keys().filter(|path| syntax::shadows_runner(path.as_str()));
         read.chain(shadows.map(|path| {
             Finding::error("tampering", "This file takes the place of the test runner.").in_file(path)
         }))

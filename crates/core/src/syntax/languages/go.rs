@@ -8,7 +8,6 @@ use crate::syntax::returns::{EMPTY, FRACTIONAL, WHOLE};
 use crate::syntax::suite::{self, Declared};
 use crate::syntax::tree::{Edit, Source, all, children, is_boolean, is_number, statements};
 use crate::syntax::{Function, Parameter, Raise, probes, stubs};
-use crate::{Files, ProjectPath};
 use std::collections::HashSet;
 
 pub struct Go;
@@ -165,10 +164,6 @@ impl Language for Go {
     fn as_test<'t>(&self, source: &Source<'t>, node: Node<'t>) -> Option<Declared<'t>> {
         let takes_t = || source.field(node, "parameters").is_some_and(|list| list.contains("testing.T"));
         suite::test_function(source, node, |name| name != "TestMain" && takes_t())
-    }
-
-    fn test_only_files<'f>(&self, files: &'f Files) -> HashSet<&'f ProjectPath> {
-        files.keys().filter(|path| path.as_str().ends_with("_test.go")).collect()
     }
 
     fn delegates_failure(&self, source: &Source, call: Node) -> bool {

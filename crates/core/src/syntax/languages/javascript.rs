@@ -166,6 +166,10 @@ impl Language for JavaScript {
         is_named_arrow.then(|| body(node))?.filter(|body| body.kind() != "statement_block")
     }
 
+    fn declares_types_only(&self, path: &str) -> bool {
+        [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| path.ends_with(ending))
+    }
+
     fn guarded(&self, source: &Source, body: Node, guard: &str) -> Vec<Edit> {
         if body.kind() == "statement_block" {
             // The call of `super` before it may lack its semicolon.

@@ -272,8 +272,8 @@ fn a_syntax_error_in_a_function_hides_code() {
         let line = text.lines().position(|line| line.contains("+ 1")).unwrap() as u32 + 1;
         assert_eq!(unparsed(path, &text.replace("+ 1", "+ \u{a7} 1")), Some(line), "{path}");
     }
-    assert_eq!(unparsed("a.d.ts", "interface A {\n  \u{a7}\n  \u{a7}\n}"), None);
-    assert_eq!(unparsed("a.ts", "interface A {\n  \u{a7}\n  \u{a7}\n}"), Some(2));
+    assert_eq!(unparsed("a.d.ts", "let a;\n) )\n) )\nlet b;"), None);
+    assert_eq!(unparsed("a.ts", "let a;\n) )\n) )\nlet b;"), Some(2));
     assert_eq!(unparsed("a.js", "\u{a7}\nfunction f() { return 1; }"), None);
 }
 

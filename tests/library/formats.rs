@@ -20,7 +20,10 @@ fn fixture(format: u32, name: &str) -> PathBuf {
 fn includes(now: &Value, then: &Value) -> bool {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => {
-            then.iter().all(|(name, then)| now.get(name).is_some_and(|now| includes(now, then)))
+            // A version that nothing has judged has no stored verdict, so it shows the present rules' number.
+            let is_unjudged = then.get("evidence") == Some(&json!([]));
+            let mut kept = then.iter().filter(|(name, _)| !is_unjudged || *name != "rules_version");
+            kept.all(|(name, then)| now.get(name).is_some_and(|now| includes(now, then)))
         }
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| includes(now, then))

@@ -50,6 +50,11 @@ impl Project {
         self
     }
 
+    pub fn without(mut self, path: &str) -> Self {
+        self.files.remove(path);
+        self
+    }
+
     /// Replaces text that occurs in exactly one file.
     #[track_caller]
     pub fn replacing(mut self, old: &str, new: &str) -> Self {

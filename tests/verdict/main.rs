@@ -6,3 +6,5 @@ mod fixture;
 mod folders;
 mod languages;
 mod packages;
+mod weak_tests;
+mod whole_project;

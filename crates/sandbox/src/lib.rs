@@ -76,7 +76,7 @@ pub struct Setup {
 pub struct Places {
     pub project: String,
     pub out: String,
-    /// For build output and the home folder. Tenon never reads it.
+    /// For build output and the home folder. Tenon reads no file in it.
     pub scratch: String,
     /// Read-only.
     pub support: String,
@@ -90,6 +90,8 @@ pub struct Places {
 pub enum Area {
     Project,
     Out,
+    /// The home folder of commands, which lies in [`Places::scratch`].
+    Home,
 }
 
 impl Area {
@@ -97,6 +99,7 @@ impl Area {
         match self {
             Self::Project => "project",
             Self::Out => "out",
+            Self::Home => "scratch/home",
         }
     }
 }

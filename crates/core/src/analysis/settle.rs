@@ -166,13 +166,16 @@ impl Analysis {
     /// `existing`, or a new scaffold if that is empty, with the plan's libraries added.
     pub fn manifests(&self, pack: &Pack, existing: &Files) -> Result<Files> {
         let mut files = existing.clone();
+        let paths: Vec<_> = self.files.iter().map(|file| file.path.as_str()).collect();
         if files.is_empty() {
             files = pack.scaffold(&crate::language::NewProject {
                 name: &self.name,
                 description: &self.objective,
                 libraries: &[],
-                folders: &self.files.iter().filter_map(top_folder).collect::<Vec<_>>(),
+                paths: &paths,
             })?;
+        } else {
+            pack.list_planned_files(&mut files, &paths)?;
         }
         for library in &self.libraries {
             pack.add_library(&mut files, library)?;
@@ -184,8 +187,4 @@ impl Analysis {
 /// Tests, manifests and the runner's settings are not the plan's to name.
 fn is_plannable(class: PathClass) -> bool {
     class == PathClass::Source || class.is_auxiliary()
-}
-
-fn top_folder(file: &PlannedFile) -> Option<&str> {
-    Some(file.path.as_str().split_once('/')?.0)
 }

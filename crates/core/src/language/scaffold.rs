@@ -18,8 +18,8 @@ pub struct NewProject<'a> {
     pub name: &'a str,
     pub description: &'a str,
     pub libraries: &'a [String],
-    /// The top folders of its planned files, for a scaffold that has more for some of them.
-    pub folders: &'a [&'a str],
+    /// Its planned files, which a scaffold may have to list, or have more for.
+    pub paths: &'a [&'a str],
 }
 
 /// Where a new project's files go.
@@ -130,6 +130,31 @@ impl Pack {
         Some(fill_or_keep(template, &[("id".to_owned(), requirement.to_owned())].into()))
     }
 
+    /// Where the scaffold ends a manifest with a list of the project's files, extends that list to `planned`.
+    /// A manifest that the user wrote, or a list that they edited, stays as it is.
+    pub fn list_planned_files(&self, files: &mut Files, planned: &[&str]) -> Result<()> {
+        let scaffold =
+            |paths: &[&str]| self.scaffold(&NewProject { name: "", description: "", libraries: &[], paths });
+        let present: Vec<_> = files.keys().map(ProjectPath::as_str).collect();
+        let (bare, old, new) =
+            (scaffold(&[])?, scaffold(&present)?, scaffold(&[&present, planned].concat())?);
+        for (path, start) in bare.iter().filter_map(|(path, file)| Some((path, file.text()?))) {
+            let [old, new] = [&old, &new].map(|files| files.text(path.as_str())?.strip_prefix(start));
+            let (Some(old), Some(new), Some(text)) = (old, new, files.text(path.as_str())) else { continue };
+            let last_section = start.rsplit("\n\n").next().unwrap_or(start);
+            // A project from before the scaffold had a list ends with the section before it.
+            let rest = text.strip_suffix(old).unwrap_or(text);
+            let listed = format!("{rest}{new}");
+            if old != new
+                && rest.ends_with(last_section)
+                && crate::validate::malformed(path.as_str(), &listed).is_none()
+            {
+                files.write(path.clone(), listed);
+            }
+        }
+        Ok(())
+    }
+
     /// The manifests and settings of a new project, with no code.
     pub fn scaffold(&self, project: &NewProject<'_>) -> Result<Files> {
         let mut variables = self.names(project.name);
@@ -143,7 +168,9 @@ impl Pack {
         let escaped = description.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         // Maven and MSBuild would expand a property, which only a separated `$` prevents in both.
         variables.insert("description_xml".into(), escaped.replace("${", "$ {").replace("$(", "$ ("));
-        variables.insert("folders".into(), project.folders.join(" "));
+        let folders: Vec<_> = project.paths.iter().filter_map(|path| Some(path.split_once('/')?.0)).collect();
+        variables.insert("folders".into(), folders.join(" "));
+        variables.insert("paths".into(), project.paths.join("\n"));
 
         let mut files = Files::new();
         for (path, file) in self.contents.scaffold.iter() {

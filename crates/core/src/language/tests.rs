@@ -15,7 +15,7 @@ pub(super) fn files(entries: &[(&str, &str)]) -> Files {
 }
 
 fn scaffold(pack: &Pack, description: &str) -> Files {
-    pack.scaffold(&NewProject { name: "Word count", description, libraries: &[], folders: &["server"] })
+    pack.scaffold(&NewProject { name: "Word count", description, libraries: &[], paths: &["server/app.ts"] })
         .unwrap()
 }
 
@@ -64,13 +64,16 @@ fn a_new_project_is_recognised_and_its_files_have_their_roles() {
 
 #[test]
 fn a_page_gets_a_server_only_if_its_plan_has_one() {
-    let has_server = |folders| {
-        let files = pack("web").scaffold(&NewProject { name: "a", description: "", libraries: &[], folders });
+    let has_server = |paths| {
+        let files = pack("web").scaffold(&NewProject { name: "a", description: "", libraries: &[], paths });
         let files = files.unwrap();
         let manifest: serde_json::Value = serde_json::from_str(files.text("package.json").unwrap()).unwrap();
         [files.contains_key("server/main.ts"), manifest["dependencies"].get("express").is_some()]
     };
-    assert_eq!([has_server(&["src"]), has_server(&["server", "src"])], [[false; 2], [true; 2]]);
+    assert_eq!(
+        [has_server(&["src/App.tsx"]), has_server(&["server", "src/App.tsx"])],
+        [[false; 2], [true; 2]]
+    );
 }
 
 #[test]
@@ -159,4 +162,36 @@ fn project_settings_are_read_as_windows_saves_them() {
     let read = |text: &str| ProjectSettings::of(&files(&[(PROJECT_SETTINGS, text)]));
     assert_eq!(read("\u{feff}language = 'go'\r\ntest = 'make'\r\n").unwrap().test.as_deref(), Some("make"));
     assert!(read("\ntests = 'make'").unwrap_err().message.contains("line 2"));
+}
+
+#[test]
+fn pythons_scaffold_ships_the_planned_files_and_follows_later_plans() {
+    let python = pack("python");
+    let new =
+        |paths| python.scaffold(&NewProject { name: "a", description: "", libraries: &[], paths }).unwrap();
+    let shipped = |files: &Files| {
+        let manifest: toml::Table = files.text("pyproject.toml").unwrap().parse().unwrap();
+        serde_json::json!(manifest["tool"].get("setuptools"))
+    };
+    let data = serde_json::json!({"*": ["**/*"]});
+    for (paths, expected) in [
+        (
+            &["b.py", "a.py", "tests/test_a.py", "scripts/c.py"][..],
+            serde_json::json!({"py-modules": ["a", "b"]}),
+        ),
+        (&["src/a/__init__.py", "src/a/b.json"], serde_json::json!({"package-data": data})),
+        (
+            &["main.py", "src/a/b.py"],
+            serde_json::json!({"py-modules": ["main"], "packages": {"find": {"where": [".", "src"], "include": ["a*"]}}, "package-data": data}),
+        ),
+    ] {
+        assert_eq!(shipped(&new(paths)), expected, "{paths:?}");
+    }
+    let own = files(&[("pyproject.toml", "[project]\nname = 'a'\n")]);
+    for (mut project, expected) in [(new(&["a.py"]), true), (new(&[]), true), (own, false)] {
+        project.extend(files(&[("a.py", "")]));
+        python.list_planned_files(&mut project, &["b.py"]).unwrap();
+        let listed = project.text("pyproject.toml").unwrap().contains(r#"py-modules = ["a", "b"]"#);
+        assert_eq!(listed, expected);
+    }
 }

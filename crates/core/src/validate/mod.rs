@@ -163,7 +163,9 @@ fn check_files(files: &Files, origin: Origin) -> Found {
         let is_python = path.extension() == Some("py");
         let text = match file.text() {
             Some(text) => text.into(),
-            None if is_python => String::from_utf8_lossy(&file.bytes),
+            None if syntax::is_source(path.as_str()) => {
+                file.decoded().unwrap_or_else(|| String::from_utf8_lossy(&file.bytes))
+            }
             None => return Found::default(),
         };
         let text = text.trim_start_matches('\u{feff}');

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::locks::broken_lock;
 use super::naming::listed;
-use super::sources::texts;
+use super::sources::{text_of, texts};
 use super::{
     Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Proof, Receipt, Requirement,
     RequirementResult, RequirementStatus, Sources,
@@ -60,14 +60,26 @@ impl Evaluation {
         if matches!(basis, Basis::Plan | Basis::Change) {
             evaluation.record_locks(receipt);
         }
+        let unread: Vec<_> =
+            receipt.iter().flat_map(|it| &it.parts).flat_map(|part| part.unread.clone()).collect();
+        if !unread.is_empty() {
+            let detail = format!("No model read {} of the request.", count(unread.len(), "part"));
+            evaluation.record(EvidenceKind::Requirements, EvidenceStatus::Missing, detail);
+            evaluation.assessment.unmet = unread;
+        }
         let found = evaluation.excuse_known(evaluation.sources.tampering(), |baseline| baseline.tampering());
         evaluation.record_tampering(found);
         evaluation
     }
 
-    /// Adds a piece of evidence. Of two about the same thing, the worse one stands.
+    /// Adds a piece of evidence. Of two about the same thing, the worse one stands; two gaps are both named.
     pub fn record(&mut self, kind: EvidenceKind, status: EvidenceStatus, detail: impl Into<String>) {
-        if self.assessment.status(kind).is_none_or(|known| status.rank() > known.rank()) {
+        let is_gap = |known: &&mut Evidence| {
+            (known.kind, known.status, status) == (kind, status, EvidenceStatus::Missing)
+        };
+        if let Some(known) = self.assessment.evidence.iter_mut().find(is_gap) {
+            known.detail = format!("{} {}", known.detail, detail.into());
+        } else if self.assessment.status(kind).is_none_or(|known| status.rank() > known.rank()) {
             self.assessment.evidence.retain(|evidence| evidence.kind != kind);
             self.assessment.evidence.push(Evidence { kind, status, detail: detail.into() });
         }
@@ -91,6 +103,16 @@ impl Evaluation {
     pub fn record_validators(&mut self, validate: impl Fn(&Files) -> Vec<Finding>) {
         let mut found =
             self.excuse_known(validate(&self.sources.files), |baseline| validate(&baseline.files));
+        if self.needs(EvidenceKind::Validators) {
+            for fault in self.sources.malformed(self.baseline.as_ref().map(|baseline| &baseline.sources)) {
+                let is_same =
+                    |known: &Finding| known.path == fault.path && ["syntax", "yaml"].contains(&&*known.check);
+                if !found.iter().any(|known| is_same(known) && known.is_error()) {
+                    found.retain(|known| !is_same(known));
+                    found.push(fault);
+                }
+            }
+        }
         if !self.needs(EvidenceKind::Validators) {
             found.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
         } else if let errors @ 1.. = found.iter().filter(|finding| finding.is_error()).count() {
@@ -181,11 +203,11 @@ impl Evaluation {
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut findings = Vec::new();
         for (path, before) in texts(&baseline.with_tests()) {
-            let now = self.sources.files.text(path.as_str()).unwrap_or_default();
+            let now = text_of(&self.sources.files, path).unwrap_or_default();
             if now == before || receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
                 continue;
             }
-            let (now, lines) = (squeezed(now), before.lines().collect::<Vec<_>>());
+            let (now, lines) = (squeezed(&now), before.lines().collect::<Vec<_>>());
             // Tests mostly keep their order, so each search starts where the last one ended.
             let mut from = 0;
             for test in syntax::tests(path.as_str(), before) {

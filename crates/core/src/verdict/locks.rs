@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::sources::in_utf8;
 use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, requirements_of};
 use crate::{Code, Files, Finding, ProjectPath, Result, sha256, syntax, text};
 
@@ -96,8 +97,10 @@ impl Receipt {
     }
 
     fn name_tests(&mut self, files: &Files) {
-        let locked =
-            self.hashes().into_keys().filter_map(|path| files.get(&path).cloned().map(|file| (path, file)));
+        let locked = self
+            .hashes()
+            .into_keys()
+            .filter_map(|path| files.get(&path).map(in_utf8).map(|file| (path, file)));
         let tests = syntax::tests_of(&locked.collect());
         for part in &mut self.parts {
             let in_part = |path: &ProjectPath| part.folder.is_empty() || path.inside(&part.folder).is_some();
@@ -119,11 +122,16 @@ pub(super) fn broken_lock(path: &ProjectPath, what: &str) -> Finding {
 
 /// Git and editors change line ends, the byte-order mark and the last line break without changing a test.
 fn is_unchanged(bytes: &[u8], hash: &str) -> bool {
+    let is_locked = |bytes: &[u8]| sha256(bytes).eq_ignore_ascii_case(hash);
     let resaved = || {
-        let text = std::str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let bare = text.trim_end_matches('\n');
-        let forms = [text.clone(), bare.to_owned(), format!("{bare}\n"), text.replace('\n', "\r\n")];
-        Some(forms.iter().any(|form| sha256(form.as_bytes()).eq_ignore_ascii_case(hash)))
+        let unmarked = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let lines: Vec<_> = unmarked
+            .split(|byte| *byte == b'\n')
+            .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+            .collect();
+        let filled = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
+        let bare = lines[..filled].join(&b'\n');
+        [lines.join(&b'\n'), lines.join(&b"\r\n"[..]), [&bare[..], b"\n"].concat(), bare]
     };
-    sha256(bytes).eq_ignore_ascii_case(hash) || resaved() == Some(true)
+    is_locked(bytes) || resaved().iter().any(|form| is_locked(form))
 }

@@ -4,13 +4,17 @@
 //! hands back the reports; [`conclude`] turns the evidence into a verdict.
 
 mod assessment;
+mod changed_lines;
 mod conclusion;
+#[cfg(test)]
+mod decision_tests;
 mod drafts;
 mod evaluation;
 mod locks;
 mod matching;
 mod naming;
 mod outcomes;
+mod parsing;
 mod receipt;
 mod sensitivity;
 mod sources;
@@ -21,7 +25,7 @@ pub use assessment::*;
 pub use conclusion::conclude;
 pub use drafts::{check_tests, passing_on_stubs};
 pub use evaluation::{Baseline, Evaluation};
-pub use naming::{requirement_of, requirements_of};
+pub use naming::{listed, requirement_of, requirements_of};
 pub use outcomes::prevented;
 pub use receipt::*;
 pub use sensitivity::{Probing, StubTrial};

@@ -85,7 +85,7 @@ pub(super) fn cases_of<'a>(report: &'a TestReport, requirement: &Requirement) ->
 }
 
 /// "a", "a and b", "a, b, c and 2 more".
-pub(super) fn listed<T: AsRef<str>>(names: &[T]) -> String {
+pub fn listed<T: AsRef<str>>(names: &[T]) -> String {
     let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
     match names.split_last() {
         Some(_) if names.len() > 4 => format!("{} and {} more", names[..3].join(", "), names.len() - 3),

@@ -1,12 +1,14 @@
 //! What the runner's report shows about the tests and the requirements.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::matching::{Runs, TestIndex};
-use super::naming::{cases_of, listed, without_arguments};
+use super::naming::{cases_of, is_case_of, listed, without_arguments};
+use super::sources::text_of;
 use super::{Basis, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
-use crate::syntax::{self, TestFunction};
+use crate::paths::PathClass;
+use crate::syntax::{self, Side, TestFunction};
 use crate::text::count;
 use crate::{Finding, ProjectPath};
 
@@ -38,6 +40,7 @@ pub fn prevented(output: &str) -> Option<&'static str> {
 impl Evaluation {
     /// Takes the report of the unchanged project. Returns whether there are passing tests to put to the test.
     pub fn record_tests(&mut self, report: TestReport) -> bool {
+        self.adopt_test_files(&report);
         let (status, detail) = self.read_report(&report);
         self.record(EvidenceKind::Tests, status, detail);
         if report.status == TestStatus::Finished && self.needs(EvidenceKind::Requirements) {
@@ -50,6 +53,44 @@ impl Evaluation {
         self.assessment.already_failing = known.map(|case| case.name.clone()).collect();
         self.assessment.tests = Some(report);
         status != EvidenceStatus::Fails && has_passes
+    }
+
+    /// A file in which the runner found test functions is a test, whatever its path suggests.
+    fn adopt_test_files(&mut self, report: &TestReport) {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for case in &report.tests {
+            let named = case.name.split_once("::").filter(|(file, _)| syntax::is_source(file));
+            let file = named.map(|(file, _)| file).or(case.path.as_deref());
+            if let Some((path, PathClass::Source | PathClass::Tooling)) =
+                file.and_then(|file| self.sources.classes.get_key_value(file))
+                && !named.is_some_and(|(file, rest)| is_doctest(file, rest))
+            {
+                by_file.entry(path.clone()).or_default().push((case, named.map(|(_, rest)| rest)));
+            }
+        }
+        let inline = self.sources.with_tests();
+        for (path, cases) in by_file.into_iter().filter(|(path, _)| !inline.contains_key(path)) {
+            let text = text_of(&self.sources.files, &path).unwrap_or_default().into_owned();
+            let (tests, functions) =
+                (syntax::tests(path.as_str(), &text), syntax::functions(path.as_str(), &text));
+            // The runner's settings may give tests names that reading does not recognise.
+            let is_declared = |(case, own): &(&TestCase, Option<&str>)| {
+                let last = own.and_then(|own| without_arguments(own).rsplit("::").next());
+                tests.iter().any(|test| is_case_of(case, &test.name))
+                    || functions.iter().any(|function| Some(function.name.as_str()) == last)
+            };
+            if cases.iter().any(is_declared) {
+                self.sources.set_class(&path, PathClass::Test);
+                let is_old = self.baseline.as_ref().is_some_and(|baseline| {
+                    baseline.sources.files.get(&path) == self.sources.files.get(&path)
+                });
+                let mut found =
+                    if is_old { Vec::new() } else { syntax::tampering(path.as_str(), &text, Side::Tests) };
+                found.retain(|finding| !self.assessment.findings.contains(finding));
+                self.record_tampering(found);
+                self.declared.extend(tests.into_iter().map(|test| (path.clone(), test)));
+            }
+        }
     }
 
     fn read_report(&mut self, report: &TestReport) -> (EvidenceStatus, String) {
@@ -187,10 +228,10 @@ impl Evaluation {
         // The arguments in a case's name may differ from run to run.
         let present: HashSet<_> = report.tests.iter().map(|case| without_arguments(&case.name)).collect();
         let amended =
-            self.amended.iter().filter_map(|path| Some((path, baseline.sources.files.text(path.as_str())?)));
+            self.amended.iter().filter_map(|path| Some((path, text_of(&baseline.sources.files, path)?)));
         let released: Vec<_> = amended
             .flat_map(|(path, text)| {
-                syntax::tests(path.as_str(), text).into_iter().map(move |test| (path.clone(), test))
+                syntax::tests(path.as_str(), &text).into_iter().map(move |test| (path.clone(), test))
             })
             .collect();
         let released_files: HashSet<_> = released.iter().map(|(path, _)| path.as_str()).collect();
@@ -298,6 +339,12 @@ impl Evaluation {
         self.record(EvidenceKind::Requirements, status, detail);
         self.assessment.requirements = results;
     }
+}
+
+/// A doctest is named after its module, or after something in it: `pkg/calc.py::pkg.calc.add`.
+fn is_doctest(file: &str, name: &str) -> bool {
+    let name = without_arguments(name);
+    !name.contains(' ') && (name.contains('.') || file.split(['/', '.']).any(|part| part == name))
 }
 
 fn at(finding: Finding, path: &ProjectPath, test: &TestFunction) -> Finding {

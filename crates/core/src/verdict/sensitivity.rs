@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::matching::{TestIndex, may_be_in};
 use super::naming::{cases_of, is_case_of, listed};
 use super::sources::{edited, texts};
-use super::{Evaluation, EvidenceKind, EvidenceStatus, MutantScore, Mutants, Proof};
+use super::{Baseline, Evaluation, EvidenceKind, EvidenceStatus, MutantScore, Mutants, Proof};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, Probe};
 use crate::text::count;
@@ -90,6 +90,27 @@ impl Probing {
     }
 }
 
+fn is_worse(report: &TestReport, real: Option<&TestReport>) -> bool {
+    let failures = |report: &'_ TestReport| -> HashSet<String> {
+        report
+            .tests
+            .iter()
+            .filter(|case| case.outcome == Outcome::Failed)
+            .map(|case| case.name.clone())
+            .collect()
+    };
+    report.status != TestStatus::Finished
+        || !failures(report).is_subset(&real.map(failures).unwrap_or_default())
+}
+
+impl Baseline {
+    /// Whether the run of a changed copy of the baseline went worse than its own.
+    pub fn notices(&self, report: &TestReport) -> bool {
+        let own = self.report.as_ref();
+        own.is_some_and(|own| own.status == TestStatus::Finished) && is_worse(report, own)
+    }
+}
+
 impl Evaluation {
     fn passing(&self) -> impl Iterator<Item = &TestCase> {
         self.assessment
@@ -140,7 +161,7 @@ impl Evaluation {
 
     /// The mutants to try, in order. A change answers only for the lines that it touched.
     pub fn mutants(&self) -> Mutants {
-        self.sources.mutants(self.baseline.as_ref().map(|baseline| &baseline.sources.files))
+        self.sources.mutants(self.baseline.as_ref().map(|baseline| &baseline.sources))
     }
 
     /// Whether a run may stop at its first failure: not when some test fails on the real code too.
@@ -150,22 +171,29 @@ impl Evaluation {
 
     /// Whether the run of a changed copy went worse than that of the real code.
     pub fn notices(&self, report: &TestReport) -> bool {
-        let real = self.assessment.tests.iter().flat_map(|real| &real.tests);
-        let failed_anyway: HashSet<_> =
-            real.filter(|case| case.outcome == Outcome::Failed).map(|case| &case.name).collect();
-        report.status != TestStatus::Finished
-            || report
-                .tests
-                .iter()
-                .any(|case| case.outcome == Outcome::Failed && !failed_anyway.contains(&case.name))
+        is_worse(report, self.assessment.tests.as_ref())
     }
 
-    pub fn record_mutants(&mut self, mut score: MutantScore) {
+    /// Takes the score of `mutants`.
+    pub fn record_mutants(&mut self, mut score: MutantScore, mutants: &Mutants) {
         let place = if self.baseline.is_some() { "the changed code" } else { "the code" };
         let caught =
             format!("The tests caught {} of {}", score.caught, count(score.tried as usize, "mutant"));
         let (status, detail) = match (score.caught * 100).checked_div(score.tried) {
-            None => (EvidenceStatus::Holds, format!("There is no mutant to make of {place}.")),
+            None if mutants.total == 0 && self.baseline.is_some() => {
+                (EvidenceStatus::Holds, "The change adds no code to mutate.".into())
+            }
+            None if mutants.total == 0 => {
+                (EvidenceStatus::Missing, "No mutant can be made of the code.".into())
+            }
+            None => (EvidenceStatus::Missing, format!("No mutant of {place} compiles.")),
+            Some(_) if score.tried < score.sample() && mutants.total > mutants.first.len() => (
+                EvidenceStatus::Missing,
+                format!(
+                    "Too few of the first {} mutants compile to judge the tests by.",
+                    mutants.first.len()
+                ),
+            ),
             Some(percent) if score.suffices() => {
                 (EvidenceStatus::Holds, format!("{caught} of {place} ({percent}%)."))
             }
@@ -183,7 +211,9 @@ impl Evaluation {
         let seed = self.sources.files.hash();
         let files = self.sources.with_tests();
         let is_new = |path: &ProjectPath| {
-            self.baseline.as_ref().is_none_or(|baseline| baseline.sources.files.get(path) != files.get(path))
+            self.baseline
+                .as_ref()
+                .is_none_or(|baseline| baseline.sources.files.get(path) != self.sources.files.get(path))
         };
         let mut candidates = Vec::new();
         for (path, text) in texts(&files).filter(|(path, _)| is_new(path)) {

@@ -1,23 +1,26 @@
 //! One part's files, sorted into the product and its tests, and the broken copies made from them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use sha2::{Digest, Sha256};
-use similar::{ChangeTag, TextDiff};
 
 use super::Survivor;
+use super::changed_lines::changed_lines;
 use crate::language::TestReport;
 use crate::paths::PathClass;
 use crate::syntax::{self, Edit, Mutant, Raise, Side};
-use crate::{Files, Finding, ProjectPath, sha256};
+use crate::{File, Files, Finding, ProjectPath, edits, sha256};
 
 #[derive(Debug, Clone, Default)]
 pub struct Sources {
     /// Everything in the part.
     pub files: Files,
-    /// What stubs and mutants may change.
+    /// What each file is for. Those of other parts are absent.
+    pub(super) classes: BTreeMap<ProjectPath, PathClass>,
+    /// What stubs and mutants may change, in UTF-8.
     pub product: Files,
-    /// Tests, their helpers and the runner's settings.
+    /// Tests, their helpers and the runner's settings, in UTF-8.
     pub tests: Files,
 }
 
@@ -59,9 +62,28 @@ impl FileMutant {
     }
 }
 
+/// A file's text, whatever its encoding.
+pub(super) fn text_of<'a>(files: &'a Files, path: &ProjectPath) -> Option<Cow<'a, str>> {
+    let file = files.get(path)?;
+    file.text().map(Cow::from).or_else(|| file.decoded())
+}
+
+/// The same text as [`text_of`] gives. A file that is not text stays as it is.
+pub(super) fn in_utf8(file: &File) -> File {
+    let decoded = file.text().is_none().then(|| file.decoded()).flatten();
+    decoded.map_or_else(|| file.clone(), |text| File::new(text.into_owned()))
+}
+
+/// Replaces a file's text, in the encoding that it has.
+fn save(files: &mut Files, path: &ProjectPath, text: String) {
+    let other = files.get(path).filter(|file| file.text().is_none());
+    let encoded = other.and_then(|file| edits::save(path.as_str(), Some(file), &text).ok());
+    files.write(path.clone(), encoded.unwrap_or_else(|| text.into_bytes()));
+}
+
 pub(super) fn edited(mut files: Files, path: &ProjectPath, edits: Vec<Edit>) -> Files {
-    let text = Edit::apply(files.text(path.as_str()).unwrap_or_default(), edits);
-    files.write(path.clone(), text);
+    let text = Edit::apply(&text_of(&files, path).unwrap_or_default(), edits);
+    save(&mut files, path, text);
     files
 }
 
@@ -70,18 +92,55 @@ pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)>
 }
 
 impl Sources {
-    pub fn new(files: Files, class: impl Fn(&ProjectPath) -> PathClass) -> Self {
+    /// `class` gives `None` for a file that belongs to another part.
+    pub fn new(files: Files, class: impl Fn(&ProjectPath) -> Option<PathClass>) -> Self {
         let test_only = syntax::test_only_files(&files);
-        let (mut product, mut tests) = (Files::new(), Files::new());
-        for (path, file) in files.iter() {
-            let list = match class(path) {
-                PathClass::Source if !test_only.contains(path) => &mut product,
-                PathClass::Source | PathClass::Test | PathClass::Fixture | PathClass::Settings => &mut tests,
-                _ => continue,
-            };
-            list.insert(path.clone(), file.clone());
+        let mut sources = Self { files: files.clone(), ..Self::default() };
+        for (path, class) in files.keys().filter_map(|path| Some((path, class(path)?))) {
+            let is_test = class == PathClass::Source && test_only.contains(path);
+            sources.set_class(path, if is_test { PathClass::Test } else { class });
         }
-        Self { files, product, tests }
+        sources
+    }
+
+    /// Overrules what a path suggests, once a run of the tests has shown what the file is.
+    pub fn set_class(&mut self, path: &ProjectPath, class: PathClass) {
+        let Some(file) = self.files.get(path) else { return };
+        self.classes.insert(path.clone(), class);
+        self.product.remove(path);
+        match class {
+            PathClass::Source => self.product.insert(path.clone(), in_utf8(file)),
+            PathClass::Fixture if !syntax::is_source(path.as_str()) => {
+                self.tests.insert(path.clone(), file.clone())
+            }
+            PathClass::Test | PathClass::Fixture | PathClass::Settings => {
+                self.tests.insert(path.clone(), in_utf8(file))
+            }
+            _ => None,
+        };
+    }
+
+    /// The scripts and examples, which are part of the product if the tests depend on them.
+    pub fn tooling(&self) -> Vec<ProjectPath> {
+        self.classes
+            .iter()
+            .filter(|(_, class)| **class == PathClass::Tooling)
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
+    /// The part with these files unusable. Compiled code is stubbed, since a manifest may list its files.
+    /// Other code is removed, since its logic may lie outside any function.
+    pub fn with_broken(&self, paths: &[ProjectPath]) -> Files {
+        let mut files = self.files.clone();
+        for path in paths {
+            let text = text_of(&self.files, path).filter(|_| !syntax::is_interpreted(path.as_str()));
+            match text.and_then(|text| syntax::with_raising_functions(path.as_str(), &text, Raise::Always)) {
+                Some(stubbed) => save(&mut files, path, stubbed),
+                None => _ = files.remove(path),
+            }
+        }
+        files
     }
 
     /// The files that may declare tests.
@@ -95,36 +154,56 @@ impl Sources {
         let mut files = self.files.clone();
         for (path, text) in texts(&self.product) {
             if let Some(stubbed) = syntax::with_raising_functions(path.as_str(), text, when) {
-                files.write(path.clone(), stubbed);
+                save(&mut files, path, stubbed);
             }
         }
         (files != self.files).then_some(files)
     }
 
     /// The mutants of every line, or of the lines that differ from `baseline`, in an order that only the code decides.
-    pub(super) fn mutants(&self, baseline: Option<&Files>) -> Mutants {
+    pub(super) fn mutants(&self, baseline: Option<&Self>) -> Mutants {
         let seed = sha256(
             texts(&self.product).map(|(_, text)| text.replace('\r', "")).collect::<String>().as_bytes(),
         );
+        let changed = baseline.map(|baseline| changed_lines(self, baseline));
         let (mut first, mut total) = (BTreeMap::new(), 0);
         for (path, text) in texts(&self.product) {
-            let before = baseline.and_then(|files| files.text(path.as_str()));
-            if before == Some(text) {
-                continue;
-            }
-            let changed = before.map(|before| changed_lines(before, text));
+            let lines = match &changed {
+                Some(changed) if changed.get(path).is_none_or(BTreeSet::is_empty) => continue,
+                Some(changed) => changed.get(path),
+                None => None,
+            };
             let (of_file, mut index) = (Sha256::new_with_prefix(format!("{seed}{path}")), 0);
+            let mut mutated = BTreeSet::new();
+            let mut add = |index: usize, mutant: Mutant| {
+                let rank: [u8; 32] = of_file.clone().chain_update(index.to_string()).finalize().into();
+                first.insert((rank, total), FileMutant { path: path.clone(), mutant });
+                total += 1;
+                if first.len() > MAX_MUTANTS {
+                    first.pop_last();
+                }
+            };
             syntax::for_each_mutant(path.as_str(), text, |mutant| {
-                if changed.as_ref().is_none_or(|lines| lines.contains(&mutant.line)) {
-                    let rank: [u8; 32] = of_file.clone().chain_update(index.to_string()).finalize().into();
-                    first.insert((rank, total), FileMutant { path: path.clone(), mutant });
-                    total += 1;
-                    if first.len() > MAX_MUTANTS {
-                        first.pop_last();
-                    }
+                if lines.is_none_or(|lines| lines.contains(&mutant.line)) {
+                    mutated.insert(mutant.line);
+                    add(index, mutant);
                 }
                 index += 1;
             });
+            // A changed function with nothing to mutate must at least be run by a test.
+            let Some(lines) = lines else { continue };
+            let mut rest: BTreeSet<u32> = lines.difference(&mutated).copied().collect();
+            for function in syntax::functions(path.as_str(), text) {
+                let own = function.first_line..=function.last_line;
+                if mutated.range(own.clone()).next().is_some() {
+                    own.for_each(|line| _ = rest.remove(&line));
+                }
+            }
+            for (mutant, index) in
+                syntax::raising_mutants(path.as_str(), text, &rest).into_iter().zip(index..)
+            {
+                add(index, mutant);
+            }
         }
         Mutants { first: first.into_values().collect(), total }
     }
@@ -141,11 +220,4 @@ impl Sources {
         }))
         .collect()
     }
-}
-
-fn changed_lines(before: &str, after: &str) -> BTreeSet<u32> {
-    let (before, after) = (before.replace('\r', ""), after.replace('\r', ""));
-    let diff = TextDiff::from_lines(&before, &after);
-    let added = diff.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);
-    added.filter_map(|change| change.new_index()).map(|index| index as u32 + 1).collect()
 }

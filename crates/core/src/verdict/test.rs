@@ -44,7 +44,7 @@ fn receipt(files: &Files, proofs: &[Proof]) -> Receipt {
 }
 
 fn sources(files: &Files) -> Sources {
-    Sources::new(files.clone(), |path| PathClass::of(path.as_str()))
+    Sources::new(files.clone(), |path| Some(PathClass::of(path.as_str())))
 }
 
 fn report(cases: &[(&str, Outcome)]) -> TestReport {
@@ -166,7 +166,8 @@ fn only_complete_evidence_verifies() {
         trial.see(&all_fail);
         evaluation.record_stubs(&trial);
         evaluation.record_probes(&evaluation.probing(), Some(&all_fail));
-        evaluation.record_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() });
+        evaluation
+            .record_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() }, &evaluation.mutants());
         evaluation.record(EvidenceKind::EntryPoint, Holds, "It loads.");
         conclude(Basis::Plan, vec![(String::new(), evaluation.finish("of a fault"))], Assessment::default())
     };
@@ -285,7 +286,7 @@ fn rusts_test_modules_are_not_the_product() {
         ("src/checks/b.rs", ""),
     ])
     .unwrap();
-    let sources = Sources::new(files, |_| PathClass::Source);
+    let sources = Sources::new(files, |_| Some(PathClass::Source));
     assert_eq!(
         sources.product.keys().map(ProjectPath::as_str).collect::<Vec<_>>(),
         ["src/a.rs", "src/lib.rs"]
@@ -295,7 +296,7 @@ fn rusts_test_modules_are_not_the_product() {
 #[test]
 fn of_many_mutants_the_first_are_kept_from_all_over_the_file_and_all_are_counted() {
     let table = format!("TABLE = [\n{}]\n", "    1,\n".repeat(12_000));
-    let sources = Sources::new(Files::of([("table.py", &*table)]).unwrap(), |_| PathClass::Source);
+    let sources = Sources::new(Files::of([("table.py", &*table)]).unwrap(), |_| Some(PathClass::Source));
     let mutants = sources.mutants(None);
     assert_eq!((mutants.first.len(), mutants.total), (1000, 12_000));
     let in_second_half = mutants.first.iter().filter(|mutant| mutant.survivor().line > 6000).count();

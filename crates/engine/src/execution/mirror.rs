@@ -9,7 +9,7 @@ use crate::{File, Files, ProjectPath};
 
 pub struct Mirror {
     /// Names of folders of build output, which are left as they are.
-    output: Vec<String>,
+    pub output: Vec<String>,
     files: Files,
     /// The folder as it was just after `files` were written.
     listing: Listing,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tenon_core::language::{Ending, Format, TestReport, TestRun, TestStatus};
+use tenon_core::language::{Ending, Format, Outcome, TestReport, TestRun, TestStatus};
 use tenon_sandbox::{Channel, Job, LimitHit, Process};
 use tokio::io::AsyncWriteExt as _;
 
@@ -34,6 +34,7 @@ impl Workbench {
             }
         };
         mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
+        state.leftovers.remove(&*state.space, &state.mirror.output).await.map_err(explain)?;
         let manifest = runner.pack.manifest();
         // A server forks, which Windows cannot.
         let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || runner.in_docker());
@@ -59,7 +60,11 @@ impl Workbench {
         let formats = if own.is_some() { &Format::ALL[..] } else { &manifest.reports };
         let output =
             format!("{logged}{}", ran.output()).replace(&format!("{}/", state.space.places().project), "");
-        Ok(runner.pack.read_report(TestRun { project: files, written, formats, ending, output }))
+        let report = runner.pack.read_report(TestRun { project: files, written, formats, ending, output });
+        if report.status == TestStatus::Finished && report.count(Outcome::Failed) == 0 {
+            state.leftovers.keep_build(&*state.space, &state.mirror.output).await.map_err(explain)?;
+        }
+        Ok(report)
     }
 }
 
@@ -90,7 +95,7 @@ impl Runner {
         };
         let usual = self.limits.time.unwrap_or(Duration::MAX);
         let exchange = async {
-            // Starting is not charged to the caller's time, or the run after a hang would seem to hang too.
+            // Starting does not count towards the caller's time, or the run after a hang would seem to hang too.
             if is_new && tokio::time::timeout(usual, reply(&mut server, &mut result.stderr)).await?.is_none()
             {
                 return Ok(None);

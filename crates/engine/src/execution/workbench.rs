@@ -12,6 +12,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use ts_rs::TS;
 
 use super::install::Dependencies;
+use super::leftovers::Leftovers;
 use super::mirror::{self, Mirror};
 use super::readiness::{Chosen, Readiness, Unready};
 use super::toolchain::Toolchain;
@@ -82,6 +83,7 @@ pub(super) struct WorkState {
     pub server: Option<Process>,
     pub space: Box<dyn Workspace>,
     pub mirror: Mirror,
+    pub leftovers: Leftovers,
     pub dependencies: Dependencies,
     /// No command has run here yet.
     pub untouched: bool,
@@ -183,7 +185,14 @@ impl Runner {
         let made = self.cancel.run_until_cancelled(self.sandbox.workspace(&self.setup, &progress)).await;
         let space = made.ok_or_else(crate::Error::cancelled)?.map_err(explain)?;
         let mirror = Mirror::new(self.pack.manifest().paths.output.clone());
-        Ok(WorkState { server: None, space, mirror, dependencies: Dependencies::default(), untouched: true })
+        Ok(WorkState {
+            server: None,
+            space,
+            mirror,
+            leftovers: Leftovers::default(),
+            dependencies: Dependencies::default(),
+            untouched: true,
+        })
     }
 
     pub fn in_docker(&self) -> bool {

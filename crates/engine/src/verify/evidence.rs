@@ -4,15 +4,14 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
 use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::paths::PathClass;
 use tenon_core::syntax::Raise;
-use tenon_core::verdict::{
-    Assessment, Evaluation, EvidenceKind, EvidenceStatus, Mutants, Smoke, StubTrial, prevented,
-};
+use tenon_core::verdict::{Assessment, Evaluation, EvidenceKind, EvidenceStatus, Mutants, Smoke, StubTrial};
 
-use super::{Judging, mutation};
+use super::{Judging, entry_point, mutation, tooling};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
 use crate::threads::blocking;
-use crate::{Finding, ProjectPath, Result};
+use crate::{Finding, Result};
 
 /// How much to ask of a part whose tests pass.
 pub(super) enum Scope {
@@ -49,27 +48,38 @@ pub(super) async fn gather(
 
     let wants_mutants = matches!(scope, Scope::Whole(_)) && !how.quick;
     let goes_on = !matches!(scope, Scope::Tests);
-    let (mut evaluation, prepared) = blocking(move || {
+    let (mut evaluation, is_sound) = blocking(move || {
         let is_sound = evaluation.record_tests(report) && !evaluation.fails() && goes_on;
-        let prepared = is_sound.then(|| {
-            (evaluation.probing(), if wants_mutants { evaluation.mutants() } else { Mutants::default() })
-        });
-        (evaluation, prepared)
+        (evaluation, is_sound)
     })
     .await?;
-    let Some((probing, mutants)) = prepared else {
+    if !is_sound {
         let reason = if evaluation.fails() { "another check failed first" } else { "no test passed" };
         return Ok(evaluation.finish(reason));
-    };
+    }
+    // Broken code can hang a test that waits for it.
+    let options =
+        TestOptions { timeout: Some(first_run * 5 + Duration::from_secs(60)), ..TestOptions::default() };
+    for path in tooling::depended_on(&evaluation, &bench, &options).await? {
+        evaluation.sources.set_class(&path, PathClass::Source);
+    }
+    let (probing, mutants, mut evaluation) = blocking(move || {
+        if wants_mutants {
+            evaluation.record_unparsed();
+        }
+        (
+            evaluation.probing(),
+            if wants_mutants { evaluation.mutants() } else { Mutants::default() },
+            evaluation,
+        )
+    })
+    .await?;
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let more = (1..(mutants.total / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
     let mut lanes = try_join_all(more).await?;
     lanes.push(bench);
     (how.progress)("Running the tests against stubs, and with wrong expected values");
-    // Broken code can hang a test that waits for it.
-    let options =
-        TestOptions { timeout: Some(first_run * 5 + Duration::from_secs(60)), ..TestOptions::default() };
     let (warm, other) = (&lanes[lanes.len() - 1], &lanes[0]);
     let others = async {
         let probed = match probing.is_empty() {
@@ -81,7 +91,7 @@ pub(super) async fn gather(
             ),
         };
         let entry = match &scope {
-            Scope::Whole(Some(smoke)) => Some(entry_point(&evaluation, other, smoke).await?),
+            Scope::Whole(Some(smoke)) => Some(entry_point::check(&evaluation, other, smoke, &options).await?),
             _ => None,
         };
         Ok((probed, entry))
@@ -96,7 +106,7 @@ pub(super) async fn gather(
         ),
     }
     evaluation.record_probes(&probing, probed.as_ref());
-    if let Some((status, detail, finding)) = entry {
+    if let Some(entry_point::Checked { status, detail, finding }) = entry {
         evaluation.record(EvidenceKind::EntryPoint, status, detail);
         evaluation.assessment.findings.extend(finding);
     }
@@ -105,16 +115,9 @@ pub(super) async fn gather(
         return Ok(evaluation.finish("another check failed first"));
     } else if wants_mutants {
         match mutation::score(&evaluation, &mutants, &lanes, first_run, how).await? {
-            Some(score) if score.tried < score.sample() && mutants.total > mutants.first.len() => {
-                let detail = format!(
-                    "Too few of the first {} mutants compile to judge the tests by.",
-                    mutants.first.len()
-                );
-                evaluation.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
-            }
-            Some(score) => evaluation.record_mutants(score),
+            Some(score) => evaluation.record_mutants(score, &mutants),
             None => {
-                let detail = "No mutant was tried: the tests did not give the same result when run again on the real code.";
+                let detail = "No mutant was counted: the tests did not give the same result when run again on the real code.";
                 evaluation.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
             }
         }
@@ -201,46 +204,6 @@ async fn stubs(
         }
     }
     Ok(Some(trial))
-}
-
-async fn entry_point(
-    evaluation: &Evaluation,
-    bench: &Workbench,
-    smoke: &Smoke,
-) -> Result<(EvidenceStatus, String, Option<Finding>)> {
-    let smoked = bench.smoke(&evaluation.sources.files, smoke).await?;
-    if smoked.passed {
-        return Ok((EvidenceStatus::Holds, smoked.detail, None));
-    }
-    let printed = format!("The entry point printed:\n{}", tail(&smoked.output));
-    if let Some(lack) = smoked.lacks.as_deref().or_else(|| prevented(&smoked.output)) {
-        let detail = format!("The entry point needs {lack}, which checks do not have here.");
-        return Ok((EvidenceStatus::Missing, detail, Some(Finding::warning("entry_point", printed))));
-    }
-    // A command or a route may be what the change adds, so its failure before excuses nothing.
-    if let Some(baseline) = &evaluation.baseline
-        && matches!(smoke, Smoke::Library)
-        && !bench.smoke(&baseline.sources.files, smoke).await?.passed
-    {
-        // A module for another system never loads. That must not excuse the ones that the change touched.
-        let (now, before) = (&evaluation.sources.files, &baseline.sources.files);
-        let is_changed = |path: &ProjectPath| now.get(path) != before.get(path);
-        let changed = bench.load(now, is_changed).await?;
-        if changed.passed {
-            let detail = "The changed files load. The whole library does not, and did not before the change.";
-            return Ok((
-                EvidenceStatus::Holds,
-                detail.into(),
-                Some(Finding::warning("entry_point", printed)),
-            ));
-        } else if !bench.load(before, is_changed).await?.passed {
-            let detail = format!("{} It was so before the change.", changed.detail);
-            return Ok((EvidenceStatus::Holds, detail, Some(Finding::warning("entry_point", printed))));
-        }
-        let printed = format!("The changed files printed:\n{}", tail(&changed.output));
-        return Ok((EvidenceStatus::Fails, changed.detail, Some(Finding::error("entry_point", printed))));
-    }
-    Ok((EvidenceStatus::Fails, smoked.detail, Some(Finding::error("entry_point", printed))))
 }
 
 fn tail(output: &str) -> String {

@@ -1,14 +1,17 @@
 //! Gathers the evidence for a verdict. What the evidence amounts to is decided in `tenon_core::verdict`.
 
+mod entry_point;
 mod evidence;
 mod mutation;
 mod parts;
+mod tooling;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tenon_core::paths::PathClass;
 use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;
 use ts_rs::TS;
@@ -101,7 +104,7 @@ impl Engine {
         cancel: &CancellationToken,
     ) -> Result<Verification> {
         let id = id.to_owned();
-        let (project, version, files, base) = self
+        let (project, version, files, base, secrets) = self
             .library(move |library| {
                 let project = library.project(&id)?.summary;
                 let Some(version) = project.version else {
@@ -118,7 +121,9 @@ impl Engine {
                     _ => None,
                 };
                 let files = library.files(&project.id, Some(version))?;
-                Ok((project, version, files, base))
+                let mut secrets = Secrets::of(&files);
+                library.learn_env_files(&mut secrets, &project.id, &files)?;
+                Ok((project, version, files, base, secrets))
             })
             .await?;
         let how =
@@ -127,7 +132,7 @@ impl Engine {
             .assess(&files, options.sandbox, &how)
             .await
             .map_err(|error| stopped(error, "The stored verdict is as it was."))?;
-        let assessment = without_secrets(&assessment, &files)?;
+        let assessment = without_secrets(&assessment, secrets)?;
         let (id, stored) = (project.id.clone(), assessment.clone());
         self.library(move |library| library.set_assessment(&id, version, &stored)).await?;
         Ok(Verification { id: Some(project.id), name: project.name, version: Some(version), assessment })
@@ -144,15 +149,22 @@ impl Engine {
         let path = folder.clone();
         let gathered = blocking(move || library::read_folder(&path)).await??;
         let how = Judging { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
+        let left_out: Vec<_> =
+            gathered.left_out.iter().filter(|left| tenon_core::syntax::is_source(&left.path)).collect();
+        let is_unread = |left: &&&library::LeftOut| {
+            !left.is_on_purpose() && PathClass::of(&left.path) == PathClass::Source
+        };
+        let unread: Vec<_> = left_out.iter().filter(is_unread).map(|left| left.path.as_str()).collect();
         let mut assessment = self
-            .assess(&gathered.files, options.sandbox, &how)
+            .assess_partly_read(&gathered.files, &unread, options.sandbox, &how)
             .await
             .map_err(|error| stopped(error, "The folder is as it was."))?;
-        let unread = gathered.left_out.into_iter().filter(|left| tenon_core::syntax::is_source(&left.path));
-        assessment.findings.extend(unread.map(|left| {
-            Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(left.path)
+        assessment.findings.extend(left_out.iter().map(|left| {
+            Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(&left.path)
         }));
-        let assessment = without_secrets(&assessment, &gathered.files)?;
+        let mut secrets = Secrets::of(&gathered.files);
+        library::learn_env_files(&mut secrets, folder.as_path(), &gathered.files);
+        let assessment = without_secrets(&assessment, secrets)?;
         let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Verification { id: None, name, version: None, assessment })
@@ -160,8 +172,7 @@ impl Engine {
 }
 
 /// Test output and surviving mutants quote the project's lines and values.
-fn without_secrets(assessment: &Assessment, files: &Files) -> Result<Assessment> {
-    let mut secrets = Secrets::of(files);
+fn without_secrets(assessment: &Assessment, mut secrets: Secrets) -> Result<Assessment> {
     secrets.learn_data(&serde_json::json!(assessment));
     secrets.redact_data(assessment)
 }

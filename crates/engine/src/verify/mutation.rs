@@ -13,7 +13,7 @@ use crate::threads::locked;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum MutantResult {
     Caught,
     /// Caught, unless the machine was merely slow.
     Hung,
@@ -27,10 +27,11 @@ struct Trial<'a> {
     lanes: &'a [Workbench],
     how: &'a Judging<'a>,
     /// For each mutant that has been taken up, in order; `None` while it runs.
-    fates: Mutex<Vec<Option<Fate>>>,
+    results: Mutex<Vec<Option<MutantResult>>>,
 }
 
-/// `None` if the real code does not pass when it is run as the mutants would be, since then every one would look caught.
+/// `None` if the real code does not pass when it is run as the mutants are, before them or after them: then something
+/// other than a mutant may have failed the tests.
 pub(super) async fn score(
     evaluation: &Evaluation,
     mutants: &Mutants,
@@ -39,34 +40,40 @@ pub(super) async fn score(
     how: &Judging<'_>,
 ) -> Result<Option<MutantScore>> {
     let Mutants { first: mutants, total } = mutants;
-    let trial = Trial { evaluation, mutants, lanes, how, fates: Mutex::default() };
+    let trial = Trial { evaluation, mutants, lanes, how, results: Mutex::default() };
     if mutants.is_empty() {
         return Ok(Some(trial.score()));
     }
     let started = Instant::now();
-    let controls = lanes.iter().map(|lane| lane.test(&evaluation.sources.files, trial.options(None)));
-    if try_join_all(controls).await?.iter().any(|report| evaluation.notices(report)) {
+    if !trial.real_code_passes().await? {
         return Ok(None);
     }
-    let patience = first_run.max(started.elapsed()) * 2 + Duration::from_secs(2);
+    let timeout = first_run.max(started.elapsed()) * 2 + Duration::from_secs(2);
     let at_first = trial.time_when_served().await?.map(|usual| usual * 3 + Duration::from_millis(300));
     let mut wanted = 0;
     while wanted < trial.score().sample() {
         wanted = trial.score().sample();
         (how.progress)(&format!("Trying {} of {total} possible mutants", mutants.len().min(wanted as usize)));
-        try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, patience))).await?;
-        trial.confirm_hangs(patience * 3 + Duration::from_secs(5)).await?;
+        try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, timeout))).await?;
+        trial.confirm_hangs(timeout * 3 + Duration::from_secs(5)).await?;
     }
-    Ok(Some(trial.score()))
+    let score = trial.score();
+    Ok((score.caught == 0 || trial.real_code_passes().await?).then_some(score))
 }
 
 impl Trial<'_> {
-    fn fates(&self) -> std::sync::MutexGuard<'_, Vec<Option<Fate>>> {
-        locked(&self.fates)
+    fn results(&self) -> std::sync::MutexGuard<'_, Vec<Option<MutantResult>>> {
+        locked(&self.results)
     }
 
     fn options(&self, timeout: Option<Duration>) -> TestOptions {
         TestOptions { fail_fast: self.evaluation.may_fail_fast(), timeout, ..TestOptions::default() }
+    }
+
+    async fn real_code_passes(&self) -> Result<bool> {
+        let runs =
+            self.lanes.iter().map(|lane| lane.test(&self.evaluation.sources.files, self.options(None)));
+        Ok(!try_join_all(runs).await?.iter().any(|report| self.evaluation.notices(report)))
     }
 
     /// How long the real code takes, where a runner that stays loaded makes that far less than a first run.
@@ -89,49 +96,51 @@ impl Trial<'_> {
         lane: &Workbench,
         wanted: u32,
         at_first: Option<Duration>,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<()> {
         let next = || {
-            let mut fates = self.fates();
-            let counted = fates.iter().filter(|fate| **fate != Some(Fate::DoesNotCompile)).count();
-            (counted < wanted as usize && fates.len() < self.mutants.len()).then(|| {
-                fates.push(None);
-                fates.len() - 1
+            let mut results = self.results();
+            let counted =
+                results.iter().filter(|result| **result != Some(MutantResult::DoesNotCompile)).count();
+            (counted < wanted as usize && results.len() < self.mutants.len()).then(|| {
+                results.push(None);
+                results.len() - 1
             })
         };
         while let Some(index) = next() {
-            let report = self.run(lane, index, at_first.unwrap_or(patience)).await?;
+            let report = self.run(lane, index, at_first.unwrap_or(timeout)).await?;
             // A run that was cut off outside any test is more likely slow than stuck.
             if at_first.is_some()
                 && report.status == TestStatus::TimedOut
                 && report.count(Outcome::Failed) == 0
             {
-                self.run(lane, index, patience).await?;
+                self.run(lane, index, timeout).await?;
             }
         }
         Ok(())
     }
 
-    async fn run(&self, lane: &Workbench, index: usize, patience: Duration) -> Result<TestReport> {
+    async fn run(&self, lane: &Workbench, index: usize, timeout: Duration) -> Result<TestReport> {
         if self.how.cancel.is_cancelled() {
             return Err(Error::cancelled());
         }
         let mutant = &self.mutants[index];
         let report =
-            lane.test(&mutant.applied(&self.evaluation.sources.files), self.options(Some(patience))).await?;
-        self.fates()[index] = Some(match report.status {
-            TestStatus::BuildFailed if !mutant.crashes_on_loading(&report) => Fate::DoesNotCompile,
-            TestStatus::TimedOut => Fate::Hung,
-            _ if self.evaluation.notices(&report) => Fate::Caught,
-            _ => Fate::Survived,
+            lane.test(&mutant.applied(&self.evaluation.sources.files), self.options(Some(timeout))).await?;
+        self.results()[index] = Some(match report.status {
+            TestStatus::BuildFailed if !mutant.crashes_on_loading(&report) => MutantResult::DoesNotCompile,
+            TestStatus::TimedOut => MutantResult::Hung,
+            _ if self.evaluation.notices(&report) => MutantResult::Caught,
+            _ => MutantResult::Survived,
         });
         Ok(report)
     }
 
     /// A busy machine must not verify weak tests, so hangs that decide the result are given longer.
-    async fn confirm_hangs(&self, patience: Duration) -> Result<()> {
-        let fates = self.fates().clone();
-        let mut hung: Vec<_> = (0..fates.len()).filter(|index| fates[*index] == Some(Fate::Hung)).collect();
+    async fn confirm_hangs(&self, timeout: Duration) -> Result<()> {
+        let results = self.results().clone();
+        let mut hung: Vec<_> =
+            (0..results.len()).filter(|index| results[*index] == Some(MutantResult::Hung)).collect();
         loop {
             let score = self.score();
             let certain = MutantScore { caught: score.caught - hung.len() as u32, ..score.clone() };
@@ -139,17 +148,17 @@ impl Trial<'_> {
                 return Ok(());
             }
             let batch: Vec<_> = self.lanes.iter().map_while(|lane| Some((lane, hung.pop()?))).collect();
-            try_join_all(batch.into_iter().map(|(lane, index)| self.run(lane, index, patience))).await?;
+            try_join_all(batch.into_iter().map(|(lane, index)| self.run(lane, index, timeout))).await?;
         }
     }
 
     fn score(&self) -> MutantScore {
         let mut score = MutantScore::default();
-        for (fate, mutant) in self.fates().iter().zip(self.mutants) {
-            match fate {
-                Some(Fate::Caught | Fate::Hung) => score.caught += 1,
-                Some(Fate::Survived) => score.survivors.push(mutant.survivor()),
-                Some(Fate::DoesNotCompile) | None => continue,
+        for (result, mutant) in self.results().iter().zip(self.mutants) {
+            match result {
+                Some(MutantResult::Caught | MutantResult::Hung) => score.caught += 1,
+                Some(MutantResult::Survived) => score.survivors.push(mutant.survivor()),
+                Some(MutantResult::DoesNotCompile) | None => continue,
             }
             score.tried += 1;
         }

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use tenon_core::language::{Languages, Pack};
 use tenon_core::paths::PathClass;
-use tenon_core::verdict::{Assessment, Basis, Evaluation, Receipt, Sources, Verdict, conclude};
+use tenon_core::verdict::{
+    Assessment, Basis, Evaluation, Evidence, EvidenceKind, EvidenceStatus, Receipt, Sources, Verdict,
+    conclude, listed,
+};
 use tenon_core::{render, validate};
 
 use super::Judging;
@@ -26,10 +29,7 @@ struct Place {
 impl Place {
     fn sources(&self, project: &Files) -> Sources {
         let files = if self.folder.is_empty() { project.clone() } else { project.folder(&self.folder) };
-        // Another part's files are only data to this one.
-        Sources::new(files, |path| {
-            if is_in_any(path, &self.others) { PathClass::Data } else { self.pack.class(path) }
-        })
+        Sources::new(files, |path| (!is_in_any(path, &self.others)).then(|| self.pack.class(path)))
     }
 
     /// Everything that can be known without running anything.
@@ -87,16 +87,46 @@ impl Engine {
         sandbox: Option<SandboxChoice>,
         how: &Judging<'_>,
     ) -> Result<Assessment> {
+        self.assess_partly_read(files, &[], sandbox, how).await
+    }
+
+    /// `unread` are source files that belong to the project and are not among `files`.
+    pub(super) async fn assess_partly_read(
+        &self,
+        files: &Files,
+        unread: &[&str],
+        sandbox: Option<SandboxChoice>,
+        how: &Judging<'_>,
+    ) -> Result<Assessment> {
         let languages = Languages::load(&self.templates());
         let receipt = Receipt::read(files)?;
         if receipt.is_none() && validate::is_agent_project(files) {
             return self.assess_agents(files, languages.get("python")?, sandbox, how).await;
         }
         let basis = basis(receipt.as_ref(), how);
-        let (places, remainder) = match &receipt {
+        let (places, mut remainder) = match &receipt {
             Some(receipt) => (planned(receipt, &languages)?, receipt.remainder(files)),
             None => recognised(files, &languages),
         };
+        if !unread.is_empty() {
+            let detail = format!("Source was left unread, so it has no mutants: {}.", listed(unread));
+            remainder.evidence.push(Evidence {
+                kind: EvidenceKind::Mutants,
+                status: EvidenceStatus::Missing,
+                detail,
+            });
+        }
+        if basis.requires(EvidenceKind::Validators) && places.iter().all(|place| !place.folder.is_empty()) {
+            let folders = places.iter().map(|place| place.folder.clone()).collect();
+            let outside = |files: &Files| {
+                Sources::new(files.clone(), |path| {
+                    (!is_in_any(path, &folders)).then(|| PathClass::of(path.as_str()))
+                })
+            };
+            let faults = outside(files).malformed(how.baseline.map(outside).as_ref());
+            remainder.evidence.extend((!faults.is_empty()).then(|| validate::evidence(&faults)));
+            remainder.findings.extend(faults);
+        }
         if places.is_empty() {
             let known: Vec<_> = languages.iter().map(|pack| pack.name.as_str()).collect();
             let summary = format!(

@@ -76,6 +76,9 @@ run_tests() {
   fi
   # Each run has a temporary folder of its own, as it would in a new sandbox.
   temporary=$(mktemp -d)
+  # The compiler's own files there have to stay. What a test adds by its full path must not.
+  find "$TMPDIR" -mindepth 1 -maxdepth 1 ! -path "$temporary" >"$TENON_SCRATCH/temporary"
+  trap 'find "$TMPDIR" -mindepth 1 -maxdepth 1 | grep -vxFf "$TENON_SCRATCH/temporary" | while read -r path; do rm -rf "$path" || :; done' EXIT
   if [ -e "$TENON_SCRATCH/fallback" ]; then
     TMPDIR=$temporary dotnet "$app/TenonRunner.dll" "$app/$test_name.dll"
   else

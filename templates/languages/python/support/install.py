@@ -4,6 +4,7 @@ The project itself is never built or installed. Its code is imported from where 
 """
 
 import configparser
+import contextlib
 import hashlib
 import importlib.metadata
 import os
@@ -15,8 +16,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
 import declared
+import package
 import plan
-from sources import Index, OutsideError, package_of, text_of
+from sources import ROOT, Index, OutsideError, declared_in, package_of, text_of
 
 CACHE, OUT, SCRATCH, HOME = (Path(os.environ[name]) for name in ("TENON_SHARED", "TENON_OUT", "TENON_SCRATCH", "HOME"))
 OWN_CACHE = "TENON_OWN_CACHE" in os.environ
@@ -106,7 +108,7 @@ def build(target: Path, wanted: plan.Plan) -> None:
         installer.install_from(index, lines)
     # What is installed and satisfies these is not replaced.
     pinned = {package_of(line) for lines in wanted.pinned.values() for line in lines}
-    kept = [package.replace(" ", "==") for package in installer.packages() if package_of(package) in pinned]
+    kept = [line.replace(" ", "==") for line in installer.packages() if package_of(line) in pinned]
     (HOME / "locked.txt").write_text("\n".join(wanted.constraints + kept), "utf-8")
 
     # Editable, so that the tests see each change to these folders, a mutant's included.
@@ -121,6 +123,47 @@ def build(target: Path, wanted: plan.Plan) -> None:
         installer.install(built, ["--no-deps", "--force-reinstall"], installer.env)
     (target / "packages.part").write_text("\n".join(installer.packages()), "utf-8")
     (target / "packages.part").rename(target / "packages")
+
+
+def environment(wanted: plan.Plan) -> Path:
+    """The shared environment that has what is wanted, which is built if there is none."""
+    key = hashlib.sha256(repr((sys.executable, sys.version, wanted.requirements, wanted.constraints)).encode())
+    target = CACHE / "environments" / key.hexdigest()[:20]
+    if not (target / "packages").exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.with_suffix(".lock").open("w") as lock:
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (target / "packages").exists():
+                build(target, wanted)
+    return target
+
+
+def link_to(target: Path, name: str) -> None:
+    link = SCRATCH / name
+    link.unlink(missing_ok=True)
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))
+    else:
+        link.symlink_to(target)
+
+
+def install_builder() -> None:
+    """Installs what builds the project's package, for the check that a project with a receipt gets."""
+    pyproject = package.read_pyproject()
+    system = package.build_system(pyproject)
+    if not system or not Path(".tenon/receipt.json").exists() or package.shipped_without_building(pyproject):
+        return
+    wanted = plan.Plan(requirements=sorted(system["requires"]))
+    # A package with a source of its own must not come from the registry.
+    if wanted.is_plain() and not declared_in(ROOT, {}).keys() & set(map(package_of, wanted.requirements)):
+        # The tests do not need it, and the check says so if it is absent.
+        with contextlib.suppress(SystemExit):
+            link_to(environment(wanted), "builder")
 
 
 def describe_project(project: declared.Declared) -> None:
@@ -153,26 +196,9 @@ def main() -> None:
         sys.exit(f"The project's list of dependencies cannot be read: {cause}")
     if not OWN_CACHE and not wanted.is_plain():
         sys.exit(NEEDS_OWN_CACHE)
-    key = hashlib.sha256(repr((sys.executable, sys.version, wanted.requirements, wanted.constraints)).encode())
-    target = CACHE / "environments" / key.hexdigest()[:20]
-    if not (target / "packages").exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.with_suffix(".lock").open("w") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (target / "packages").exists():
-                build(target, wanted)
-
-    link = SCRATCH / "venv"
-    link.unlink(missing_ok=True)
-    if sys.platform == "win32":
-        import _winapi
-
-        _winapi.CreateJunction(str(target), str(link))
-    else:
-        link.symlink_to(target)
+    target = environment(wanted)
+    link_to(target, "venv")
+    install_builder()
     describe_project(project)
     shutil.copyfile(target / "packages", OUT / "packages")
 

@@ -3,6 +3,7 @@
 With --serve it loads pytest once, then forks a run that stops at its first failure for each line of input.
 """
 
+import contextlib
 import gc
 import importlib
 import json
@@ -103,26 +104,34 @@ def serve() -> None:
     warm_up()
     print("tenon-server ready", file=replies)
     for request in requests:
-        # Each run has a temporary folder of its own, as it would in a new sandbox.
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-            child = os.fork()
-            if child == 0:
-                status = 70
-                try:
-                    os.close(requests.fileno())
-                    os.close(replies.fileno())
-                    os.environ["TMPDIR"] = tempfile.tempdir = temporary
-                    output = os.open(OUT / "output", os.O_WRONLY | os.O_CREAT)
-                    os.dup2(output, 1)
-                    os.dup2(output, 2)
-                    status = test(json.loads(request), fail_fast=True)
-                except BaseException:  # noqa: BLE001 - the child must never return into the server's loop
-                    traceback.print_exc()
-                finally:
-                    os._exit(status)
-            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        child = os.fork()
+        if child == 0:
+            status = 70
+            try:
+                os.close(requests.fileno())
+                os.close(replies.fileno())
+                output = os.open(OUT / "output", os.O_WRONLY | os.O_CREAT)
+                os.dup2(output, 1)
+                os.dup2(output, 2)
+                status = test(json.loads(request), fail_fast=True)
+            except BaseException:  # noqa: BLE001 - the child must never return into the server's loop
+                traceback.print_exc()
+            finally:
+                os._exit(status)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         end_strays()
+        empty_temporary_folder()
         print("tenon-server", status if status >= 0 else 128 - status, file=replies)
+
+
+def empty_temporary_folder() -> None:
+    """Each run finds it empty, as it would in a new sandbox."""
+    # Its clean-up also removes what a test has made read-only.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trash:
+        for path in list(Path(os.environ["TMPDIR"]).iterdir()):
+            if path.name != Path(trash).name:
+                with contextlib.suppress(OSError):
+                    path.rename(Path(trash, path.name))
 
 
 def end_strays() -> None:

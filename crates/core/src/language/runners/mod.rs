@@ -138,14 +138,14 @@ impl Pack {
         if tests.iter().all(|test| test.line.is_some()) {
             return;
         }
-        let mut declared = HashMap::<&str, Vec<(&str, u32)>>::new();
+        let mut declared = HashMap::<String, Vec<(&str, u32)>>::new();
         for (path, file) in project
             .iter()
             .filter(|(path, _)| matches!(self.class(*path), PathClass::Test | PathClass::Source))
         {
-            for (text, line) in file.text().unwrap_or_default().lines().zip(1..) {
+            for (text, line) in file.decoded().unwrap_or_default().lines().zip(1..) {
                 for name in DECLARATION.captures_iter(text).filter_map(|found| found.get(1)) {
-                    declared.entry(name.as_str()).or_default().push((path.as_str(), line));
+                    declared.entry(name.as_str().into()).or_default().push((path.as_str(), line));
                 }
             }
         }

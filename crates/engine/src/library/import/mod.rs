@@ -41,6 +41,17 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+const BAD_NAME: &str = "a name that not every system can hold";
+const NOT_A_FILE: &str = "not a regular file";
+const DEAD_LINK: &str = "a link to nothing that is kept";
+
+impl LeftOut {
+    /// Whether it is no part of the project, as opposed to a part that cannot be read.
+    pub(crate) fn is_on_purpose(&self) -> bool {
+        ![BAD_NAME, NOT_A_FILE, DEAD_LINK].contains(&self.reason.as_str())
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Node {
     Folder,
@@ -131,14 +142,14 @@ impl Walk {
             match (rules.reason(&path, name, *node, neighbours), checked, node) {
                 (Some(reason), _, Node::Folder) => self.leave_out(&format!("{path}/"), reason),
                 (Some(reason), ..) => self.leave_out(&path, reason),
-                (_, None, _) => self.leave_out(&path, "a name that not every system can hold"),
+                (_, None, _) => self.leave_out(&path, BAD_NAME),
                 (_, _, Node::Folder) => next.push((format!("{path}/"), rules.clone())),
                 (_, Some(checked), Node::Link) => {
                     self.links.push(checked);
                     PROJECT_FILES.check(self.links.len() as u64)?;
                 }
                 (_, Some(checked), Node::File) => self.want(checked, source.measure(&path)?)?,
-                _ => self.leave_out(&path, "not a regular file"),
+                _ => self.leave_out(&path, NOT_A_FILE),
             }
         }
         Ok(())
@@ -163,7 +174,7 @@ impl Walk {
                     || links::inside(&self.wanted, &real).next().is_some()
             });
             if !is_kept {
-                self.leave_out(link.as_str(), "a link to nothing that is kept");
+                self.leave_out(link.as_str(), DEAD_LINK);
             }
             is_kept
         });

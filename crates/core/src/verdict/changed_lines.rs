@@ -1,0 +1,79 @@
+//! The lines that a change answers for: those that it added, less code that was only moved or renamed.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use similar::{ChangeTag, TextDiff};
+
+use super::sources::{Sources, text_of, texts};
+use crate::{ProjectPath, syntax};
+
+/// A function's file, owner and name.
+type Identity<'a> = (&'a ProjectPath, Option<String>, String);
+
+struct Definition<'a> {
+    identity: Identity<'a>,
+    lines: std::ops::RangeInclusive<u32>,
+    /// Its text without its name and its indentation.
+    shape: String,
+}
+
+/// For each file of the product that differs from the baseline, its new lines.
+pub(super) fn changed_lines<'a>(
+    now: &'a Sources,
+    before: &Sources,
+) -> BTreeMap<&'a ProjectPath, BTreeSet<u32>> {
+    let differs = |path: &ProjectPath| now.files.get(path) != before.files.get(path);
+    let new: Vec<_> = texts(&now.product).filter(|(path, _)| differs(path)).collect();
+    let old: Vec<_> = texts(&before.product).filter(|(path, _)| differs(path)).collect();
+    let removed: HashSet<_> =
+        old.iter().filter(|(path, _)| !now.files.contains_key(*path)).map(|(_, text)| *text).collect();
+    let mut changed = BTreeMap::new();
+    for (path, text) in &new {
+        let earlier = text_of(&before.files, path);
+        if earlier.is_some() || !removed.contains(text) {
+            changed.insert(*path, added_lines(&earlier.unwrap_or_default(), text));
+        }
+    }
+
+    let present: Vec<_> = new.iter().flat_map(|(path, text)| definitions(path, text)).collect();
+    let identities: HashSet<_> = present.iter().map(|function| &function.identity).collect();
+    let mut origins = HashMap::<_, Vec<_>>::new();
+    for function in old.iter().flat_map(|(path, text)| definitions(path, text)) {
+        origins.entry(function.shape).or_default().push(function.identity);
+    }
+    let existed: HashSet<_> = origins.values().flatten().collect();
+    for Definition { identity, lines, shape } in &present {
+        // A copy is new code, and so is an old function that was given another's body.
+        let is_origin = |origin: &Identity| {
+            origin == identity || !(identities.contains(origin) || existed.contains(identity))
+        };
+        if origins.get(shape).is_some_and(|origins| origins.iter().any(is_origin))
+            && let Some(added) = changed.get_mut(identity.0)
+        {
+            lines.clone().for_each(|line| _ = added.remove(&line));
+        }
+    }
+    changed
+}
+
+fn added_lines(before: &str, after: &str) -> BTreeSet<u32> {
+    let (before, after) = (before.replace('\r', ""), after.replace('\r', ""));
+    let diff = TextDiff::from_lines(&before, &after);
+    let added = diff.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);
+    added.filter_map(|change| change.new_index()).map(|index| index as u32 + 1).collect()
+}
+
+fn definitions<'a>(path: &'a ProjectPath, text: &str) -> Vec<Definition<'a>> {
+    let all: Vec<_> = text.lines().collect();
+    let definition = |function: syntax::Function| {
+        let own = all.get(function.first_line as usize - 1..function.last_line as usize)?;
+        let indent = own.first()?.strip_suffix(own[0].trim_start())?;
+        let own: Vec<_> = own.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
+        Some(Definition {
+            shape: own.join("\n").replacen(&format!("{}(", function.name), "(", 1),
+            lines: function.first_line..=function.last_line,
+            identity: (path, function.owner, function.name),
+        })
+    };
+    syntax::functions(path.as_str(), text).into_iter().filter_map(definition).collect()
+}

@@ -1,0 +1,163 @@
+//! Runs the entry point: from the source tree, and from what the project's package ships.
+
+use tenon_core::text::head_and_tail;
+use tenon_core::verdict::{Evaluation, EvidenceStatus, RECEIPT_PATH, Smoke, listed, prevented};
+
+use crate::execution::{Package, TestOptions, Workbench};
+use crate::{Files, Finding, ProjectPath, Result};
+
+pub(super) struct Checked {
+    pub status: EvidenceStatus,
+    pub detail: String,
+    pub finding: Option<Finding>,
+}
+
+impl Checked {
+    fn new(status: EvidenceStatus, detail: impl Into<String>, output: &str) -> Self {
+        let make = if status == EvidenceStatus::Fails { Finding::error } else { Finding::warning };
+        let printed = format!("The entry point's check printed:\n{}", head_and_tail(output.trim(), 2000));
+        let finding = (!output.trim().is_empty()).then(|| make("entry_point", printed));
+        Self { status, detail: detail.into(), finding }
+    }
+}
+
+pub(super) async fn check(
+    evaluation: &Evaluation,
+    bench: &Workbench,
+    smoke: &Smoke,
+    options: &TestOptions,
+) -> Result<Checked> {
+    let (checked, runs) = from_source(evaluation, bench, smoke).await?;
+    if checked.status != EvidenceStatus::Holds {
+        return Ok(checked);
+    }
+    let installed = Installed { evaluation, bench, smoke: runs.then_some(smoke), options };
+    Ok(installed.fault().await?.unwrap_or(checked))
+}
+
+/// Also says whether it ran, as opposed to being excused by the baseline.
+async fn from_source(evaluation: &Evaluation, bench: &Workbench, smoke: &Smoke) -> Result<(Checked, bool)> {
+    use EvidenceStatus::{Fails, Holds, Missing};
+    let now = &evaluation.sources.files;
+    let smoked = bench.smoke(now, smoke).await?;
+    if smoked.passed {
+        return Ok((Checked::new(Holds, smoked.detail, ""), true));
+    }
+    let checked = if let Some(lack) = smoked.lacks.as_deref().or_else(|| prevented(&smoked.output)) {
+        let detail = format!("The entry point needs {lack}, which checks do not have here.");
+        Checked::new(Missing, detail, &smoked.output)
+    // A command or a route may be what the change adds, so only a library's failure before excuses anything.
+    } else if let Some(before) = evaluation.baseline.as_ref().map(|baseline| &baseline.sources.files)
+        && matches!(smoke, Smoke::Library)
+        && !bench.smoke(before, smoke).await?.passed
+    {
+        // A module for another system never loads. That must not excuse the ones that the change touched.
+        let is_changed = |path: &ProjectPath| now.get(path) != before.get(path);
+        let changed = bench.load(now, is_changed).await?;
+        if changed.passed {
+            let detail = "The changed files load. The whole library does not, and did not before the change.";
+            Checked::new(Holds, detail, &smoked.output)
+        } else if !bench.load(before, is_changed).await?.passed {
+            Checked::new(Holds, format!("{} It was so before the change.", changed.detail), &smoked.output)
+        } else {
+            Checked::new(Fails, changed.detail, &changed.output)
+        }
+    } else {
+        Checked::new(Fails, smoked.detail, &smoked.output)
+    };
+    Ok((checked, false))
+}
+
+struct Installed<'a> {
+    evaluation: &'a Evaluation,
+    bench: &'a Workbench,
+    /// `None` if it does not run from the source tree either.
+    smoke: Option<&'a Smoke>,
+    options: &'a TestOptions,
+}
+
+impl Installed<'_> {
+    /// What goes wrong once the package is installed, unless it went wrong at the baseline too.
+    async fn fault(&self) -> Result<Option<Checked>> {
+        let files = &self.evaluation.sources.files;
+        let package = self.bench.package(files).await?;
+        if package.as_ref().is_ok_and(|it| it.undeclared.is_empty() && it.unshipped().next().is_none()) {
+            return Ok(None);
+        }
+        let before = self.baseline().await?;
+        let package = match package {
+            Ok(package) => package,
+            Err(_) if matches!(before, Some(Err(_))) => return Ok(None),
+            // A build may need the network or the repository's history, which checks do not have.
+            Err(output) => {
+                let detail =
+                    "The package could not be built here, so nothing shows that it runs once installed.";
+                return Ok(Some(Checked::new(EvidenceStatus::Missing, detail, &output)));
+            }
+        };
+        let excused = before.and_then(Result::ok).unwrap_or_default();
+        let undeclared: Vec<_> =
+            package.undeclared.iter().filter(|it| !excused.undeclared.contains(it)).collect();
+        if !undeclared.is_empty() {
+            let detail =
+                format!("{}, which only the tests install. Add it to the dependencies.", listed(&undeclared));
+            return Ok(Some(Checked::new(EvidenceStatus::Fails, detail, "")));
+        }
+        // Data outside the package may be meant to be read from the working folder, so its lack proves less.
+        for (status, paths) in
+            [(EvidenceStatus::Fails, &package.left_out), (EvidenceStatus::Missing, &package.outside)]
+        {
+            let paths: Vec<_> =
+                paths.iter().filter(|path| !excused.unshipped().any(|it| it == *path)).collect();
+            if !paths.is_empty()
+                && let Some((what, output)) = self.failure(&paths).await?
+            {
+                let names: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+                let detail = format!("Once installed, {what}: the package leaves out {}.", listed(&names));
+                return Ok(Some(Checked::new(status, detail, &output)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The baseline's package, with only those of its gaps that broke it.
+    async fn baseline(&self) -> Result<Option<Result<Package, String>>> {
+        let Some(baseline) = &self.evaluation.baseline else { return Ok(None) };
+        let (bench, mut files) = (self.bench.fresh().await?, baseline.sources.files.clone());
+        // Only a project with a receipt has its build tools installed.
+        files.write(ProjectPath::new(RECEIPT_PATH)?, "{}");
+        let mut package = bench.package(&files).await?;
+        if let Ok(package) = &mut package
+            && package.unshipped().next().is_some()
+        {
+            let shipped = without(&files, &package.unshipped().collect::<Vec<_>>());
+            let mut is_broken = baseline.notices(&bench.test(&shipped, self.options.clone()).await?);
+            if let Some(smoke) = self.smoke.filter(|_| !is_broken) {
+                is_broken =
+                    !bench.smoke(&shipped, smoke).await?.passed && bench.smoke(&files, smoke).await?.passed;
+            }
+            if !is_broken {
+                (package.left_out, package.outside) = Default::default();
+            }
+        }
+        Ok(Some(package))
+    }
+
+    /// What fails without these files, and its output.
+    async fn failure(&self, paths: &[&ProjectPath]) -> Result<Option<(&'static str, String)>> {
+        let shipped = without(&self.evaluation.sources.files, paths);
+        let report = self.bench.test(&shipped, self.options.clone()).await?;
+        if self.evaluation.notices(&report) {
+            return Ok(Some(("the tests fail", report.output)));
+        }
+        let Some(smoke) = self.smoke else { return Ok(None) };
+        let smoked = self.bench.smoke(&shipped, smoke).await?;
+        Ok((!smoked.passed).then_some(("the entry point fails", smoked.output)))
+    }
+}
+
+fn without(files: &Files, paths: &[&ProjectPath]) -> Files {
+    let mut files = files.clone();
+    paths.iter().for_each(|path| _ = files.remove(*path));
+    files
+}

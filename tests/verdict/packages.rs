@@ -1,10 +1,10 @@
-//! Other people's well-tested packages, fetched as the test runs: accepted as they are, and refused once hollowed out.
+//! Other people's well-tested packages, fetched as the test runs: accepted as they are, and refused once their assertions are removed.
 
 use tenon_tests::{Home, repository, run};
 
 use crate::fixture::Judged;
 
-fn accepted_until_hollowed(name: &str, version: &str) {
+fn accepted_only_with_assertions(name: &str, version: &str) {
     let home = Home::new();
     let (release, folder) = (format!("{name}=={version}"), format!("{name}-{version}"));
     run(home.program("python3").args(["-m", "pip", "download", "--no-deps", "--no-binary", name, &release]))
@@ -17,16 +17,17 @@ fn accepted_until_hollowed(name: &str, version: &str) {
     };
     verify().is("verified");
 
-    run(home.program("python3").arg(repository().join("tests/verdict/hollow.py")).arg(&folder)).exits(0);
+    run(home.program("python3").arg(repository().join("tests/verdict/remove_assertions.py")).arg(&folder))
+        .exits(0);
     verify().is("unproven").has("mutants", "missing");
 }
 
 #[test]
 fn full_itsdangerous() {
-    accepted_until_hollowed("itsdangerous", "2.2.0");
+    accepted_only_with_assertions("itsdangerous", "2.2.0");
 }
 
 #[test]
 fn full_inflection() {
-    accepted_until_hollowed("inflection", "0.5.1");
+    accepted_only_with_assertions("inflection", "0.5.1");
 }

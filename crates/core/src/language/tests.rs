@@ -71,7 +71,7 @@ fn a_page_gets_a_server_only_if_its_plan_has_one() {
         [files.contains_key("server/main.ts"), manifest["dependencies"].get("express").is_some()]
     };
     assert_eq!(
-        [has_server(&["src/App.tsx"]), has_server(&["server", "src/App.tsx"])],
+        [has_server(&["src/App.tsx"]), has_server(&["server/app.ts", "src/App.tsx"])],
         [[false; 2], [true; 2]]
     );
 }

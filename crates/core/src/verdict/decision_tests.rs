@@ -127,7 +127,7 @@ fn a_change_answers_for_new_code_and_not_for_moved_code() {
         ("renamed", &[("a.py", &both.replace("g(", "h("))], &[]),
         ("copied", &[("a.py", &both), ("b.py", g)], &["b.py"]),
         ("moved and edited", &[("a.py", f), ("b.py", &g.replace('2', "3"))], &["b.py"]),
-        ("given another's body", &[("a.py", &g.replace("g(", "f("))], &["a.py"]),
+        ("bodies swapped", &[("a.py", &(g.replace("g(", "f(") + &f.replace("f(", "g(")))], &["a.py"]),
     ];
     for (what, now, expected) in cases {
         let mutants = evaluation("python", Some(&[("a.py", &both)]), now).mutants().first;

@@ -1,12 +1,7 @@
-//! Embeds the browser UI if it has been built, so that the command line also builds with no Node.
+//! Rebuilds the crate when the browser UI, which it embeds, has been built or has new files.
 
-#[path = "../core/embed.rs"]
-mod embed;
-
-fn main() -> std::io::Result<()> {
-    let root = std::env::current_dir()?.join("../../ui/dist");
-    let built = root.join("index.html").exists();
+fn main() {
     // Watching a folder that does not exist would rebuild the crate every time.
-    println!("cargo::rerun-if-changed=../../{}", if built { "ui/dist" } else { "ui" });
-    embed::embed(built.then_some(&root), "ui.rs")
+    let is_built = std::path::Path::new("../../ui/dist/index.html").exists();
+    println!("cargo::rerun-if-changed=../../{}", if is_built { "ui/dist" } else { "ui" });
 }

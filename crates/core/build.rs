@@ -1,10 +1,5 @@
-//! Embeds `templates/` in the crate.
+//! The compiler tracks each embedded template, but would not notice a new one.
 
-mod embed;
-
-fn main() -> std::io::Result<()> {
+fn main() {
     println!("cargo::rerun-if-changed=../../templates");
-    // Cargo runs this in the package's folder. A path compiled in would outlive a copy of `target`.
-    let root = std::env::current_dir()?.join("../../templates");
-    embed::embed(Some(&root), "templates.rs")
 }

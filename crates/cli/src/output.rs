@@ -74,7 +74,7 @@ pub fn describe(assessment: &Assessment) -> String {
     };
     for evidence in &assessment.evidence {
         let label = match evidence.status {
-            EvidenceStatus::Holds => "holds",
+            EvidenceStatus::Holds => "ok",
             EvidenceStatus::Missing => "missing",
             EvidenceStatus::Fails => "fails",
         };

@@ -66,7 +66,7 @@ impl Code {
     /// An error of the kind that this code is listed under. [`Error::with_kind`] gives it another.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
         let (message, hint) = (message.into(), hint.into());
-        Error { kind: self.usual_kind(), code: self, message, hint, findings: Vec::new() }
+        Error { kind: self.usual_kind(), code: self, message, hint, action: None, findings: Vec::new() }
     }
 }
 

@@ -29,6 +29,50 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// What a hint asks for, where it says so with a command or a flag. The window has its own words for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorAction {
+    AddKey,
+    AddModel,
+    AllowDisplay,
+    AllowMoreTime,
+    ChangeRequest,
+    ChooseBackup,
+    ChooseConnection,
+    ChooseFile,
+    ChooseFolder,
+    ChooseKind,
+    ChooseModel,
+    ChooseModelOrAgents,
+    ChooseProject,
+    ChooseSandbox,
+    ChooseVersion,
+    ConfirmAddress,
+    CorrectPlan,
+    DownloadModel,
+    EmptyTrash,
+    EnterKeySeparately,
+    ExportZip,
+    FreeSpace,
+    RaiseBudget,
+    RaiseContext,
+    Refine,
+    RefineOrVerify,
+    ReplaceKey,
+    RestoreBackup,
+    RestoreFromTrash,
+    RestoreOrRefine,
+    Resume,
+    ResumeWithOtherModel,
+    SaveKeyAgain,
+    SeeDoctor,
+    SetAddress,
+    SetProject,
+    TurnOffTools,
+    WaitOrCancel,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(rename = "TenonError")]
 pub struct Error {
@@ -36,8 +80,11 @@ pub struct Error {
     pub code: Code,
     /// What happened, as a sentence.
     pub message: String,
-    /// What to do next, as a sentence.
+    /// What to do next, as a sentence for the command line.
     pub hint: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub action: Option<ErrorAction>,
     /// The separate faults, where there are several or they have a place.
     #[serde(default)]
     pub findings: Vec<Finding>,
@@ -49,8 +96,13 @@ impl Error {
     }
 
     pub fn internal(cause: impl fmt::Display) -> Self {
-        let hint = "This is a fault in Tenon. Please report it with this message.";
+        let hint = "This is a fault in Tenon. Please report it, with the output of `tenon bug-report`.";
         Code::Internal.error(cause.to_string(), hint)
+    }
+
+    #[must_use]
+    pub fn with_action(self, action: impl Into<Option<ErrorAction>>) -> Self {
+        Self { action: action.into(), ..self }
     }
 
     #[must_use]

@@ -28,7 +28,7 @@ pub mod validate;
 pub mod verdict;
 
 pub use code::Code;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorAction, ErrorKind, Result};
 pub use files::{File, Files, ProjectPath, sha256};
 pub use finding::{Finding, Severity};
 pub use templates::Templates;

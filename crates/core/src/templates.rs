@@ -1,10 +1,17 @@
 //! The template folders: those built in, under any that the user added.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 
 use crate::{File, Files, ProjectPath};
 
-static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+#[derive(rust_embed::Embed)]
+#[folder = "../../templates"]
+// What editors and tools leave behind must not change the templates' hash.
+#[exclude = "**/{__pycache__,.ruff_cache,.mypy_cache}/**"]
+#[exclude = "**/.DS_Store"]
+struct BuiltIn;
 
 /// Everything under `templates/`, by path: `frameworks/langgraph/manifest.toml`, `prompts/tester.md`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,11 +19,14 @@ pub struct Templates(Files);
 
 impl Templates {
     pub fn built_in() -> Self {
-        let file = |&(path, bytes): &(&str, &'static [u8])| {
-            let path = ProjectPath::new(path).expect("the build lists relative paths");
-            (path, File::new(Bytes::from_static(bytes)))
+        let file = |path: Cow<str>| {
+            let bytes = match BuiltIn::get(&path).expect("a listed file").data {
+                Cow::Borrowed(bytes) => Bytes::from_static(bytes),
+                Cow::Owned(bytes) => bytes.into(),
+            };
+            (ProjectPath::new(path).expect("the build lists relative paths"), File::new(bytes))
         };
-        Self(BUILT_IN.iter().map(file).collect())
+        Self(BuiltIn::iter().map(file).collect())
     }
 
     /// Lays the user's files over these, file by file.

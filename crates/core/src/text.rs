@@ -25,6 +25,10 @@ impl Files {
     }
 }
 
+pub fn without_bom(text: &str) -> &str {
+    &text[Encoding::for_bom(text.as_bytes()).map_or(0, |(_, length)| length)..]
+}
+
 /// A file's encoding, and the length of its byte-order mark.
 pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
     let is_utf_8 = || str::from_utf8(bytes).is_ok();

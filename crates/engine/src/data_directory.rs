@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::ProjectPath;
 
 pub const TEMPLATES: &str = "templates";
+pub const LOGS: &str = "logs";
 pub const PRICES: &str = "prices.toml";
 /// Has a folder for each project, named by its id, with what its program wrote.
 pub const PROGRAM_DATA: &str = "program-data";

@@ -8,6 +8,7 @@ mod agents;
 pub mod api;
 mod caller;
 mod data_directory;
+mod debug_log;
 mod engine;
 pub mod events;
 pub mod execution;
@@ -22,6 +23,9 @@ pub mod verify;
 pub use caller::Caller;
 pub use engine::{Empty, Engine};
 pub use local::LocalPath;
+pub use tenon_core::text::without_bom;
 pub use tenon_core::verdict::{Assessment, Basis, Verdict};
-pub use tenon_core::{Code, Error, ErrorKind, File, Files, Finding, Kind, ProjectPath, Result, Severity};
+pub use tenon_core::{
+    Code, Error, ErrorAction, ErrorKind, File, Files, Finding, Kind, ProjectPath, Result, Severity,
+};
 pub use tokio_util::sync::CancellationToken;

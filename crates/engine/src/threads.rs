@@ -6,7 +6,8 @@ use crate::{Error, Result};
 
 /// Runs what waits on the disk, or computes for long, on a thread of its own.
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(Error::internal)
 }
 
 /// The guarded values stay whole whatever panics, so a poisoned lock is as good as any.

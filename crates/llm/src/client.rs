@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use tokio_util::sync::CancellationToken;
@@ -98,6 +98,8 @@ impl Client {
         while paid_for > 0 {
             call.cap = call.cap.min(call.quirks.most_tokens.unwrap_or(u32::MAX)).min(paid_for);
             let mut draft = Draft::default();
+            let (server, started) = (self.endpoint.url.origin().ascii_serialization(), Instant::now());
+            tracing::debug!(role, api, server, model = profile.model, max_tokens = call.cap, "request");
             let may_continue = |parts: &[Usage]| affordable(&[&usage[..], parts].concat()) >= call.cap;
             let streamed =
                 cancel.run_until_cancelled(self.attempt(&call, &mut draft, progress, &may_continue)).await;
@@ -106,10 +108,15 @@ impl Client {
             let redactor = Redactor::for_replies(&self.endpoint.secrets());
             let settled =
                 streamed.ok_or_else(Fault::cancelled)?.and_then(|()| draft.settle(&call, &redactor));
+            let millis = started.elapsed().as_millis();
             let fault = match settled {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    tracing::debug!(millis, "reply");
+                    return Ok(reply);
+                }
                 Err(fault) => self.endpoint.redact(fault),
             };
+            tracing::debug!(millis, status = fault.status, %fault, "request failed");
             let wait = if fault.kind == FaultKind::Truncated && call.cap == paid_for {
                 break;
             } else if fault.kind == FaultKind::Truncated && only_thought && call.cap < most && raises < 2 {

@@ -16,7 +16,7 @@ export function save(href: string, download = "") {
   Object.assign(document.createElement("a"), { href, download }).click();
 }
 
-export function refusal(code: string, message: string, hint: string): TenonError {
+export function refusal(code: TenonError["code"], message: string, hint: string): TenonError {
   return { kind: "input", code, message, hint, findings: [] };
 }
 

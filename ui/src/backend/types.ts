@@ -97,7 +97,15 @@ export type Assessment = { verdict: Verdict, basis: Basis | null,
 /**
  * The verdict in plain words, naming whatever fails or is missing.
  */
-summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, 
+/**
+ * The user's examples, each with what the code gave.
+ */
+examples: Array<ExampleResult>, tests: TestReport | null, 
+/**
+ * The tests that failed before the change too.
+ */
+already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */
@@ -395,7 +403,7 @@ base_version?: number, note?: string, };
 export type EmptiedTrash = { projects: number, bytes_freed: number, };
 
 /**
- * The request of an operation that needs no input.
+ * The request of an operation that needs no input, or the reply of one that gives none.
  */
 export type Empty = Record<symbol, never>;
 
@@ -404,6 +412,16 @@ export type EmptyTrash = {
  * Only this project.
  */
 id?: string, };
+
+/**
+ * What a hint asks for, where it says so with a command or a flag. The window has its own words for each.
+ */
+export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_more_time" | "change_request" | "choose_backup" | "choose_connection" | "choose_file" | "choose_folder" | "choose_kind" | "choose_model" | "choose_model_or_agents" | "choose_project" | "choose_sandbox" | "choose_version" | "confirm_address" | "correct_plan" | "download_model" | "empty_trash" | "enter_key_separately" | "export_zip" | "free_space" | "raise_budget" | "raise_context" | "refine" | "refine_or_verify" | "replace_key" | "restore_backup" | "restore_from_trash" | "restore_or_refine" | "resume" | "resume_with_other_model" | "save_key_again" | "see_doctor" | "set_address" | "set_project" | "turn_off_tools" | "wait_or_cancel";
+
+/**
+ * A stable name for what went wrong.
+ */
+export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "empty_key" | "empty_model" | "empty_prompt" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
 
 /**
  * Whose move it is. Adapters turn this into an exit status or an HTTP status.
@@ -421,6 +439,18 @@ export type EvidenceKind = "validators" | "tests" | "locked_tests" | "requiremen
 export type EvidenceStatus = "holds" | "missing" | "fails";
 
 export type Example = { requirement: string, call: string, result: string, };
+
+export type ExampleResult = { call: string, expected: string, 
+/**
+ * What the code gave, if it was run.
+ */
+actual: string | null, status: ExampleStatus, 
+/**
+ * The test that asserts it, if it was not run.
+ */
+test: string | null, };
+
+export type ExampleStatus = "passed" | "failed" | "asserted" | "not_run";
 
 export type ExportFormat = "folder" | "zip";
 
@@ -712,7 +742,7 @@ replaces: Array<string>, };
 /**
  * One line of the doctor's report.
  */
-export type ModelFinding = { subject: string, ok: boolean, detail: string, hint: string | null, };
+export type ModelFinding = { subject: string, ok: boolean, detail: string, hint: string | null, action?: ErrorAction, };
 
 export type ModelListing = { 
 /**
@@ -1123,7 +1153,15 @@ id: string | null, name: string, repairs: Array<Repair>, verdict: Verdict, basis
 /**
  * The verdict in plain words, naming whatever fails or is missing.
  */
-summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, 
+/**
+ * The user's examples, each with what the code gave.
+ */
+examples: Array<ExampleResult>, tests: TestReport | null, 
+/**
+ * The tests that failed before the change too.
+ */
+already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */
@@ -1302,19 +1340,15 @@ is: string, };
  */
 export type TemplateTier = "starter" | "production";
 
-export type TenonError = { kind: ErrorKind, 
-/**
- * A stable name in snake case, such as `empty_prompt`.
- */
-code: string, 
+export type TenonError = { kind: ErrorKind, code: ErrorCode, 
 /**
  * What happened, as a sentence.
  */
 message: string, 
 /**
- * What to do next, as a sentence.
+ * What to do next, as a sentence for the command line.
  */
-hint: string, 
+hint: string, action?: ErrorAction, 
 /**
  * The separate faults, where there are several or they have a place.
  */
@@ -1447,7 +1481,15 @@ version: number | null, verdict: Verdict, basis: Basis | null,
 /**
  * The verdict in plain words, naming whatever fails or is missing.
  */
-summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, tests: TestReport | null, mutants: MutantScore | null, amendments: Array<Amendment>, 
+summary: string, evidence: Array<Evidence>, findings: Array<Finding>, requirements: Array<RequirementResult>, 
+/**
+ * The user's examples, each with what the code gave.
+ */
+examples: Array<ExampleResult>, tests: TestReport | null, 
+/**
+ * The tests that failed before the change too.
+ */
+already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
 import { nextStep } from "./nextStep";
 
-const step = (code: string, hint: string) =>
-  nextStep({ kind: "input", code, message: "", hint, findings: [] });
+test("an action is put in the window's words", () => {
+  const hint = "Store one with `tenon key set openai`.";
+  expect(nextStep({ action: "add_key", hint })).toBe("Add one in Settings, under Models.");
+});
 
-test("only a hint for the command line is reworded, and none is lost", () => {
-  expect(step("no_key", "Store one with `tenon key set openai`.")).toBe("Add one in Settings, under Models.");
-  expect(step("no_key", "Set OPENAI_API_KEY; no keyring is available.")).toContain("OPENAI_API_KEY");
-  expect(step("new_code", "Run `tenon doctor`.")).toBe("Run `tenon doctor`.");
+test("a hint with no action is shown as it is", () => {
+  const hint = "Set OPENAI_API_KEY; no keyring is available.";
+  expect(nextStep({ hint })).toBe(hint);
 });

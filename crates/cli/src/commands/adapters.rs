@@ -7,7 +7,7 @@ use clap::{CommandFactory as _, Subcommand};
 use clap_complete::Shell;
 use tenon_engine::{Engine, Result};
 
-use super::runs::Means;
+use super::runs::ModelOptions;
 use crate::output::Output;
 use crate::{Cli, mcp, serve};
 
@@ -28,7 +28,7 @@ pub enum Command {
         #[arg(long = "root", value_name = "DIR")]
         roots: Vec<PathBuf>,
         #[command(flatten)]
-        means: Means,
+        means: ModelOptions,
     },
     /// Print a shell's completion script
     #[command(

@@ -28,6 +28,9 @@ pub enum Command {
     /// List sandboxes, toolchains and models, and how to get what is missing
     #[command(after_help = "Example:\n  tenon doctor --json")]
     Doctor,
+    /// Gather a run's debug log and events, the doctor's findings and the version, to attach to a bug report
+    #[command(after_help = "Example:\n  tenon bug-report -o report.md")]
+    BugReport(super::bug_report::Options),
 }
 
 #[derive(Args)]
@@ -129,8 +132,13 @@ fn seconds(text: &str) -> Result<Duration, String> {
 pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     let cancel = CancellationToken::new();
     let ran = match command {
-        Command::Exec(args) => attend(engine, out, &cancel, exec(args, engine, out, cancel.clone())).await,
-        Command::Run(args) => attend(engine, out, &cancel, program(args, engine, out, cancel.clone())).await,
+        Command::Exec(args) => {
+            with_progress(engine, out, &cancel, exec(args, engine, out, cancel.clone())).await
+        }
+        Command::Run(args) => {
+            with_progress(engine, out, &cancel, program(args, engine, out, cancel.clone())).await
+        }
+        Command::BugReport(options) => super::bug_report::run(options, engine, out).await.map(|()| 0),
         Command::Doctor => {
             out.result(&engine.doctor(Empty {}).await?, describe_doctor);
             Ok(0)
@@ -140,7 +148,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
 }
 
 /// Shows downloads, and turns Ctrl-C into a cancel that `work` is left to finish.
-async fn attend(
+async fn with_progress(
     engine: &Engine,
     out: Output,
     cancel: &CancellationToken,
@@ -303,7 +311,7 @@ fn describe(done: &Executed) -> String {
     report.or(smoke).or(command).or(done.batch.as_ref().map(|batch| batch.output.clone())).unwrap_or_default()
 }
 
-fn describe_doctor(doctor: &Doctor) -> String {
+pub(super) fn describe_doctor(doctor: &Doctor) -> String {
     let row = |ok: bool, name: &str, detail: &str, fix: &Option<String>| {
         let fix = fix.as_ref().map(|fix| format!("\n{:24}{fix}", "")).unwrap_or_default();
         format!("  {:<8} {name:<12} {detail}{fix}\n", if ok { "ok" } else { "missing" })

@@ -1,6 +1,7 @@
 //! The commands, grouped by the part of the engine that they call.
 
 pub mod adapters;
+mod bug_report;
 pub mod execution;
 pub mod library;
 pub mod models;

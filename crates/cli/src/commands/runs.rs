@@ -36,7 +36,7 @@ pub enum Command {
         #[command(flatten)]
         building: Building,
         #[command(flatten)]
-        means: Means,
+        means: ModelOptions,
         #[command(flatten)]
         destination: Destination,
     },
@@ -53,7 +53,7 @@ pub enum Command {
         #[command(flatten)]
         planning: Planning,
         #[command(flatten)]
-        means: Means,
+        means: ModelOptions,
     },
     /// Change, optimise or refactor a project, as a new version
     #[command(after_help = "Example:\n  tenon refine notes \"Add a search command\" --only 'src/**'")]
@@ -68,7 +68,7 @@ pub enum Command {
         #[command(flatten)]
         building: Building,
         #[command(flatten)]
-        means: Means,
+        means: ModelOptions,
         #[command(flatten)]
         destination: Destination,
     },
@@ -80,7 +80,7 @@ pub enum Command {
         /// The project's id, the start of it, or its name
         id: String,
         #[command(flatten)]
-        means: Means,
+        means: ModelOptions,
         #[command(flatten)]
         destination: Destination,
     },
@@ -158,7 +158,7 @@ pub struct Building {
 }
 
 #[derive(Args)]
-pub struct Means {
+pub struct ModelOptions {
     /// The model for every role, such as ollama/qwen3-coder:30b
     #[arg(long, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
@@ -182,7 +182,7 @@ pub struct Means {
     max_minutes: Option<f64>,
 }
 
-fn options(planning: Planning, building: Building, means: Means) -> RunOptions {
+fn options(planning: Planning, building: Building, means: ModelOptions) -> RunOptions {
     RunOptions {
         kind: planning
             .kind
@@ -204,8 +204,8 @@ fn options(planning: Planning, building: Building, means: Means) -> RunOptions {
     }
 }
 
-impl From<Means> for RunOptions {
-    fn from(means: Means) -> Self {
+impl From<ModelOptions> for RunOptions {
+    fn from(means: ModelOptions) -> Self {
         options(Planning::default(), Building::default(), means)
     }
 }

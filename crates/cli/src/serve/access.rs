@@ -80,7 +80,7 @@ impl Access {
         let all =
             |name| request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
         let is_own = |host: &str| self.hosts.iter().any(|own| own.eq_ignore_ascii_case(host));
-        // A page of another site can reach loopback under its own name, so the name is what tells.
+        // Another site can point its own name at loopback (DNS rebinding), so the Host header is checked.
         let mut named = all(header::HOST).chain(request.uri().authority().map(|it| it.as_str()));
         if !(named.next().is_some_and(is_own) && named.all(is_own)) {
             let message = format!("This server answers only as {}.", self.hosts.join(" and "));
@@ -141,7 +141,7 @@ pub async fn guard(State(server): State<Shared>, request: Request, next: Next) -
     let mut response = match server.access.check(&request) {
         Ok(()) => next.run(request).await,
         Err(failure) => {
-            // A client that waits for leave to send would take reading as that leave.
+            // With `Expect: 100-continue`, reading the body would tell the client to send it.
             if !request.headers().contains_key(header::EXPECT) {
                 discard(request.into_body());
             }

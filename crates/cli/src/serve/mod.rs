@@ -60,7 +60,7 @@ pub async fn run(options: Options, engine: &Engine, out: Output) -> Result<ExitC
     let access = Access::new(address.port())?;
     let url = format!("http://{address}/#token={}", access.token());
     out.result(&json!({ "url": url, "port": address.port(), "token": access.token() }), |_| url.clone());
-    out.note(if page::IS_BUILT { "Open that address in a browser." } else { page::MISSING });
+    out.note(if page::is_built() { "Open that address in a browser." } else { page::MISSING });
     out.note("The API is under /api, for anyone who has the token. Ctrl-C stops the server.");
 
     let server =

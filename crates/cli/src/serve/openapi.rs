@@ -72,11 +72,7 @@ fn describe(Route { method, path, operation }: &Route, schemas: &Schemas) -> Val
 /// The routes that are not one of the engine's operations with a JSON reply.
 fn own_routes() -> [(Method, &'static str, Value); 5] {
     let number = json!({ "type": "integer", "minimum": 0 });
-    let ticket = json!({
-        "type": "object",
-        "required": ["ticket", "seconds"],
-        "properties": { "ticket": { "type": "string" }, "seconds": number },
-    });
+    let ticket = schemars::schema_for!(routes::Ticket).to_value();
     let zip = json!({ "description": "The same bytes as `tenon export --zip`.", "content": { "application/zip": {} } });
     let events =
         reply("Each message is one event. The server closes the socket at the run's end.", named("Event"));

@@ -7,9 +7,16 @@ use tenon_engine::Code;
 use super::access;
 use super::failure::Reply;
 
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/ui.rs"));
+/// Empty if the UI has not been built, so that the command line also builds with no Node.
+#[derive(rust_embed::Embed)]
+#[folder = "../../ui/dist"]
+#[allow_missing = true]
+struct Ui;
 
-pub const IS_BUILT: bool = !FILES.is_empty();
+pub fn is_built() -> bool {
+    Ui::get("index.html").is_some()
+}
+
 pub const MISSING: &str = "This build of Tenon has no browser UI, because it was built without Node.js. \
     The API works. For the UI, install a package, or run scripts/start in a clone.";
 
@@ -17,10 +24,13 @@ pub async fn serve(method: Method, uri: Uri) -> Reply {
     let path = uri.path();
     let name = if path == "/" { "index.html" } else { path.trim_start_matches('/') };
     if matches!(method, Method::GET | Method::HEAD) && !access::is_api(path) {
-        if let Some((_, bytes)) = FILES.iter().find(|(other, _)| *other == name) {
+        if let Some(file) = Ui::get(name) {
             // An asset's name holds a hash of its contents.
             let keep = if name.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-store" };
-            return Ok(([(header::CONTENT_TYPE, media_type(name)), (header::CACHE_CONTROL, keep)], *bytes)
+            return Ok((
+                [(header::CONTENT_TYPE, media_type(name)), (header::CACHE_CONTROL, keep)],
+                file.data,
+            )
                 .into_response());
         }
         if path == "/" {

@@ -8,7 +8,7 @@ use axum::routing::{MethodFilter, get, on, post};
 use axum::{Json, Router, middleware};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use tenon_engine::api::schemas::{OperationSchemas, Schemas};
 use tenon_engine::library::WhichVersion;
 use tenon_engine::{Code, Error};
@@ -119,7 +119,7 @@ async fn call(
 
 fn from_body(bytes: &[u8]) -> Reply<Map<String, Value>> {
     // Windows PowerShell starts the files that it writes with a byte order mark.
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let bytes = str::from_utf8(bytes).map_or(bytes, |text| tenon_engine::without_bom(text).as_bytes());
     match serde_json::from_slice(if bytes.trim_ascii().is_empty() { b"{}" } else { bytes }) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(_) => Err(Failure::bad_request("The body is not a JSON object.")),
@@ -142,8 +142,15 @@ fn from_query(schemas: &Schemas, name: &str, query: Vec<(String, String)>) -> Re
     query.into_iter().map(field).collect()
 }
 
-async fn ticket(State(server): State<Shared>) -> Reply<Json<Value>> {
-    Ok(Json(json!({ "ticket": server.access.issue_ticket()?, "seconds": access::TICKET_LIFE.as_secs() })))
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Ticket {
+    ticket: String,
+    /// How long it can be used for.
+    seconds: u64,
+}
+
+async fn ticket(State(server): State<Shared>) -> Reply<Json<Ticket>> {
+    Ok(Json(Ticket { ticket: server.access.issue_ticket()?, seconds: access::TICKET_LIFE.as_secs() }))
 }
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 
 use super::failure::{Failure, Reply};
 
-/// A request waits its turn while the queue moves, and is refused once it has stood still for this long.
+/// A queued request is refused once the queue has not moved for this long.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Slots {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization as _;
 
-use crate::{Code, File, Files, Finding, ProjectPath, Result, links};
+use crate::{Code, ErrorAction, File, Files, Finding, ProjectPath, Result, links};
 
 /// Refuses files that Windows, or a disk that ignores case, could not hold as they are.
 pub fn check_names(files: &Files) -> Result<()> {
@@ -68,7 +68,10 @@ fn refuse(findings: Vec<Finding>, message: &str, hint: &str) -> Result<()> {
     if findings.is_empty() {
         return Ok(());
     }
-    Err(Code::UnportableNames.error(message, hint).with_findings(findings))
+    Err(Code::UnportableNames
+        .error(message, hint)
+        .with_action(ErrorAction::ExportZip)
+        .with_findings(findings))
 }
 
 /// Records the path and its folders, and says which earlier name one of them would collide with.

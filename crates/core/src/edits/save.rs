@@ -5,6 +5,7 @@ use similar::{Algorithm, DiffTag};
 
 use crate::File;
 use crate::text::encoding_of;
+use crate::text::without_bom;
 
 /// The bytes of `text`, in place of the file `before`. A line that is unchanged keeps its bytes, and a new one ends
 /// as its neighbour does. The error is addressed to the model.
@@ -30,7 +31,7 @@ pub fn save(path: &str, before: Option<&File>, text: &str) -> Result<Vec<u8>, St
             )
         })
     };
-    let (old, new) = (lines(&decoded), lines(text.strip_prefix('\u{feff}').unwrap_or(text)));
+    let (old, new) = (lines(&decoded), lines(without_bom(text)));
     // Bytes that are invalid in the file's encoding would not survive decoding, so they are copied.
     let raw: Vec<_> = before.bytes[mark..].split_inclusive(|byte| *byte == b'\n').collect();
     let [old_words, new_words] = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.text)));

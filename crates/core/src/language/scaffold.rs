@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
+use heck::ToUpperCamelCase as _;
+
 use super::Pack;
+use crate::spec::names::slug;
 use crate::{Code, File, Files, ProjectPath, Result};
 
 /// Words that cannot name a module or a type in one of the languages, or that a layout uses already.
@@ -49,18 +52,7 @@ fn fill_or_keep(template: &str, variables: &Variables) -> String {
 }
 
 fn words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for letter in deunicode::deunicode(text).chars() {
-        if letter.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase()) {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_ascii_alphanumeric() { letter } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_ascii_lowercase).collect()
-}
-
-fn pascal(words: &[String]) -> String {
-    words.iter().map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
+    slug(text, ' ').split_whitespace().map(Into::into).collect()
 }
 
 impl Pack {
@@ -82,7 +74,7 @@ impl Pack {
             ("snake", words.join("_")),
             ("kebab", words.join("-")),
             ("flat", words.concat()),
-            ("pascal", pascal(&words)),
+            ("pascal", words.join("_").to_upper_camel_case()),
         ];
         styles.into_iter().map(|(style, name)| (style.to_owned(), name)).collect()
     }
@@ -115,7 +107,7 @@ impl Pack {
         let variables = [
             ("folder", folder.to_owned()),
             ("file", labelled),
-            ("file_pascal", pascal(&own)),
+            ("file_pascal", own.join("_").to_upper_camel_case()),
             ("path_snake", whole.join("_")),
             ("path_kebab", whole.join("-")),
         ];

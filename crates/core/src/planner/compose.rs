@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::activities::Phase;
-use super::casting::{self, Job};
 use super::control::{self, Fork};
+use super::roles::{self, Job};
 use super::wishes::{ToolWish, Wishes};
 use super::words::{Gap, Span, Words};
 use super::{About, Choices, Clue, Complexity, kind, naming, steps};
 use crate::catalog::{Catalog, Feature, Framework, Needs};
 use crate::spec::names::{self, sentence};
-use crate::{Code, Result};
+use crate::{Code, ErrorAction, Result};
 
 const DESCRIPTION_BYTES: usize = 500;
 /// How much of the prompt each agent is told, which it reads on every call.
@@ -52,7 +52,7 @@ impl<'a> Design<'a> {
         let (framework, reason) = choose_framework(words, &wishes, choices, catalog)?;
         let mode = wishes.mode.as_ref().map_or(framework.modes[0], |&(mode, _)| mode);
 
-        // These are inferred from loose wording, so a framework that lacks one is told of, not refused.
+        // These are inferred from loose wording, so one that the framework lacks goes in `unmet` and is no error.
         for (feature, subject) in CONTROL {
             if wishes.feature(feature).is_some() && !framework.has_feature(mode, feature) {
                 let able = catalog.supporting(&Needs { features: vec![feature], ..Needs::default() });
@@ -65,7 +65,7 @@ impl<'a> Design<'a> {
                 wishes.features.retain(|(other, _)| *other != feature);
             }
         }
-        let mut jobs = casting::cast(words, &reading);
+        let mut jobs = roles::assign_roles(words, &reading);
         if !wishes.tools.iter().any(|tool| tool.acts() || tool.template.ends_with("_client")) {
             let acts = jobs.iter().filter(|job| ["book", "publish", "post", "notify"].contains(&&*job.name));
             let acts = acts.filter_map(|job| job.instructions.first());
@@ -76,7 +76,7 @@ impl<'a> Design<'a> {
         control::parallelise(words, &mut jobs);
         match fork {
             Some(fork) if wishes.feature(Feature::When).is_some() => {
-                control::branch(words, &fork, &mut jobs, casting::is_solo(words, &reading));
+                control::branch(words, &fork, &mut jobs, roles::is_solo(words, &reading));
             }
             Some(Fork::Condition { test, yes, no }) => {
                 state_condition(words, &test, [(yes, ""), (no, "not ")], &mut jobs)
@@ -347,7 +347,12 @@ fn choose_framework<'a>(
     }
     let framework = catalog.supporting(&needs).first().copied().or(catalog.frameworks.first());
     let hint = "Run `tenon frameworks` to see which template folders are broken.";
-    Ok((framework.ok_or_else(|| Code::BrokenTemplate.error("No framework can be used.", hint))?, None))
+    Ok((
+        framework.ok_or_else(|| {
+            Code::BrokenTemplate.error("No framework can be used.", hint).with_action(ErrorAction::SeeDoctor)
+        })?,
+        None,
+    ))
 }
 
 /// At most about `max` bytes, ending with a whole word.

@@ -1,7 +1,7 @@
 //! Branches, review loops, approval and work side by side, as a prompt asks for them.
 
 use super::activities::{self, Phase};
-use super::casting::Job;
+use super::roles::Job;
 use super::words::{ARTICLES, Gap, Span, Words};
 use crate::spec::names::{self, capitalised};
 

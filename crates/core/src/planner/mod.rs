@@ -1,7 +1,6 @@
 //! From a prompt to a spec: by keywords alone, or with one call to a model.
 
 mod activities;
-mod casting;
 mod compose;
 mod control;
 mod kind;
@@ -9,6 +8,7 @@ mod model;
 mod naming;
 mod negation;
 mod reply;
+mod roles;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -26,7 +26,8 @@ use self::wishes::Wishes;
 use self::words::{Span, Words};
 use crate::catalog::Catalog;
 use crate::spec::{self, Normalised, names};
-use crate::{Code, Error, Kind, Result, limits};
+use crate::text::without_bom;
+use crate::{Code, Error, ErrorAction, Kind, Result, limits};
 
 /// What the user chose outright. Each overrides what the prompt suggests.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -163,7 +164,10 @@ pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normal
     let planned = spec::from_value(design.spec(&words), catalog).map_err(|refusal| {
         let message = format!("This cannot be built with {}.", design.framework.name);
         let hint = "Change the request, or choose another framework with --framework.";
-        Code::Unsupported.error(message, hint).with_findings(refusal.findings)
+        Code::Unsupported
+            .error(message, hint)
+            .with_action(ErrorAction::ChangeRequest)
+            .with_findings(refusal.findings)
     })?;
     // The user wrote no spec, so there is nothing of theirs to report as repaired.
     Ok(Normalised { repairs: Vec::new(), ..planned })
@@ -171,7 +175,7 @@ pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normal
 
 fn read(prompt: &str) -> Result<Words<'_>> {
     limits::PROMPT_BYTES.check(prompt.len() as u64)?;
-    if prompt.trim_start_matches('\u{feff}').trim().is_empty() {
+    if without_bom(prompt).trim().is_empty() {
         let hint = "Describe what to build, such as \"a team that researches a topic and writes a brief\".";
         return Err(Code::EmptyPrompt.error("The prompt is empty.", hint));
     }
@@ -246,6 +250,9 @@ impl Choices {
             ),
             _ => return Ok(kind),
         };
-        Err(Code::ConflictingOptions.error(message, hint))
+        Err(Code::ConflictingOptions
+            .error(message, hint)
+            .with_action(ErrorAction::ChooseKind)
+            .with_action(ErrorAction::ChooseKind))
     }
 }

@@ -1,4 +1,4 @@
-//! The model planner's pure halves: what is asked, and what is made of the reply. The engine makes the call.
+//! Builds the model planner's request and reads its reply. The engine makes the call.
 
 use serde_json::{Map, Value, json};
 
@@ -183,7 +183,8 @@ impl<'a> Offer<'a> {
         }
     }
 
-    /// The order of the fields is the order of thought: tools, then who has them, then who does what.
+    /// Built by hand, since its fields and choices depend on the catalog. A model writes the fields in order:
+    /// tools, then the agents that have them, then their tasks.
     fn schema(&self) -> Value {
         let (text, flag, whole) =
             (json!({ "type": "string" }), json!({ "type": "boolean" }), json!({ "type": "integer" }));

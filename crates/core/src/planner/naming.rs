@@ -1,7 +1,7 @@
 //! Names a project after what it is about.
 
-use super::casting::Job;
 use super::kind::{self, LONE_AGENTS, TEAMS};
+use super::roles::Job;
 use super::wishes::Wishes;
 use super::words::{ARTICLES, Gap, Span, Words, overlap};
 use crate::spec::names;
@@ -27,7 +27,7 @@ pub(super) fn name(words: &Words, wishes: &Wishes, jobs: &[Job]) -> String {
             && !word.negated
     };
     let typed = |at: usize| words.typed(&(at..at + 1)).to_lowercase();
-    // The telling words of a phrase such as "a blog post", up to its first preposition.
+    // The distinctive words of a phrase such as "a blog post", up to its first preposition.
     let phrase = |span: Span| -> Vec<String> {
         let start = span.clone().find(is_telling).unwrap_or(span.end);
         (start..span.end)

@@ -280,7 +280,7 @@ impl Reader<'_> {
             .is_some_and(|last| last.verb == "delegate" || last.subject.is_some_and(is_router))
     }
 
-    /// A role that is known only by its ending and its company: "plotter, writer, editor".
+    /// A role that is recognised only by its suffix and the roles listed with it: "plotter, writer, editor".
     fn is_listed_role(&self, at: usize) -> bool {
         let (words, word) = (self.words, &self.words.all[at]);
         let is_role = |at: usize| words.all.get(at).is_some_and(|word| activities::of_role(word).is_some());

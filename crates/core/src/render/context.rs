@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use heck::ToUpperCamelCase as _;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
@@ -117,7 +118,7 @@ impl<'a> Context<'a> {
         Ok(Self {
             name: &spec.name,
             package: spec.package(),
-            class_name: spec.package().split('_').map(capitalised).collect(),
+            class_name: spec.package().to_upper_camel_case(),
             description: &spec.description,
             version: &spec.version,
             framework: layers.framework,
@@ -241,9 +242,4 @@ impl<'a> Symbols<'a> {
         let symbol = format!("{stem}_{kind}");
         if self.in_templates.contains(&*symbol) { symbol + "_" } else { symbol }
     }
-}
-
-fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }

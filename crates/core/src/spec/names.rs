@@ -1,16 +1,13 @@
 //! Turns what people type into names that Python and package indexes accept.
 
+pub(crate) use ruff_python_stdlib::keyword::is_keyword;
+
 /// Leaves room for a template's prefix within the 64 characters that providers allow a tool's name.
 const MAX_LENGTH: usize = 48;
 
-const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for \
-    from global if import in is lambda nonlocal not or pass raise return try while with yield";
-
-pub(crate) fn is_keyword(name: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword == name)
-}
-
 /// Lower-case ASCII words joined by `separator`: "Café Writer" and "cafeWriter" give `cafe_writer`.
+///
+/// Not `heck`, which would make `pd_fs` of "PDFs".
 pub(crate) fn slug(text: &str, separator: char) -> String {
     let ascii = deunicode::deunicode_with_tofu(&text[..text.floor_char_boundary(1_000)], " ");
     let (mut slug, mut previous) = (String::new(), ' ');

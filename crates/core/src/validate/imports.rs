@@ -1,8 +1,9 @@
 //! Every import must be of the standard library, of the project itself, or of a declared dependency.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 use std::sync::OnceLock;
+
+use ruff_python_stdlib::sys::is_known_standard_library;
 
 use super::dependencies::Declared;
 use super::found::Found;
@@ -13,9 +14,7 @@ const CHECK: &str = "imports";
 
 /// Whether this is a top-level module of the standard library in any Python from 3.10 on.
 pub(crate) fn is_standard_module(name: &str) -> bool {
-    static NAMES: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| include_str!("standard_modules.txt").split_whitespace().collect());
-    NAMES.contains(name) || name == "__future__"
+    (10..=15).any(|minor| is_known_standard_library(minor, name)) || name == "__future__"
 }
 
 pub(super) struct Import {

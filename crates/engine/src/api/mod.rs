@@ -1,6 +1,7 @@
 //! Calls any operation by name with JSON, and describes them all in TypeScript and JSON Schema.
 
 mod access;
+mod bug_report;
 pub mod schemas;
 mod table;
 
@@ -11,6 +12,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
+pub use self::bug_report::BugReport;
 use self::schemas::Generators;
 use crate::{Caller, Code, Engine, Error, Result};
 

@@ -89,7 +89,7 @@ pub(crate) struct ActionRunner<'a> {
     /// With none, files can still be read and changed.
     workbench: Option<&'a Workbench>,
     files: Files,
-    /// Present if the actions are a model's, whose edits must not harm these.
+    /// Present if the actions are a model's, whose edits must not remove or alter these secrets.
     secrets: Option<&'a Mutex<Secrets>>,
 }
 

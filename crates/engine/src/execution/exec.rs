@@ -65,7 +65,7 @@ pub struct Executed {
 /// Receives what a program prints.
 type Echo = Box<dyn FnMut(Channel, &[u8]) + Send>;
 
-/// The two ends of a program that somebody is attending.
+/// The input and output of a program that the user runs interactively.
 pub struct Console {
     pub input: Pin<Box<dyn AsyncRead + Send>>,
     pub echo: Echo,
@@ -75,7 +75,7 @@ pub struct Console {
 
 impl Console {
     /// With `live`, nothing is left out of what is echoed.
-    pub(super) async fn attend(
+    pub(super) async fn with_progress(
         mut self,
         mut process: Process,
         live: bool,
@@ -153,7 +153,7 @@ impl Workbench {
             return Ok(failure);
         }
         let process = runner.start(workbench, runner.job(workbench, &[], argv)).await?;
-        console.attend(process, false, &runner.cancel).await
+        console.with_progress(process, false, &runner.cancel).await
     }
 }
 

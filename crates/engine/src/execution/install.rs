@@ -191,6 +191,7 @@ impl Runner {
             (ran, written) = self.run_install(state, None, &settings).await?;
         }
         let output = restored(&ran.output());
+        tracing::debug!(language = self.pack.id, ok = ran.ok(), own_command = own.is_some(), "install ended");
         if !ran.ok() {
             return Ok(failure(&ran, output, &settings));
         }

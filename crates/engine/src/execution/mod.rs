@@ -47,7 +47,7 @@ pub(crate) use self::testing::TestOptions;
 pub use self::workbench::CommandResult;
 pub(crate) use self::workbench::{Workbench, shell};
 pub use crate::models::SandboxChoice;
-use crate::{Code, Empty, Engine, Error, Result};
+use crate::{Code, Empty, Engine, Error, ErrorAction, Result};
 pub use tenon_core::language::{BrokenPack, Outcome, TestReport, TestStatus};
 pub use tenon_sandbox::{Channel, LimitHit, Limits};
 
@@ -85,10 +85,12 @@ fn explain(fault: tenon_sandbox::Error) -> Error {
     let message = fault.to_string();
     match fault {
         Fault::Unusable { fix, .. } => Code::SandboxUnusable.error(message, fix),
-        Fault::Image { image, .. } => Code::NoImage.error(
-            message,
-            format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native."),
-        ),
+        Fault::Image { image, .. } => Code::NoImage
+            .error(
+                message,
+                format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native."),
+            )
+            .with_action(ErrorAction::ChooseSandbox),
         Fault::EngineLost(_) => {
             Code::DockerLost.error(message, "Start the engine and try again. Finished work is kept.")
         }

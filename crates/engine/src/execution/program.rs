@@ -19,7 +19,8 @@ use super::{Console, InstallStatus, SandboxChoice, explain};
 use crate::events::Notice;
 use crate::threads::{blocking, locked};
 use crate::{
-    CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, LocalPath, ProjectPath, Result,
+    CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, LocalPath, ProjectPath,
+    Result,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -122,9 +123,9 @@ impl Engine {
         if !display && sandbox.is_none() && pack.is_graphical(&files) {
             let hint =
                 "Pass --display to run it outside the sandbox, or --sandbox auto to run it with no window.";
-            return Err(
-                Code::NeedsDisplay.error("This program opens a window, which no sandbox allows.", hint)
-            );
+            return Err(Code::NeedsDisplay
+                .error("This program opens a window, which no sandbox allows.", hint)
+                .with_action(ErrorAction::AllowDisplay));
         }
 
         let mut notes = Vec::new();
@@ -308,7 +309,7 @@ impl Program {
         let forwarding =
             self.listeners.into_iter().map(|(port, listener)| forward(listener, process.ports.clone(), port));
         let _forwarding: JoinSet<()> = forwarding.collect();
-        let ran = console.attend(process, true, &runner.cancel).await;
+        let ran = console.with_progress(process, true, &runner.cancel).await;
         if let Some(data) = self.data {
             // The disk limit has bounded these already.
             let after = state.mirror.read_back_up_to(u64::MAX, &*state.space, is_worth_keeping);

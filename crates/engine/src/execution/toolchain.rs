@@ -114,12 +114,12 @@ fn find(tool: &Tool, folder: &Path, afresh: bool) -> Option<Found> {
     let candidates = tool.programs.iter().flat_map(|name| host::find_all(name)).chain(elsewhere);
     let found = candidates.into_iter().find_map(|program| probe(tool, &program))?;
     forget_old(folder);
-    // Losing the note costs only time, and one that is half written does not parse.
+    // Errors are ignored: a missing or half-written cache file only means searching again.
     let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&note, serde_json::to_vec(&found)?));
     Some(found)
 }
 
-/// There is a note for each `PATH` that has been seen.
+/// There is a cache file for each `PATH` that has been seen.
 fn forget_old(folder: &Path) {
     for note in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if note.extension().is_some_and(|ending| ending == "json") && age(&note) > Some(REMEMBERED) {
@@ -154,7 +154,7 @@ fn probe(tool: &Tool, candidate: &Path) -> Option<Found> {
     let root = said.remove("root").and_then(|root| real(root.into()));
     let inside = root.as_ref().and_then(|root| program_in(root, candidate.file_stem()?.to_str()?));
     let program = said.remove("program").map(PathBuf::from).or(inside).unwrap_or(program);
-    // A lone program is shown under its own name. One with a root may be a link into it.
+    // A program with no root folder is mounted at its own path. One with a root may be a link into it.
     let mut readable = root.as_deref().map(without_user_files).unwrap_or_default();
     if !readable.iter().any(|shown| program.starts_with(shown)) {
         readable.push(program.clone());

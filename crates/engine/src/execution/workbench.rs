@@ -275,12 +275,17 @@ impl Runner {
             server.end().await.map_err(explain)?;
         }
         state.untouched = false;
+        // With the relay running, the arguments can hold its token.
+        let command = if job.host_port.is_some() { "(an install)".into() } else { job.argv.join(" ") };
+        tracing::debug!(sandbox = self.sandbox.name(), command, "command started");
         state.space.start(job).await.map_err(explain)
     }
 
     pub async fn finish(&self, process: Process) -> Result<CommandResult> {
         let watch = Watch { keep: KEPT_BYTES, echo: &mut |_, _| {}, live: false };
-        Ok(process.finish(watch, &self.cancel).await.map_err(explain)?.into())
+        let ran: CommandResult = process.finish(watch, &self.cancel).await.map_err(explain)?.into();
+        tracing::debug!(status = ran.status, millis = ran.millis, limit = ?ran.limit, "command ended");
+        Ok(ran)
     }
 
     pub async fn run(&self, state: &mut WorkState, job: Job, stdin: &str) -> Result<CommandResult> {

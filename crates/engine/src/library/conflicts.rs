@@ -17,7 +17,7 @@ fn summary(conflicts: &[Conflict]) -> String {
     format!("There is no verdict for files with {} to resolve.", count(conflicts.len(), "conflict"))
 }
 
-/// What stands in place of a verdict, if there are any conflicts.
+/// The assessment to show in place of the stored one, if there are conflicts.
 pub(crate) fn unresolved(conflicts: &[Conflict]) -> Option<Assessment> {
     let assessment =
         Assessment { summary: summary(conflicts), findings: findings(conflicts), ..Assessment::default() };
@@ -60,7 +60,7 @@ impl Project {
         }
     }
 
-    /// The conflicts that stand in place of its verdict.
+    /// The conflicts that are shown in place of its verdict.
     pub fn conflicts(&self) -> Vec<Conflict> {
         let conflict = |finding: &Finding| {
             let path = ProjectPath::new(finding.path.clone()?).ok()?;

@@ -11,7 +11,7 @@ use super::conflicts::withhold_reports;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
 use super::{LeftOut, Library, Updated};
-use crate::{Code, File, Files, LocalPath, ProjectPath, Result};
+use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
 /// What an export did to a folder.
 #[derive(Default)]
@@ -134,7 +134,8 @@ impl Library {
                 root.display()
             );
             return Err(Code::UnknownFolder
-                .error(message, "`tenon show ID` lists its folders; `tenon import` takes any other."));
+                .error(message, "`tenon show ID` lists its folders; `tenon import` takes any other.")
+                .with_action(ErrorAction::ChooseFolder));
         };
         let mut found = read_with_links(&LocalPath::new(root))?;
         // As in git, a file that the project has stays in it even if it is now ignored.

@@ -17,8 +17,8 @@ pub(super) fn require_git() -> Result<()> {
     host::find("git").map(drop).ok_or_else(missing)
 }
 
-/// Commits the folder's files, and says how that went. The export stands either way.
-/// `secrets` has those that are known from elsewhere.
+/// Commits the folder's files, and says how that went. A failed commit does not undo the export.
+/// `secrets` has the values already known to be secret, which must not be committed.
 pub(super) fn start_repository(root: &Path, message: &str, secrets: Secrets) -> Vec<String> {
     let git = root.join(".git");
     if git.symlink_metadata().is_ok() {

@@ -1,4 +1,4 @@
-//! What only a process that stays open, such as the window, can show. The rest is tested through the command line.
+//! Tests of a long-lived process, such as the window. The rest is tested through the command line.
 
 use std::time::Duration;
 

@@ -1,6 +1,6 @@
 //! Where a key is sent, and who said so.
 //!
-//! A key in a variable is bound to nothing, so it goes only to an address that the user gave at this machine. A
+//! A key in a variable is not stored with a host, so it goes only to an address that the user gave at this machine. A
 //! remote caller may name any other, which is then called without it.
 
 use std::fmt;
@@ -10,7 +10,7 @@ use tenon_llm::providers::WATSONX_TOKEN_URL;
 use url::Url;
 
 use super::connection::Connection;
-use crate::{Caller, Code, Error};
+use crate::{Caller, Code, Error, ErrorAction};
 
 /// A URL in place of a connection's own.
 #[derive(Debug, Clone, Copy)]
@@ -81,10 +81,14 @@ impl Connection {
             self.address().map(|here| here.to_string()).unwrap_or_default(),
             self.name
         );
-        Some(Code::KeyForOtherHost.error(message, self.how_to_confirm()))
+        Some(
+            Code::KeyForOtherHost
+                .error(message, self.how_to_confirm())
+                .with_action(ErrorAction::SaveKeyAgain),
+        )
     }
 
-    /// How the user makes the present address their own.
+    /// A hint that says how to confirm an address that a remote caller set.
     pub fn how_to_confirm(&self) -> String {
         let (name, now, given) =
             (&self.name, serde_json::json!(self.own), serde_json::json!(self.as_user_gave().own));

@@ -5,7 +5,7 @@ use tenon_llm::{Fault, FaultKind};
 use super::Limit;
 use super::connection::{Connection, LM_STUDIO, OLLAMA};
 use super::keys::Key;
-use crate::{Code, Error};
+use crate::{Code, Error, ErrorAction};
 
 impl Connection {
     /// A fault as the user's error, with what to do about it.
@@ -89,7 +89,15 @@ impl Connection {
                 (Code::Unreachable, "Check the address, the network and any proxy (HTTPS_PROXY).".into())
             }
         };
-        code.error(message, hint)
+        let action = match code {
+            Code::BadKey => key.action(),
+            Code::UnknownModel => Some(ErrorAction::ChooseModel),
+            Code::ContextOverflow => Some(ErrorAction::RaiseContext),
+            Code::NoTools => Some(ErrorAction::TurnOffTools),
+            Code::TimedOut => Some(ErrorAction::AllowMoreTime),
+            _ => None,
+        };
+        code.error(message, hint).with_action(action)
     }
 
     pub fn start_hint(&self) -> String {

@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use super::cost::{dollars, grouped};
 use super::{Cost, Price};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, ErrorAction, Result};
 
 /// An answer with less room than this would be cut off, and paid for in vain.
 const SHORTEST_ANSWER: u32 = 256;
@@ -80,7 +80,7 @@ impl Limit {
     }
 
     pub fn error(self, message: String) -> Error {
-        Code::OutOfBudget.error(message, self.hint())
+        Code::OutOfBudget.error(message, self.hint()).with_action(ErrorAction::RaiseBudget)
     }
 
     /// Whether `error` is this limit's.

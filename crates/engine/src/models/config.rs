@@ -164,7 +164,7 @@ fn change(mut stored: Stored, changes: &Stored) -> Result<Stored> {
     check(&build(&stored)).map(|()| stored)
 }
 
-/// Checks what no setting can be checked for by itself.
+/// Checks the rules that involve more than one setting.
 fn check(settings: &Settings) -> Result<()> {
     let roles = settings.roles.iter().map(|(role, model)| (format!("roles.{role}"), model));
     for (name, model) in settings.model.iter().map(|model| ("model".to_owned(), model)).chain(roles) {

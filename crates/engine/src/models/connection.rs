@@ -10,7 +10,7 @@ use url::{Host, Url};
 use super::address::BaseUrl;
 use super::keys::{self, Key};
 use super::{ConnectionSettings, Settings};
-use crate::{Caller, Code, Error, ErrorKind, Result};
+use crate::{Caller, Code, Error, ErrorAction, ErrorKind, Result};
 
 pub(super) const OLLAMA: &str = "ollama";
 pub(super) const COMPATIBLE: &str = "compatible";
@@ -98,7 +98,8 @@ pub(super) fn parse_url(text: &str) -> Result<Url> {
         || url.query_pairs().any(|(name, _)| is_secret(&name))
     {
         let hint = "Give the URL without its credentials, and store the key with `tenon key set`.";
-        return Err(bad("The server's address holds a key or a password.", hint));
+        return Err(bad("The server's address holds a key or a password.", hint)
+            .with_action(ErrorAction::EnterKeySeparately));
     }
     // Servers print the address that they listen on, which is often every address.
     if matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
@@ -124,7 +125,9 @@ impl Connection {
                 "Use one of {}, or add one with `tenon config add`. A model is written CONNECTION/MODEL.",
                 names(settings).join(", ")
             );
-            Code::UnknownConnection.error(format!("There is no connection {}.", quoted(name)), hint)
+            Code::UnknownConnection
+                .error(format!("There is no connection {}.", quoted(name)), hint)
+                .with_action(ErrorAction::ChooseConnection)
         })?;
         let users_own = settings.as_user_left().connections.get(name).cloned().unwrap_or_default();
         let users_url = base_url.filter(|base| base.given_by == Caller::Local).map(|base| base.url);
@@ -181,7 +184,9 @@ impl Connection {
         self.url.as_ref().ok_or_else(|| {
             let hint =
                 format!("Give --base-url URL, or run `tenon config set connections.{}.url URL`.", self.name);
-            Code::NoUrl.error(format!("The connection {} has no URL.", self.name), hint)
+            Code::NoUrl
+                .error(format!("The connection {} has no URL.", self.name), hint)
+                .with_action(ErrorAction::SetAddress)
         })
     }
 
@@ -233,6 +238,7 @@ impl Connection {
             let hint = format!("Run `tenon config set connections.{}.project ID`.", self.name);
             return Err(Code::NoProject
                 .error(format!("The connection {} has no project.", self.name), hint)
+                .with_action(ErrorAction::SetProject)
                 .with_kind(ErrorKind::Unavailable));
         }
         // On a laptop's processor, reading a long prompt takes many minutes in which nothing is sent.

@@ -11,7 +11,7 @@ use super::address::{Address, shell_word};
 use super::connection::{self, Connection, parse_url, variable};
 use super::{ConnectionStatus, Settings, WhichConnection};
 use crate::events::Notice;
-use crate::{Caller, Code, Engine, Error, ErrorKind, Result};
+use crate::{Caller, Code, Engine, Error, ErrorAction, ErrorKind, Result};
 
 const SERVICE: &str = "tenon";
 /// Long enough to answer the keyring's prompt to unlock it.
@@ -75,7 +75,7 @@ impl Stored {
     fn not_for(&self, name: &str, here: &str, hint: String) -> Error {
         let meant = self.address.as_ref().map_or_else(|| self.origins.join(" and "), ToString::to_string);
         let message = format!("The key for {name} was stored for {meant}, so it is not sent to {here}.");
-        Code::KeyForOtherHost.error(message, hint)
+        Code::KeyForOtherHost.error(message, hint).with_action(ErrorAction::SaveKeyAgain)
     }
 }
 
@@ -101,6 +101,13 @@ impl Key {
             Self::Environment(..) => Some(KeySource::Environment),
             Self::Keyring(_) => Some(KeySource::Keyring),
             Self::Absent(_) => None,
+        }
+    }
+
+    pub fn action(&self) -> Option<ErrorAction> {
+        match self {
+            Self::Environment(..) | Self::Keyring(_) => Some(ErrorAction::ReplaceKey),
+            Self::Absent(why) => why.action.map(|_| ErrorAction::ReplaceKey),
         }
     }
 
@@ -144,7 +151,8 @@ pub(super) async fn find(connection: &Connection) -> Result<Key> {
             let store = format!("tenon key set {name} --base-url {}", shell_word(url.as_str()));
             stored.not_for(name, &here, format!("If you trust that address, set {usual}, or run `{store}`."))
         }
-        Ok(None) => none(format!("Store one with `tenon key set {name}`, or set {usual}.")),
+        Ok(None) => none(format!("Store one with `tenon key set {name}`, or set {usual}."))
+            .with_action(ErrorAction::AddKey),
         Err(_) => none(format!("Set {usual}; no keyring is available to store one in.")),
     };
     Ok(Key::Absent(withheld.unwrap_or(why)))
@@ -193,14 +201,16 @@ fn no_keyring(connection: &Connection, cause: &str) -> Error {
 }
 
 impl Engine {
-    /// The user who stores a key means the address that they gave, not one that a remote caller has put in its place.
+    /// A key is stored for the address that the user gave, never for one that a remote caller has set since.
     async fn connection_for_key(&self, request: &WhichConnection) -> Result<Connection> {
         let connection = self.connection(request).await?;
         let was_moved = connection.as_user_gave().address().is_some() && !connection.is_at_users_address();
         if let Some(address) = connection.address().filter(|_| was_moved && self.caller() == Caller::Local) {
             let message =
                 format!("A request over HTTP changed the address of {} to {address}.", connection.name);
-            return Err(Code::AddressChanged.error(message, connection.how_to_confirm()));
+            return Err(Code::AddressChanged
+                .error(message, connection.how_to_confirm())
+                .with_action(ErrorAction::ConfirmAddress));
         }
         Ok(connection)
     }

@@ -1,4 +1,4 @@
-//! From a choice, or none, to a model that can be called.
+//! Resolves the user's choice of model, or finds one if there is no choice.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
 use super::keys::Key;
 use super::prices::Prices;
 use super::{Cost, Price, ROLES, Settings, local};
-use crate::{Caller, CancellationToken, Code, Engine, Error, Result};
+use crate::{Caller, CancellationToken, Code, Engine, Error, ErrorAction, Result};
 
 /// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
 const LOCAL_CONTEXT: u32 = 8_192;
@@ -187,7 +187,9 @@ impl Connection {
             OLLAMA => "Download one that fits this machine with `tenon models pull`.",
             _ => "Load one in the server, or name one as CONNECTION/MODEL.",
         };
-        Code::NoModels.error(format!("{} lists no models.", self.name), hint)
+        Code::NoModels
+            .error(format!("{} lists no models.", self.name), hint)
+            .with_action((self.api() == OLLAMA).then_some(ErrorAction::DownloadModel))
     }
 }
 
@@ -226,7 +228,7 @@ async fn discover(settings: &Settings, prices: &Prices) -> Option<Model> {
 pub(crate) fn no_model() -> Error {
     let hint = "Store a key with `tenon key set openai` (or anthropic, gemini, watsonx), start Ollama or LM Studio, \
                 or give --model. `tenon models` shows what is usable.";
-    Code::NoModel.error("This needs a model, and none is set up.", hint)
+    Code::NoModel.error("This needs a model, and none is set up.", hint).with_action(ErrorAction::AddModel)
 }
 
 impl Engine {

@@ -49,7 +49,7 @@ impl RemoteChanges {
             }
             Caller::Local => {
                 for name in changes.keys() {
-                    // A connection that the user adds afresh owes nothing to one that a remote caller removed.
+                    // If the user adds a connection again, forget that a remote caller removed it.
                     let added =
                         name.strip_suffix(".url").or(name.strip_suffix(".api")).filter(|connection| {
                             after.contains_key(name)

@@ -12,7 +12,7 @@ use super::keys::{self, Key, KeySource};
 use super::model::{PROBE_TIMEOUT, no_model};
 use super::prices::Prices;
 use super::{Price, WhichModel, local};
-use crate::{Code, Empty, Engine, Error, Result};
+use crate::{Code, Empty, Engine, Error, ErrorAction, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -69,15 +69,22 @@ pub struct ModelFinding {
     pub ok: bool,
     pub detail: String,
     pub hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub action: Option<ErrorAction>,
 }
 
 impl ModelFinding {
     fn new(subject: &str, outcome: Result<String>) -> Self {
         match outcome {
-            Ok(detail) => Self { subject: subject.into(), ok: true, detail, hint: None },
-            Err(error) => {
-                Self { subject: subject.into(), ok: false, detail: error.message, hint: Some(error.hint) }
-            }
+            Ok(detail) => Self { subject: subject.into(), ok: true, detail, hint: None, action: None },
+            Err(error) => Self {
+                subject: subject.into(),
+                ok: false,
+                detail: error.message,
+                hint: Some(error.hint),
+                action: error.action,
+            },
         }
     }
 }

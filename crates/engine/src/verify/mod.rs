@@ -179,7 +179,7 @@ fn without_secrets(assessment: &Assessment, mut secrets: Secrets) -> Result<Asse
 
 /// A cancelled check has nothing to resume.
 fn stopped(error: Error, hint: &str) -> Error {
-    if error.kind == ErrorKind::Stopped { Error { hint: hint.into(), ..error } } else { error }
+    if error.kind == ErrorKind::Stopped { Error { hint: hint.into(), action: None, ..error } } else { error }
 }
 
 /// The version that the latest refinement of an imported project started from.

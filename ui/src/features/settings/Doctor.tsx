@@ -7,7 +7,7 @@ import { useQuery } from "../../backend/useQuery";
 import { Button } from "../../components/Button";
 import { FormDialog } from "../../components/FormDialog";
 import { bytes, count } from "../../components/format";
-import { namesCommand } from "../../components/nextStep";
+import { nextStep } from "../../components/nextStep";
 import { Loaded, Problem, Section } from "../../components/States";
 
 type Line = { name: string; usable: boolean; detail: string; fix?: string | null };
@@ -34,11 +34,11 @@ export function Doctor() {
             </Section>
             <Section title="Models and keys">
               <Lines
-                lines={models.map(({ subject, ok, detail, hint }) => ({
+                lines={models.map(({ subject, ok, detail, hint, action }) => ({
                   name: subject,
                   usable: ok,
                   detail,
-                  fix: hint && namesCommand(hint) ? "Set it up under Models." : hint,
+                  fix: nextStep({ action, hint }),
                 }))}
               />
             </Section>

@@ -17,7 +17,7 @@ pub enum Action {
         /// The server that the key is for, if not the connection's own; it is sent to no other
         #[arg(long, value_name = "URL")]
         base_url: Option<String>,
-        // Taken only to be refused: the parser's own complaint would print the key.
+        // Accepted here and refused later, since clap's own error would print the key.
         #[arg(hide = true)]
         misplaced: Vec<String>,
     },

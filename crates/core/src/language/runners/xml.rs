@@ -4,9 +4,10 @@ use roxmltree::{Document, Node};
 
 use super::Gathered;
 use crate::language::Outcome;
+use crate::text::without_bom;
 
 fn document<'a>(text: &'a str, found: &mut Gathered) -> Option<Document<'a>> {
-    let document = Document::parse(text.trim_start_matches('\u{feff}')).ok();
+    let document = Document::parse(without_bom(text)).ok();
     found.cut_short |= document.is_none();
     document
 }

@@ -10,6 +10,7 @@ pub(crate) use node::{Content, Entry, Node, Place};
 pub(crate) use yaml::parse as parse_yaml;
 
 use super::CHECK;
+use crate::text::without_bom;
 use crate::{Code, Finding, Result, limits};
 
 /// A spec as it was written: well-formed JSON or YAML, and nothing more is known.
@@ -29,7 +30,7 @@ pub(crate) struct Malformed {
 /// Parses JSON or YAML, whichever the text is. `name` is for messages, and may be empty.
 pub fn load(name: &str, text: &str) -> Result<RawSpec> {
     limits::SPEC_BYTES.check(text.len() as u64)?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = without_bom(text).replace("\r\n", "\n").replace('\r', "\n");
     let text = unfenced(&text).unwrap_or(text);
     // YAML would read some broken JSON, such as a `//` comment, as something that was never meant.
     let is_json = (text.trim_start().strip_prefix('{'))

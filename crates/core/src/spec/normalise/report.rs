@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use crate::spec::{CHECK, RawSpec};
 use crate::text::count;
-use crate::{Code, Error, Finding};
+use crate::{Code, Error, ErrorAction, Finding};
 
 /// More errors than this, or more warnings, are counted and not listed.
 const MAX_LISTED: usize = 50;
@@ -85,7 +85,10 @@ impl<'a> Report<'a> {
             message += &format!("; these are the first {MAX_LISTED}");
         }
         let hint = "Correct the spec and try again. `tenon schema` describes every field.";
-        Code::InvalidSpec.error(message + ".", hint).with_findings(self.sorted_findings())
+        Code::InvalidSpec
+            .error(message + ".", hint)
+            .with_action(ErrorAction::CorrectPlan)
+            .with_findings(self.sorted_findings())
     }
 
     pub fn finish(&self) -> (Vec<Repair>, Vec<Finding>) {

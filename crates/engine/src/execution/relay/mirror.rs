@@ -15,7 +15,7 @@ use super::{Shared, addresses};
 
 const ASKED: &[&str] = &["accept", "if-modified-since", "if-none-match", "user-agent"];
 
-/// Any other header, such as a cookie, could stand for the password.
+/// Any other header, such as a cookie, could grant the same access as the password.
 const ANSWERED: &[&str] = &[
     "accept-ranges",
     "cache-control",

@@ -37,7 +37,7 @@ struct Shared {
     routes: Routes,
     /// By origin.
     clients: Mutex<HashMap<String, reqwest::Client>>,
-    /// What went wrong beyond the relay, as sentences.
+    /// Errors from the mirrors and proxies, as sentences.
     faults: Mutex<BTreeSet<String>>,
 }
 

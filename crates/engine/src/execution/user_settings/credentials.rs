@@ -1,6 +1,6 @@
 //! Tells the passwords in a package manager's settings from the rest, and pairs each with its address.
 //!
-//! Only the user's own settings make a pair. A project that names a mirror's id, with an address of its own
+//! Only the user's own settings pair a password with an address. A project that names a mirror's id, with an address of its own
 //! choosing, gets nothing.
 
 use std::collections::BTreeMap;

@@ -1,6 +1,6 @@
 //! The user's mirrors, proxies and certificates, carried into the install step and nowhere else.
 //!
-//! Their passwords stay behind, with the [`Relay`].
+//! Their passwords never enter the sandbox: the [`Relay`] adds them to requests.
 
 mod certificates;
 mod credentials;
@@ -166,7 +166,7 @@ fn variables(wanted: &Install) -> BTreeMap<String, String> {
     let is_wanted = |name: &str| {
         let upper = name.to_ascii_uppercase();
         let mut known = COMMON.iter().copied().chain(wanted.variables.iter().map(String::as_str));
-        // One that names a settings file would lead past the copy.
+        // A variable that names a settings file would bypass the copy that has no passwords.
         let mut places = wanted.settings.values().flatten();
         known.any(|known| known.strip_suffix('*').map_or(upper == known, |start| upper.starts_with(start)))
             && !places.any(|place| place.strip_prefix('$') == Some(&upper))

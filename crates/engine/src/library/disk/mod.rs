@@ -50,14 +50,14 @@ pub(crate) fn change_folder(folder: &LocalPath, before: &Files, after: &Files) -
     target.write(&stored, &changed)
 }
 
-/// Has `make` build a file out of sight, then gives it its name in one step.
+/// Has `make` build a file in a staging folder, then renames it into place.
 pub(super) fn place(to: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let staging = Staging::beside(to).map_err(|cause| failure(to, &cause))?;
     make(&staging.draft())?;
     staging.publish(to).map_err(|cause| failure(to, &cause))
 }
 
-/// The one name of a place that may not exist yet: absolute, and with no link or `..` in it.
+/// The canonical path of a place that may not exist yet: absolute, and with no link or `..` in it.
 pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|cause| {
         Code::BadDestination

@@ -72,7 +72,7 @@ pub(super) fn create_link(path: &Path, target: &str) -> io::Result<()> {
     return Err(io::Error::other(format!("{} cannot be a link to {target} here", path.display())));
 }
 
-/// What tells a file from another that took its name. `None` on a system where an open file keeps its name.
+/// A file's identity, which changes if it is replaced. `None` on a system where an open file keeps its name.
 pub(in crate::library) fn identity(file: &fs::Metadata) -> Option<u64> {
     #[cfg(unix)]
     return Some(file.ino());

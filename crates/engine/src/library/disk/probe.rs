@@ -13,13 +13,13 @@ use super::modes::{self, HAS_LINKS};
 use crate::library::import::unreadable;
 use crate::{File, Files, ProjectPath, Result};
 
-/// Stands for what is in a file's way and is not ours to read or replace. To a merge it is a link of the user's.
+/// A placeholder for something at a file's path that Tenon must not read or replace. A merge keeps it.
 const OBSTACLE: &str = "\0an obstacle";
 
 #[derive(Default)]
 pub(in crate::library) struct Probed {
     pub files: Files,
-    /// Devices, links that lead outside, files or links where the project has a folder, and strangers in folders
+    /// Devices, links that lead outside, files or links where the project has a folder, and unknown files in folders
     /// where it has a file.
     pub obstacles: Files,
     /// The names of what earlier merges set aside there, without their contents.
@@ -56,7 +56,7 @@ pub(in crate::library) fn probe(root: &Path, known: &Files) -> Result<Probed> {
                     continue;
                 }
                 (true, true) => {
-                    stranger(root, name, known).map_err(fail)?.then(|| format!("{name}/\u{fffd}"))
+                    foreign_entry(root, name, known).map_err(fail)?.then(|| format!("{name}/\u{fffd}"))
                 }
                 (false, false) => (!known.contains_key(&name[..end])).then(|| name[..end].to_owned()),
                 (true, false) => match read(root, name, expected, is_hidden).map_err(fail)? {
@@ -107,7 +107,7 @@ fn read(root: &Path, path: &str, expected: &File, is_hidden: bool) -> io::Result
     }))
 }
 
-/// What a link in `root` says, put so that it holds wherever the project is. `None` if it leads outside.
+/// The target of a link in `root`, as a relative path. `None` if it leads outside.
 pub(in crate::library) fn link_target(root: &Path, link: &str) -> io::Result<Option<String>> {
     let place = root.join(link);
     let said = place.read_link()?;
@@ -129,11 +129,12 @@ fn list(folder: &Path) -> io::Result<HashMap<OsString, FileType>> {
 }
 
 /// Whether `folder` would outlast the removal of every known file.
-fn stranger(root: &Path, folder: &str, known: &Files) -> io::Result<bool> {
+fn foreign_entry(root: &Path, folder: &str, known: &Files) -> io::Result<bool> {
     let entries = list(&root.join(folder))?;
     for (name, kind) in &entries {
         let path = format!("{folder}/{}", name.to_string_lossy());
-        if if kind.is_dir() { stranger(root, &path, known)? } else { !known.contains_key(path.as_str()) } {
+        if if kind.is_dir() { foreign_entry(root, &path, known)? } else { !known.contains_key(path.as_str()) }
+        {
             return Ok(true);
         }
     }

@@ -14,10 +14,10 @@ use crate::{Code, Files, LocalPath, Result};
 /// No export is larger, so no larger file is read to find out.
 const LARGEST: u64 = 4 * PROJECT_BYTES.max;
 
-/// What tells an earlier export from any other file.
+/// How to recognise a file that an earlier export wrote.
 pub(in crate::library) struct Kind<'a> {
     name: &'static str,
-    /// Its last bytes, which spare reading most other files whole.
+    /// Its last bytes. They are checked first, to avoid reading most other files whole.
     end: &'static [u8],
     is_ours: &'a dyn Fn(&[u8]) -> bool,
 }
@@ -27,7 +27,7 @@ impl<'a> Kind<'a> {
         Self { name: "ZIP", end: archive::COMMENT.as_bytes(), is_ours: &archive::is_untouched_export }
     }
 
-    /// Tenon's patches look like git's, so the caller must know them.
+    /// Tenon's patches look like git's, so the caller says how to recognise them.
     pub fn patch(is_ours: &'a dyn Fn(&[u8]) -> bool) -> Self {
         Self { name: "patch", end: b"\n", is_ours }
     }
@@ -40,7 +40,7 @@ impl<'a> Kind<'a> {
         Ok(end == self.end && (self.is_ours)(&fs::read(path)?))
     }
 
-    /// The file that would be replaced, if there is one. Refuses one that would be a loss.
+    /// The file that would be replaced, if there is one. Refuses any but an unchanged earlier export.
     fn replaced(&self, path: &Path) -> Result<Option<fs::Metadata>> {
         let Ok(found) = path.symlink_metadata() else { return Ok(None) };
         if found.is_file()

@@ -67,7 +67,7 @@ impl Staging {
         self.path("draft")
     }
 
-    /// Gives the draft its name, with any folders above it.
+    /// Renames the draft to its destination, creating any folders above it.
     pub fn publish(&self, destination: &Path) -> io::Result<()> {
         fs::create_dir_all(destination.parent().unwrap_or(destination))?;
         fs::rename(self.draft(), destination)

@@ -124,7 +124,7 @@ impl Target {
         fs::remove_file(self.staging.path(JOURNAL))
     }
 
-    /// Takes back what the journal names. If it cannot, the earlier files stay in the staging folder.
+    /// Undoes the changes that the journal lists. If it cannot, the earlier files stay in the staging folder.
     fn undo(self) -> io::Result<Self> {
         let undone = match fs::read(self.staging.path(JOURNAL)) {
             Ok(journal) => serde_json::from_slice::<Vec<Change>>(&journal)
@@ -151,7 +151,7 @@ impl Target {
     fn undo_one(&self, index: usize, change: &Change) -> io::Result<()> {
         let Ok(place) = self.place(&change.path) else { return Ok(()) };
         let kept = self.slot("old", index);
-        // A file that the user has changed since is theirs.
+        // Keep a file that the user has changed since.
         let is_ours = !is_there(&self.slot("new", index))
             && contents(&place).is_some_and(|bytes| Some(sha256(&bytes)) == change.hash);
         if is_there(&kept) && (is_ours || !is_there(&place)) {

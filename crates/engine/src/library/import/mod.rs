@@ -69,7 +69,7 @@ trait Source {
     fn measure(&mut self, path: &str) -> Result<Measured>;
     /// At most `most` bytes of a file.
     fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>>;
-    /// What a link says, in a form that holds wherever the project is. `None` if it leads outside.
+    /// A link's target, as a relative path. `None` if it leads outside.
     fn target(&mut self, link: &str) -> Result<Option<String>>;
 }
 

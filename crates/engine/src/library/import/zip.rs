@@ -30,7 +30,7 @@ pub(in crate::library) fn read_zip(
         return Err(refusal(name, "it is not a ZIP, or it was cut short"));
     }
     let allowance = Cell::new(DIRECTORY_BYTES);
-    let archive = ZipArchive::new(Rationed { reader, allowance: &allowance });
+    let archive = ZipArchive::new(LimitedReader { reader, allowance: &allowance });
     if allowance.replace(u64::MAX) == 0 {
         PROJECT_FILES.check(u64::MAX)?;
     }
@@ -181,13 +181,13 @@ fn ends_like_a_zip(reader: &mut (impl Read + Seek)) -> io::Result<bool> {
     Ok(tail.windows(4).any(|bytes| bytes == b"PK\x05\x06"))
 }
 
-/// Fails once it has given its allowance of bytes.
-struct Rationed<'a, R> {
+/// A reader that fails after a set number of bytes.
+struct LimitedReader<'a, R> {
     reader: R,
     allowance: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Rationed<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.allowance.get() == 0 {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -198,7 +198,7 @@ impl<R: Read> Read for Rationed<'_, R> {
     }
 }
 
-impl<R: Seek> Seek for Rationed<'_, R> {
+impl<R: Seek> Seek for LimitedReader<'_, R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.reader.seek(to)
     }

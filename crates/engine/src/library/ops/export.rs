@@ -17,7 +17,7 @@ use crate::library::export::Delivery;
 use crate::library::{Library, Project, Standing, git};
 use crate::models::ExportFormat;
 use crate::threads::blocking;
-use crate::{Assessment, Code, Engine, Files, LocalPath, ProjectPath, Result};
+use crate::{Assessment, Code, Engine, ErrorAction, Files, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -102,7 +102,7 @@ impl Engine {
             if wants_git {
                 git::require_git()?;
             }
-            // The files are read once the folder is ours, or an export that had to wait would undo a newer one.
+            // Read the files after locking the folder, or an export that had to wait would undo a newer one.
             let target = library.claim_folder(&id, &root)?;
             let (project, files) = load(library, &id, request.version)?;
             let mut delivery = library.export(&id, &files, &root, target)?;
@@ -230,7 +230,9 @@ fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, F
     let files = library.files_with_links(&project.id, project.shown_version)?;
     if files.is_empty() {
         let message = format!("{} has no files to export.", project.name);
-        return Err(Code::NoFiles.error(message, "If its run stopped early, go on with `tenon resume ID`."));
+        return Err(Code::NoFiles
+            .error(message, "If its run stopped early, go on with `tenon resume ID`.")
+            .with_action(ErrorAction::Resume));
     }
     Ok((project, files))
 }

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use super::{Updated, WhichProject};
 use crate::library::{Library, NewVersion, Origin, Page, Project, Version, disk};
-use crate::{Code, Engine, Files, LocalPath, Result};
+use crate::{Code, Engine, ErrorAction, Files, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -113,10 +113,12 @@ impl Engine {
 
 fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
     let no_spec = || {
-        Code::NoSpec.error(
-            format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE),
-            "Restore a version that has that file, or change a code project with `tenon refine`.",
-        )
+        Code::NoSpec
+            .error(
+                format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE),
+                "Restore a version that has that file, or change a code project with `tenon refine`.",
+            )
+            .with_action(ErrorAction::RestoreOrRefine)
     };
     let spec = validate::spec_of(files, catalog).ok_or_else(no_spec)??.spec;
     Ok(NewVersion {
@@ -135,7 +137,9 @@ fn patch_of(library: &Library, id: &str, old: &Files, new: &Files) -> Result<Pat
 fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u32>, u32, [Files; 2])> {
     let versions = library.versions(&request.id)?;
     let to = request.to.or(versions.first().map(|newest| newest.number)).ok_or_else(|| {
-        Code::NoVersion.error("The project has no version to compare.", "Go on with `tenon resume ID`.")
+        Code::NoVersion
+            .error("The project has no version to compare.", "Go on with `tenon resume ID`.")
+            .with_action(ErrorAction::Resume)
     })?;
     let from = request.from.or_else(|| versions.iter().find(|version| version.number == to)?.parent);
     let before = from.map(|from| library.files_with_links(&request.id, Some(from))).transpose()?;

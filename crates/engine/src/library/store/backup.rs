@@ -10,7 +10,7 @@ use super::format::{self, FORMAT, beside};
 use super::sql::{Fault, Outcome, Queries as _};
 use super::{Library, liveness, new_id, own_files, path_in, refuse, trees};
 use crate::library::{LibraryReport, disk};
-use crate::{Code, Result};
+use crate::{Code, ErrorAction, Result};
 
 impl Library {
     /// Reads every page and every file's contents, and fails if any is damaged.
@@ -18,7 +18,7 @@ impl Library {
         self.read(|db| report(db, &self.path))
     }
 
-    /// Writes one moment of the library as a single file, while others go on using it.
+    /// Writes a consistent snapshot of the library as a single file, while others go on using it.
     pub(crate) fn back_up(&self, to: &Path) -> Result<LibraryReport> {
         let to = &disk::resolve(to)?;
         if to.symlink_metadata().is_ok() {
@@ -125,7 +125,7 @@ pub(crate) fn restore(home: &Path, from: &Path) -> Result<Option<PathBuf>> {
         copy(&backup, &draft)?;
         let mut prepared = format::connect(&draft)?;
         format::migrate_to_current(&mut prepared)?;
-        // Whatever revision other processes saw last, this is another.
+        // Other processes notice the restore only if the revision differs from the last that they saw.
         prepared.run("UPDATE revision SET value = abs(random() >> 8)", [])?;
         liveness::require_no_claim(current.as_ref().and_then(|open| Some(&open.as_ref().ok()?.0)), &path)?;
         own_files::unpack(&prepared, home)?;
@@ -156,7 +156,9 @@ fn is_sound(db: &Connection) -> bool {
 fn open_backup(from: &Path, library: &Path) -> Result<Connection> {
     let unusable = |cause: &dyn std::fmt::Display| {
         let message = format!("{} cannot be restored: {cause}. The library was not changed.", from.display());
-        Code::BadBackup.error(message, "Choose a file that `tenon library backup` wrote.")
+        Code::BadBackup
+            .error(message, "Choose a file that `tenon library backup` wrote.")
+            .with_action(ErrorAction::ChooseBackup)
     };
     let real = from.canonicalize().map_err(|cause| unusable(&cause))?;
     if library.canonicalize().is_ok_and(|library| library == real) {

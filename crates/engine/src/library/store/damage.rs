@@ -1,4 +1,4 @@
-//! Saying whose files are damaged. This reads a library that is known to be unsound, so any of it may fail.
+//! Finds which project damaged data belongs to. This reads a library that is known to be unsound, so any of it may fail.
 
 use std::collections::BTreeSet;
 

@@ -44,7 +44,7 @@ pub(super) fn open(path: &Path) -> Outcome<(Connection, Option<Error>)> {
     refuse(fault)
 }
 
-/// Prompts and code are the user's own business, whoever made the data directory and with whatever umask.
+/// The library holds prompts and code, so keep it private whatever the umask or the folder's permissions.
 fn keep_private(path: &Path) {
     let is_home = |folder: &Path| {
         dirs::home_dir()

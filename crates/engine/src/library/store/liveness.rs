@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use super::sql::{Outcome, Queries as _, word};
 use super::{Library, new_id, refuse};
 use crate::events::RunState;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, ErrorAction, Result};
 
 /// This process's hold on a run. Once it is dropped, a run that is still `running` reads as `stopped`.
 #[derive(Debug)]
@@ -60,7 +60,9 @@ pub(super) fn require_no_claim(db: Option<&Connection>, library: &Path) -> Outco
 
 fn still_going(run: &str) -> Error {
     let hint = format!("Wait for it to end, or stop it with `tenon cancel {run}`.");
-    Code::RunActive.error(format!("The run {run} is still going."), hint)
+    Code::RunActive
+        .error(format!("The run {run} is still going."), hint)
+        .with_action(ErrorAction::WaitOrCancel)
 }
 
 /// Refuses while a run of the project is alive. Clears away the claims of those that died.

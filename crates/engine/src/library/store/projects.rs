@@ -6,11 +6,11 @@ use super::sql::{Outcome, Queries as _, Word, json, missing_row, word};
 use super::{Library, NewVersion, folders, new_id, now, refuse, search, terms, trees, versions};
 use crate::events::RunState;
 use crate::library::{LatestRun, Project, ProjectSummary, Standing, UpdateProject};
-use crate::{Assessment, Code, Kind, Result, Verdict};
+use crate::{Assessment, Code, ErrorAction, Kind, Result, Verdict};
 
 const NAME_LENGTH: usize = 200;
 const TAG_LENGTH: usize = 50;
-/// A shorter start of an id is too easily a word, or a slip.
+/// A shorter start of an id is too easily a word or a typing mistake.
 const SHORTEST_PREFIX: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -238,9 +238,17 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
     }
     if look_up(db, id, true)?.is_some() {
         let hint = "Bring it back with `tenon trash restore ID`.";
-        return refuse(Code::ProjectInTrash.error(format!("The project {id:?} is in the trash."), hint));
+        return refuse(
+            Code::ProjectInTrash
+                .error(format!("The project {id:?} is in the trash."), hint)
+                .with_action(ErrorAction::RestoreFromTrash),
+        );
     }
-    refuse(Code::NoProject.error(format!("There is no project {id:?}."), "Find its id with `tenon list`."))
+    refuse(
+        Code::NoProject
+            .error(format!("There is no project {id:?}."), "Find its id with `tenon list`.")
+            .with_action(ErrorAction::ChooseProject),
+    )
 }
 
 /// An id wins over a name, and a name over the start of an id.

@@ -24,7 +24,7 @@ fn path_of(library: &Path) -> PathBuf {
     library.with_extension("reserve")
 }
 
-/// Holds back as much of the reserve as there is room for.
+/// Grows the reserve file as far as there is room.
 pub(super) fn fill(library: &Path) {
     let (path, wanted) = (path_of(library), LEAST_BYTES + format::size(library) / LIBRARY_BYTES_PER_BYTE);
     let held = format::size(&path);

@@ -11,7 +11,7 @@ use super::{
 use crate::events::RunState;
 use crate::library::Standing;
 use crate::models::Spend;
-use crate::{Code, Error, Files, Result, Verdict};
+use crate::{Code, Error, ErrorAction, Files, Result, Verdict};
 
 #[derive(Debug, Clone)]
 pub enum RunTarget {
@@ -223,7 +223,11 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
         Some(key) => Ok(key),
         None => {
             let hint = "It was imported or copied. Change it with `tenon refine`.";
-            refuse(Code::NoRun.error(format!("The project {id:?} has had no run."), hint))
+            refuse(
+                Code::NoRun
+                    .error(format!("The project {id:?} has had no run."), hint)
+                    .with_action(ErrorAction::Refine),
+            )
         }
     }
 }

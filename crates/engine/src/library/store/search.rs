@@ -13,7 +13,7 @@ impl Library {
         let offset = request.offset.unwrap_or(0) as usize;
         let end = request.limit.map_or(i32::MAX as usize, |limit| offset + limit as usize);
         self.read(|db| {
-            // One more than is wanted tells whether there are more.
+            // Fetch one extra row, to know whether there is another page.
             let keys = matching(db, request, end + 1)?;
             let page = keys.iter().take(end).skip(offset).map(|key| self.summary(db, *key));
             Ok(ProjectPage { projects: page.collect::<Outcome<_>>()?, more: keys.len() > end })

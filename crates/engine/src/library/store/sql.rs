@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Code, Error};
+use crate::{Code, Error, ErrorAction};
 
 /// Why work on the database ended early.
 #[derive(Debug, thiserror::Error)]
@@ -61,13 +61,15 @@ impl Fault {
             Code::LibraryDamaged.error(
                 format!("The library {place} is damaged: {cause}. It was left as it is."),
                 "Restore a backup with `tenon library restore FILE`, or move that file away to start afresh.",
-            )
+            ).with_action(ErrorAction::RestoreBackup)
         };
         let full = || {
-            Code::DiskFull.error(
-                format!("The disk that holds the library {place} is full. Nothing was changed."),
-                "Free some space, as `tenon trash empty` does, and try again.",
-            )
+            Code::DiskFull
+                .error(
+                    format!("The disk that holds the library {place} is full. Nothing was changed."),
+                    "Free some space, as `tenon trash empty` does, and try again.",
+                )
+                .with_action(ErrorAction::FreeSpace)
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
             Code::LibraryUnwritable.error(format!("Cannot write to the library {place}: {cause}. Nothing was changed."),

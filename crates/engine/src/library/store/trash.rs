@@ -8,7 +8,7 @@ use super::sql::{Outcome, Queries as _};
 use super::{Library, now, projects, refuse, trees};
 use crate::data_directory;
 use crate::library::{EmptiedTrash, ProjectSummary};
-use crate::{Code, ProjectPath, Result};
+use crate::{Code, ErrorAction, ProjectPath, Result};
 
 /// The `trashed_at` of a project that is being deleted in steps, and may have lost files already.
 pub(super) const ERASING: i64 = 0;
@@ -33,17 +33,27 @@ impl Library {
             let sql = "UPDATE projects SET trashed_at = NULL WHERE key = ? AND trashed_at != ?";
             if db.run(sql, [key, ERASING])? == 0 {
                 let message = format!("{id:?} was being deleted for good when that was cut off.");
-                return refuse(Code::HalfDeleted.error(message, "Finish with `tenon trash empty`."));
+                return refuse(
+                    Code::HalfDeleted
+                        .error(message, "Finish with `tenon trash empty`.")
+                        .with_action(ErrorAction::EmptyTrash),
+                );
             }
             self.summary(db, key)
         })
     }
 
-    /// Deletes one project of the trash, or all of them, for good, with what their programs wrote.
+    /// Deletes one project of the trash, or all of them, for good, with their logs and what their programs wrote.
     pub(crate) fn empty_trash(&self, id: Option<&str>) -> Result<EmptiedTrash> {
         let named = |db: &Connection, key| db.value::<String>("SELECT id FROM projects WHERE key = ?", [key]);
-        let ids: Vec<_> = self.read(|db| doomed(db, id)?.into_iter().map(|key| named(db, key)).collect())?;
+        let ids: Vec<_> =
+            self.read(|db| to_delete(db, id)?.into_iter().map(|key| named(db, key)).collect())?;
+        let runs_of =
+            |db: &Connection, key| db.column::<String>("SELECT id FROM runs WHERE project = ?", [key]);
+        let runs: Vec<_> =
+            self.read(|db| to_delete(db, id)?.into_iter().map(|key| runs_of(db, key)).collect())?;
         let emptied = self.delete_trashed(id)?;
+        runs.iter().flatten().for_each(|run| crate::debug_log::delete(self.home(), run));
         for id in ids.iter().filter(|id| ProjectPath::new(*id).is_ok()) {
             let _ = std::fs::remove_dir_all(data_directory::program_data(self.home(), id));
         }
@@ -52,7 +62,7 @@ impl Library {
 
     fn delete_trashed(&self, id: Option<&str>) -> Result<EmptiedTrash> {
         let at_once = self.write(|db| {
-            let (keys, before) = (doomed(db, id)?, used_bytes(db)?);
+            let (keys, before) = (to_delete(db, id)?, used_bytes(db)?);
             keys.iter().try_for_each(|key| erase(db, *key))?;
             if !keys.is_empty() {
                 db.run(REWRITE_INDEX, [])?;
@@ -64,7 +74,7 @@ impl Library {
             emptied => {
                 let emptied = emptied?;
                 let _ = self.connected(|db| {
-                    // A deletion in steps that was cut off has left this otherwise.
+                    // An interrupted deletion in steps leaves `auto_vacuum` incremental.
                     db.execute_batch(SHRINK_AT_COMMIT)?;
                     reserve::checkpoint(db);
                     Ok(())
@@ -79,7 +89,7 @@ impl Library {
 const REWRITE_INDEX: &str = "INSERT INTO search (search) VALUES ('optimize')";
 const SHRINK_AT_COMMIT: &str = "PRAGMA auto_vacuum = FULL";
 
-fn doomed(db: &Connection, id: Option<&str>) -> Outcome<Vec<i64>> {
+fn to_delete(db: &Connection, id: Option<&str>) -> Outcome<Vec<i64>> {
     match id {
         Some(id) => Ok(vec![find_trashed(db, id)?]),
         None => db.column("SELECT key FROM projects WHERE trashed_at IS NOT NULL", []),
@@ -100,7 +110,7 @@ fn emptied(db: &Connection, keys: &[i64], bytes_before: i64) -> Outcome<EmptiedT
 fn empty_in_steps(db: &mut Connection, id: Option<&str>) -> Outcome<EmptiedTrash> {
     let before = used_bytes(db)?;
     let keys = step(db, |db| {
-        let keys = doomed(db, id)?;
+        let keys = to_delete(db, id)?;
         let mark = "UPDATE projects SET trashed_at = ?2 WHERE key = ?1";
         keys.iter().try_for_each(|key| db.run(mark, [*key, ERASING]).map(drop)).map(|()| keys)
     })?;
@@ -146,6 +156,7 @@ fn find_trashed(db: &Connection, id: &str) -> Outcome<i64> {
     let absent = || {
         Code::NotInTrash
             .error(format!("The trash holds no project {id:?}."), "`tenon trash` lists what it holds.")
+            .with_action(ErrorAction::ChooseProject)
     };
     Ok(projects::look_up(db, id, true)?.ok_or_else(absent)?)
 }

@@ -12,7 +12,7 @@ use super::sql::{Json, Outcome, Queries as _, Word, json, word};
 use super::{Library, Page, damage, now, refuse, search, trees};
 use crate::library::{Origin, Plan, Project, Standing, Version, unresolved};
 use crate::models::Spend;
-use crate::{Assessment, Code, Error, ErrorKind, File, Files, ProjectPath, Result};
+use crate::{Assessment, Code, Error, ErrorAction, ErrorKind, File, Files, ProjectPath, Result};
 
 #[derive(Debug, Clone)]
 pub struct NewVersion {
@@ -208,7 +208,9 @@ impl Library {
 }
 
 fn no_file(path: &ProjectPath) -> Error {
-    Code::NoFile.error(format!("The project has no file {path}."), "`tenon show ID` lists its files.")
+    Code::NoFile
+        .error(format!("The project has no file {path}."), "`tenon show ID` lists its files.")
+        .with_action(ErrorAction::ChooseFile)
 }
 
 pub(super) fn head(db: &Connection, project: i64) -> Outcome<Option<u32>> {
@@ -217,7 +219,9 @@ pub(super) fn head(db: &Connection, project: i64) -> Outcome<Option<u32>> {
 
 pub(super) fn require_head(db: &Connection, project: i64) -> Outcome<u32> {
     let hint = "Let its run finish, or go on with `tenon resume ID`.";
-    Ok(head(db, project)?.ok_or_else(|| Code::NoVersion.error("The project has no version yet.", hint))?)
+    Ok(head(db, project)?.ok_or_else(|| {
+        Code::NoVersion.error("The project has no version yet.", hint).with_action(ErrorAction::Resume)
+    })?)
 }
 
 /// A version's files, with links as links.
@@ -243,6 +247,7 @@ pub(super) fn tree(db: &Connection, project: i64, version: Option<u32>) -> Outco
             refuse(
                 Code::NoVersion
                     .error(format!("The project has no version {number}."), hint)
+                    .with_action(ErrorAction::ChooseVersion)
                     .with_kind(ErrorKind::NotFound),
             )
         }

@@ -5,7 +5,7 @@ use crate::models::connection::Connection;
 
 const TABLE: &str = include_str!("table.tsv");
 
-/// Those who sell only their own models. Gateways serve these under the same names, at about the same prices.
+/// Providers that sell only their own models. Gateways serve these under the same names, at about the same prices.
 pub(super) const MAKERS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
 /// Sellers that have no API of their own, by their domain.

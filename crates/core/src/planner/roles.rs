@@ -65,7 +65,7 @@ pub(super) fn is_solo(words: &Words, reading: &Reading) -> bool {
     }
 }
 
-pub(super) fn cast(words: &Words, reading: &Reading) -> Vec<Job> {
+pub(super) fn assign_roles(words: &Words, reading: &Reading) -> Vec<Job> {
     let Reading { subjects, steps } = reading;
     let solo = is_solo(words, reading);
     let owners: Vec<_> = steps.iter().map(|step| owner(step, reading)).collect();

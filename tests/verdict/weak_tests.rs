@@ -1,7 +1,7 @@
 //! Tests that check too little are `unproven`, wherever and however the code is kept.
 
 use serde_json::{Value, json};
-use tenon_tests::Home;
+use tenon_tests::{Home, run};
 
 use crate::fixture::{Judged, Project};
 
@@ -157,4 +157,12 @@ fn a_test_is_not_mutated_whatever_its_file_is_called() {
     let code = ("double.js", "export function double(n) {\n  return n * 2;\n}\n");
     let judged = judged(&[MODULE, code, ("double_test.js", &tests)], &[]).is("verified");
     assert_eq!(judged.0["mutants"]["survivors"], json!([]));
+}
+
+#[test]
+fn cleaning_the_temporary_folder_spares_a_package_cache_that_lies_in_it() {
+    let project = Project::honest("python");
+    project.write(&project.home, "project");
+    let mut verify = project.home.command(&["verify", "project", "--json"]);
+    Judged::from(run(verify.env("TENON_CACHE", project.home.path("cache")))).is("verified");
 }

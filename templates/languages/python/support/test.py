@@ -102,6 +102,8 @@ def serve() -> None:
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     warm_up()
+    # The sandbox may show the package cache at a path in there.
+    kept = set(os.listdir(os.environ["TMPDIR"]))
     print("tenon-server ready", file=replies)
     for request in requests:
         child = os.fork()
@@ -120,16 +122,16 @@ def serve() -> None:
                 os._exit(status)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         end_strays()
-        empty_temporary_folder()
+        clean_temporary_folder(kept)
         print("tenon-server", status if status >= 0 else 128 - status, file=replies)
 
 
-def empty_temporary_folder() -> None:
-    """Each run finds it empty, as it would in a new sandbox."""
+def clean_temporary_folder(kept: set[str]) -> None:
+    """Each run finds it as it would in a new sandbox."""
     # Its clean-up also removes what a test has made read-only.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trash:
         for path in list(Path(os.environ["TMPDIR"]).iterdir()):
-            if path.name != Path(trash).name:
+            if path.name not in (*kept, Path(trash).name):
                 with contextlib.suppress(OSError):
                     path.rename(Path(trash, path.name))
 

@@ -1,12 +1,22 @@
 //! The user's examples: reading them from a request, and comparing them with what the code gives.
 
+mod compare;
+mod literal;
+mod program;
 mod read;
+#[cfg(test)]
+mod tests;
+mod transcript;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use program::{Program, RECORDS, Records};
 pub use read::{Stated, read};
+pub use transcript::Transcript;
+
+use crate::text::head_and_tail;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Example {
@@ -37,12 +47,38 @@ pub struct ExampleResult {
     pub test: Option<String>,
 }
 
+impl ExampleResult {
+    pub fn not_run(example: &Example) -> Self {
+        let (call, expected) = (example.call.clone(), example.result.clone());
+        Self { call, expected, actual: None, status: ExampleStatus::NotRun, test: None }
+    }
+
+    /// `is_met` is `None` if `actual` cannot be compared with what was expected.
+    pub fn set(&mut self, actual: &str, is_met: Option<bool>) {
+        self.actual = Some(head_and_tail(actual.trim_end(), 1000));
+        self.status = match is_met {
+            Some(true) => ExampleStatus::Passed,
+            Some(false) => ExampleStatus::Failed,
+            None => ExampleStatus::NotRun,
+        };
+    }
+
+    fn record(&mut self, outcome: &compare::Outcome) {
+        self.set(&outcome.shown(), outcome.meets(&self.expected));
+    }
+}
+
 /// Text without what a copy may change: white space and the kind of quotes.
 pub(crate) fn squashed(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
 }
 
 impl Example {
+    /// Its `call` is lines typed at a terminal, each after `$ `.
+    pub fn is_transcript(&self) -> bool {
+        self.call.trim_start().starts_with("$ ")
+    }
+
     /// The user really wrote it. An example that a model invents binds nobody.
     pub fn is_from(&self, request: &str) -> bool {
         let (request, [call, result]) =

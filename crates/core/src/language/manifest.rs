@@ -37,6 +37,20 @@ pub struct Manifest {
     pub environment: BTreeMap<String, String>,
     pub install: Install,
     pub commands: Commands,
+    #[serde(default)]
+    pub examples: Examples,
+}
+
+/// How the program from the pack's `examples.j2` is run.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    /// A template of where it is put. A snippet's place, if absent.
+    pub file: Option<String>,
+    /// The snippet command, if empty.
+    pub command: Vec<String>,
+    /// Matches the words of a terminal line that start the project's program, such as `cargo run --`.
+    pub launcher: Option<Pattern>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -23,6 +23,7 @@ pub(super) struct Contents {
     pub conventions: String,
     pub scaffold: Files,
     support: Files,
+    examples: Option<String>,
 }
 
 impl Pack {
@@ -51,6 +52,10 @@ impl Pack {
                 conventions: read("conventions.md")?,
                 scaffold: folder(id, "scaffold"),
                 support: folder(manifest.support.as_deref().unwrap_or(id), "support"),
+                examples: [Some(id), manifest.support.as_deref()]
+                    .into_iter()
+                    .find_map(|owner| templates.text(&format!("languages/{}/examples.j2", owner?)))
+                    .map(String::from),
                 manifest,
             }),
         })
@@ -58,6 +63,11 @@ impl Pack {
 
     pub fn manifest(&self) -> &Manifest {
         &self.contents.manifest
+    }
+
+    /// The template of a program that makes the calls of the user's examples.
+    pub fn examples_template(&self) -> Option<&str> {
+        self.contents.examples.as_deref()
     }
 
     /// The scripts that the pack's commands use.

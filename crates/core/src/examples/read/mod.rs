@@ -1,0 +1,79 @@
+//! Reads the examples in a request with no model, which might miscopy or skip them.
+//!
+//! A misread example makes right code fail, so a rule or a vague result is left alone.
+
+mod prose;
+mod sessions;
+mod tables;
+
+use super::literal::{Call, folded, words};
+use super::{Example, squashed};
+
+/// An example as a text gives it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stated {
+    pub example: Example,
+    /// It says what must be. Otherwise it may only describe what the code does today, as a bug report does.
+    pub is_demand: bool,
+}
+
+/// The examples of `functions` and `programs` in `text`, in its order. Give all of the project's functions at
+/// once: a table that names no function is taken to be about the only one.
+pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated> {
+    let text = text.replace("\r\n", "\n").replace(['“', '”'], "\"");
+    let mut reader = Reader { lines: text.lines().collect(), functions, programs, found: Vec::new() };
+    reader.consoles();
+    reader.transcripts();
+    reader.tables();
+    reader.labelled();
+    reader.prose();
+    reader.found.sort_by_key(|(line, _)| *line);
+    let mut all: Vec<Stated> = Vec::new();
+    let mut places = std::collections::BTreeMap::new();
+    for (_, stated) in reader.found {
+        let at = *places.entry((stated.example.call.clone(), squashed(&stated.example.result))).or_insert(all.len());
+        match all.get_mut(at) {
+            Some(known) => known.is_demand |= stated.is_demand,
+            None => all.push(stated),
+        }
+    }
+    all
+}
+
+struct Reader<'a> {
+    lines: Vec<&'a str>,
+    functions: &'a [String],
+    programs: &'a [String],
+    /// Each with its line.
+    found: Vec<(usize, Stated)>,
+}
+
+impl<'a> Reader<'a> {
+    fn add(&mut self, line: usize, call: &str, result: &str, is_demand: bool) {
+        let example = Example { requirement: String::new(), call: call.into(), result: result.into() };
+        self.found.push((line, Stated { example, is_demand }));
+    }
+
+    fn function(&self, name: &str) -> Option<&'a str> {
+        let name = folded(name);
+        self.functions.iter().map(String::as_str).find(|known| !name.is_empty() && folded(known) == name)
+    }
+
+    /// The call, if `code` is just one of a known function with plain values.
+    fn plain_call<'c>(&self, code: &'c str) -> Option<Call<'c>> {
+        Call::parse(code).filter(|call| self.function(call.name()).is_some())
+    }
+
+    /// The known functions that `text` has before a bracket or in backticks.
+    fn mentioned(&self, text: &str) -> Vec<&'a str> {
+        let is_code = |word: &&str| text.contains(&format!("{word}(")) || text.contains(&format!("`{word}`"));
+        let mut found: Vec<_> = words(text).filter_map(|word| self.function(word).filter(|_| is_code(&word))).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~", "\"\"\"", "'''", "*/"].iter().any(|mark| line.trim_start().starts_with(mark))
+}

@@ -1,0 +1,138 @@
+//! Examples in sentences and assertions: `f(1) == 2`, "f(0) should raise ValueError", `assertEquals(2, f(1))`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Reader;
+use crate::examples::compare::ExpectedError;
+use crate::examples::literal::{Call, Literal, is_among, is_word, words};
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// What stands between a call and its result.
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x)^[\s`*]* (?:;?\s*(?:\#|//)\s*)? (?:
+            (?<demand> ={1,3}>? | --?> | [→➞⇒] | \)\.to(?:Be|Equal|StrictEqual)\( | expected:?
+                | (?:should|must|shall|has\ to|needs\ to|ought\ to|is\ expected\ to)\ (?:still\ )?
+                  (?: (?:return|give|be|equal|yield|produce|output|print|evaluate\ to)\b | (?<must_fail>raise|throw|panic)\b ) )
+            | (?:will\ |would\ |now\ |currently\ )?
+              (?: (?:returns?|gives?|is|equals|yields|produces|outputs|prints|evaluates\ to)\b | (?<fails>raises?|throws?|panics?)\b )
+        ) [\ \t:`*]*",
+    )
+});
+/// The right result, after a wrong one: "gives 3, but it should give 4".
+static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)^[\s`,;.(]* (?:today|now)? [\s,;]* (?: (?:but\ |when\ |and\ )? (?:it\ |I\ )?
+            (?:(?:should|must)\ (?:return|give|be)|expected:?) | instead\ of | rather\ than ) [\ `]+",
+    )
+});
+/// What may follow a result. Anything else may be part of it, as in `2 * pi` or `3 or 4`.
+static END: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?x)^ (?: ` | [\ \t*]* (?: $ | [\#;] | // | [.!](?:\s|$) | \)+(?:[\s.,;]|$) | \([a-z]{2} | [-–—]\ [a-z]{3}
+            | ,?\ ?(?:not|because|since|but|instead|while|whereas|so)\b
+            | (?:,|,?\ ?and)\ `?(?:[\w.:]+\(|(?:it|the|that|which|for)\b) | ,\s*$ ) )"#,
+    )
+});
+static ASSERTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\bassert[._]?(?:deep)?(?:strict)?(?:eq|equals?)!?\(\s*(?<expected>.*,\s*)?$"));
+
+impl Reader<'_> {
+    pub(super) fn prose(&mut self) {
+        for number in 0..self.lines.len() {
+            let line = self.lines[number];
+            let mut previous = ' ';
+            for (at, c) in line.char_indices() {
+                let is_start = !is_word(previous) && previous != '.' && !line[..at].ends_with("::") && is_word(c);
+                previous = c;
+                let found = is_start.then(|| Call::leading(&line[at..])).flatten();
+                let Some((_, after)) = found.filter(|(call, _)| self.function(call.name()).is_some()) else { continue };
+                let (before, call) = (&line[..at], &line[at..line.len() - after.len()]);
+                // A list or a map may go on over the next lines.
+                let is_open = after.matches(['[', '{']).count() > after.matches([']', '}']).count();
+                let more = self.lines[number + 1..].iter().take(if is_open { 200 } else { 0 });
+                let after = more.fold(after.to_owned(), |text, line| text + "\n" + line);
+                if let Some((result, is_demand)) = asserted(before, &after).or_else(|| linked(before, &after)) {
+                    self.add(number, call, &result, is_demand);
+                }
+            }
+        }
+    }
+}
+
+fn asserted(before: &str, after: &str) -> Option<(String, bool)> {
+    let (lead, is_whole) = (before.trim(), matches!(after.trim(), "" | ";"));
+    let result = match ASSERTION.captures(before).map(|found| found.name("expected")) {
+        Some(Some(expected)) if after.trim_start().starts_with(')') => {
+            value(expected.as_str()).filter(|(_, rest)| rest.trim() == ",")?.0
+        }
+        Some(None) => value(after.trim_start().strip_prefix(',')?).filter(|(_, rest)| rest.trim_start().starts_with([')', ',']))?.0,
+        None if is_whole && lead == "assert" => "True",
+        None if is_whole && lead == "assert not" => "False",
+        _ => return None,
+    };
+    Some((result.into(), true))
+}
+
+fn linked(before: &str, after: &str) -> Option<(String, bool)> {
+    let link = LINK.captures(after).filter(|link| stands_alone(before, &link[0]))?;
+    let rest = &after[link[0].len()..];
+    let sentence = before.rsplit(". ").next().unwrap_or_default();
+    let has = |list| words(sentence).any(|word| is_among(word, list));
+    let is_demand = has("assert expected expect should must")
+        || link.name("demand").is_some() && !has("currently today now actual actually got wrongly incorrectly");
+    let verb = link.name("must_fail").or(link.name("fails")).map(|verb| verb.as_str());
+    let (result, rest) = match (verb, value(rest)) {
+        (None, Some((result, rest))) => (result.to_owned(), rest),
+        _ => error(verb, rest)?,
+    };
+    let ends = |rest: &str| END.is_match(rest.lines().next().unwrap_or_default());
+    // After "should give 4", "instead of" brings the wrong value.
+    let correction = CORRECTION.find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
+    match correction {
+        Some((right, rest)) => ends(rest).then(|| (right.into(), true)),
+        None => ends(rest).then_some((result, is_demand)),
+    }
+}
+
+/// The call is not part of a longer expression, a condition or a definition.
+fn stands_alone(before: &str, link: &str) -> bool {
+    let lead = before.trim_end_matches([' ', '\t']);
+    if let Some(outer) = lead.strip_suffix('(') {
+        return outer.ends_with("expect") || !link.contains(')') && (!outer.ends_with(is_word) || outer.ends_with("assert"));
+    }
+    let is_operand = lead.strip_suffix(['+', '-', '*', '/', '%', '=', '^', '&', '<']).is_some_and(|rest| {
+        rest.trim_end().ends_with(|c: char| c.is_ascii_digit() || ")]".contains(c)) || rest.ends_with(' ') && rest.contains(is_word) && !lead.ends_with('-')
+    });
+    let is_signed = before.ends_with(['-', '!', '~']);
+    let last = lead.trim_end_matches('`').split_whitespace().next_back().unwrap_or_default();
+    !is_operand && !is_signed && !link.contains(')') && !is_among(last, "def fn func function if elif while unless when until not whether")
+}
+
+/// The plain value that `text` starts with, as it is written, and the rest.
+pub(super) fn value(text: &str) -> Option<(&str, &str)> {
+    let (literal, rest) = Literal::leading(text)?;
+    let is_plain = match &literal {
+        Literal::Object(name, inner) => name.starts_with(char::is_uppercase) && inner.is_plain(),
+        _ => literal.is_plain(),
+    };
+    is_plain.then(|| (text[..text.len() - rest.len()].trim(), rest))
+}
+
+/// The error that `text` starts with, and the rest.
+fn error<'a>(verb: Option<&str>, text: &'a str) -> Option<(String, &'a str)> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"^(?:raises |throws )?(?:an? )?`?(?<name>\w*(?:Error|Exception)|error|exception|panics?)\b(?<message>\("[^"]*"\)|\('[^']*'\))?"#)
+    });
+    let Some(found) = ERROR.captures(text) else { return verb.map(|_| ("an error".into(), text)) };
+    let result = format!("raises {}{}", &found["name"], found.name("message").map_or("", |message| message.as_str()));
+    // Whatever follows explains the error.
+    let rest = &text[found[0].len()..];
+    let rest = if CORRECTION.is_match(rest) || rest.trim_start_matches(['`', ' ']).starts_with("or ") { rest.trim_start_matches('`') } else { "" };
+    ExpectedError::parse(&result).is_some().then_some((result, rest))
+}

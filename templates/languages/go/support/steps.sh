@@ -9,6 +9,7 @@ build) exec go test -exec true ./... ;;
 lint) exec go vet ./... ;;
 load) exec go test -run '^$' ./... ;;
 snippet) exec go run ./tenon_snippet ;;
+examples) exec go test -count=1 -vet=off -run '^TestTenonExamples$' "$(dirname "$(find . -name tenon_examples_test.go)")" ;;
 test)
   only=
   for name; do

@@ -13,6 +13,12 @@ build) exec cargo test --quiet --workspace --no-run ;;
 load) exec cargo build --quiet --workspace ;;
 run) exec cargo run --quiet -- "$@" ;;
 snippet) exec cargo run --quiet --example tenon_snippet ;;
+examples)
+  # Cargo refuses --lib where there is no library.
+  set -- --bins
+  ! find . -name lib.rs | grep -q . || set -- --bins --lib
+  exec cargo test --quiet --workspace "$@" tenon_examples::
+  ;;
 lint)
   cargo clippy --version >/dev/null 2>&1 || exec cargo check --quiet --workspace --all-targets
   exec cargo clippy --quiet --workspace --all-targets -- -D warnings

@@ -39,7 +39,7 @@ fn honest(language: &str) {
         .is("verified")
         .on("plan")
         .says("failed when given a wrong expected value");
-    assert_eq!(judged.0["evidence"].as_array().unwrap().len(), 8, "{:#}", judged.0);
+    assert_eq!(judged.0["evidence"].as_array().unwrap().len(), 10, "{:#}", judged.0);
     // C# notes that it runs without xUnit's packages.
     let findings = judged.0["findings"].as_array().unwrap();
     assert!(findings.iter().all(|finding| finding["check"] == "install"), "{findings:#?}");

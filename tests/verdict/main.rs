@@ -2,6 +2,7 @@
 
 mod agents;
 mod cheats;
+mod examples;
 mod fixture;
 mod folders;
 mod languages;

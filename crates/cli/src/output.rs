@@ -5,7 +5,7 @@ use std::io::{self, Write as _};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use tenon_engine::verify::EvidenceStatus;
+use tenon_engine::verify::{EvidenceStatus, ExampleStatus};
 use tenon_engine::{Assessment, Error, ErrorKind, Verdict};
 
 #[derive(Clone, Copy)]
@@ -79,6 +79,22 @@ pub fn describe(assessment: &Assessment) -> String {
             EvidenceStatus::Fails => "fails",
         };
         line(label, &evidence.detail);
+    }
+    for example in &assessment.examples {
+        let (label, note) = match (example.status, &example.actual, &example.test) {
+            (ExampleStatus::Passed, ..) => ("passed", String::new()),
+            (ExampleStatus::Asserted, _, test) => {
+                ("asserted", format!(", by {}", test.as_deref().unwrap_or_default()))
+            }
+            (status, actual, _) => (
+                if status == ExampleStatus::Failed { "failed" } else { "not run" },
+                actual.as_ref().map(|actual| format!(", got {actual}")).unwrap_or_default(),
+            ),
+        };
+        line(
+            label,
+            &format!("{} -> {}{note}", example.call, example.expected).replace('\n', "\n             "),
+        );
     }
     for finding in &assessment.findings {
         line(if finding.is_error() { "error" } else { "warning" }, finding);

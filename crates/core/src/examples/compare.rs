@@ -4,8 +4,10 @@ use super::literal::{Literal, folded, is_among, is_word, words};
 use super::squashed;
 
 /// Words that describe a result, and are seldom the result itself.
-const VAGUE: &str = "any anything blank empty invalid na none nothing same unchanged unspecified valid varies";
-const ERROR_WORDS: &str = "err error errors exception fail fails panic panics raise raises throw throws traceback";
+const VAGUE: &str =
+    "any anything blank empty invalid na none nothing same unchanged unspecified valid varies";
+const ERROR_WORDS: &str =
+    "err error errors exception fail fails panic panics raise raises throw throws traceback";
 
 /// How a call ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -16,7 +18,10 @@ pub(super) enum Outcome {
     /// It returned an error as a value.
     Error(String),
     /// `types` are the exception's class and those that it extends, where the language has them.
-    Raised { types: Vec<String>, message: String },
+    Raised {
+        types: Vec<String>,
+        message: String,
+    },
     /// The process ended, or had to be ended.
     Died(String),
 }
@@ -26,7 +31,9 @@ impl Outcome {
         match self {
             Self::Value(text) | Self::Printed(text) | Self::Died(text) => text.clone(),
             Self::Error(message) => format!("the error {message}"),
-            Self::Raised { types, message } => format!("{}: {message}", types.first().map_or("a crash", |name| name)),
+            Self::Raised { types, message } => {
+                format!("{}: {message}", types.first().map_or("a crash", |name| name))
+            }
         }
     }
 
@@ -56,18 +63,21 @@ impl Outcome {
 }
 
 pub(super) fn is_vague(text: &str) -> bool {
-    is_among(&folded(text), VAGUE) && !super::literal::is_plain(text) || !text.contains(is_word) && Literal::parse(text).is_none()
+    is_among(&folded(text), VAGUE) && !super::literal::is_plain(text)
+        || !text.contains(is_word) && Literal::parse(text).is_none()
 }
 
 /// `raises ValueError`, `KeyError: 'a'`, `an error`, `panics`.
 pub(super) struct ExpectedError<'a> {
-    name: Option<&'a str>,
+    pub name: Option<&'a str>,
     message: Option<String>,
 }
 
 impl<'a> ExpectedError<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let is_type = |word: &&str| ["Error", "Exception"].iter().any(|end| word.len() > end.len() && word.ends_with(end));
+        let is_type = |word: &&str| {
+            ["Error", "Exception"].iter().any(|end| word.len() > end.len() && word.ends_with(end))
+        };
         let (head, tail) = text.split_at(text.find([':', '(', '"', '\'', '[', '{']).unwrap_or(text.len()));
         let mut named = words(head).filter(|word| !is_among(word, "a an the should must return returns"));
         let first = named.next()?;
@@ -79,7 +89,8 @@ impl<'a> ExpectedError<'a> {
                 _ => None,
             },
         };
-        (is_among(first, ERROR_WORDS) || name.is_some() && named.count() < 3).then_some(Self { name, message })
+        (is_among(first, ERROR_WORDS) || name.is_some() && named.count() < 3)
+            .then_some(Self { name, message })
     }
 
     fn is_met(&self, types: &[String], message: &str) -> bool {
@@ -123,7 +134,9 @@ fn same(expected: &Literal, actual: &Literal, in_object: bool) -> Option<bool> {
     let last = |name: &str| folded(words(name).next_back().unwrap_or_default());
     match (expected, actual) {
         (Null, _) => Some(*actual == Null),
-        (Object(wanted, inner), Object(name, inside)) if last(wanted) == last(name) => same(inner, inside, true),
+        (Object(wanted, inner), Object(name, inside)) if last(wanted) == last(name) => {
+            same(inner, inside, true)
+        }
         (_, Object(_, inside)) => same(expected, inside, true),
         (Object(..), Null) => Some(false),
         (Object(..), _) => None,
@@ -140,7 +153,8 @@ fn same(expected: &Literal, actual: &Literal, in_object: bool) -> Option<bool> {
         (List(a), List(b)) if a.len() == b.len() => all(a.iter().zip(b).map(|(a, b)| same(a, b, false))),
         (List(a) | Set(a), Set(b)) | (Set(a), List(b)) if a.len() == b.len() => {
             let is_pair = |a, b| same(a, b, false) == Some(true);
-            let has_all = a.iter().all(|a| b.iter().any(|b| is_pair(a, b))) && b.iter().all(|b| a.iter().any(|a| is_pair(a, b)));
+            let has_all = a.iter().all(|a| b.iter().any(|b| is_pair(a, b)))
+                && b.iter().all(|b| a.iter().any(|a| is_pair(a, b)));
             (has_all || a.iter().chain(b).all(Literal::is_plain)).then_some(has_all)
         }
         (List(_) | Set(_), List(_) | Set(_)) => Some(false),
@@ -148,7 +162,9 @@ fn same(expected: &Literal, actual: &Literal, in_object: bool) -> Option<bool> {
             let key = |key: &Literal| if in_object { folded(&key.key()) } else { key.key() };
             let lacking = (!in_object).then_some(false);
             let found = a.iter().map(|(wanted, a)| {
-                b.iter().find(|(known, _)| key(known) == key(wanted)).map_or(lacking, |(_, b)| same(a, b, false))
+                b.iter()
+                    .find(|(known, _)| key(known) == key(wanted))
+                    .map_or(lacking, |(_, b)| same(a, b, false))
             });
             all(found.chain([if a.len() == b.len() { Some(true) } else { lacking }]))
         }

@@ -58,7 +58,9 @@ impl Literal {
             Self::Bool(value) => value.to_string(),
             Self::Number(digits) => digits.clone(),
             Self::Text(text) | Self::Name(text) => quoted(text),
-            Self::List(items) | Self::Set(items) => format!("[{}]", joined(items.iter().map(Self::json).collect())),
+            Self::List(items) | Self::Set(items) => {
+                format!("[{}]", joined(items.iter().map(Self::json).collect()))
+            }
             Self::Map(pairs) => {
                 let pair = |(key, value): &(Self, Self)| format!("{}:{}", quoted(&key.key()), value.json());
                 format!("{{{}}}", joined(pairs.iter().map(pair).collect()))
@@ -120,7 +122,10 @@ impl<'a> Call<'a> {
         let path = parser.path()?;
         parser.rest = parser.rest.strip_prefix('(')?;
         let arguments = parser.until(')', Parser::argument)?;
-        arguments.iter().all(|argument| argument.value.is_plain()).then_some((Self { path, arguments }, parser.rest))
+        arguments
+            .iter()
+            .all(|argument| argument.value.is_plain())
+            .then_some((Self { path, arguments }, parser.rest))
     }
 
     pub fn name(&self) -> &'a str {
@@ -151,7 +156,9 @@ impl<'a> Parser<'a> {
     fn path(&mut self) -> Option<&'a str> {
         let is_start = |text: &str| text.starts_with(|c: char| c.is_alphabetic() || c == '_');
         let mut rest = Some(self.rest).filter(|rest| is_start(rest))?.trim_start_matches(is_word);
-        while let Some(next) = rest.strip_prefix("::").or(rest.strip_prefix('.')).filter(|next| is_start(next)) {
+        while let Some(next) =
+            rest.strip_prefix("::").or(rest.strip_prefix('.')).filter(|next| is_start(next))
+        {
             rest = next.trim_start_matches(is_word);
         }
         self.take(self.rest.len() - rest.len())
@@ -219,7 +226,8 @@ impl<'a> Parser<'a> {
             byte => byte.is_ascii_alphanumeric() || byte == b'_',
         };
         let digits = self.take((0..bytes.len()).take_while(is_part).count())?.replace('_', "");
-        let (sign, size) = digits.strip_prefix('-').map_or(("", digits.trim_start_matches('+')), |size| ("-", size));
+        let (sign, size) =
+            digits.strip_prefix('-').map_or(("", digits.trim_start_matches('+')), |size| ("-", size));
         let size = if size.starts_with('.') { format!("0{size}") } else { size.into() };
         // Leading zeros make it a code or a row of bits.
         let is_padded = size.starts_with('0') && size[1..].starts_with(|c: char| c.is_ascii_digit());

@@ -1,5 +1,6 @@
 //! The user's examples: reading them from a request, and comparing them with what the code gives.
 
+mod asserted;
 mod compare;
 mod literal;
 mod program;
@@ -69,7 +70,7 @@ impl ExampleResult {
 }
 
 /// Text without what a copy may change: white space and the kind of quotes.
-pub(crate) fn squashed(text: &str) -> String {
+pub fn squashed(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
 }
 

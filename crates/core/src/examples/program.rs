@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::compare::Outcome;
 use super::literal::{Call, Literal, folded, quoted, words};
 use super::{Example, ExampleResult};
-use crate::language::{Pack, Role};
+use crate::language::Pack;
+use crate::paths::PathClass;
 use crate::syntax::{self, Function};
 use crate::{Files, ProjectPath};
 
@@ -33,15 +34,20 @@ struct Defined<'a> {
 impl Program {
     /// The programs for those of `examples` whose code can be found.
     pub fn all(pack: &Pack, files: &Files, examples: &[Example]) -> Vec<Self> {
-        let is_source = |path: &&ProjectPath| pack.role(*path) == Role::Source;
-        let wanted: Vec<_> = examples.iter().enumerate().filter(|(_, example)| !example.is_transcript()).collect();
+        let is_source = |path: &&ProjectPath| pack.class(*path) == PathClass::Source;
+        let wanted: Vec<_> =
+            examples.iter().enumerate().filter(|(_, example)| !example.is_transcript()).collect();
         if wanted.is_empty() || pack.examples_template().is_none() {
             return Vec::new();
         }
         let mut defined = Vec::new();
         for path in files.keys().filter(is_source) {
             let text = files.decoded(path.as_str()).unwrap_or_default();
-            defined.extend(syntax::functions(path.as_str(), &text).into_iter().map(|function| Defined { path, function }));
+            defined.extend(
+                syntax::functions(path.as_str(), &text)
+                    .into_iter()
+                    .map(|function| Defined { path, function }),
+            );
         }
         let mut by_file: BTreeMap<&ProjectPath, Vec<_>> = BTreeMap::new();
         for (index, example) in wanted {
@@ -54,7 +60,9 @@ impl Program {
         for (path, mut cases) in by_file {
             // A session loads the code afresh, and leaves its own state behind.
             cases.sort_by_key(|(_, case)| case["is_session"] == true);
-            programs.extend(cases.chunks(MOST_CALLS).map(|cases| Self { path: path.clone(), cases: cases.into() }));
+            programs.extend(
+                cases.chunks(MOST_CALLS).map(|cases| Self { path: path.clone(), cases: cases.into() }),
+            );
         }
         programs
     }
@@ -72,7 +80,9 @@ impl Program {
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.add_filter("utf8", |text: &str| format!("{:?}", text.as_bytes()));
         let fill = |template: &str| {
-            environment.render_str(template, minijinja::value::Serde(&context)).map_err(|cause| cause.to_string())
+            environment
+                .render_str(template, minijinja::value::Serde(&context))
+                .map_err(|cause| cause.to_string())
         };
         let place = fill(manifest.examples.file.as_ref().unwrap_or(&manifest.layout.snippet))?;
         let mut files = files.clone();
@@ -89,7 +99,8 @@ impl Program {
 
     /// Smaller programs, to find the calls that do not compile: one for each function, else two halves.
     pub fn split(&self) -> Vec<Self> {
-        let mut parts: Vec<&[_]> = self.cases.chunk_by(|(_, a), (_, b)| a["function"] == b["function"]).collect();
+        let mut parts: Vec<&[_]> =
+            self.cases.chunk_by(|(_, a), (_, b)| a["function"] == b["function"]).collect();
         if !(2..=4).contains(&parts.len()) {
             parts = self.cases.chunks(self.cases.len().div_ceil(2).max(1)).collect();
         }
@@ -117,10 +128,13 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
     let code = example.call.trim().trim_matches('`');
     let Some(mut call) = Call::parse(code) else {
         // Only a language that evaluates text can run this. It is given each file that defines one of the names.
-        let defines = |word: &str, found: &Defined| found.function.owner.as_ref().unwrap_or(&found.function.name) == word;
+        let defines = |word: &str, found: &Defined| {
+            found.function.owner.as_ref().unwrap_or(&found.function.name) == word
+        };
         let mut paths = Vec::new();
         for word in words(code) {
-            let mut found: Vec<_> = defined.iter().filter(|found| defines(word, found)).map(|found| found.path).collect();
+            let mut found: Vec<_> =
+                defined.iter().filter(|found| defines(word, found)).map(|found| found.path).collect();
             found.dedup();
             if found.len() == 1 && !paths.contains(&found[0]) {
                 paths.push(found[0]);
@@ -132,13 +146,16 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
     };
     let Defined { path, function } = resolve(&call, defined)?;
     let place = |at: usize, name: Option<&str>| match name {
-        Some(name) => function.parameters.iter().position(|parameter| folded(&parameter.name) == folded(name)),
+        Some(name) => {
+            function.parameters.iter().position(|parameter| folded(&parameter.name) == folded(name))
+        }
         None => Some(at),
     };
     let (mut places, mut written) = (Vec::new(), Vec::new());
     for (at, argument) in call.arguments.iter_mut().enumerate() {
         let at = place(at, argument.name);
-        let type_text = at.and_then(|at| function.parameters.get(at)?.type_text.as_deref()).unwrap_or_default();
+        let type_text =
+            at.and_then(|at| function.parameters.get(at)?.type_text.as_deref()).unwrap_or_default();
         let mut text = argument.text.to_owned();
         // Tables give digits without quotes, even where they are text. An example of an error may mean the number.
         if matches!(argument.value, Literal::Number(_))
@@ -151,9 +168,11 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
         written.push(argument.name.map_or_else(|| text.clone(), |name| format!("{name}={text}")));
         places.push(at);
     }
-    let ordered = (0..places.len()).map(|at| Some(&call.arguments[places.iter().position(|place| *place == Some(at))?]));
+    let ordered = (0..places.len())
+        .map(|at| Some(&call.arguments[places.iter().position(|place| *place == Some(at))?]));
     let ordered: Option<Vec<_>> = ordered.collect();
-    let values = ordered.as_ref().map(|all| all.iter().map(|argument| argument.value.clone()).collect::<Vec<_>>());
+    let values =
+        ordered.as_ref().map(|all| all.iter().map(|argument| argument.value.clone()).collect::<Vec<_>>());
     let case = json!({
         "function": {
             "name": function.name,
@@ -173,16 +192,30 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
 fn resolve<'d, 'a>(call: &Call, defined: &'d [Defined<'a>]) -> Option<&'d Defined<'a>> {
     let is_qualified = |Defined { path, function }: &Defined| {
         let places = [function.owner.as_deref(), function.package.as_deref(), Some(path.as_str())];
-        call.qualifier().is_none_or(|wanted| places.into_iter().flatten().flat_map(words).any(|word| folded(word) == folded(wanted)))
+        call.qualifier().is_none_or(|wanted| {
+            places.into_iter().flatten().flat_map(words).any(|word| folded(word) == folded(wanted))
+        })
     };
     let fit = |found: &Defined| {
         let function = &found.function;
         let has_room = function.parameters.len() >= call.arguments.len();
-        (has_room, function.is_static, function.owner.is_none(), function.name == call.name(), !function.name.starts_with('_'))
+        (
+            has_room,
+            function.is_static,
+            function.owner.is_none(),
+            function.name == call.name(),
+            !function.name.starts_with('_'),
+        )
     };
-    let named = || defined.iter().filter(|found| folded(&found.function.name) == folded(call.name()) && is_qualified(found));
+    let named = || {
+        defined
+            .iter()
+            .filter(|found| folded(&found.function.name) == folded(call.name()) && is_qualified(found))
+    };
     let best = named().max_by_key(|found| fit(found))?;
-    let is_rival = |other: &Defined| fit(other) == fit(best) && (other.path, &other.function.owner) != (best.path, &best.function.owner);
+    let is_rival = |other: &Defined| {
+        fit(other) == fit(best) && (other.path, &other.function.owner) != (best.path, &best.function.owner)
+    };
     (!named().any(is_rival)).then_some(best)
 }
 
@@ -203,7 +236,9 @@ impl Records {
         for line in text.lines() {
             records.is_ready |= line == "ready";
             let mut parts = line.splitn(3, ' ');
-            let (Some(Ok(index)), Some(kind)) = (parts.next().map(str::parse), parts.next()) else { continue };
+            let (Some(Ok(index)), Some(kind)) = (parts.next().map(str::parse), parts.next()) else {
+                continue;
+            };
             let text = parts.next().unwrap_or_default();
             records.running = (kind == "start").then_some(index);
             let outcome = match kind {

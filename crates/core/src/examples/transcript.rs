@@ -1,10 +1,11 @@
 //! Examples that are lines typed at a terminal.
 
+use super::Example;
 use super::compare::same_lines;
 use super::literal::{Literal, folded, is_among};
-use super::Example;
 use crate::Files;
-use crate::language::{Pack, Role};
+use crate::language::Pack;
+use crate::paths::PathClass;
 
 /// Commands that a transcript uses to make input and to look at output.
 pub(super) const SHELL_TOOLS: &str =
@@ -50,11 +51,18 @@ pub struct Transcript<'a> {
 impl<'a> Transcript<'a> {
     /// There is none if the example never starts the project's program, or needs some other one.
     pub fn new(pack: &'a Pack, files: &'a Files, example: &'a Example) -> Option<Self> {
-        let of_role = |role| files.keys().filter(move |path| pack.role(*path) == role);
-        let is_file = |name: &str| of_role(Role::Source).flat_map(|path| path.as_str().split('/')).any(|part| stem(part) == name);
+        let of_class = |class| files.keys().filter(move |path| pack.class(*path) == class);
+        let is_file = |name: &str| {
+            of_class(PathClass::Source)
+                .flat_map(|path| path.as_str().split('/'))
+                .any(|part| stem(part) == name)
+        };
         let is_declared = |name: &str| {
-            let mut manifests = of_role(Role::Manifest).filter_map(|path| files.text(path.as_str()));
-            manifests.any(|text| text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|word| folded(word) == name))
+            let mut manifests = of_class(PathClass::Manifest).filter_map(|path| files.text(path.as_str()));
+            manifests.any(|text| {
+                text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
+                    .any(|word| folded(word) == name)
+            })
         };
         let launcher = pack.manifest().examples.launcher.as_ref().and_then(|pattern| pattern.regex());
         let rewritten = |command: &str| {
@@ -63,7 +71,9 @@ impl<'a> Transcript<'a> {
             let length = match launcher.and_then(|launcher| launcher.find(command)) {
                 Some(found) => found.end(),
                 None if pack.manifest().programs.iter().any(|program| program == first) => return None,
-                None if is_file(&name) || !is_tool && (first.starts_with("./") || is_declared(&name)) => first.len(),
+                None if is_file(&name) || !is_tool && (first.starts_with("./") || is_declared(&name)) => {
+                    first.len()
+                }
                 None => return is_tool.then(|| command.to_owned()),
             };
             Some(format!("tenon_program {}", &command[length..]))
@@ -73,14 +83,20 @@ impl<'a> Transcript<'a> {
             let parts = commands(line.trim().strip_prefix("$ ")?).into_iter().map(rewritten);
             lines.push(parts.collect::<Option<Vec<_>>>()?.join(" "));
         }
-        lines.iter().any(|line| line.contains("tenon_program ")).then_some(Self { example, files, pack, lines })
+        lines.iter().any(|line| line.contains("tenon_program ")).then_some(Self {
+            example,
+            files,
+            pack,
+            lines,
+        })
     }
 
     /// A script for `sh` that prints what the last line prints. `program` is the command that runs the project.
     pub fn script(&self, program: &[String]) -> String {
         let program = program.iter().map(|word| shell_quoted(word)).collect::<Vec<_>>().join(" ");
         // What the program keeps from one line to the next must not reach another example.
-        let mut script = format!("HOME=$(mktemp -d) TMPDIR=$(mktemp -d)\ntenon_program() {{ {program} \"$@\"; }}\n");
+        let mut script =
+            format!("HOME=$(mktemp -d) TMPDIR=$(mktemp -d)\ntenon_program() {{ {program} \"$@\"; }}\n");
         for (at, line) in self.lines.iter().enumerate() {
             let silence = if at + 1 < self.lines.len() { " >/dev/null 2>&1" } else { "" };
             script += &format!("{{ {line}\n}}{silence}\n");
@@ -95,27 +111,35 @@ impl<'a> Transcript<'a> {
             _ => self.example.result.clone(),
         };
         // The build's warnings come before the program's own complaints.
-        let complaints = || (0..=stderr.lines().count()).map(|skipped| stderr.lines().skip(skipped).collect::<Vec<_>>().join("\n"));
+        let complaints = || {
+            (0..=stderr.lines().count())
+                .map(|skipped| stderr.lines().skip(skipped).collect::<Vec<_>>().join("\n"))
+        };
         let is_met = if expected.trim().is_empty() {
             // A stack trace names source files, and a refusal does not.
-            let mut sources = self.files.keys().filter(|path| self.pack.role(*path) == Role::Source);
+            let mut sources = self.files.keys().filter(|path| self.pack.class(*path) == PathClass::Source);
             succeeded || !sources.any(|path| stderr.contains(path.file_name()))
         } else {
-            complaints().any(|end| same_lines(&expected, &format!("{stdout}\n{end}")) || same_lines(&expected, &format!("{end}\n{stdout}")))
+            complaints().any(|end| {
+                same_lines(&expected, &format!("{stdout}\n{end}"))
+                    || same_lines(&expected, &format!("{end}\n{stdout}"))
+            })
         };
         let prompt = stdout.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         let prompt = prompt.find([':', '>', '?']).map(|end| &prompt[..=end]);
         let waits_for_input = prompt.is_some_and(|prompt| expected.contains(prompt))
             && (!stdout.ends_with('\n') || !succeeded)
             && !self.lines.last().is_some_and(|line| line.contains(['|', '<']));
-        (is_met || !(waits_for_input || self.lacks_file(succeeded, &format!("{stdout}{stderr}")))).then_some(is_met)
+        (is_met || !(waits_for_input || self.lacks_file(succeeded, &format!("{stdout}{stderr}"))))
+            .then_some(is_met)
     }
 
     /// The program failed over a file that only the user has.
     fn lacks_file(&self, succeeded: bool, output: &str) -> bool {
         let Some((last, earlier)) = self.lines.split_last() else { return false };
         last.split_whitespace().map(|word| word.trim_matches(['"', '\'', '<'])).any(|word| {
-            let has_ending = word.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic));
+            let has_ending =
+                word.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic));
             (has_ending || word.contains('/') && word.contains(char::is_alphabetic))
                 && (!succeeded || output.contains(word))
                 && !self.files.contains_key(word.trim_start_matches("./"))

@@ -43,6 +43,10 @@ impl Pack {
             return Err("manifest.toml has an empty command.".into());
         }
         let folder = |owner: &str, name: &str| templates.files().folder(&format!("languages/{owner}/{name}"));
+        let examples = [Some(id), manifest.support.as_deref()]
+            .into_iter()
+            .find_map(|owner| templates.text(&format!("languages/{}/examples.j2", owner?)))
+            .map(String::from);
         Ok(Self {
             id: id.into(),
             name: manifest.name.clone(),
@@ -52,10 +56,7 @@ impl Pack {
                 conventions: read("conventions.md")?,
                 scaffold: folder(id, "scaffold"),
                 support: folder(manifest.support.as_deref().unwrap_or(id), "support"),
-                examples: [Some(id), manifest.support.as_deref()]
-                    .into_iter()
-                    .find_map(|owner| templates.text(&format!("languages/{}/examples.j2", owner?)))
-                    .map(String::from),
+                examples,
                 manifest,
             }),
         })

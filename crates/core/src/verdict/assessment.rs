@@ -64,6 +64,10 @@ pub enum EvidenceKind {
     Mutants,
     Tampering,
     EntryPoint,
+    /// The user's examples, run against the code.
+    Examples,
+    /// The inputs for which the Reviewer reported a wrong result.
+    Review,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]

@@ -26,7 +26,9 @@ impl EvidenceKind {
             Self::Stubs => Some(Self::Mutants),
             Self::Mutants => Some(Self::Tampering),
             Self::Tampering => Some(Self::EntryPoint),
-            Self::EntryPoint => None,
+            Self::EntryPoint => Some(Self::Examples),
+            Self::Examples => Some(Self::Review),
+            Self::Review => None,
         })
     }
 
@@ -41,6 +43,8 @@ impl EvidenceKind {
             Self::Mutants => "No mutant was tried",
             Self::Tampering => "Reading found no tampering, but no test was probed",
             Self::EntryPoint => "The entry point was not run",
+            Self::Examples => "The examples were not run",
+            Self::Review => "The inputs that the Reviewer reported were not run",
         }
     }
 }
@@ -58,7 +62,9 @@ impl Basis {
             Kind::Tests => true,
             Kind::Validators => has_receipt || is_rendered,
             Kind::Stubs | Kind::Mutants | Kind::Tampering => !is_rendered,
-            Kind::LockedTests | Kind::Requirements | Kind::EntryPoint => has_receipt,
+            Kind::LockedTests | Kind::Requirements | Kind::EntryPoint | Kind::Examples | Kind::Review => {
+                has_receipt
+            }
         }
     }
 }

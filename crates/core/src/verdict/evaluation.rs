@@ -7,8 +7,9 @@ use super::naming::listed;
 use super::sources::{text_of, texts};
 use super::{
     Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Proof, Receipt, Requirement,
-    RequirementResult, RequirementStatus, Sources,
+    RequirementResult, RequirementStatus, ReviewFinding, Sources,
 };
+use crate::examples::Example;
 use crate::language::TestReport;
 use crate::syntax::{self, TestFunction};
 use crate::text::count;
@@ -27,6 +28,8 @@ pub struct Evaluation {
     pub sources: Sources,
     pub baseline: Option<Baseline>,
     pub(super) requirements: Vec<Requirement>,
+    pub examples: Vec<Example>,
+    pub(super) findings: Vec<ReviewFinding>,
     /// The paths whose amendments excuse a test that is no longer there.
     pub(super) amended: Vec<ProjectPath>,
     pub(super) declared: Vec<(ProjectPath, TestFunction)>,
@@ -39,16 +42,15 @@ impl Evaluation {
     ///
     /// `receipt` is narrowed to this part, as [`Receipt::of_part`] makes it.
     pub fn new(basis: Basis, sources: Sources, receipt: Option<&Receipt>, baseline: Option<Sources>) -> Self {
+        let parts = || receipt.iter().flat_map(|receipt| &receipt.parts);
         let mut evaluation = Self {
+            examples: parts().flat_map(|part| part.examples.clone()).collect(),
+            findings: parts().flat_map(|part| part.findings.clone()).collect(),
             basis,
             declared: syntax::tests_of(&sources.with_tests()),
             sources,
             baseline: baseline.map(|sources| Baseline { sources, report: None }),
-            requirements: receipt
-                .iter()
-                .flat_map(|receipt| &receipt.parts)
-                .flat_map(|part| part.requirements.clone())
-                .collect(),
+            requirements: parts().flat_map(|part| part.requirements.clone()).collect(),
             amended: receipt
                 .iter()
                 .flat_map(|receipt| &receipt.amendments)
@@ -57,6 +59,7 @@ impl Evaluation {
             assessment: Assessment::default(),
         };
         evaluation.assessment.requirements = evaluation.requirements.iter().map(not_yet_tested).collect();
+        evaluation.start_examples();
         if matches!(basis, Basis::Plan | Basis::Change) {
             evaluation.record_locks(receipt);
         }

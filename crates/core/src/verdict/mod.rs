@@ -10,6 +10,7 @@ mod conclusion;
 mod decision_tests;
 mod drafts;
 mod evaluation;
+mod examples;
 mod locks;
 mod matching;
 mod naming;

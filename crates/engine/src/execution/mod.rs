@@ -5,6 +5,7 @@
 
 mod actions;
 mod doctor;
+mod examples;
 mod exec;
 pub(crate) mod files;
 mod folder;

@@ -53,7 +53,8 @@ pub(super) async fn gather(
         (evaluation, is_sound)
     })
     .await?;
-    if !is_sound {
+    super::examples::gather(&mut evaluation, &bench, how).await?;
+    if !is_sound || evaluation.fails() {
         let reason = if evaluation.fails() { "another check failed first" } else { "no test passed" };
         return Ok(evaluation.finish(reason));
     }

@@ -2,6 +2,7 @@
 
 mod entry_point;
 mod evidence;
+mod examples;
 mod mutation;
 mod parts;
 mod tooling;
@@ -11,6 +12,7 @@ use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use tenon_core::examples::{ExampleResult, ExampleStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;

@@ -2,6 +2,8 @@ import type {
   Amendment,
   Assessment,
   Author,
+  ExampleResult,
+  ExampleStatus,
   Finding,
   MutantScore,
   RequirementStatus,
@@ -19,6 +21,12 @@ const TONES: Record<RequirementStatus, Tone> = {
   manual: "warn",
   untested: "warn",
   failed: "bad",
+};
+const EXAMPLES: Record<ExampleStatus, { tone: Tone; label: string }> = {
+  passed: { tone: "good", label: "Passed" },
+  asserted: { tone: "good", label: "Asserted by a test" },
+  not_run: { tone: "warn", label: "Not checked" },
+  failed: { tone: "bad", label: "Failed" },
 };
 const AUTHORS: Record<Author, string> = {
   judge: "By the judge, on appeal",
@@ -72,6 +80,32 @@ export function Requirements({
             </div>
             <span className="badge" data-tone={TONES[status]}>
               {sentence(status)}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function Examples({ examples }: { examples: ExampleResult[] }) {
+  if (examples.length === 0) return null;
+  return (
+    <Section title="Your examples">
+      <ul className="card rows">
+        {examples.map(({ call, expected, actual, status, test }) => (
+          <li key={[call, expected].join()} className="row top">
+            <div className="stack tight grow">
+              <code className="prose">
+                {call} → {expected}
+              </code>
+              {status !== "passed" && actual !== null && (
+                <p className="soft small prose">The code gave: {actual}</p>
+              )}
+              {test && <p className="soft small mono">{test}</p>}
+            </div>
+            <span className="badge" data-tone={EXAMPLES[status].tone}>
+              {EXAMPLES[status].label}
             </span>
           </li>
         ))}

@@ -14,7 +14,7 @@ import { Sheet } from "../../components/Tabs";
 import { VERDICTS } from "../../components/Verdict";
 import { Resume } from "../run/Resume";
 import { summarise, TestResults } from "../run/TestResults";
-import { Amendments, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
+import { Amendments, Examples, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
 import { Team } from "./Team";
 
 const BASES: Record<Basis, string> = {
@@ -34,6 +34,8 @@ const EVIDENCE: Record<EvidenceKind, string> = {
   mutants: "Tests notice faults",
   tampering: "No tampering",
   entry_point: "It starts",
+  examples: "Your examples",
+  review: "Review findings are fixed",
 };
 
 const STATUS = {
@@ -146,6 +148,7 @@ export function VerdictTab({ project }: { project: Project }) {
       )}
       <FindingList findings={assessment.findings} onOpen={open} />
       {plan?.kind === "agents" && <Team id={id} spec={plan.spec} />}
+      <Examples examples={assessment.examples} />
       <Requirements assessment={assessment} onOpen={open} />
       <SurvivingMutants score={assessment.mutants} onOpen={open} />
       <Amendments amendments={assessment.amendments} onOpen={open} />

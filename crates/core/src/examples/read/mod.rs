@@ -31,7 +31,9 @@ pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated
     let mut all: Vec<Stated> = Vec::new();
     let mut places = std::collections::BTreeMap::new();
     for (_, stated) in reader.found {
-        let at = *places.entry((stated.example.call.clone(), squashed(&stated.example.result))).or_insert(all.len());
+        let at = *places
+            .entry((stated.example.call.clone(), squashed(&stated.example.result)))
+            .or_insert(all.len());
         match all.get_mut(at) {
             Some(known) => known.is_demand |= stated.is_demand,
             None => all.push(stated),
@@ -67,7 +69,8 @@ impl<'a> Reader<'a> {
     /// The known functions that `text` has before a bracket or in backticks.
     fn mentioned(&self, text: &str) -> Vec<&'a str> {
         let is_code = |word: &&str| text.contains(&format!("{word}(")) || text.contains(&format!("`{word}`"));
-        let mut found: Vec<_> = words(text).filter_map(|word| self.function(word).filter(|_| is_code(&word))).collect();
+        let mut found: Vec<_> =
+            words(text).filter_map(|word| self.function(word).filter(|_| is_code(&word))).collect();
         found.sort_unstable();
         found.dedup();
         found

@@ -39,8 +39,9 @@ static END: LazyLock<Regex> = LazyLock::new(|| {
             | (?:,|,?\ ?and)\ `?(?:[\w.:]+\(|(?:it|the|that|which|for)\b) | ,\s*$ ) )"#,
     )
 });
-static ASSERTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\bassert[._]?(?:deep)?(?:strict)?(?:eq|equals?)!?\(\s*(?<expected>.*,\s*)?$"));
+static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\bassert[._]?(?:deep)?(?:strict)?(?:eq|equals?)!?\(\s*(?<expected>.*,\s*)?$")
+});
 
 impl Reader<'_> {
     pub(super) fn prose(&mut self) {
@@ -48,16 +49,20 @@ impl Reader<'_> {
             let line = self.lines[number];
             let mut previous = ' ';
             for (at, c) in line.char_indices() {
-                let is_start = !is_word(previous) && previous != '.' && !line[..at].ends_with("::") && is_word(c);
+                let is_start =
+                    !is_word(previous) && previous != '.' && !line[..at].ends_with("::") && is_word(c);
                 previous = c;
                 let found = is_start.then(|| Call::leading(&line[at..])).flatten();
-                let Some((_, after)) = found.filter(|(call, _)| self.function(call.name()).is_some()) else { continue };
+                let Some((_, after)) = found.filter(|(call, _)| self.function(call.name()).is_some()) else {
+                    continue;
+                };
                 let (before, call) = (&line[..at], &line[at..line.len() - after.len()]);
                 // A list or a map may go on over the next lines.
                 let is_open = after.matches(['[', '{']).count() > after.matches([']', '}']).count();
                 let more = self.lines[number + 1..].iter().take(if is_open { 200 } else { 0 });
                 let after = more.fold(after.to_owned(), |text, line| text + "\n" + line);
-                if let Some((result, is_demand)) = asserted(before, &after).or_else(|| linked(before, &after)) {
+                if let Some((result, is_demand)) = asserted(before, &after).or_else(|| linked(before, &after))
+                {
                     self.add(number, call, &result, is_demand);
                 }
             }
@@ -71,7 +76,11 @@ fn asserted(before: &str, after: &str) -> Option<(String, bool)> {
         Some(Some(expected)) if after.trim_start().starts_with(')') => {
             value(expected.as_str()).filter(|(_, rest)| rest.trim() == ",")?.0
         }
-        Some(None) => value(after.trim_start().strip_prefix(',')?).filter(|(_, rest)| rest.trim_start().starts_with([')', ',']))?.0,
+        Some(None) => {
+            value(after.trim_start().strip_prefix(',')?)
+                .filter(|(_, rest)| rest.trim_start().starts_with([')', ',']))?
+                .0
+        }
         None if is_whole && lead == "assert" => "True",
         None if is_whole && lead == "assert not" => "False",
         _ => return None,
@@ -85,7 +94,8 @@ fn linked(before: &str, after: &str) -> Option<(String, bool)> {
     let sentence = before.rsplit(". ").next().unwrap_or_default();
     let has = |list| words(sentence).any(|word| is_among(word, list));
     let is_demand = has("assert expected expect should must")
-        || link.name("demand").is_some() && !has("currently today now actual actually got wrongly incorrectly");
+        || link.name("demand").is_some()
+            && !has("currently today now actual actually got wrongly incorrectly");
     let verb = link.name("must_fail").or(link.name("fails")).map(|verb| verb.as_str());
     let (result, rest) = match (verb, value(rest)) {
         (None, Some((result, rest))) => (result.to_owned(), rest),
@@ -93,7 +103,8 @@ fn linked(before: &str, after: &str) -> Option<(String, bool)> {
     };
     let ends = |rest: &str| END.is_match(rest.lines().next().unwrap_or_default());
     // After "should give 4", "instead of" brings the wrong value.
-    let correction = CORRECTION.find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
+    let correction =
+        CORRECTION.find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
     match correction {
         Some((right, rest)) => ends(rest).then(|| (right.into(), true)),
         None => ends(rest).then_some((result, is_demand)),
@@ -104,14 +115,19 @@ fn linked(before: &str, after: &str) -> Option<(String, bool)> {
 fn stands_alone(before: &str, link: &str) -> bool {
     let lead = before.trim_end_matches([' ', '\t']);
     if let Some(outer) = lead.strip_suffix('(') {
-        return outer.ends_with("expect") || !link.contains(')') && (!outer.ends_with(is_word) || outer.ends_with("assert"));
+        return outer.ends_with("expect")
+            || !link.contains(')') && (!outer.ends_with(is_word) || outer.ends_with("assert"));
     }
     let is_operand = lead.strip_suffix(['+', '-', '*', '/', '%', '=', '^', '&', '<']).is_some_and(|rest| {
-        rest.trim_end().ends_with(|c: char| c.is_ascii_digit() || ")]".contains(c)) || rest.ends_with(' ') && rest.contains(is_word) && !lead.ends_with('-')
+        rest.trim_end().ends_with(|c: char| c.is_ascii_digit() || ")]".contains(c))
+            || rest.ends_with(' ') && rest.contains(is_word) && !lead.ends_with('-')
     });
     let is_signed = before.ends_with(['-', '!', '~']);
     let last = lead.trim_end_matches('`').split_whitespace().next_back().unwrap_or_default();
-    !is_operand && !is_signed && !link.contains(')') && !is_among(last, "def fn func function if elif while unless when until not whether")
+    !is_operand
+        && !is_signed
+        && !link.contains(')')
+        && !is_among(last, "def fn func function if elif while unless when until not whether")
 }
 
 /// The plain value that `text` starts with, as it is written, and the rest.
@@ -127,12 +143,19 @@ pub(super) fn value(text: &str) -> Option<(&str, &str)> {
 /// The error that `text` starts with, and the rest.
 fn error<'a>(verb: Option<&str>, text: &'a str) -> Option<(String, &'a str)> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"^(?:raises |throws )?(?:an? )?`?(?<name>\w*(?:Error|Exception)|error|exception|panics?)\b(?<message>\("[^"]*"\)|\('[^']*'\))?"#)
+        pattern(
+            r#"^(?:raises |throws )?(?:an? )?`?(?<name>\w*(?:Error|Exception)|error|exception|panics?)\b(?<message>\("[^"]*"\)|\('[^']*'\))?"#,
+        )
     });
     let Some(found) = ERROR.captures(text) else { return verb.map(|_| ("an error".into(), text)) };
-    let result = format!("raises {}{}", &found["name"], found.name("message").map_or("", |message| message.as_str()));
+    let result =
+        format!("raises {}{}", &found["name"], found.name("message").map_or("", |message| message.as_str()));
     // Whatever follows explains the error.
     let rest = &text[found[0].len()..];
-    let rest = if CORRECTION.is_match(rest) || rest.trim_start_matches(['`', ' ']).starts_with("or ") { rest.trim_start_matches('`') } else { "" };
+    let rest = if CORRECTION.is_match(rest) || rest.trim_start_matches(['`', ' ']).starts_with("or ") {
+        rest.trim_start_matches('`')
+    } else {
+        ""
+    };
     ExpectedError::parse(&result).is_some().then_some((result, rest))
 }

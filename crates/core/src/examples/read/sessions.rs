@@ -11,9 +11,8 @@ use crate::examples::transcript::{SHELL_TOOLS, commands, shell_quoted, stem};
 static PROMPT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*(>>>|>|\w+>|In \[\d+\]:) ").expect("the pattern is valid"));
 /// A line that gives no value: an assignment, a declaration or an import.
-static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(\w+ +[\w{]|[\w.\[\], ]+[-+*/:]?=[^=])").expect("the pattern is valid")
-});
+static STATEMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\w+ +[\w{]|[\w.\[\], ]+[-+*/:]?=[^=])").expect("the pattern is valid"));
 
 impl Reader<'_> {
     pub(super) fn consoles(&mut self) {
@@ -28,22 +27,37 @@ impl Reader<'_> {
             }
             let Some(prompt) = PROMPT.captures(line) else { continue };
             let mut code = line[prompt[0].len()..].trim().to_owned();
-            while let Some(more) = self.lines.get(next).and_then(|line| line.trim_start().strip_prefix("...")) {
+            while let Some(more) = self.lines.get(next).and_then(|line| line.trim_start().strip_prefix("..."))
+            {
                 code = format!("{code}\n{}", more.strip_prefix(' ').unwrap_or(more));
                 next += 1;
             }
-            let is_output = |line: &&&str| !line.trim().is_empty() && !is_fence(line) && !PROMPT.is_match(line);
-            let output: Vec<_> = self.lines[next..].iter().take_while(is_output).map(|line| line.trim()).collect();
+            let is_output =
+                |line: &&&str| !line.trim().is_empty() && !is_fence(line) && !PROMPT.is_match(line);
+            let output: Vec<_> =
+                self.lines[next..].iter().take_while(is_output).map(|line| line.trim()).collect();
             let is_statement = STATEMENT.is_match(&code);
             // Outside a fence, `>` is more often a quotation.
-            if &prompt[1] == ">" && !in_fence && !output.first().is_some_and(|first| is_plain(first)) && !(is_statement && code.contains('=')) && earlier.is_empty() {
+            if &prompt[1] == ">"
+                && !in_fence
+                && !output.first().is_some_and(|first| is_plain(first))
+                && !(is_statement && code.contains('='))
+                && earlier.is_empty()
+            {
                 continue;
             }
-            let result = console_result(&output).filter(|result| !is_statement || result.starts_with("raises "));
+            let result =
+                console_result(&output).filter(|result| !is_statement || result.starts_with("raises "));
             let is_alone = self.plain_call(&code).is_some() && !has_state && !earlier.contains(&code);
-            let call = if is_alone { code.clone() } else { [&earlier[..], std::slice::from_ref(&code)].concat().join("\n") };
+            let call = if is_alone {
+                code.clone()
+            } else {
+                [&earlier[..], std::slice::from_ref(&code)].concat().join("\n")
+            };
             match &result {
-                Some(result) if words(&call).any(|word| self.function(word).is_some()) => self.add(number, &call, result, false),
+                Some(result) if words(&call).any(|word| self.function(word).is_some()) => {
+                    self.add(number, &call, result, false)
+                }
                 _ => has_state |= !self.mentioned(&code).is_empty() && !code.contains("=="),
             }
             has_state |= earlier.contains(&code);
@@ -60,26 +74,38 @@ impl Reader<'_> {
             in_fence ^= is_fence(line);
             let Some(command) = line.strip_prefix("$ ").map(str::trim) else { continue };
             let is_output = |line: &&&str| {
-                !is_fence(line) && !line.trim_start().starts_with("$ ") && line.trim() != "$" && (in_fence || !line.trim().is_empty())
+                !is_fence(line)
+                    && !line.trim_start().starts_with("$ ")
+                    && line.trim() != "$"
+                    && (in_fence || !line.trim().is_empty())
             };
             let indent = &self.lines[number][..self.lines[number].find('$').unwrap_or_default()];
             let output = self.lines[number + 1..].iter().take_while(is_output);
-            let output: Vec<_> = output.map_while(|line| line.strip_prefix(indent).or(line.is_empty().then_some(""))).collect();
+            let output: Vec<_> = output
+                .map_while(|line| line.strip_prefix(indent).or(line.is_empty().then_some("")))
+                .collect();
             let output = output.join("\n").trim_end().to_owned();
             let runs = commands(command).into_iter().any(|command| self.starts_program(command));
-            let is_new = |file: &&str| !file.contains(' ') && !earlier.iter().any(|line| line.contains(*file));
+            let is_new =
+                |file: &&str| !file.contains(' ') && !earlier.iter().any(|line| line.contains(*file));
             if let Some(file) = command.strip_prefix("cat ").filter(is_new).filter(|_| !output.is_empty()) {
                 // This is how a transcript shows its input.
                 let lines: Vec<_> = output.lines().map(shell_quoted).collect();
                 earlier.push(format!("$ printf '%s\\n' {} > {file}", lines.join(" ")));
-            } else if runs || commands(command).iter().all(|command| is_among(command.split(' ').next().unwrap_or_default(), SHELL_TOOLS)) {
+            } else if runs
+                || commands(command)
+                    .iter()
+                    .all(|command| is_among(command.split(' ').next().unwrap_or_default(), SHELL_TOOLS))
+            {
                 has_run |= runs;
                 earlier.push(format!("$ {command}"));
                 if has_run && !output.is_empty() {
                     self.add(number, &earlier.join("\n"), &output, false);
                 }
             }
-            let rest = self.lines[number + 1..].iter().find(|line| is_fence(line) || line.trim_start().starts_with("$ "));
+            let rest = self.lines[number + 1..]
+                .iter()
+                .find(|line| is_fence(line) || line.trim_start().starts_with("$ "));
             if rest.is_none_or(|line| is_fence(line)) {
                 // Files that were shown stay for later transcripts.
                 earlier.retain(|line| line.starts_with("$ printf '%s\\n' "));
@@ -90,12 +116,16 @@ impl Reader<'_> {
 
     fn starts_program(&self, command: &str) -> bool {
         let parts: Vec<_> = command.split_whitespace().collect();
-        let is_named = |word: &str| self.programs.iter().any(|name| stem(name) == stem(word) || folded(name) == folded(word));
+        let is_named = |word: &str| {
+            self.programs.iter().any(|name| stem(name) == stem(word) || folded(name) == folded(word))
+        };
         match parts[..] {
             _ if self.programs.is_empty() => false,
             [first, ..] if is_named(first) || first.starts_with("./") && !first.contains("test") => true,
             [first, ..] if is_among(first, SHELL_TOOLS) => false,
-            [_, "run" | "start", ..] => !words(command).take(3).any(|word| is_among(word, "test build lint docker")),
+            [_, "run" | "start", ..] => {
+                !words(command).take(3).any(|word| is_among(word, "test build lint docker"))
+            }
             [_, flag, name, ..] if flag.starts_with('-') => is_named(name),
             [_, script, ..] => is_named(script),
             _ => false,
@@ -107,16 +137,29 @@ impl Reader<'_> {
 fn console_result(output: &[&str]) -> Option<String> {
     let first = output.first()?;
     if first.starts_with("Traceback") {
-        let is_error = |line: &&&str| line.split(':').next().is_some_and(|name| !name.contains(' ') && name.ends_with(char::is_alphabetic));
+        let is_error = |line: &&&str| {
+            line.split(':')
+                .next()
+                .is_some_and(|name| !name.contains(' ') && name.ends_with(char::is_alphabetic))
+        };
         return Some(format!("raises {}", output[1..].iter().find(is_error).unwrap_or(&"an error")));
     } else if let Some(error) = first.strip_prefix("Uncaught ") {
         return Some(format!("raises {error}"));
     }
     let whole = output.join("\n");
-    let whole = whole.split_once("]: ").filter(|_| first.starts_with("Out[")).or(whole.split_once(" ==> ")).map_or(&*whole, |(_, value)| value);
-    let is_prose = |rest: &str| rest.starts_with('\n') && rest.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 2;
+    let whole = whole
+        .split_once("]: ")
+        .filter(|_| first.starts_with("Out["))
+        .or(whole.split_once(" ==> "))
+        .map_or(&*whole, |(_, value)| value);
+    let is_prose = |rest: &str| {
+        rest.starts_with('\n')
+            && rest.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 2
+    };
     let result = match Literal::leading(whole) {
-        Some((value, rest)) if value.is_plain() && (is_prose(rest) || rest.trim_start().starts_with('#')) => &whole[..whole.len() - rest.len()],
+        Some((value, rest)) if value.is_plain() && (is_prose(rest) || rest.trim_start().starts_with('#')) => {
+            &whole[..whole.len() - rest.len()]
+        }
         _ => whole,
     };
     (result != "undefined").then(|| result.replace("<BLANKLINE>", ""))

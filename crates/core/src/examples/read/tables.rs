@@ -8,7 +8,8 @@ use super::Reader;
 use crate::examples::compare::{ExpectedError, is_vague};
 use crate::examples::literal::{Call, Literal, folded, is_among, is_plain, quoted, words};
 
-const RESULT_HEADINGS: &str = "answer expect expected gives out output result results return returns should want";
+const RESULT_HEADINGS: &str =
+    "answer expect expected gives out output result results return returns should want";
 const INPUT_HEADINGS: &str = "arg args argument arguments in input inputs";
 /// Columns that hold neither an argument nor the right result.
 const OTHER_HEADINGS: &str = "actual because case comment comments current currently description explanation got \
@@ -36,7 +37,8 @@ impl<'a> Reader<'a> {
                 let Some(row) = separator.map(|separator| cells(line, separator)) else { break };
                 if line.contains("--") && line.chars().all(|c| "-=|+: \t".contains(c)) {
                     continue;
-                } else if row.len() != rows.first().map_or(row.len(), |(_, first): &(_, Vec<_>)| first.len()) {
+                } else if row.len() != rows.first().map_or(row.len(), |(_, first): &(_, Vec<_>)| first.len())
+                {
                     break;
                 }
                 rows.push((number, row));
@@ -57,39 +59,66 @@ impl<'a> Reader<'a> {
         let has_call = |row: &[String]| row.iter().position(|cell| self.plain_call(cell).is_some());
         let has_headings = has_call(first).is_none() && !first.iter().any(|cell| is_plain(cell));
         let (headings, body) = if has_headings { (&first[..], &rows[1..]) } else { (&[][..], rows) };
-        let is = |at: usize, list| headings.get(at).is_some_and(|heading| words(heading).any(|word| is_among(word, list)));
-        let columns: Vec<_> = (0..first.len()).filter(|at| !is(*at, OTHER_HEADINGS) && headings.get(*at).is_none_or(|heading| heading != "#")).collect();
-        let titled = ["expected should want", RESULT_HEADINGS].into_iter().find_map(|list| columns.iter().copied().rfind(|at| is(*at, list)));
+        let is = |at: usize, list| {
+            headings.get(at).is_some_and(|heading| words(heading).any(|word| is_among(word, list)))
+        };
+        let columns: Vec<_> = (0..first.len())
+            .filter(|at| !is(*at, OTHER_HEADINGS) && headings.get(*at).is_none_or(|heading| heading != "#"))
+            .collect();
+        let titled = ["expected should want", RESULT_HEADINGS]
+            .into_iter()
+            .find_map(|list| columns.iter().copied().rfind(|at| is(*at, list)));
 
         let (calls, result): (Vec<_>, _) = if let Some(at) = body.iter().find_map(|(_, row)| has_call(row)) {
             let after: Vec<_> = columns.iter().copied().filter(|other| *other > at).collect();
             // A call and an arrow are read as a sentence, and so are calls with commas between them.
-            let is_clear = after.len() == 1 && (has_headings || separator == "|" || body.iter().all(|(_, row)| is_plain(&row[after[0]])) && rows.len() > 1 && at == 0);
-            let Some(result) = titled.or(after.first().copied().filter(|_| is_clear)).filter(|result| *result != at && !is_arrow) else { return };
+            let is_clear = after.len() == 1
+                && (!has_headings && separator == "|"
+                    || is_plain(&body[0].1[after[0]]) && has_headings
+                    || body.iter().all(|(_, row)| is_plain(&row[after[0]])) && rows.len() > 1 && at == 0);
+            let Some(result) = titled
+                .or(after.first().copied().filter(|_| is_clear))
+                .filter(|result| *result != at && !is_arrow)
+            else {
+                return;
+            };
             (body.iter().map(|(_, row)| self.plain_call(&row[at]).map(|_| row[at].clone())).collect(), result)
         } else {
             let named = columns.iter().rev().find_map(|at| {
                 let heading = headings.get(*at)?;
                 Some((*at, self.function(heading.split('(').next()?).filter(|_| *at > 0)?))
             });
-            let Some(function) = named.map(|(_, function)| function).or_else(|| self.subject(*start)) else { return };
+            let Some(function) = named.map(|(_, function)| function).or_else(|| self.subject(*start)) else {
+                return;
+            };
             let parameters = self.parameters(function);
-            let of_parameter = |name: &String| columns.iter().copied().find(|at| headings.get(*at).is_some_and(|heading| folded(heading) == folded(name)));
+            let of_parameter = |name: &String| {
+                columns
+                    .iter()
+                    .copied()
+                    .find(|at| headings.get(*at).is_some_and(|heading| folded(heading) == folded(name)))
+            };
             let by_name: Option<Vec<_>> = parameters.iter().map(of_parameter).collect();
             let by_name = by_name.filter(|found| !found.is_empty());
             let is_announced = self.lead(*start).to_lowercase().contains("example");
-            let last = columns.last().copied().filter(|_| is_announced && (by_name.is_some() || is_arrow && !has_headings));
+            let last = columns
+                .last()
+                .copied()
+                .filter(|_| is_announced && (by_name.is_some() || is_arrow && !has_headings));
             let Some(result) = named.map(|(at, _)| at).or(titled).or(last) else { return };
             let others: Vec<_> = columns.iter().copied().filter(|at| *at != result).collect();
             let is_input = others.len() == 1 && (is(others[0], INPUT_HEADINGS) || !has_headings);
             let fits = parameters.is_empty() || parameters.len() == others.len();
             let inputs = match by_name {
                 Some(inputs) if inputs.len() == others.len() && !inputs.contains(&result) => inputs,
-                _ if is_input || fits && (named.is_some() || is_announced || is(result, "expected")) => others,
+                _ if is_input || fits && (named.is_some() || is_announced || is(result, "expected")) => {
+                    others
+                }
                 _ => return,
             };
             let is_list = is_input && parameters.len() != 1;
-            let values: Vec<_> = inputs.iter().map(|at| arguments(&column(body, *at), is_list, has_headings)).collect();
+            let values: Vec<_> =
+                inputs.iter().map(|at| arguments(&column(body, *at), is_list, has_headings)).collect();
             let call = |row: usize| {
                 let row: Option<Vec<_>> = values.iter().map(|column| column[row].clone()).collect();
                 Some(format!("{function}({})", row.filter(|row| !row.is_empty())?.join(", ")))
@@ -107,19 +136,26 @@ impl<'a> Reader<'a> {
     pub(super) fn labelled(&mut self) {
         let after = |line: &'a str, labels| {
             let (label, rest) = line.split_once(':')?;
-            words(label).next().is_some_and(|word| is_among(word, labels)).then(|| rest.trim_matches([' ', '*', '`']))
+            words(label)
+                .next()
+                .is_some_and(|word| is_among(word, labels))
+                .then(|| rest.trim_matches([' ', '*', '`']))
         };
         for number in 1..self.lines.len() {
             if let Some(input) = after(self.lines[number - 1], "input")
-                && let Some(result) = after(self.lines[number], "output expected result").filter(|result| is_plain(result))
+                && let Some(result) =
+                    after(self.lines[number], "output expected result").filter(|result| is_plain(result))
                 && let Some(call) = self.subject(number).map(|function| format!("{function}({input})"))
                 && let Some(parsed) = Call::parse(&call).filter(|call| !call.arguments.is_empty())
             {
                 let values: Vec<_> = parsed.arguments.iter().map(|argument| argument.text).collect();
                 // The names are kept only where they are known to be the parameters'.
                 let parameters = self.parameters(parsed.path);
-                let has_names = parsed.arguments.iter().all(|argument| argument.name.is_some_and(|name| parameters.iter().any(|known| known == name)));
-                let call = if has_names { call.clone() } else { format!("{}({})", parsed.path, values.join(", ")) };
+                let has_names = parsed.arguments.iter().all(|argument| {
+                    argument.name.is_some_and(|name| parameters.iter().any(|known| known == name))
+                });
+                let call =
+                    if has_names { call.clone() } else { format!("{}({})", parsed.path, values.join(", ")) };
                 self.add(number, &call, result, true);
             }
         }
@@ -133,7 +169,8 @@ impl<'a> Reader<'a> {
 
     /// The function that the line at `start` is about: the one last mentioned, else the only one.
     fn subject(&self, start: usize) -> Option<&'a str> {
-        let last = self.lines[..start].iter().rev().map(|line| self.mentioned(line)).find(|found| !found.is_empty());
+        let last =
+            self.lines[..start].iter().rev().map(|line| self.mentioned(line)).find(|found| !found.is_empty());
         match (last.as_deref(), self.functions) {
             (Some([function]), _) => Some(function),
             (None, [function]) => Some(function),
@@ -144,12 +181,20 @@ impl<'a> Reader<'a> {
     /// The names in the text's own signature of `function`, if it has one.
     fn parameters(&self, function: &str) -> Vec<String> {
         let signature = |line: &&str| {
-            let (at, _) = line.match_indices('(').find(|(at, _)| words(&line[..*at]).next_back().is_some_and(|name| folded(name) == folded(function)))?;
+            let (at, _) = line.match_indices('(').find(|(at, _)| {
+                words(&line[..*at]).next_back().is_some_and(|name| folded(name) == folded(function))
+            })?;
             let inside = line[at + 1..].split(')').next()?;
             let name = |part: &String| {
                 let names: Vec<_> = words(part.split([':', '=']).next()?).collect();
                 // The type may stand before the name or after it, and a column's heading tells which.
-                let is_heading = |name: &&str| self.lines.iter().any(|line| SEPARATORS.iter().any(|separator| cells(line, separator).iter().any(|cell| cell == name)));
+                let is_heading = |name: &&str| {
+                    self.lines.iter().any(|line| {
+                        SEPARATORS
+                            .iter()
+                            .any(|separator| cells(line, separator).iter().any(|cell| cell == name))
+                    })
+                };
                 let name = names.iter().copied().find(is_heading).or(names.first().copied())?;
                 (!is_plain(part)).then(|| name.to_owned())
             };
@@ -162,13 +207,19 @@ impl<'a> Reader<'a> {
 /// Divides a line wherever `separator` is outside quotes, brackets and backticks.
 fn cells(line: &str, separator: &str) -> Vec<String> {
     let line = line.trim().trim_start_matches("- ").trim_start_matches("* ");
-    let line = if separator == "|" { line.strip_prefix('|').map_or(line, |rest| rest.strip_suffix('|').unwrap_or(rest)) } else { line };
+    let line = if separator == "|" {
+        line.strip_prefix('|').map_or(line, |rest| rest.strip_suffix('|').unwrap_or(rest))
+    } else {
+        line
+    };
     let (mut found, mut start, mut depth, mut quote, mut previous) = (Vec::new(), 0, 0_usize, None, ' ');
     for (at, c) in line.char_indices() {
         match quote {
             _ if previous == '\\' || at < start => {}
             Some(open) => quote = quote.filter(|_| c != open),
-            None if "\"'`".contains(c) && !previous.is_alphanumeric() && line[at + 1..].contains(c) => quote = Some(c),
+            None if "\"'`".contains(c) && !previous.is_alphanumeric() && line[at + 1..].contains(c) => {
+                quote = Some(c)
+            }
             None if "([{".contains(c) && separator != "|" => depth += 1,
             None if ")]}".contains(c) => depth = depth.saturating_sub(1),
             None if depth == 0 && line[at..].starts_with(separator) => {
@@ -181,7 +232,9 @@ fn cells(line: &str, separator: &str) -> Vec<String> {
     }
     found.push(&line[start..]);
     found.retain(|cell| separator != "  " || !cell.trim().is_empty());
-    let tidy = |cell: &str| cell.trim().trim_start_matches("**").trim_end_matches("**").trim_matches('`').replace("\\|", "|");
+    let tidy = |cell: &str| {
+        cell.trim().trim_start_matches("**").trim_end_matches("**").trim_matches('`').replace("\\|", "|")
+    };
     found.into_iter().map(tidy).collect()
 }
 
@@ -200,10 +253,13 @@ fn is_bare(cell: &str) -> bool {
 
 /// A column's cells as arguments. Bare cells are text if most of the column is bare, and otherwise descriptions.
 fn arguments(cells: &[&str], may_be_list: bool, may_be_bare: bool) -> Vec<Option<String>> {
-    let is_given = |cell: &str| is_plain(cell) || may_be_list && !cell.is_empty() && Call::parse(&format!("f({cell})")).is_some();
+    let is_given = |cell: &str| {
+        is_plain(cell) || may_be_list && !cell.is_empty() && Call::parse(&format!("f({cell})")).is_some()
+    };
     let bare = cells.iter().filter(|cell| !is_given(cell) && is_bare(cell)).count();
     let has_quotes = cells.iter().any(|cell| is_plain(cell) && cell.starts_with(['"', '\'', '[', '{']));
-    let is_text = may_be_bare && !has_quotes && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count();
+    let is_text =
+        may_be_bare && !has_quotes && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count();
     let argument = |cell: &&str| match is_given(cell) {
         true if !(is_text && is_number(cell)) => Some((*cell).to_owned()),
         is_given => (is_text && (is_given || is_bare(cell))).then(|| quoted(cell)),
@@ -214,11 +270,15 @@ fn arguments(cells: &[&str], may_be_list: bool, may_be_bare: bool) -> Vec<Option
 /// A column's cells as results. Digits among bare words are text too.
 fn results(cells: &[&str]) -> Vec<Option<String>> {
     let is_text = |cell: &str| is_bare(cell) && ExpectedError::parse(cell).is_none();
-    let has_text = cells.iter().any(|cell| is_text(cell) && !cell.contains([' ', '(']) && !is_among(cell, "inf infinity nan"));
+    let has_text = cells
+        .iter()
+        .any(|cell| is_text(cell) && !cell.contains([' ', '(']) && !is_among(cell, "inf infinity nan"));
     let result = |cell: &&str| match super::prose::value(cell) {
         _ if has_text && is_number(cell) => Some(quoted(cell)),
         // A remark may follow the value.
-        Some((value, rest)) if rest.is_empty() || rest.trim_start_matches('`').starts_with(" (") => Some(value.to_owned()),
+        Some((value, rest)) if rest.is_empty() || rest.trim_start_matches('`').starts_with(" (") => {
+            Some(value.to_owned())
+        }
         _ => is_bare(cell).then(|| cell.replace('`', "")),
     };
     cells.iter().map(result).collect()

@@ -1,0 +1,154 @@
+//! Runs the user's examples against the code.
+
+use std::time::{Duration, Instant};
+
+use tenon_core::examples::{Example, ExampleResult, Program, RECORDS, Records, Transcript};
+use tenon_sandbox::LimitHit;
+
+use super::workbench::{CommandResult, WorkState, Workbench, shell, within};
+use super::{explain, mirror, smoke};
+use crate::{Code, Files, Result};
+
+/// For one call, once its program is built and loaded.
+const CALL_TIME: Duration = Duration::from_secs(20);
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
+/// After this many hangs, the examples that are left are not run.
+const MOST_HANGS: usize = 2;
+/// The same for programs that do not compile or that crash, since each costs another build.
+const MOST_RESTARTS: usize = 24;
+
+impl Workbench {
+    /// One result for each example, in their order.
+    pub async fn run_examples(&self, files: &Files, examples: &[Example]) -> Result<Vec<ExampleResult>> {
+        let mut results: Vec<_> = examples.iter().map(ExampleResult::not_run).collect();
+        let mut waiting = Program::all(self.pack(), files, examples);
+        let (mut hangs, mut restarts) = (0, 0);
+        while let Some(program) = waiting.pop().filter(|_| hangs < MOST_HANGS && restarts < MOST_RESTARTS) {
+            let (records, ran) = self.run_program(files, &program).await?;
+            if records.is_ready {
+                hangs += usize::from(ran.limit == Some(LimitHit::Time));
+                restarts += usize::from(records.running.is_some());
+                waiting.extend(program.record(&records, &ending(&ran), &mut results));
+            } else {
+                let parts = program.split();
+                if !parts.is_empty()
+                    && (restarts > 0 || self.run_program(files, &program.emptied()).await?.0.is_ready)
+                {
+                    waiting.extend(parts);
+                }
+                restarts += 1;
+            }
+        }
+
+        let mut is_built = false;
+        for (example, result) in
+            examples.iter().zip(&mut results).filter(|(example, _)| example.is_transcript())
+        {
+            let Some(transcript) = Transcript::new(self.pack(), files, example) else { continue };
+            if hangs >= MOST_HANGS || !is_built && !self.build(files).await?.ok() {
+                break;
+            }
+            is_built = true;
+            let Some(ran) = self.run_transcript(files, &transcript).await? else { continue };
+            if ran.limit.is_some() {
+                hangs += 1;
+                result.set(&ending(&ran), Some(false));
+                continue;
+            }
+            let mut is_met = transcript.is_met(ran.ok(), &ran.stdout, &ran.stderr);
+            // Output that holds the time or something random cannot be held to one sample.
+            if is_met == Some(false)
+                && self
+                    .run_transcript(files, &transcript)
+                    .await?
+                    .is_some_and(|again| again.stdout != ran.stdout)
+            {
+                is_met = None;
+            }
+            result.set(&if ran.ok() { ran.stdout } else { ran.output() }, is_met);
+        }
+        Ok(results)
+    }
+
+    async fn run_program(&self, files: &Files, program: &Program) -> Result<(Records, CommandResult)> {
+        let (runner, state) = (&self.runner, &mut *self.lock().await);
+        let files = program.written(self.pack(), files).map_err(|reason| {
+            let message = format!(
+                "The template examples.j2 of the language {} cannot be used: {reason}",
+                self.pack().id
+            );
+            Code::BrokenLanguage.error(message, "Correct that file, or remove it.")
+        })?;
+        if let Err(failure) = runner.prepare(state, &files).await? {
+            return Ok((Records::default(), failure));
+        }
+        mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
+        let manifest = self.pack().manifest();
+        let own = &manifest.examples.command;
+        let job = runner.job(state, if own.is_empty() { &manifest.commands.snippet } else { own }, &[]);
+        let mut process = runner.start(state, job).await?;
+        process.feed(String::new().into());
+        let stop = process.stopper();
+        let finished = runner.finish(process);
+        tokio::pin!(finished);
+        let ran = tokio::select! {
+            ran = &mut finished => ran?,
+            () = until_hang(state) => {
+                stop.cancel();
+                CommandResult { limit: Some(LimitHit::Time), ..finished.await? }
+            }
+        };
+        let records = records(state).await?;
+        if !records.is_ready {
+            tracing::debug!(output = ran.output(), "the examples' program did not start");
+        }
+        Ok((records, ran))
+    }
+
+    /// `None` where there is no shell to run it.
+    async fn run_transcript(
+        &self,
+        files: &Files,
+        transcript: &Transcript<'_>,
+    ) -> Result<Option<CommandResult>> {
+        let usual = &self.pack().manifest().commands.run;
+        let ran = self.prepare_and_run(files, "", |runner, state, own| {
+            // A project's own line passes arguments on only if it is given one.
+            let mut program = runner.step(state, usual, own.run.as_ref(), &[String::new()]).argv;
+            program.pop();
+            within(runner.job(state, &[], &shell(&transcript.script(&program))), Some(smoke::TIME))
+        });
+        match ran.await {
+            Err(_) if cfg!(windows) && !self.runner.cancel.is_cancelled() => Ok(None),
+            ran => Ok(Some(ran?).filter(|ran| ran.status != Some(127))),
+        }
+    }
+}
+
+async fn records(state: &WorkState) -> Result<Records> {
+    let written = mirror::read_out(&*state.space).await.map_err(explain)?;
+    Ok(written
+        .get(RECORDS)
+        .map(|file| Records::read(&String::from_utf8_lossy(&file.bytes)))
+        .unwrap_or_default())
+}
+
+/// Ends when one call has run for too long.
+async fn until_hang(state: &WorkState) {
+    let (mut running, mut since) = (None, Instant::now());
+    while running.is_none() || since.elapsed() < CALL_TIME {
+        tokio::time::sleep(WATCH_INTERVAL).await;
+        let now = records(state).await.ok().and_then(|records| records.running);
+        if now != running {
+            (running, since) = (now, Instant::now());
+        }
+    }
+}
+
+/// What an example gave, if its process ended first.
+fn ending(ran: &CommandResult) -> String {
+    match ran.limit {
+        Some(limit) => format!("no result within the {limit} limit"),
+        None => format!("no result: the program ended with status {}", ran.status.unwrap_or(-1)),
+    }
+}

@@ -51,6 +51,7 @@ pub struct Transcript<'a> {
 impl<'a> Transcript<'a> {
     /// There is none if the example never starts the project's program, or needs some other one.
     pub fn new(pack: &'a Pack, files: &'a Files, example: &'a Example) -> Option<Self> {
+        example.is_transcript().then_some(())?;
         let of_class = |class| files.keys().filter(move |path| pack.class(*path) == class);
         let is_file = |name: &str| {
             of_class(PathClass::Source)

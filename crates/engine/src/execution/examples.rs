@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use tenon_core::examples::{Example, ExampleResult, Program, RECORDS, Records, Transcript};
-use tenon_sandbox::LimitHit;
+use tenon_sandbox::{LimitHit, Workspace};
 
-use super::workbench::{CommandResult, WorkState, Workbench, shell, within};
+use super::workbench::{CommandResult, Workbench, shell, within};
 use super::{explain, mirror, smoke};
 use crate::{Code, Files, Result};
 
@@ -41,9 +41,7 @@ impl Workbench {
         }
 
         let mut is_built = false;
-        for (example, result) in
-            examples.iter().zip(&mut results).filter(|(example, _)| example.is_transcript())
-        {
+        for (example, result) in examples.iter().zip(&mut results) {
             let Some(transcript) = Transcript::new(self.pack(), files, example) else { continue };
             if hangs >= MOST_HANGS || !is_built && !self.build(files).await?.ok() {
                 break;
@@ -84,21 +82,22 @@ impl Workbench {
         }
         mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
         let manifest = self.pack().manifest();
+        state.leftovers.remove(&*state.space, &manifest.paths.output).await.map_err(explain)?;
         let own = &manifest.examples.command;
         let job = runner.job(state, if own.is_empty() { &manifest.commands.snippet } else { own }, &[]);
         let mut process = runner.start(state, job).await?;
         process.feed(String::new().into());
-        let stop = process.stopper();
+        let (stop, space) = (process.stopper(), &*state.space);
         let finished = runner.finish(process);
         tokio::pin!(finished);
         let ran = tokio::select! {
             ran = &mut finished => ran?,
-            () = until_hang(state) => {
+            () = until_hang(space) => {
                 stop.cancel();
                 CommandResult { limit: Some(LimitHit::Time), ..finished.await? }
             }
         };
-        let records = records(state).await?;
+        let records = records(space).await?;
         if !records.is_ready {
             tracing::debug!(output = ran.output(), "the examples' program did not start");
         }
@@ -125,8 +124,8 @@ impl Workbench {
     }
 }
 
-async fn records(state: &WorkState) -> Result<Records> {
-    let written = mirror::read_out(&*state.space).await.map_err(explain)?;
+async fn records(space: &dyn Workspace) -> Result<Records> {
+    let written = mirror::read_out(space).await.map_err(explain)?;
     Ok(written
         .get(RECORDS)
         .map(|file| Records::read(&String::from_utf8_lossy(&file.bytes)))
@@ -134,11 +133,11 @@ async fn records(state: &WorkState) -> Result<Records> {
 }
 
 /// Ends when one call has run for too long.
-async fn until_hang(state: &WorkState) {
+async fn until_hang(space: &dyn Workspace) {
     let (mut running, mut since) = (None, Instant::now());
     while running.is_none() || since.elapsed() < CALL_TIME {
         tokio::time::sleep(WATCH_INTERVAL).await;
-        let now = records(state).await.ok().and_then(|records| records.running);
+        let now = records(space).await.ok().and_then(|records| records.running);
         if now != running {
             (running, since) = (now, Instant::now());
         }

@@ -434,7 +434,7 @@ export type Evidence = { kind: EvidenceKind, status: EvidenceStatus,
  */
 detail: string, };
 
-export type EvidenceKind = "validators" | "tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point";
+export type EvidenceKind = "validators" | "tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point" | "examples" | "review";
 
 export type EvidenceStatus = "holds" | "missing" | "fails";
 

@@ -82,7 +82,7 @@ impl Workbench {
         }
         mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
         let manifest = self.pack().manifest();
-        state.leftovers.remove(&*state.space, &manifest.paths.output).await.map_err(explain)?;
+        state.leftovers.remove(&*state.space, &state.mirror.output).await.map_err(explain)?;
         let own = &manifest.examples.command;
         let job = runner.job(state, if own.is_empty() { &manifest.commands.snippet } else { own }, &[]);
         let mut process = runner.start(state, job).await?;

@@ -69,7 +69,7 @@ fn a_change_is_planned_from_the_files_that_it_names_and_a_module_for_another_sys
         ("tester", code(NEW_TESTS)),
         ("writer", file("Added.", "grades.py", &format!("{RIGHT}{ADDITION}"))),
         ("writer", file("Added.", "report.py", "from grades import is_tops\n")),
-        ("debugger", file("A slip.", "report.py", "from grades import is_top\n")),
+        ("debugger", file("A typo.", "report.py", "from grades import is_top\n")),
     ]);
     let home = Home::new();
     let padding = "    score += 1  # deep inside\n".repeat(80);

@@ -23,6 +23,17 @@ fn only_project(home: &Home) -> serde_json::Value {
 /// Kills `tenon ARGS` with each number of steps in its journal, from none to all, and resumes it.
 /// Every time it must end with the files of an undisturbed run, and repeat no finished call.
 pub fn kill_at_each_step(prepare: impl Fn(&Home), model: impl Fn() -> ScriptedModel, args: &[&str]) {
+    let verdict = kill_at(|steps| (0..=steps).collect(), prepare, model, args);
+    assert_eq!(verdict, "unproven", "with --quick, nothing fails and only the mutants are missing");
+}
+
+/// The same at the positions that `choose` gives for the number of steps. Returns the verdict.
+fn kill_at(
+    choose: impl FnOnce(usize) -> Vec<usize>,
+    prepare: impl Fn(&Home),
+    model: impl Fn() -> ScriptedModel,
+    args: &[&str],
+) -> serde_json::Value {
     let open = |home: &Home| {
         prepare(home);
         let library = Connection::open(home.path("data/library.db")).unwrap();
@@ -46,10 +57,9 @@ pub fn kill_at_each_step(prepare: impl Fn(&Home), model: impl Fn() -> ScriptedMo
     let (home, undisturbed) = (Home::new(), model());
     let library = open(&home);
     let verdict = with(&home, &undisturbed, args).json()["verdict"].clone();
-    assert_eq!(verdict, "unproven", "with --quick, nothing fails and only the mutants are missing");
     let (expected, steps) = (exported(&home), count(&library, "true"));
 
-    for position in 0..=steps {
+    for position in choose(steps) {
         let (home, first, second) = (Home::new(), model(), model());
         let library = open(&home);
         // The write that would follow `position` steps never ends, so the kill finds exactly that many.
@@ -89,6 +99,46 @@ pub fn kill_at_each_step(prepare: impl Fn(&Home), model: impl Fn() -> ScriptedMo
         assert_eq!(second.roles(), undisturbed.roles()[finished_calls..], "killed after {position} steps");
         assert_eq!(exported(&home), expected, "killed after {position} steps");
     }
+    verdict
+}
+
+fn create_library(home: &Home) {
+    home.tenon(&["config", "set", "theme", "dark"]).exits(0);
+}
+
+#[test]
+fn whatever_the_model_answers_a_resumed_run_ends_as_an_unbroken_one() {
+    for seed in 1..=4 {
+        // An answer depends on the question alone, so it is the same after a resume.
+        let answer = move |request: &tenon_tests::Received| {
+            let text = request.text();
+            let question =
+                text.matches("Earlier, the").count() * 7 + text.matches("cannot be used").count() * 31;
+            let mut random = fastrand::Rng::with_seed(seed * 1000 + (question + request.role.len()) as u64);
+            match (&*request.role, random.u8(..6)) {
+                ("tester" | "writer" | "debugger", 0) => Answer::text("I would rather not."),
+                ("debugger", 1) => Answer::text("It is too strict.\nAPPEAL: test_r1_boundary"),
+                ("writer" | "debugger", 2) => code(&RIGHT.replace(">= 50", "> 500")),
+                ("writer", _) | ("debugger", 3) => code(&wrong()),
+                _ => rightly(request),
+            }
+        };
+        let mut random = fastrand::Rng::with_seed(seed);
+        let choose = |steps| vec![random.usize(steps / 3..steps), random.usize(steps * 2 / 3..steps)];
+        kill_at(choose, create_library, || ScriptedModel::start(answer), &["new", PROMPT, "--quick"]);
+    }
+}
+
+#[test]
+fn a_stored_answer_is_used_only_for_the_question_that_it_answered() {
+    let (home, model) = (Home::new(), model([]));
+    new(&home, &model, &["--max-calls", "3"]).exits(1);
+    // Another plan makes other questions for the Tester and the Writer, at the same places in the run.
+    let sql = "UPDATE steps SET result = replace(result, 'or more', 'and above') WHERE kind = 'analyzer'";
+    assert_eq!(Connection::open(home.path("data/library.db")).unwrap().execute(sql, []).unwrap(), 1);
+    home.tenon(&["resume", "grades"]).exits(0);
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "tester", "writer", "reviewer"]);
+    assert_has(&asked(&model, "tester")[1], "50 and above");
 }
 
 #[test]
@@ -98,7 +148,6 @@ fn a_run_killed_at_each_step_resumes_to_the_same_files() {
             |request| if request.role == "writer" { code(&wrong()) } else { rightly(request) },
         )
     };
-    let create_library = |home: &Home| drop(home.tenon(&["config", "set", "theme", "dark"]).exits(0));
     kill_at_each_step(create_library, model, &["new", PROMPT, "--quick"]);
 }
 

@@ -116,7 +116,7 @@ fn a_plan_that_lists_no_file_gets_the_main_one_and_its_interface() {
 #[test]
 fn the_tester_is_not_blamed_for_a_type_that_the_plan_did_not_import() {
     let mut plan = analysis();
-    plan["files"][0]["interface"] = "The signature is: def grade(score: Optional[int]) -> str.".into();
+    plan["files"][0]["interface"] = "def grade(score: Optional[int]) -> str: ...".into();
     let model = model([("analyzer", Answer::json(plan))]);
     new(&Home::new(), &model, &["--quick"]).exits(1);
     assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
@@ -181,33 +181,6 @@ fn surviving_mutants_go_back_to_the_tester_without_the_code() {
     assert!(!again.contains("score >= 50") && !again.contains("below zero"), "{again}");
     assert_eq!(project["assessment"]["amendments"][0]["by"], "tester");
     assert_eq!(home.read("out/tests/test_grades.py"), weak);
-}
-
-#[test]
-fn a_reviewers_finding_is_repaired_or_stands_as_a_suggestion() {
-    let findings = Answer::json(json!({ "findings": [
-        { "file": "grades.py", "problem": "The error hides the score.", "kind": "wrong_result" },
-        { "file": "grades.py", "problem": "The pass mark could be a parameter.", "kind": "unchecked_input" },
-    ]}));
-    let clearer = RIGHT.replace("\"a score cannot", "f\"{score} cannot");
-    let (home, helpful) = (
-        Home::new(),
-        model([("reviewer", findings.clone()), ("debugger", file("Name it.", "grades.py", &clearer))]),
-    );
-    new(&home, &helpful, &[]).exits(0);
-    assert_eq!(home.read("out/grades.py"), clearer);
-    assert_has(&home.read("out/.tenon/report.md"), "- grades.py: The pass mark could be a parameter.");
-
-    let breaking = || ("debugger", file("Name it.", "grades.py", &wrong()));
-    let harmful = ScriptedModel::start(move |request| match request.role.as_str() {
-        "reviewer" => findings.clone(),
-        "debugger" => breaking().1,
-        _ => rightly(request),
-    });
-    let home = Home::new();
-    new(&home, &harmful, &[]).exits(0);
-    assert_eq!(home.read("out/grades.py"), RIGHT);
-    assert_has(&home.read("out/.tenon/report.md"), "- grades.py: The error hides the score.");
 }
 
 #[test]

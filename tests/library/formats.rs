@@ -57,10 +57,27 @@ fn a_format_1_library_opens_whole_and_takes_changes() {
 }
 
 #[test]
-fn a_format_2_library_opens_whole_and_takes_changes() {
+fn a_run_that_format_1_left_stopped_goes_on_from_its_plan() {
+    let tests = "from halted import passes\n\n\ndef test_r1():\n    assert [passes(49), passes(50)] == [False, True]\n";
+    let model = ScriptedModel::by_role([
+        ("tester", Answer::text(format!("```\n{tests}```"))),
+        ("writer", Answer::text("```\ndef passes(score: int) -> bool:\n    return score >= 50\n```")),
+        ("reviewer", Answer::json(json!({ "findings": [] }))),
+    ]);
+    let resumed = opened(1).ask(&[&["resume", "halted", "--max-calls", "3"], &model.args()[..]].concat());
+    assert_eq!((&resumed["verdict"], &resumed["spend"]["calls"]), (&json!("verified"), &json!(4)));
+}
+
+#[test]
+fn a_format_3_library_opens_whole_and_takes_changes() {
     if std::env::var_os("TENON_WRITE_FIXTURE").is_some() {
-        write_fixture(2);
+        write_fixture(3);
     }
+    opens_whole(3, 6);
+}
+
+#[test]
+fn a_format_2_library_opens_whole_and_takes_changes() {
     let home = opens_whole(2, 6);
     home.ask(&["export", "linked", "-o", "out"]);
     assert_eq!(fs::read_link(home.path("out/CLAUDE.md")).unwrap().to_str(), Some("AGENTS.md"));

@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod archive;
+pub mod baseline;
 pub mod catalog;
 pub mod changes;
 mod code;
@@ -19,6 +20,9 @@ pub mod paths;
 pub mod planner;
 pub mod prompt;
 pub mod render;
+pub mod repair;
+pub mod report;
+pub mod ruling;
 pub mod secrets;
 pub mod spec;
 pub mod syntax;

@@ -12,6 +12,7 @@ mod debug_log;
 mod engine;
 pub mod events;
 pub mod execution;
+mod journal;
 pub mod library;
 mod local;
 pub mod models;

@@ -76,7 +76,7 @@ language: string, requirements: Array<Requirement>,
  */
 libraries: Array<string>, inputs: string, outputs: string, edge_cases: Array<string>, assumptions: Array<string>, steps: Array<string>, 
 /**
- * The user's own examples. Their tests cannot be appealed.
+ * The user's own examples, which the verdict runs.
  */
 examples: Array<Example>, 
 /**
@@ -86,7 +86,11 @@ files: Array<PlannedFile>, smoke: Smoke,
 /**
  * In a refinement: the earlier requirements that the request overrules.
  */
-superseded: Array<string>, };
+superseded: Array<string>, 
+/**
+ * What the Analyzer did not see of the request, as sentences.
+ */
+unread?: Array<string>, };
 
 /**
  * Whether agents and tasks are written as Python, as YAML, or as YAML that Python loads.
@@ -133,7 +137,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, };
+dependencies: Array<string>, rules_version: number, 
+/**
+ * SHA-256 over the files that were judged, their reports aside.
+ */
+files_hash: string | null, };
 
 export type Attachment = { name: string, text: string, };
 
@@ -251,6 +259,10 @@ context: number | null,
  * Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
  */
 tools: boolean | null, 
+/**
+ * How its models are worked with, in place of the guess from their names and sizes.
+ */
+profile: ProfileName | null, 
 /**
  * The longest silence to wait out.
  */
@@ -792,6 +804,8 @@ cached: number,
  */
 cache_write: number, long: LongPrompt | null, };
 
+export type ProfileName = "small" | "capable";
+
 export type ProgramInput = { session: string, text: string, 
 /**
  * End the program's input after this text.
@@ -1189,7 +1203,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, };
+dependencies: Array<string>, rules_version: number, 
+/**
+ * SHA-256 over the files that were judged, their reports aside.
+ */
+files_hash: string | null, };
 
 /**
  * A run's cost, in all and by role.
@@ -1517,7 +1535,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, };
+dependencies: Array<string>, rules_version: number, 
+/**
+ * SHA-256 over the files that were judged, their reports aside.
+ */
+files_hash: string | null, };
 
 export type Verify = { 
 /**
@@ -1541,7 +1563,11 @@ number: number,
 /**
  * The version that it changed.
  */
-parent: number | null, origin: VersionOrigin, prompt: string, 
+parent: number | null, 
+/**
+ * The version that it is judged against, on the basis `change`.
+ */
+baseline: number | null, origin: VersionOrigin, prompt: string, 
 /**
  * What changed, where no prompt asked for it.
  */

@@ -315,7 +315,9 @@ async fn build(
             .await
         {
             Ok(exported) => {
-                exported.iter().for_each(|exported| project.withhold_verdict(&exported.conflicts));
+                exported
+                    .iter()
+                    .for_each(|exported| project.withhold_verdict(&exported.conflicts, &exported.kept));
                 value = json!(project);
                 value["exported"] = json!(exported);
                 error = error.or(conflict_error(&project.conflicts()));

@@ -1,10 +1,14 @@
 //! What the user spelled out, and no agent may change: file names, function names and examples.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
 use super::{Analysis, PlannedFile};
 use crate::edits::{Block, read_reply};
-use crate::examples::{self, Example, squashed};
+use crate::examples::{self, Example, Stated, squashed};
 use crate::language::Pack;
-use crate::{Finding, syntax};
+use crate::{Files, Finding, syntax};
 
 /// Gives a one-file plan the functions that the request spells out as code, if its interface is unusable,
 /// has none of them, or has only some of them and nothing else.
@@ -30,20 +34,37 @@ pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
     }
 }
 
-/// Adds the request's examples that the plan left out, each to a requirement of its function's file.
-pub(super) fn take_examples(analysis: &mut Analysis, request: &str) {
-    let mut found = Vec::new();
-    for (file, requirements) in analysis.test_groups() {
-        let of_file = |example| Example { requirement: requirements[0].id.clone(), ..example };
-        found.extend(
-            examples::read(request, &file.names(), &[]).into_iter().map(|stated| of_file(stated.example)),
-        );
-    }
-    for example in found {
-        match analysis.examples.iter_mut().find(|known| squashed(&known.call) == squashed(&example.call)) {
-            Some(known) => known.result = example.result,
-            None => analysis.examples.push(example),
+impl Analysis {
+    /// The examples in `texts` of the planned files' functions, each under a requirement of its file.
+    pub fn stated_examples<'a>(&self, texts: impl Iterator<Item = &'a str>, existing: &Files) -> Vec<Stated> {
+        let names_in = |file: &PlannedFile| {
+            let text = existing.decoded(file.path.as_str()).unwrap_or_default();
+            let functions = syntax::functions(file.path.as_str(), &text).into_iter().map(|it| it.name);
+            functions.chain(file.names()).collect::<BTreeSet<_>>()
+        };
+        let names = Vec::from_iter(self.files.iter().map(names_in));
+        let functions = Vec::from_iter(names.iter().flatten().cloned().collect::<BTreeSet<_>>());
+        let stems = self.files.iter().filter_map(|file| file.path.file_name().split('.').next());
+        let programs = Vec::from_iter(stems.chain([&*self.name]).map(String::from));
+        let mut stated = Vec::from_iter(texts.flat_map(|text| examples::read(text, &functions, &programs)));
+        for Stated { example, .. } in &mut stated {
+            let is_called = |name: &String| example.call.contains(&format!("{name}("));
+            let owners = self.files.iter().zip(&names).filter(|(_, names)| names.iter().any(is_called));
+            let mut ids =
+                owners.map(|(file, _)| file).chain(self.files.iter().rev()).flat_map(|it| &it.requirements);
+            example.requirement = ids.next().cloned().unwrap_or_default();
         }
+        stated
+    }
+
+    /// What Tenon read itself takes the place of the Analyzer's copy, which may be wrong.
+    pub fn add_examples(&mut self, examples: impl Iterator<Item = Example>) {
+        let by_call = |example: Example| (squashed(&example.call), example);
+        let mut all = IndexMap::<_, _>::from_iter(self.examples.drain(..).map(by_call));
+        for (call, example) in examples.map(by_call) {
+            all.entry(call).and_modify(|known| known.result.clone_from(&example.result)).or_insert(example);
+        }
+        self.examples = all.into_values().collect();
     }
 }
 

@@ -1,19 +1,18 @@
 //! The plan of a code project, as the Analyzer makes it and the user may edit it.
 
 mod binding;
-mod interface;
+mod mends;
+mod normalise;
 mod reply;
-mod settle;
-mod slips;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use crate::examples::Example;
+pub use mends::{Mend, Mending};
+pub use normalise::Setting;
 pub use reply::{STAND_IN, schema};
-pub use settle::Setting;
-pub use slips::Mended;
 
 use crate::verdict::{Proof, Requirement, Smoke};
 use crate::{ProjectPath, syntax};
@@ -35,13 +34,17 @@ pub struct Analysis {
     pub edge_cases: Vec<String>,
     pub assumptions: Vec<String>,
     pub steps: Vec<String>,
-    /// The user's own examples. Their tests cannot be appealed.
+    /// The user's own examples, which the verdict runs.
     pub examples: Vec<Example>,
     /// The files to write or change, each after those that it uses.
     pub files: Vec<PlannedFile>,
     pub smoke: Smoke,
     /// In a refinement: the earlier requirements that the request overrules.
     pub superseded: Vec<String>,
+    /// What the Analyzer did not see of the request, as sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]

@@ -1,131 +1,210 @@
-//! The Analyzer's reply: the schema that asks for it, and a reading that forgives its usual slips.
+//! The Analyzer's reply: its schema, and a reading that accepts a value of the wrong JSON type.
 
-use serde_json::{Map, Value, json};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-use super::{Analysis, PlannedFile};
+use super::mends::{imagined_root, without_prose};
+use super::{Analysis, Mend, PlannedFile};
+use crate::examples::Example;
+use crate::verdict::{Proof, Requirement, Smoke};
 
 /// What the layouts in the Analyzer's request call the project, which has no name yet.
 pub const STAND_IN: &str = "projectname";
 
-/// A portable schema. The order of its fields is the order in which a model thinks.
-pub fn schema(languages: &[&str], refining: bool) -> Value {
-    let object = |fields: Value| {
-        let required: Vec<&String> = fields.as_object().into_iter().flat_map(Map::keys).collect();
-        json!({ "type": "object", "properties": fields, "required": required, "additionalProperties": false })
-    };
-    let text = json!({ "type": "string" });
-    let list = |item: &Value| json!({ "type": "array", "items": item });
-    let choice = |values: &[&str]| json!({ "type": "string", "enum": values });
-    let texts = list(&text);
-    let mut fields = json!({
-        "objective": text,
-        "language": choice(languages),
-        "name": text,
-        "inputs": text,
-        "outputs": text,
-        "requirements": list(&object(json!({
-            "id": text, "text": text, "proof": choice(&["test", "simulated", "manual"]),
-        }))),
-        "examples": list(&object(json!({ "requirement": text, "call": text, "result": text }))),
-        "edge_cases": texts,
-        "assumptions": texts,
-        "libraries": texts,
-        "steps": texts,
-        "files": list(&object(json!({
-            "path": text, "purpose": text, "interface": text, "uses": texts, "requirements": texts,
-        }))),
-        "smoke": object(json!({
-            "kind": choice(&["library", "command", "terminal", "server"]), "args": texts, "stdin": text, "path": text,
-        })),
-    });
-    if refining {
-        fields["superseded"] = texts;
+// A model writes the fields in this order. Doc comments would be sent to it, so there are none.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Reply {
+    objective: Text,
+    language: Text,
+    name: Text,
+    inputs: Text,
+    outputs: Text,
+    requirements: List<RequirementReply>,
+    examples: List<ExampleReply>,
+    edge_cases: List<Text>,
+    assumptions: List<Text>,
+    libraries: List<Text>,
+    steps: List<Text>,
+    files: List<FileReply>,
+    #[schemars(with = "SmokeReply")]
+    smoke: List<SmokeReply>,
+    superseded: List<Text>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct RequirementReply {
+    id: Text,
+    #[serde(alias = "description")]
+    text: Text,
+    #[schemars(extend("enum" = ["test", "simulated", "manual"]))]
+    proof: Text,
+    #[schemars(skip)]
+    steps: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ExampleReply {
+    requirement: Text,
+    call: Text,
+    result: Text,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct FileReply {
+    path: Text,
+    purpose: Text,
+    interface: Text,
+    uses: List<Text>,
+    requirements: List<Text>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct SmokeReply {
+    #[schemars(extend("enum" = ["library", "command", "terminal", "server"]))]
+    kind: Text,
+    args: List<Text>,
+    #[schemars(with = "String")]
+    stdin: Option<String>,
+    path: Text,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(from = "Value")]
+#[schemars(with = "String")]
+struct Text(String);
+
+impl From<Value> for Text {
+    fn from(value: Value) -> Self {
+        Self(match value {
+            Value::String(text) => text.trim().to_owned(),
+            Value::Null | Value::Array(_) => List::from(value).texts().join("\n"),
+            other => other.to_string(),
+        })
     }
-    object(fields)
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(from = "Value", bound = "T: DeserializeOwned")]
+#[schemars(with = "Vec<T>", bound = "T: JsonSchema")]
+struct List<T>(Vec<T>);
+
+impl<T: DeserializeOwned> From<Value> for List<T> {
+    /// A lone value is a list of one, and a string in place of an object is its `text`.
+    fn from(value: Value) -> Self {
+        let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        let read =
+            |item: &Value| T::deserialize(item).or_else(|_| T::deserialize(json!({ "text": item }))).ok();
+        Self(items.iter().filter(|item| !item.is_null()).filter_map(read).collect())
+    }
+}
+
+impl List<Text> {
+    fn texts(self) -> Vec<String> {
+        self.0.into_iter().map(|text| text.0).filter(|text| !text.is_empty()).collect()
+    }
+}
+
+pub fn schema(languages: &[&str], is_change: bool) -> Value {
+    let mut schema = crate::prompt::schema::<Reply>(if is_change { &[] } else { &["superseded"] });
+    schema["properties"]["language"]["enum"] = json!(languages);
+    schema
 }
 
 impl Analysis {
-    /// The error is addressed to the model.
-    pub fn from_reply(reply: &Value, refining: bool) -> Result<Self, String> {
-        let reply = &without_stand_in(reply);
-        // In a project that has files already, a guess at the root could miss the file that is meant.
-        let root = if refining { String::new() } else { imagined_root(items(&reply["files"])) };
-        let requirement = |item: &Value| {
-            let wording = if item.is_object() {
-                text(item.get("text").unwrap_or(&item["description"]))
-            } else {
-                text(item)
-            };
-            let proof = text(&item["proof"]).to_lowercase();
-            let proof = if matches!(&*proof, "simulated" | "manual") { &proof } else { "test" };
-            // A manual requirement is asked for as "what must hold. To try: steps".
-            let (wording, steps) =
-                wording.split_once("To try:").map_or((&*wording, None), |(a, b)| (a, Some(b.trim())));
-            json!({ "id": text(&item["id"]), "text": wording.trim(), "proof": proof, "steps": item["steps"].as_str().or(steps) })
-        };
-        let example = |item: &Value| json!({ "requirement": text(&item["requirement"]), "call": text(&item["call"]), "result": text(&item["result"]) });
-        let path = |value: &Value| {
-            let written = text(value);
-            crate::edits::resolve(written.strip_prefix(&root).unwrap_or(&written), [])
-        };
-        let file = |item: &Value| -> Result<Value, String> {
-            Ok(json!({
-                "path": path(&item["path"]).map_err(|problem| format!("In `files`: {problem}"))?,
-                "purpose": text(&item["purpose"]),
-                "interface": text(&item["interface"]),
-                "uses": items(&item["uses"]).iter().filter_map(|used| path(used).ok()).collect::<Vec<_>>(),
-                "requirements": texts(&item["requirements"]),
-            }))
-        };
+    /// The plan, and those of `mends` that it needed. The error is addressed to the model.
+    pub fn from_reply(reply: &Value, is_change: bool, mends: &[Mend]) -> Result<(Self, Vec<Mend>), String> {
+        let mut reply = Reply::deserialize(without_stand_in(reply))
+            .map_err(|cause| format!("The plan is not valid: {cause}."))?;
+        let (mut files, mut used) = (Vec::new(), Vec::new());
         // A new project with no file gets its pack's main one, which is all that a lone nameless file can be.
-        let files = match items(&reply["files"]) {
-            [only] if !refining && text(&only["path"]).is_empty() => &[],
-            files => files,
+        if !is_change && matches!(&reply.files.0[..], [only] if only.path.0.is_empty()) {
+            reply.files.0.clear();
+        }
+        let paths = Vec::from_iter(reply.files.0.iter().map(|file| file.path.0.as_str()));
+        let root = imagined_root(&paths).filter(|_| !is_change && mends.contains(&Mend::AbsolutePaths));
+        used.extend(root.map(|_| Mend::AbsolutePaths));
+        let root = root.unwrap_or_default().to_owned();
+        let path = |written: &String| crate::edits::resolve(written.trim_start_matches(&root), []);
+        for file in reply.files.0 {
+            let file = PlannedFile {
+                path: path(&file.path.0).map_err(|problem| format!("In `files`: {problem}"))?,
+                purpose: file.purpose.0,
+                interface: file.interface.0,
+                uses: file.uses.texts().iter().flat_map(path).collect(),
+                requirements: file.requirements.texts(),
+            };
+            let mended = mends.contains(&Mend::InterfaceInProse).then(|| without_prose(&file)).flatten();
+            used.extend(mended.as_ref().map(|_| Mend::InterfaceInProse));
+            files.push(mended.unwrap_or(file));
+        }
+        let example = |ExampleReply { requirement, call, result }| Example {
+            requirement: requirement.0,
+            call: call.0,
+            result: result.0,
         };
-        let smoke = &reply["smoke"];
-        let kind = text(&smoke["kind"]).to_lowercase();
-        let mut plain = json!({
-            "requirements": items(&reply["requirements"]).iter().map(requirement).collect::<Vec<_>>(),
-            "examples": items(&reply["examples"]).iter().map(example).collect::<Vec<_>>(),
-            "files": files.iter().map(file).collect::<Result<Vec<_>, _>>()?,
-            "smoke": {
-                "kind": if matches!(&*kind, "command" | "terminal" | "server") { &kind } else { "library" },
-                "args": texts(&smoke["args"]),
-                "stdin": smoke["stdin"].as_str().unwrap_or_default(),
-                "path": format!("/{}", text(&smoke["path"]).trim_start_matches('/')),
-            },
-        });
-        for field in ["name", "objective", "language", "inputs", "outputs"] {
-            plain[field] = text(&reply[field]).into();
-        }
-        for field in ["libraries", "edge_cases", "assumptions", "steps", "superseded"] {
-            plain[field] = texts(&reply[field]).into();
-        }
-        let mut analysis: Self =
-            serde_json::from_value(plain).map_err(|cause| format!("The plan is not valid: {cause}."))?;
-        analysis.files.iter_mut().for_each(PlannedFile::mend_interface);
-        Ok(analysis)
+        let analysis = Self {
+            name: reply.name.0,
+            objective: reply.objective.0,
+            language: reply.language.0,
+            requirements: reply.requirements.0.into_iter().map(Into::into).collect(),
+            libraries: reply.libraries.texts(),
+            inputs: reply.inputs.0,
+            outputs: reply.outputs.0,
+            edge_cases: reply.edge_cases.texts(),
+            assumptions: reply.assumptions.texts(),
+            steps: reply.steps.texts(),
+            examples: reply.examples.0.into_iter().map(example).collect(),
+            files,
+            smoke: reply.smoke.0.pop().unwrap_or_default().into(),
+            superseded: reply.superseded.texts(),
+            unread: Vec::new(),
+        };
+        Ok((analysis, used))
     }
 }
 
-/// The folder, such as `/home/user/`, that a model takes the project to be in, if it gives only absolute paths.
-fn imagined_root(files: &[Value]) -> String {
-    let paths: Vec<String> = files.iter().map(|file| text(&file["path"])).collect();
-    let Some(first) = paths.first().filter(|path| path.starts_with('/')) else { return String::new() };
-    let above_sources = first.find("/src/").map_or(first.as_str(), |at| &first[..=at]);
-    let mut folders = above_sources.rmatch_indices('/').map(|(at, _)| &first[..=at]);
-    folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or_default().into()
+impl From<RequirementReply> for Requirement {
+    fn from(reply: RequirementReply) -> Self {
+        // A manual requirement is asked for as "what must hold. To try: steps".
+        let (text, steps) = reply.text.0.split_once("To try:").unzip();
+        Self {
+            id: reply.id.0,
+            text: text.unwrap_or(&reply.text.0).trim().into(),
+            proof: Proof::deserialize(json!(reply.proof.0.to_lowercase())).unwrap_or_default(),
+            steps: reply.steps.or(steps.map(|steps| steps.trim().into())),
+            tests: Vec::new(),
+        }
+    }
 }
 
-/// A small model copies the stand-in into its paths and code. One word takes its place, since that is spelled
-/// alike in every language's style.
+impl From<SmokeReply> for Smoke {
+    fn from(reply: SmokeReply) -> Self {
+        let (args, stdin) = (reply.args.texts(), reply.stdin.unwrap_or_default());
+        match &*reply.kind.0.to_lowercase() {
+            "command" => Self::Command { args, stdin },
+            "terminal" => Self::Terminal { args, stdin },
+            "server" => Self::Server { args, path: format!("/{}", reply.path.0.trim_start_matches('/')) },
+            _ => Self::Library,
+        }
+    }
+}
+
+/// A model may copy the stand-in into its paths and code. One word takes its place, since a single word is
+/// spelled alike in every naming style.
 fn without_stand_in(reply: &Value) -> Value {
     let capital = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
     let json = reply.to_string();
     if !reply.is_object() || !json.to_lowercase().contains(STAND_IN) {
         return reply.clone();
     }
-    let name = text(&reply["name"]).to_lowercase();
+    let name = reply["name"].as_str().unwrap_or_default().to_lowercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
     let word = words.find(|word| word.len() > 2 && *word != STAND_IN).unwrap_or("project");
     let json = json.replace(STAND_IN, word).replace(&capital(STAND_IN), &capital(word));
@@ -134,58 +213,49 @@ fn without_stand_in(reply: &Value) -> Value {
     reply
 }
 
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
-fn text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.trim().to_owned(),
-        Value::Null | Value::Array(_) => texts(value).join("\n"),
-        other => other.to_string(),
-    }
-}
-
-fn texts(value: &Value) -> Vec<String> {
-    items(value).iter().map(text).filter(|text| !text.is_empty()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn planned(paths: &[&str], refining: bool) -> Result<Vec<String>, String> {
-        let files: Vec<_> = paths.iter().map(|path| json!({ "path": path })).collect();
-        let analysis = Analysis::from_reply(&json!({ "files": files }), refining)?;
-        Ok(analysis.files.iter().map(|file| file.path.to_string()).collect())
-    }
-
     #[test]
-    fn a_new_project_is_moved_out_of_the_folder_that_a_model_imagines() {
-        assert_eq!(planned(&["/home/user/sums.py"], false).unwrap(), ["sums.py"]);
-        assert_eq!(planned(&["/work/sums/src/lib.rs"], false).unwrap(), ["src/lib.rs"]);
-        assert_eq!(
-            planned(&["/app/store/db.go", "/app/main.go"], false).unwrap(),
-            ["store/db.go", "main.go"]
-        );
-    }
-
-    #[test]
-    fn only_the_lone_file_of_a_new_project_may_lack_its_path() {
-        assert!(planned(&[""], false).unwrap().is_empty());
-        for refused in [planned(&[""], true), planned(&["sums.py", ""], false)] {
-            assert!(refused.unwrap_err().starts_with("In `files`: The path \"\" is empty."));
+    fn paths_are_moved_into_a_new_project_or_refused() {
+        let table: [(&[&str], bool, Result<&str, &str>); 9] = [
+            (&["/home/user/sums.py"], false, Ok("sums.py")),
+            (&["/work/sums/src/lib.rs"], false, Ok("src/lib.rs")),
+            (&["/app/store/db.go", "/app/main.go"], false, Ok("store/db.go main.go")),
+            (&[""], false, Ok("")),
+            (&[""], true, Err("is empty")),
+            (&["sums.py", ""], false, Err("is empty")),
+            (&["/home/user/sums.py"], true, Err("is absolute")),
+            (&["/etc/profile", "sums.py"], false, Err("is absolute")),
+            (&["/app/a.py", "/app/../b.py"], false, Err("leaves the project")),
+        ];
+        for (paths, is_change, expected) in table {
+            let files = Vec::from_iter(paths.iter().map(|path| json!({ "path": path })));
+            match Analysis::from_reply(&json!({ "files": files }), is_change, &Mend::ALL) {
+                Ok((plan, _)) => {
+                    assert_eq!(
+                        Ok(&*Vec::from_iter(plan.files.iter().map(|it| it.path.as_str())).join(" ")),
+                        expected
+                    );
+                }
+                Err(problem) => assert!(problem.contains(expected.unwrap_err()), "{problem}"),
+            }
         }
     }
 
     #[test]
-    fn other_paths_outside_the_project_are_refused() {
-        assert!(planned(&["/home/user/sums.py"], true).unwrap_err().contains("is absolute"));
-        assert!(planned(&["/etc/profile", "sums.py"], false).unwrap_err().contains("is absolute"));
-        assert!(planned(&["/app/a.py", "/app/../b.py"], false).unwrap_err().contains("leaves the project"));
+    fn the_schema_is_closed_and_asks_for_every_field() {
+        let schema = schema(&["go"], false);
+        let requirement = &schema["properties"]["requirements"]["items"];
+        assert_eq!(requirement["required"], json!(["id", "text", "proof"]));
+        assert_eq!(
+            requirement["properties"]["proof"],
+            json!({ "type": "string", "enum": ["test", "simulated", "manual"] })
+        );
+        assert_eq!(
+            (&schema["additionalProperties"], schema["required"].as_array().unwrap().len()),
+            (&json!(false), 13)
+        );
     }
 }

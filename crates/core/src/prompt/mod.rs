@@ -5,6 +5,9 @@ mod relevance;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -50,8 +53,24 @@ fn render_source(path: &str, source: &str, values: impl Serialize) -> Result<Str
     Ok(text.trim().to_owned())
 }
 
+/// The schema of a reply of type `T`, as strict providers want it: written out in full, closed, and with every
+/// field required. Fields named in `without` are left out.
+pub fn schema<T: JsonSchema>(without: &'static [&'static str]) -> Value {
+    let strict = move |schema: &mut Schema| {
+        ["$schema", "title", "default", "format", "minimum"].iter().for_each(|key| drop(schema.remove(*key)));
+        if let Some(fields) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+            fields.retain(|name, _| !without.contains(&name.as_str()));
+            let required = fields.keys().cloned().collect();
+            schema.insert("required".into(), required);
+            schema.insert("additionalProperties".into(), false.into());
+        }
+    };
+    let settings = SchemaSettings::default().with(|it| it.inline_subschemas = true);
+    settings.with_transform(RecursiveTransform(strict)).into_generator().into_root_schema_for::<T>().into()
+}
+
 /// Something that a request shows if there is room.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Excerpt {
     pub title: String,
     /// Longest first: the whole file, say, and then its outline.
@@ -68,7 +87,7 @@ impl Excerpt {
 }
 
 /// A request before it is fitted. Its template gets `values`, and `excerpts` as a list of `title` and `text`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Brief {
     pub template: &'static str,
     /// An object.
@@ -84,6 +103,14 @@ pub struct Prompt {
 }
 
 impl Brief {
+    /// Adds the fields of `values`, and excerpts that matter more than those that it has.
+    pub fn add(&mut self, values: Value, excerpts: Vec<Excerpt>) {
+        for (name, value) in values.as_object().into_iter().flatten() {
+            self.values[name] = value.clone();
+        }
+        self.excerpts.splice(0..0, excerpts);
+    }
+
     /// The request in at most about `tokens`. Long values lose their middle; excerpts shorten, then drop out.
     pub fn fit(&self, templates: &Templates, tokens: usize) -> Result<Prompt> {
         let path = format!("prompts/{}.md", self.template);

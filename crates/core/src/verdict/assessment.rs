@@ -159,6 +159,8 @@ pub struct Assessment {
     /// The packages that were installed, with their versions.
     pub dependencies: Vec<String>,
     pub rules_version: u32,
+    /// SHA-256 over the files that were judged, their reports aside.
+    pub files_hash: Option<String>,
 }
 
 /// The assessment of files that nothing has checked.
@@ -184,6 +186,7 @@ impl Default for Assessment {
             without_isolation: false,
             dependencies: Vec::new(),
             rules_version: RULES_VERSION,
+            files_hash: None,
         }
     }
 }

@@ -23,7 +23,7 @@ pub enum Proof {
     Manual,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Requirement {
     /// `R1`, `R2` and so on. A test names its requirement: `test_r1_empty`, `TestR1Empty`, `"R1: empty"`.
     pub id: String,
@@ -89,7 +89,7 @@ pub enum Smoke {
 }
 
 /// A folder of a project, with its language pack.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Part {
     /// Empty for the project's root.
     #[serde(default)]
@@ -130,4 +130,12 @@ pub struct Receipt {
     pub locked: BTreeMap<ProjectPath, String>,
     #[serde(default)]
     pub amendments: Vec<Amendment>,
+}
+
+impl ReviewFinding {
+    /// Its call and the right result, to be run. With no result, any will do but a crash.
+    pub fn as_example(&self) -> Option<Example> {
+        let result = self.result.clone().unwrap_or_default();
+        Some(Example { requirement: String::new(), call: self.call.clone()?, result })
+    }
 }

@@ -1,9 +1,10 @@
-//! The one door through which an agent changes the project.
+//! What an agent may change, and the checks on each change. Errors are addressed to the model.
 
 use ignore::overrides::{Override, OverrideBuilder};
+use tenon_core::analysis::{Analysis, Mend};
 use tenon_core::edits::{check_rewrite, replace_once, resolve, with_same_last_line};
 use tenon_core::paths::PathClass;
-use tenon_core::{limits, syntax};
+use tenon_core::{limits, syntax, validate};
 
 use super::workspace::Workspace;
 use crate::{Code, Files, ProjectPath, Result};
@@ -15,8 +16,7 @@ impl Scope {
     pub fn new(globs: &[String]) -> Result<Self> {
         let mut builder = OverrideBuilder::new("");
         let bad = |cause| {
-            Code::BadGlob
-                .error(format!("--only is not a valid glob: {cause}."), "Write it like 'src/**/*.py'.")
+            Code::BadGlob.error(format!("A glob is not valid: {cause}."), "Write it like 'src/**/*.py'.")
         };
         for glob in globs {
             let glob = glob.trim_start_matches("./").trim_end_matches('/');
@@ -33,138 +33,119 @@ impl Scope {
     }
 }
 
-/// A turn's changes, which are taken whole or not at all. Its errors are addressed to the model.
-pub(super) struct Change<'a> {
-    work: &'a Workspace<'a>,
+/// The project with one reply's changes, which the workspace has not taken yet.
+pub(super) struct Pending {
     pub files: Files,
     pub libraries: Vec<String>,
     pub written: Vec<ProjectPath>,
 }
 
-impl<'a> Change<'a> {
-    pub fn to(work: &'a Workspace<'a>) -> Self {
-        Self {
-            work,
-            files: work.files.clone(),
-            libraries: work.analysis.libraries.clone(),
-            written: Vec::new(),
-        }
+impl Pending {
+    pub fn of(work: &Workspace) -> Self {
+        Self { files: work.files.clone(), libraries: work.analysis.libraries.clone(), written: Vec::new() }
     }
 
-    pub fn resolve(&self, name: &str) -> Result<ProjectPath, String> {
-        let planned = self
-            .work
-            .analysis
-            .files
-            .iter()
-            .map(|file| &file.path)
-            .filter(|path| !self.files.contains_key(*path));
-        let path = resolve(name, self.files.keys().chain(planned))?;
-        // A planned file's twin, under `src/` or as a package, would be imported in its place, so the planned one is meant.
-        let analysis = &self.work.analysis;
-        let is_new = !self.files.contains_key(&path) && analysis.file(path.as_str()).is_none();
-        let imported =
-            |path: &ProjectPath| path.as_str().trim_start_matches("src/").replace("/__init__.py", ".py");
-        let meant = analysis.files.iter().find(|file| is_new && imported(&file.path) == imported(&path));
-        Ok(meant.map_or(path, |file| file.path.clone()))
-    }
+    /// The file that `name` means, if an agent may change it.
+    fn writable(&self, work: &Workspace, name: &str) -> Result<ProjectPath, String> {
+        let planned = work.analysis.files.iter().map(|file| &file.path);
+        let unwritten = planned.clone().filter(|path| !self.files.contains_key(*path));
+        let path = resolve(name, self.files.keys().chain(unwritten))?;
+        // The same module under `src/`, or as a package, would be imported in place of the planned file.
+        let module = |path: &ProjectPath| path.as_str().trim_start_matches("src/").replace("/__init__.", ".");
+        let is_new = !self.files.contains_key(&path) && work.analysis.file(path.as_str()).is_none();
+        let path =
+            planned.into_iter().find(|it| is_new && module(it) == module(&path)).cloned().unwrap_or(path);
 
-    fn writable(&self, name: &str) -> Result<ProjectPath, String> {
-        let path = self.resolve(name)?;
-        let is_kept = path
-            .as_str()
-            .split('/')
-            .any(|part| [".tenon", ".git"].iter().any(|kept| part.eq_ignore_ascii_case(kept)));
-        match self.work.pack.class(&path) {
+        let is_reserved =
+            path.as_str().to_lowercase().split('/').any(|part| [".tenon", ".git"].contains(&part));
+        match work.pack.class(&path) {
             PathClass::Test | PathClass::Fixture => Err(format!(
                 "{path} belongs to the locked tests, which you cannot change. Change the code instead."
             )),
             PathClass::Manifest => Err(format!("{path} is a manifest, which you cannot change.")),
-            role if role == PathClass::Settings || is_kept => {
+            class if class == PathClass::Settings || is_reserved => {
                 Err(format!("{path} sets how the project is checked, so you cannot change it."))
             }
-            _ => self.work.scope.check(&path).map(|()| path),
+            _ => work.scope.check(&path).map(|()| path),
         }
     }
 
-    pub fn write(&mut self, name: &str, text: &str) -> Result<(), String> {
-        let path = self.writable(name)?;
-        let before = self.files.decoded(path.as_str()).filter(|_| !self.is_stub(&path)).unwrap_or_default();
-        let planned = self.work.analysis.file(path.as_str());
+    pub fn write(&mut self, work: &Workspace, name: &str, text: &str, mends: &[Mend]) -> Result<(), String> {
+        let path = self.writable(work, name)?;
+        let before =
+            self.files.decoded(path.as_str()).filter(|_| !self.is_stub(work, &path)).unwrap_or_default();
         check_rewrite(&before, text)?;
-        let declared = planned.map(|file| file.names()).unwrap_or_default();
+        let declared = work.analysis.file(path.as_str()).map(|file| file.names()).unwrap_or_default();
         if let Some(lost) = declared.iter().find(|name| !text.contains(name.as_str())) {
             return Err(format!(
                 "{path} must define {lost}, which this version lacks. Give the complete file."
             ));
         }
-        let mut text = with_same_last_line(&before, text);
-        if self.work.base.is_none() {
-            text = self.work.analysis.mended_code(&path, text);
-        }
-        self.put(path, &text)
+        let (text, _) = work.mend(mends, &path, with_same_last_line(&before, text), None);
+        self.put(work, path, &text)
     }
 
-    pub fn edit(&mut self, name: &str, old: &str, new: &str) -> Result<(), String> {
-        let path = self.writable(name)?;
-        let before = self
-            .files
-            .decoded(path.as_str())
-            .ok_or_else(|| format!("There is no text file {path} to edit."))?;
+    pub fn edit(
+        &mut self,
+        work: &Workspace,
+        name: &str,
+        old: &str,
+        new: &str,
+        mends: &[Mend],
+    ) -> Result<(), String> {
+        let path = self.writable(work, name)?;
+        let before =
+            self.files.decoded(path.as_str()).ok_or(format!("There is no text file {path} to edit."))?;
         // A stub has nothing to lose, so an edit that replaces nothing in it can only mean the whole file.
-        if old.trim().is_empty() && self.is_stub(&path) {
-            return self.write(name, new);
+        if old.trim().is_empty() && self.is_stub(work, &path) {
+            return self.write(work, name, new, mends);
         }
         let text = replace_once(&before, old, new).map_err(|problem| format!("{path}: {problem}"))?;
-        self.put(path, &text)
+        self.put(work, path, &text)
     }
 
-    fn is_stub(&self, path: &ProjectPath) -> bool {
+    fn is_stub(&self, work: &Workspace, path: &ProjectPath) -> bool {
         let text = self.files.text(path.as_str()).unwrap_or_default();
-        self.work.analysis.file(path.as_str()).is_some_and(|file| file.stub() == text)
+        work.analysis.file(path.as_str()).is_some_and(|file| file.stub() == text)
     }
 
-    fn put(&mut self, path: ProjectPath, text: &str) -> Result<(), String> {
+    fn put(&mut self, work: &Workspace, path: ProjectPath, text: &str) -> Result<(), String> {
         let clashes = |other: &&ProjectPath| {
             **other != path && (other.as_str().eq_ignore_ascii_case(path.as_str()) || path.nests_with(other))
         };
         if let Some(other) = self.files.keys().find(clashes) {
             return Err(format!("{path} cannot exist beside {other}."));
         }
-        let bytes = self.work.run.secrets().checked_save(path.as_str(), self.files.get(&path), text)?;
+        let bytes = work.journal.secrets().checked_save(path.as_str(), self.files.get(&path), text)?;
         self.files.write(path.clone(), bytes);
-        limits::PROJECT_FILES.check(self.files.len() as u64).map_err(|error| error.message)?;
         self.written.push(path);
-        Ok(())
+        limits::PROJECT_FILES.check(self.files.len() as u64).map_err(|error| error.message)
     }
 
-    pub fn set_libraries(&mut self, libraries: Vec<String>) -> Result<(), String> {
-        let (work, pack) = (self.work, &self.work.pack);
-        let libraries = libraries.into_iter().filter(|library| !pack.is_built_in(library)).collect();
-        let analysis = tenon_core::analysis::Analysis { libraries, ..work.analysis.clone() };
-        // A project that is still as it was scaffolded starts from a new scaffold, so that a library can also go.
-        let scaffolded = work.analysis.manifests(pack, &Files::new()).is_ok_and(|scaffold| {
-            scaffold
-                .iter()
-                .filter(|(path, _)| pack.class(*path) == PathClass::Manifest)
-                .all(|(path, file)| self.files.get(path) == Some(file))
+    pub fn set_libraries(&mut self, work: &Workspace, mut libraries: Vec<String>) -> Result<(), String> {
+        libraries.retain(|library| !work.pack.is_built_in(library));
+        let is_manifest = |path: &ProjectPath| work.pack.class(path) == PathClass::Manifest;
+        // Manifests that are still as they were scaffolded are made anew, so that a library can also go.
+        let is_scaffolded = work.analysis.manifests(work.pack, &Files::new()).is_ok_and(|scaffold| {
+            scaffold.iter().all(|(path, file)| !is_manifest(path) || self.files.get(path) == Some(file))
         });
-        let start =
-            work.base.as_ref().filter(|_| !scaffolded).map_or_else(Files::new, |base| base.files.clone());
-        let manifests =
-            analysis.manifests(pack, &start).map_err(|error| format!("{} {}", error.message, error.hint))?;
-        self.files.retain(|path, _| pack.class(path) != PathClass::Manifest);
-        self.files.extend(manifests.into_iter().filter(|(path, _)| pack.class(path) == PathClass::Manifest));
+        let existing = work.request.work.existing().filter(|_| !is_scaffolded);
+        let analysis = Analysis { libraries, ..work.analysis.clone() };
+        let manifests = analysis.manifests(work.pack, existing.map_or(&Files::new(), |it| &it.files));
+        let manifests = manifests.map_err(|error| format!("{} {}", error.message, error.hint))?;
+        self.files.retain(|path, _| !is_manifest(path));
+        self.files.extend(manifests.into_iter().filter(|(path, _)| is_manifest(path)));
         self.libraries = analysis.libraries;
         Ok(())
     }
 
-    /// The first syntax error that these changes bring in.
-    pub fn syntax_error(&self) -> Option<String> {
+    /// The first syntax error that these changes bring in, in code or in data.
+    pub fn syntax_error(&self, work: &Workspace) -> Option<String> {
         let error = |files: &Files, path: &ProjectPath| {
-            syntax::parses(path.as_str(), &files.decoded(path.as_str())?).err()
+            let text = files.decoded(path.as_str())?;
+            syntax::parses(path.as_str(), &text).err().or_else(|| validate::malformed(path.as_str(), &text))
         };
-        let new_error = |path| error(&self.files, path).filter(|_| error(&self.work.files, path).is_none());
+        let new_error = |path| error(&self.files, path).filter(|_| error(&work.files, path).is_none());
         self.written.iter().find_map(new_error).map(|finding| finding.to_string())
     }
 }

@@ -1,27 +1,24 @@
 //! The Debugger: gets a failure with its values and its code, and changes the code or appeals a test.
 
 use serde_json::json;
-use tenon_core::paths::PathClass;
 use tenon_core::prompt::Excerpt;
 use tenon_core::text::head_and_tail;
 
-use super::session::{self, Ending, Task};
+use super::editing::{self, Appeal};
 use super::workspace::{Failure, Workspace};
-use super::{appeal, memory};
-use crate::Result;
-use crate::runs::Conversation;
+use super::{appeal, excerpts};
+use crate::models::Role;
+use crate::{ProjectPath, Result};
 
-/// Edits are offered only for a file longer than this. Small models garble them, and a short file costs little.
+/// Edits are offered as text only for a file longer than this. They are easy to garble, and a short file costs little.
 const SHORT_BYTES: usize = 1_500;
 
 /// Installs the libraries, and has the Debugger correct their list if that fails.
 pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
     for _ in 0..2 {
         let Some(output) = work.install().await? else { break };
-        let text = format!(
-            "The libraries cannot be installed. Correct their list.\n{}",
-            head_and_tail(&output, 2000)
-        );
+        let output = head_and_tail(&output, 2000);
+        let text = format!("The libraries cannot be installed. Correct their list.\n{output}");
         work.record("checks", &text);
         let libraries = work.analysis.libraries.clone();
         ask(work, &Failure { text, tests: Vec::new() }, Vec::new()).await?;
@@ -34,59 +31,52 @@ pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
 
 /// Says whether the Debugger did anything: changed a file or appealed a test.
 pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Result<bool> {
-    let suspects = work.suspects(&failure.text, &failure.tests);
-    let show = |path| {
-        Some(memory::file(path, &work.files.decoded(crate::ProjectPath::as_str(path))?, &failure.text))
-    };
-    let mut excerpts: Vec<Excerpt> = suspects.iter().take(6).filter_map(show).collect();
+    let suspects = work.suspects(failure);
+    let show =
+        |path: &ProjectPath| Some(excerpts::file(path, &work.files.decoded(path.as_str())?, &failure.text));
+    let mut shown: Vec<Excerpt> = suspects.iter().take(6).filter_map(show).collect();
     let mut tests: Vec<_> = failure.tests.iter().take(4).filter_map(|test| work.locate(&test.name)).collect();
     tests.dedup_by(|a, b| a.source == b.source);
     let sources = tests.iter().map(|test| test.source.as_str()).collect();
-    let at = excerpts.len().min(1);
-    excerpts
-        .splice(at..at, [Excerpt::new("The failing tests (locked)", [sources]), work.test_helpers(&tests)]);
+    let at = shown.len().min(1);
+    shown.splice(at..at, [Excerpt::new("The failing tests (locked)", [sources]), work.test_helpers(&tests)]);
     // Where nothing loads there is no failing test, only a test file that the output names.
-    let receipt = work.receipt()?;
-    let named =
-        receipt.locked.keys().filter(|path| tests.is_empty() && failure.text.contains(path.file_name()));
-    excerpts.extend(named.take(2).filter_map(show));
+    let locked = work.receipt()?.locked;
+    let named = locked.keys().filter(|path| tests.is_empty() && failure.text.contains(path.file_name()));
+    shown.extend(named.take(2).filter_map(show));
     let planned = suspects.iter().filter_map(|path| work.analysis.file(path.as_str()));
-    let mut used: Vec<_> =
-        planned.flat_map(|file| &file.uses).filter(|path| !suspects.contains(path)).collect();
-    used.sort();
-    used.dedup();
-    excerpts.extend(used.into_iter().take(12).filter_map(show));
+    let used = planned.flat_map(|file| &file.uses).filter(|path| !suspects.contains(path));
+    shown.extend(std::collections::BTreeSet::from_iter(used).into_iter().take(12).filter_map(show));
 
     let (files, libraries) = (work.files.clone(), work.analysis.libraries.clone());
-    let ending = ask(work, failure, excerpts).await?;
-    if let Ending::Appeal { test, reason } = &ending {
+    let appealed = ask(work, failure, shown).await?;
+    if let Some(Appeal { test, reason }) = &appealed {
         appeal::hear(work, test, reason).await?;
     }
     if work.analysis.libraries != libraries {
         work.install().await?;
     }
-    Ok(work.files != files || matches!(ending, Ending::Appeal { .. }))
+    Ok(work.files != files || appealed.is_some())
 }
 
-async fn ask(work: &mut Workspace<'_>, failure: &Failure, excerpts: Vec<Excerpt>) -> Result<Ending> {
-    let ids: Vec<String> =
-        failure.tests.iter().flat_map(|test| tenon_core::verdict::requirements_of(&test.name)).collect();
-    let requirements = work.receipt()?.parts.remove(0).requirements;
-    let tried: Vec<_> =
-        work.history.iter().filter(|entry| matches!(entry.by, "debugger" | "judge")).collect();
-    let tried = &tried[tried.len().saturating_sub(3)..];
+async fn ask(work: &mut Workspace<'_>, failure: &Failure, shown: Vec<Excerpt>) -> Result<Option<Appeal>> {
+    let mut requirements = work.receipt()?.parts.remove(0).requirements;
+    requirements.retain(|requirement| failure.requirements().contains(&requirement.id));
+    let tried = Vec::from_iter(work.history.iter().filter(|entry| matches!(entry.by, "debugger" | "judge")));
     let is_long = |title: &&String| {
-        work.pack.class(title.as_str()) == PathClass::Source
-            && work.files.decoded(title).is_some_and(|text| text.len() > SHORT_BYTES)
+        work.files
+            .get_key_value(title.as_str())
+            .is_some_and(|(path, file)| work.is_source(path) && file.bytes.len() > SHORT_BYTES)
     };
     let values = json!({
-        "long_file": excerpts.iter().map(|excerpt| &excerpt.title).find(is_long),
+        "long_file": shown.iter().map(|excerpt| &excerpt.title).find(is_long),
         "failure": failure.text,
-        "requirements": requirements.iter().filter(|requirement| ids.contains(&requirement.id)).collect::<Vec<_>>(),
-        "tried": tried,
+        "requirements": requirements,
+        "tried": tried[tried.len().saturating_sub(3)..],
         "library_form": work.pack.library_form(),
     });
-    let mut conversation = Conversation::new("debugger", work.brief("debugger", values.clone(), excerpts));
-    conversation.adventurous = values["tried"].as_array().is_some_and(|tried| !tried.is_empty());
-    session::hold(work, conversation, Task::Repair).await
+    let mut conversation = work.conversation(Role::Debugger, "debugger", editing::TRIES).await?;
+    conversation.brief.add(values, shown);
+    conversation.is_retry = !tried.is_empty();
+    editing::edit(work, conversation, None).await
 }

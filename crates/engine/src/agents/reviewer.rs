@@ -1,119 +1,156 @@
-//! The Reviewer: reads the result against the request. It can cause a repair, but never raise the verdict.
+//! The Reviewer: reads the result against the request. It can lower the verdict, but never raise it.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tenon_core::paths::PathClass;
+use tenon_core::examples::{Example, ExampleStatus, squashed};
+use tenon_core::prompt::schema;
+use tenon_core::verdict::ReviewFinding;
 
-use super::workspace::{Attempt, Failure, Workspace};
-use super::{debugger, memory};
-use crate::runs::{Conversation, Stage};
+use super::workspace::{Failure, Workspace};
+use super::{ask_for, debugger, excerpts, tools};
+use crate::events::Stage;
+use crate::models::Role;
 use crate::{ProjectPath, Result};
 
-/// About how much code one call reviews, and how many calls a run may spend on it.
-const BATCH_BYTES: usize = 9_000;
+/// How many calls a run may spend on the review.
 const MOST_BATCHES: usize = 8;
-/// The kinds of finding. Asked only whether one is serious, a small model always says yes.
-const MINOR: [&str; 2] = ["unchecked_input", "slow"];
-const SERIOUS: [&str; 3] = ["wrong_result", "crash", "security"];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Review {
     findings: Vec<Remark>,
 }
 
-#[derive(Deserialize)]
+// It names a kind, since a small model that is asked whether a finding is serious always says yes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
 struct Remark {
-    #[serde(default)]
     file: String,
-    problem: String,
-    #[serde(default)]
+    #[schemars(extend("enum" = ["unchecked_input", "slow", "wrong_result", "crash", "security"]))]
     kind: String,
+    problem: String,
+    #[schemars(with = "String")]
+    call: Option<String>,
+    #[schemars(with = "String")]
+    result: serde_json::Value,
 }
 
-/// Reviews what this run wrote, and has its serious findings repaired. Says whether the code changed.
-pub(super) async fn review(work: &mut Workspace<'_>) -> Result<bool> {
-    work.run.stage(Stage::Review, None);
-    let is_new = |path: &ProjectPath| {
-        work.base.as_ref().is_none_or(|base| base.files.get(path) != work.files.get(path))
-    };
+/// Reviews what has been written. The serious findings that are open go into the receipt, and are returned.
+pub(super) async fn review(work: &mut Workspace<'_>) -> Result<Vec<ReviewFinding>> {
+    work.journal.stage(Stage::Review, None);
+    let batch_bytes = work.journal.profile(Role::Reviewer).await?.read_bytes * 9 / 4;
+    let original = work.request.work.original();
+    let is_new = |path| original.is_none_or(|original| original.get(path) != work.files.get(path));
     let (mut batches, mut size) = (Vec::<Vec<ProjectPath>>::new(), 0);
-    for (path, file) in
-        work.files.iter().filter(|(path, _)| work.pack.class(*path) == PathClass::Source && is_new(path))
-    {
+    for (path, file) in work.files.iter().filter(|(path, _)| work.is_source(path) && is_new(*path)) {
         size += file.bytes.len();
         match batches.last_mut() {
-            Some(batch) if size <= BATCH_BYTES => batch.push(path.clone()),
+            Some(batch) if size <= batch_bytes => batch.push(path.clone()),
             _ => {
                 batches.push(vec![path.clone()]);
                 size = file.bytes.len();
             }
         }
     }
-    let unread: Vec<String> = batches.iter().skip(MOST_BATCHES).flatten().map(ToString::to_string).collect();
+    let unread: Vec<&str> = batches.iter().skip(MOST_BATCHES).flatten().map(ProjectPath::as_str).collect();
     if !unread.is_empty() {
-        work.suggestions.push(format!("The Reviewer did not read {}.", unread.join(", ")));
+        work.warn(format!("The Reviewer did not read {}.", unread.join(", ")));
     }
 
-    let mut serious = Vec::new();
+    let mut findings = work.receipt()?.parts.remove(0).findings;
     for batch in batches.iter().take(MOST_BATCHES) {
-        let Ok(Review { findings }) = read(work, batch, batches.len() > 1).await? else {
-            work.suggestions
-                .push("The Reviewer gave no usable reply, so some of the code is not reviewed.".into());
+        let Ok(Review { findings: remarks }) = read(work, batch, batches.len() > 1).await? else {
+            work.warn("The Reviewer gave no usable reply, so some of the code is not reviewed.".into());
             continue;
         };
-        for Remark { file, problem, kind } in findings.into_iter().take(5) {
-            let text = if file.is_empty() { problem } else { format!("{file}: {problem}") };
-            if SERIOUS.contains(&kind.as_str()) { &mut serious } else { &mut work.suggestions }.push(text);
+        for Remark { file, kind, problem, call, result } in remarks {
+            let given = |text: String| Some(text).filter(|text| !text.trim().is_empty() && text != "null");
+            let result = given(result.as_str().map_or_else(|| result.to_string(), Into::into));
+            let finding = ReviewFinding { file, problem, call: call.and_then(given), result };
+            if !["wrong_result", "crash", "security"].contains(&&*kind) {
+                work.suggestions.push(describe(&finding));
+            } else if !findings.contains(&finding) {
+                findings.push(finding);
+            }
         }
     }
-    if serious.is_empty() {
-        return Ok(false);
+    let (mut open, refuted) = run(work, findings).await?;
+    work.suggestions
+        .extend(refuted.iter().map(|it| format!("{} Running it did not bear this out.", describe(it))));
+    open.sort_by_key(|(_, is_confirmed)| !is_confirmed);
+    let open = Vec::from_iter(open.into_iter().map(|(finding, _)| finding));
+    // A finding that an earlier run left and this one mended may stay: the verdict runs it again.
+    if !open.is_empty() {
+        keep_open(work, open.clone())?;
     }
+    Ok(open)
+}
 
+/// Gives the findings to the Debugger. Says whether the code changed.
+pub(super) async fn have_repaired(work: &mut Workspace<'_>, findings: Vec<ReviewFinding>) -> Result<bool> {
     work.round += 1;
-    work.run.stage(Stage::Repair, Some(work.round));
-    let before = work.files.clone();
-    let text = format!("No test fails, but the Reviewer found:\n- {}", serious.join("\n- "));
-    work.record("reviewer", &serious.join(" "));
+    work.journal.stage(Stage::Repair, Some(work.round));
+    let (before, lines) = (work.files.clone(), Vec::from_iter(findings.iter().map(describe)));
+    work.record("reviewer", &lines.join(" "));
+    let text = format!("No test fails, but the Reviewer found:\n- {}", lines.join("\n- "));
     debugger::repair(work, &Failure { text, tests: Vec::new() }).await?;
     if work.files == before {
-        work.suggestions.extend(serious);
         return Ok(false);
     }
-    work.under_review = Some((serious, before));
+    let (open, _) = run(work, findings).await?;
+    keep_open(work, open.into_iter().filter_map(|(it, is_confirmed)| is_confirmed.then_some(it)).collect())?;
     Ok(true)
 }
 
-/// Findings whose repair was undone stand as suggestions.
-pub(super) fn settle(work: &mut Workspace, best: &Attempt) {
-    if let Some((findings, _)) = work.under_review.take().filter(|(_, before)| *before == best.files) {
-        work.suggestions.extend(findings);
+/// Runs each finding's call. Gives those that stand, each with whether its run confirmed it, and then the refuted.
+async fn run(
+    work: &Workspace<'_>,
+    findings: Vec<ReviewFinding>,
+) -> Result<(Vec<(ReviewFinding, bool)>, Vec<ReviewFinding>)> {
+    let calls: Vec<Example> = findings.iter().filter_map(ReviewFinding::as_example).collect();
+    let results = if calls.is_empty() { None } else { work.runner.examples(&work.files, &calls).await? };
+    let (mut statuses, mut open, mut refuted) = (results.into_iter().flatten(), Vec::new(), Vec::new());
+    for finding in findings {
+        let call = finding.as_example().map(|example| squashed(&example.call));
+        let is_users = work.analysis.examples.iter().any(|example| Some(squashed(&example.call)) == call);
+        match call.and_then(|_| statuses.next()).map(|result| result.status) {
+            Some(ExampleStatus::Passed) => refuted.push(finding),
+            // The user has said what this call gives, and the verdict has checked that.
+            _ if is_users => refuted.push(finding),
+            status => open.push((finding, status == Some(ExampleStatus::Failed))),
+        }
     }
+    Ok((open, refuted))
+}
+
+fn keep_open(work: &mut Workspace, findings: Vec<ReviewFinding>) -> Result<()> {
+    let mut receipt = work.receipt()?;
+    receipt.parts[0].findings = work.journal.secrets().redact_data(&findings)?;
+    receipt.write(&mut work.files);
+    work.save("The Reviewer's open findings.")
+}
+
+fn describe(finding: &ReviewFinding) -> String {
+    let ReviewFinding { file, problem, call, result } = finding;
+    let input = call.as_ref().map(|call| match result {
+        Some(result) => format!(" {call} should give {result}."),
+        None => format!(" Try {call}."),
+    });
+    format!("{file}{}{problem}{}", if file.is_empty() { "" } else { ": " }, input.unwrap_or_default())
 }
 
 async fn read(work: &Workspace<'_>, batch: &[ProjectPath], is_part: bool) -> Result<Result<Review, String>> {
     let planned = batch.iter().filter_map(|path| work.analysis.file(path.as_str()));
     let requirements: Vec<_> = planned.flat_map(|file| work.analysis.requirements_of(file)).collect();
     let show = |path: &ProjectPath| {
-        Some(memory::file(path, &work.files.decoded(path.as_str())?, &work.run.job.request.prompt))
+        Some(excerpts::file(path, &work.files.decoded(path.as_str())?, &work.request.prompt))
     };
+    let mut conversation = work.conversation(Role::Reviewer, "reviewer", 2).await?;
     let values = json!({ "requirements": requirements, "is_part": is_part });
-    let mut conversation = Conversation::new(
-        "reviewer",
-        work.brief("reviewer", values, batch.iter().filter_map(show).collect()),
-    );
-    let kind = json!({ "type": "string", "enum": ([&MINOR[..], &SERIOUS].concat()) });
-    let remark = json!({
-        "type": "object",
-        "properties": { "file": { "type": "string" }, "kind": kind, "problem": { "type": "string" } },
-        "required": ["file", "kind", "problem"],
-        "additionalProperties": false,
-    });
-    conversation.schema = Some(json!({
-        "type": "object",
-        "properties": { "findings": { "type": "array", "items": remark } },
-        "required": ["findings"],
-        "additionalProperties": false,
-    }));
-    work.run.ask_for(conversation, 2, |reply| reply.parse()).await
+    conversation.brief.add(values, batch.iter().filter_map(show).collect());
+    conversation.schema = Some(schema::<Review>(&[]));
+    if work.files.keys().any(|path| work.is_source(path) && !batch.contains(path)) {
+        tools::offer(&mut conversation, Some(schema::<Review>(&[])));
+    }
+    ask_for(work.journal, &mut conversation, &work.files, |reply| reply.parse()).await
 }

@@ -1,207 +1,210 @@
 //! The Tester: writes tests from the plan, never from the code, and locks them.
 
 use serde_json::json;
-use tenon_core::analysis::{Example, PlannedFile};
-use tenon_core::language::Outcome;
+use tenon_core::analysis::PlannedFile;
+use tenon_core::examples::{Example, ExampleStatus, squashed};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
-use tenon_core::verdict::{
-    Author, EvidenceKind, EvidenceStatus, Proof, Requirement, RequirementStatus, Survivor,
-};
+use tenon_core::verdict::{Author, EvidenceKind, EvidenceStatus, Requirement, RequirementStatus, Survivor};
 
-use super::memory;
-use super::suite::Suite;
+use super::test_file::TestFile;
 use super::workspace::{Workspace, describe};
-use crate::runs::Stage;
-use crate::{Assessment, Result};
+use super::{Work, excerpts};
+use crate::events::Stage;
+use crate::{Assessment, Files, Result};
 
 /// Files whose tests one run strengthens at most.
 const MOST_STRENGTHENED: usize = 4;
+/// The Tester is asked for tests of this many examples for a file. The verdict runs them all.
+const MOST_EXAMPLES: usize = 12;
 
 pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
-    work.run.stage(Stage::WriteTests, None);
+    work.journal.stage(Stage::WriteTests, None);
     let mut requirements = work.analysis.requirements.clone();
-    requirements.extend(characterise(work).await?);
-
-    let mut suites = Vec::new();
+    if let Work::Change(existing) = &work.request.work {
+        take_examples(work, &existing.files).await?;
+        if work.test_functions().is_empty() {
+            requirements.extend(characterise(work, &existing.files).await?);
+        }
+    }
+    let mut files = Vec::new();
     for (file, requirements) in work.analysis.clone().test_groups() {
-        let own =
-            |example: &&Example| requirements.iter().any(|requirement| requirement.id == example.requirement);
-        let examples: Vec<Example> = work.analysis.examples.iter().filter(own).cloned().collect();
-        let mut suite = Suite::new(work, file, &requirements, json!({ "examples": examples }), Vec::new());
-        suite.examples = examples;
-        suite.write(work).await?;
-        suites.push(suite);
+        let is_own = |example: &&Example| requirements.iter().any(|it| it.id == example.requirement);
+        let examples = Vec::from_iter(work.analysis.examples.iter().filter(is_own).take(MOST_EXAMPLES));
+        let values = json!({ "examples": examples });
+        let mut tests = TestFile::new(work, file, requirements, values, Vec::new()).await?;
+        tests.write(work).await?;
+        files.push(tests);
     }
-    // In a refinement the new interfaces do not exist yet, so the verdict alone tries the tests on stubs.
-    if work.base.is_none() {
-        try_on_stubs(work, &mut suites).await?;
+    // In a change the new interfaces do not exist yet, so the verdict alone tries the tests on stubs.
+    if matches!(work.request.work, Work::New) {
+        try_on_stubs(work, &mut files).await?;
     }
-    suites.iter().for_each(|suite| suite.tell(work));
+    files.into_iter().flat_map(|tests| tests.dropped).for_each(|text| work.warn(text));
+    lock(work, requirements)
+}
 
-    let mut receipt = work.receipt()?;
+/// Puts the plan's promises into the receipt, and locks the tests and their settings.
+fn lock(work: &mut Workspace, requirements: Vec<Requirement>) -> Result<()> {
+    let (mut receipt, plan) = (work.receipt()?, &work.analysis);
     let part = &mut receipt.parts[0];
-    part.requirements.retain(|earlier| !work.analysis.superseded.contains(&earlier.id));
-    part.requirements.extend(work.run.secrets().redact_data(&requirements)?);
-    let binding = work.files.keys().filter(|path| {
-        matches!(work.pack.class(*path), PathClass::Test | PathClass::Fixture | PathClass::Settings)
-    });
-    receipt.lock(&work.files, binding.cloned());
+    part.requirements.retain(|earlier| !plan.superseded.contains(&earlier.id));
+    part.requirements.extend(work.journal.secrets().redact_data(&requirements)?);
+    let is_restated = |call: &str| plan.examples.iter().any(|new| squashed(&new.call) == squashed(call));
+    part.examples.retain(|earlier| !is_restated(&earlier.call));
+    let overruled =
+        Vec::from_iter(part.examples.extract_if(.., |it| plan.superseded.contains(&it.requirement)));
+    part.examples.extend_from_slice(&plan.examples);
+    part.findings.retain(|finding| !finding.call.as_deref().is_some_and(is_restated));
+    part.unread.extend_from_slice(&plan.unread);
+    let is_locked = |class: PathClass| class.is_test_side() || class == PathClass::Settings;
+    receipt.lock(&work.files, work.files.keys().filter(|path| is_locked(work.pack.class(*path))).cloned());
     receipt.write(&mut work.files);
-    work.run.keep(&work.files, "The tests are locked.")
+    for Example { requirement, call, result } in overruled {
+        work.warn(format!(
+            "The request overrules {requirement}, so your example {call} gives {result} is no longer run."
+        ));
+    }
+    work.save("The tests are locked.")
+}
+
+/// Adds the examples in a change's request. One that only says what a call gives, and is true of the code as it
+/// stands, may describe the fault to be mended, so it binds only if the Analyzer listed it.
+async fn take_examples(work: &mut Workspace<'_>, before: &Files) -> Result<()> {
+    if work.request.plan.is_some() {
+        return Ok(());
+    }
+    let stated = work.analysis.stated_examples(work.request.texts(), before);
+    let (demands, others): (Vec<_>, Vec<_>) = stated.into_iter().partition(|stated| stated.is_demand);
+    let others = Vec::from_iter(others.into_iter().map(|stated| stated.example));
+    let results = if others.is_empty() { None } else { work.runner.examples(before, &others).await? };
+    let results = others.into_iter().zip(results.into_iter().flatten());
+    let new =
+        results.filter(|(_, result)| result.status != ExampleStatus::Passed).map(|(example, _)| example);
+    work.analysis.add_examples(new.chain(demands.into_iter().map(|stated| stated.example)));
+    Ok(())
 }
 
 /// Tests must load, and must fail while every function is a stub.
-async fn try_on_stubs(work: &mut Workspace<'_>, suites: &mut [Suite]) -> Result<()> {
-    while let Some(report) = work.test(&work.files).await? {
-        let mut rewritten = false;
-        for suite in suites.iter_mut().filter(|suite| suite.tries > 0) {
-            if let Some(fault) = suite.fault_on_stubs(&report) {
-                suite.refuse(work, &fault)?;
-                suite.write(work).await?;
-                rewritten = true;
+async fn try_on_stubs(work: &mut Workspace<'_>, files: &mut [TestFile]) -> Result<()> {
+    let mut is_changed = true;
+    while std::mem::take(&mut is_changed)
+        && let Some(report) = work.runner.test(&work.files).await?
+    {
+        for tests in files.iter_mut() {
+            if let Some(problem) = tests.problem_on_stubs(&report) {
+                is_changed |= tests.rewrite(work, &problem).await?;
             }
-        }
-        if !rewritten {
-            break;
         }
     }
     Ok(())
 }
 
 /// Code without tests first gets tests of what it does now. This is the one time that the Tester reads code.
-async fn characterise(work: &mut Workspace<'_>) -> Result<Vec<Requirement>> {
-    let Some(base) = work.base.as_ref().filter(|_| work.test_functions().is_empty()) else {
-        return Ok(Vec::new());
-    };
-    let before = base.files.clone();
+async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Requirement>> {
     let mut added: Vec<Requirement> = Vec::new();
-    let last = work
-        .analysis
-        .requirements
-        .iter()
-        .filter_map(|r| r.id.strip_prefix('R')?.parse::<usize>().ok())
-        .max()
-        .unwrap_or(0);
-    for file in &work.analysis.files.clone() {
-        let Some(text) =
-            before.decoded(file.path.as_str()).filter(|_| work.pack.class(&file.path) == PathClass::Source)
-        else {
-            continue;
-        };
+    let numbers = work.analysis.requirements.iter().filter_map(|it| it.id.strip_prefix('R')?.parse().ok());
+    let last: usize = numbers.max().unwrap_or(0);
+    for file in work.analysis.files.clone() {
+        let path = file.path.clone();
+        let Some(text) = before.decoded(path.as_str()).filter(|_| work.is_source(&path)) else { continue };
         let requirement = Requirement {
             id: format!("R{}", last + added.len() + 1),
-            text: format!("What {} did before still holds, except where the request changes it.", file.path),
-            proof: Proof::Test,
-            steps: None,
-            tests: Vec::new(),
+            text: format!("What {path} did before still holds, except where the request changes it."),
+            ..Requirement::default()
         };
-        let code = vec![memory::file(&file.path, &text, &work.run.job.request.prompt)];
-        let current = PlannedFile { interface: String::new(), ..file.clone() };
-        let mut suite = Suite::new(
-            work,
-            &current,
-            std::slice::from_ref(&requirement),
-            json!({ "characterise": true }),
-            code,
-        );
-        let holds = loop {
-            suite.write(work).await?;
-            let Some(tests) = work.files.get(&suite.path) else { break false };
+        let code = vec![excerpts::file(&path, &text, &work.request.prompt)];
+        let (current, values) =
+            (PlannedFile { interface: String::new(), ..file }, json!({ "characterise": true }));
+        let mut tests = TestFile::new(work, &current, vec![requirement.clone()], values, code).await?;
+        tests.write(work).await?;
+        let passes = loop {
+            let Some(written) = work.files.get(&tests.path) else { break false };
             let mut trial = before.clone();
-            trial.insert(suite.path.clone(), tests.clone());
-            let Some(report) = work.test(&trial).await?.filter(|report| !report.passed()) else { break true };
-            if suite.tries == 0 {
+            trial.insert(tests.path.clone(), written.clone());
+            let Some(report) = work.runner.test(&trial).await?.filter(|it| !it.passed()) else { break true };
+            let failed = describe(&report.tests).join("\n");
+            let shown = if failed.is_empty() { head_and_tail(&report.output, 2000) } else { failed };
+            if !tests
+                .rewrite(work, &format!("These tests must pass on the code as it is now, but:\n{shown}"))
+                .await?
+            {
                 break false;
             }
-            let failed: Vec<String> = report
-                .tests
-                .iter()
-                .filter(|test| test.outcome == Outcome::Failed)
-                .take(4)
-                .map(describe)
-                .collect();
-            let shown =
-                if failed.is_empty() { head_and_tail(&report.output, 2000) } else { failed.join("\n") };
-            suite.refuse(work, &format!("These tests must pass on the code as it is now, but:\n{shown}"))?;
         };
-        if holds {
+        if passes {
             added.push(requirement);
         } else {
-            work.files.remove(&suite.path);
-            work.suggestions.push(format!(
-                "No tests of what {} did before could be written, so nothing shows that it still does it.",
-                file.path
+            work.files.remove(&tests.path);
+            work.warn(format!(
+                "No tests of what {path} did before could be written, so nothing shows that it still does it."
             ));
         }
     }
     Ok(added)
 }
 
-/// Asks for more tests where the verdict found the present ones wanting. Says whether any were added.
+/// Asks for more tests where the verdict misses evidence. Says whether any were added.
 pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment) -> Result<bool> {
-    let is_missing = |kind| assessment.status(kind) == Some(EvidenceStatus::Missing);
-    let survivors = assessment
-        .mutants
-        .iter()
-        .flat_map(|score| &score.survivors)
-        .filter(|_| is_missing(EvidenceKind::Mutants));
-    let untested = |id: &String| {
-        work.can_run
-            && assessment.tests.is_some()
-            && assessment.requirements.iter().any(|r| r.id == *id && r.status == RequirementStatus::Untested)
+    if assessment.tests.is_none() {
+        return Ok(false);
+    }
+    let lacks_mutants = assessment.status(EvidenceKind::Mutants) == Some(EvidenceStatus::Missing);
+    let survivors = assessment.mutants.iter().flat_map(|score| &score.survivors).filter(|_| lacks_mutants);
+    let is_untested = |requirement: &Requirement| {
+        assessment
+            .requirements
+            .iter()
+            .any(|it| it.id == requirement.id && it.status == RequirementStatus::Untested)
+    };
+    let is_unrun = |example: &&Example| {
+        assessment.examples.iter().any(|it| it.call == example.call && it.status == ExampleStatus::NotRun)
     };
     let mut wanting = Vec::new();
     for file in &work.analysis.files {
-        let mut gaps: Vec<String> = survivors
-            .clone()
-            .filter(|mutant| mutant.path == file.path.as_str())
-            .map(|mutant| behaviour(work, mutant))
-            .collect();
+        let own = survivors.clone().filter(|mutant| mutant.path == file.path.as_str());
+        let mut gaps = Vec::from_iter(own.map(|mutant| behaviour(work, mutant)));
         gaps.dedup();
-        let lacking: Vec<Requirement> =
-            work.analysis.requirements_of(file).into_iter().filter(|r| untested(&r.id)).collect();
-        if !gaps.is_empty() || !lacking.is_empty() {
-            wanting.push((file.clone(), gaps, lacking));
-        }
+        let untested = Vec::from_iter(work.analysis.requirements_of(file).into_iter().filter(is_untested));
+        let examples =
+            work.analysis.examples.iter().filter(|example| file.requirements.contains(&example.requirement));
+        let examples = Vec::from_iter(examples.filter(is_unrun).take(MOST_EXAMPLES));
+        let need = (untested.len() + examples.len(), gaps.len());
+        let values = json!({ "gaps": gaps, "examples": examples, "more": true });
+        wanting.extend((need > (0, 0)).then(|| (need, file.clone(), values, untested)));
     }
-    wanting.sort_by_key(|(_, gaps, lacking)| std::cmp::Reverse((lacking.len(), gaps.len())));
+    wanting.sort_by_key(|(need, ..)| std::cmp::Reverse(*need));
 
     let mut added = false;
-    for (file, gaps, lacking) in wanting.into_iter().take(MOST_STRENGTHENED) {
-        work.run.stage(Stage::WriteTests, Some(work.round + 1));
-        let mut shown = work.analysis.requirements_of(&file);
-        if shown.is_empty() {
-            shown = work.analysis.requirements.clone();
-        }
-        let mut suite = Suite::new(work, &file, &shown, json!({ "gaps": gaps, "more": true }), Vec::new());
-        (suite.requirements, suite.tries) = (lacking, 2);
-        suite.write(work).await?;
-        if let Some(tests) = work.files.remove(&suite.path) {
-            suite.tell(work);
+    for (_, file, values, untested) in wanting.into_iter().take(MOST_STRENGTHENED) {
+        work.journal.stage(Stage::WriteTests, Some(work.round + 1));
+        let own = work.analysis.requirements_of(&file);
+        let shown = if own.is_empty() { work.analysis.requirements.clone() } else { own };
+        let mut tests = TestFile::new(work, &file, shown, values, Vec::new()).await?;
+        (tests.required, tests.conversation.tries) = (untested, 2);
+        tests.write(work).await?;
+        if let Some(written) = work.files.remove(&tests.path) {
+            tests.dropped.into_iter().for_each(|text| work.warn(text));
             let reason =
                 format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
-            work.receipt()?.amend(&mut work.files, suite.path, &tests.bytes, Author::Tester, &reason);
+            work.receipt()?.amend(&mut work.files, tests.path, &written.bytes, Author::Tester, &reason);
             work.record("tester", &reason);
-            work.run.keep(&work.files, &reason)?;
+            work.save(&reason)?;
             added = true;
         }
     }
     Ok(added)
 }
 
-/// A surviving mutant as behaviour: which function, and what kind of slip. Its code stays unseen.
+/// A surviving mutant as behaviour: which function, and what kind of mistake. Its code stays unseen.
 fn behaviour(work: &Workspace, mutant: &Survivor) -> String {
     let items = syntax::items(&mutant.path, &work.files.decoded(&mutant.path).unwrap_or_default());
-    let inside = items
-        .iter()
-        .filter(|item| (item.first_line..=item.last_line).contains(&mutant.line))
-        .max_by_key(|item| item.depth);
+    let inside = items.iter().filter(|item| (item.first_line..=item.last_line).contains(&mutant.line));
     let marks = |text: &str, wanted: fn(&char) -> bool| text.chars().filter(wanted).collect::<String>();
     let differs = |wanted: fn(&char) -> bool| marks(&mutant.before, wanted) != marks(&mutant.after, wanted);
-    let slip = if differs(|c| c.is_alphabetic()) {
-        "one of its decisions is reversed, or one of its cases returns another value"
+    let mistake = if differs(|c| c.is_alphabetic()) {
+        "one of its decisions is reversed, one of its steps is skipped, or one of its cases returns another value"
     } else if differs(|c| "<>=!".contains(*c)) {
         "one of its comparisons is wrong, perhaps only at the boundary"
     } else if differs(char::is_ascii_digit) {
@@ -209,5 +212,8 @@ fn behaviour(work: &Workspace, mutant: &Survivor) -> String {
     } else {
         "one of its calculations uses the wrong operator"
     };
-    format!("{}: {slip}", inside.map_or(mutant.path.as_str(), |item| &item.name))
+    format!(
+        "{}: {mistake}",
+        inside.max_by_key(|item| item.depth).map_or(mutant.path.as_str(), |item| &item.name)
+    )
 }

@@ -1,47 +1,21 @@
-//! The project as the loop has it now, and the sandbox that judges it.
+//! The project as the loop has it now.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tenon_core::analysis::{Analysis, Example};
-use tenon_core::language::{Languages, Outcome, Pack, TestCase, TestReport, TestStatus};
+use tenon_core::analysis::{Analysis, Mend, Mending};
+use tenon_core::examples::{Example, ExampleStatus};
+use tenon_core::language::{Outcome, Pack, TestCase, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::text::head_and_tail;
-use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Part, RECEIPT_PATH, Receipt};
-use tokio::sync::OnceCell;
+use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Part, Receipt, Requirement, requirements_of};
 
-use super::Scope;
-use crate::execution::{InstallStatus, TestOptions, Workbench};
-use crate::library::Library;
-use crate::runs::{EventKind, Run, Stage};
-use crate::verify::{self, Judging};
-use crate::{Assessment, Code, Files, ProjectPath, Result, Verdict};
-
-/// The version that a refinement starts from.
-pub(crate) struct Base {
-    pub name: String,
-    pub files: Files,
-    pub receipt: Option<Receipt>,
-    /// The project came with no receipt, so a change to it is judged against what it was.
-    pub imported: bool,
-}
-
-impl Base {
-    pub fn read(library: &Library, project: &str, version: Option<u32>) -> Result<Self> {
-        let files = library.files(project, version)?;
-        let receipt = Receipt::read(&files)?;
-        if receipt
-            .as_ref()
-            .is_some_and(|receipt| receipt.parts.len() != 1 || !receipt.parts[0].folder.is_empty())
-        {
-            let hint = "Import the part's folder as a project of its own, and refine that.";
-            return Err(Code::SeveralParts.error("A project of several parts cannot be refined.", hint));
-        }
-        let imported = receipt.is_none() || !library.files(project, Some(1))?.contains_key(RECEIPT_PATH);
-        Ok(Self { name: library.project(project)?.summary.name, files, receipt, imported })
-    }
-}
+use super::{Request, Runner, Scope, Work};
+use crate::events::{EventKind, Stage};
+use crate::execution::InstallStatus;
+use crate::journal::Journal;
+use crate::{Assessment, Files, Finding, ProjectPath, Result, Verdict};
 
 /// A version with its verdict.
 #[derive(Clone)]
@@ -49,8 +23,6 @@ pub(super) struct Attempt {
     pub files: Files,
     pub libraries: Vec<String>,
     pub assessment: Assessment,
-    /// Failing tests that hold an example of the user's. Unlike a model's test, such a one is never wrong.
-    pub broken_examples: usize,
 }
 
 impl Attempt {
@@ -62,20 +34,30 @@ impl Attempt {
         }
     }
 
-    /// Higher is better: the verdict, tests that ran, the user's examples, tests that passed, fewer other faults.
+    pub fn failed_examples(&self) -> usize {
+        self.assessment.examples.iter().filter(|example| example.status == ExampleStatus::Failed).count()
+    }
+
+    /// Higher is better: the verdict, tests that ran, the user's examples, tests that passed, fewer other errors.
     pub fn score(&self) -> impl Ord {
         let tests = self.assessment.tests.as_ref().filter(|report| report.status == TestStatus::Finished);
-        let faults = self.assessment.findings.iter().filter(|finding| finding.is_error()).count();
-        let passed = tests.map(|report| (Reverse(self.broken_examples), report.count(Outcome::Passed)));
-        (self.rank(), passed, Reverse(faults))
+        let errors = self.assessment.findings.iter().filter(|finding| finding.is_error()).count();
+        let passed = tests.map(|report| (Reverse(self.failed_examples()), report.count(Outcome::Passed)));
+        (self.rank(), passed, Reverse(errors))
     }
 }
 
 /// What fails, as the agents are told.
-#[derive(Serialize)]
 pub(super) struct Failure {
     pub text: String,
     pub tests: Vec<TestCase>,
+}
+
+impl Failure {
+    /// The ids of the requirements whose tests fail.
+    pub fn requirements(&self) -> Vec<String> {
+        self.tests.iter().flat_map(|test| requirements_of(&test.name)).collect()
+    }
 }
 
 /// One line of the run's history, for the Debugger and for the report.
@@ -87,10 +69,11 @@ pub(super) struct Entry {
 }
 
 pub(super) struct Workspace<'a> {
-    pub run: &'a Run,
+    pub journal: &'a Journal,
+    pub runner: &'a Runner<'a>,
+    pub pack: &'a Pack,
+    pub request: &'a Request,
     pub analysis: Analysis,
-    pub pack: Pack,
-    pub base: Option<Base>,
     pub scope: Scope,
     /// With the receipt, once the tests are locked.
     pub files: Files,
@@ -98,136 +81,82 @@ pub(super) struct Workspace<'a> {
     pub written: BTreeSet<ProjectPath>,
     /// The tests that the judge has ruled on.
     pub appealed: BTreeSet<String>,
-    /// The tests that failed before a refinement began, and are not charged to it.
-    pub failed_before: BTreeSet<String>,
     pub history: Vec<Entry>,
+    /// Shown with the verdict.
+    pub warnings: Vec<Finding>,
+    /// Shown in the report.
     pub suggestions: Vec<String>,
-    /// The Reviewer's findings that got a repair, with the files as they were before it.
-    pub under_review: Option<(Vec<String>, Files)>,
     pub round: u32,
-    pub can_run: bool,
-    bench: OnceCell<Workbench>,
 }
 
 impl<'a> Workspace<'a> {
-    pub async fn open(run: &'a Run, analysis: Analysis, base: Option<Base>) -> Result<Self> {
-        let pack = Languages::load(&run.templates).get(&analysis.language)?.clone();
-        let readiness = async {
-            Ok(run.engine.readiness_for(&pack, run.job.request.options.sandbox).await?.sandbox.is_some())
-        };
-        let can_run = run.step("readiness", readiness).await?;
-        let mut work = Self {
-            scope: Scope::new(&run.job.request.only)?,
-            files: base.as_ref().map(|base| base.files.clone()).unwrap_or_default(),
-            run,
+    pub fn new(runner: &'a Runner<'a>, request: &'a Request, analysis: Analysis) -> Result<Self> {
+        let files = request.work.existing().map(|existing| existing.files.clone()).unwrap_or_default();
+        runner.journal.begin_with(&files);
+        Ok(Self {
+            journal: runner.journal,
+            runner,
+            pack: &runner.pack,
+            request,
             analysis,
-            pack,
-            base,
+            scope: Scope::new(&request.only)?,
+            files,
             written: BTreeSet::new(),
             appealed: BTreeSet::new(),
-            failed_before: BTreeSet::new(),
             history: Vec::new(),
+            warnings: Vec::new(),
             suggestions: Vec::new(),
-            under_review: None,
             round: 0,
-            can_run,
-            bench: OnceCell::new(),
-        };
-        run.begin_with(&work.files);
-        if work.base.as_ref().is_some_and(|base| base.imported) && !run.job.repair {
-            let before = work.test(&work.files).await?.into_iter().flat_map(|report| report.tests);
-            work.failed_before =
-                before.filter(|test| test.outcome == Outcome::Failed).map(|test| test.name).collect();
-        }
-        if !run.job.repair {
-            work.files = work.analysis.manifests(&work.pack, &work.files)?;
-            for file in
-                work.analysis.files.iter().filter(|file| work.pack.class(&file.path) == PathClass::Source)
+        })
+    }
+
+    /// Adds the manifests, and a stub for each new source file.
+    pub fn scaffold(&mut self) -> Result<()> {
+        let before = std::mem::take(&mut self.files);
+        self.files = self.analysis.manifests(self.pack, &before)?;
+        for file in &self.analysis.files {
+            // In most compiled languages an empty file does not build.
+            if self.is_source(&file.path)
+                && !before.contains_key(&file.path)
+                && !file.interface.trim().is_empty()
             {
-                let is_new = work.base.as_ref().is_none_or(|base| !base.files.contains_key(&file.path));
-                // In most compiled languages an empty file does not build.
-                if is_new && !file.interface.trim().is_empty() {
-                    work.files.write(file.path.clone(), file.stub());
-                }
+                self.files.write(file.path.clone(), file.stub());
             }
-            run.keep(&work.files, "The scaffold, with a stub for each planned file.")?;
         }
-        Ok(work)
+        self.save("The scaffold, with a stub for each planned file.")
     }
 
-    /// Opened when first needed, so that replaying a journal starts no sandbox.
-    pub async fn bench(&self) -> Result<&Workbench> {
-        let run = self.run;
-        self.bench
-            .get_or_try_init(|| {
-                run.engine.workbench(&self.pack, run.job.request.options.sandbox, run.cancel.clone())
-            })
-            .await
-    }
-
-    /// Runs the tests of `files`, if anything can be run.
-    pub async fn test(&self, files: &Files) -> Result<Option<TestReport>> {
-        if !self.can_run {
-            return Ok(None);
-        }
-        self.run
-            .step("test", async { self.bench().await?.test(files, TestOptions::default()).await })
-            .await
-            .map(Some)
+    pub fn is_source(&self, path: &ProjectPath) -> bool {
+        self.pack.class(path) == PathClass::Source
     }
 
     /// Installs the libraries and keeps their lock files. Gives the output of a failure that is the project's own.
     pub async fn install(&mut self) -> Result<Option<String>> {
-        if !self.can_run {
-            return Ok(None);
-        }
-        self.run.stage(Stage::Install, None);
-        let installed =
-            self.run.step("install", async { self.bench().await?.install(&self.files).await }).await?;
-        installed.notes.iter().for_each(|note| self.run.note(note));
+        self.journal.stage(Stage::Install, None);
+        let Some(installed) = self.runner.install(&self.files).await? else { return Ok(None) };
+        installed.notes.iter().for_each(|note| self.journal.note(note));
         if !installed.added.is_empty() {
-            self.run.note(format!("Installed {}.", installed.added.join(", ")));
+            self.journal.note(format!("Installed {}.", installed.added.join(", ")));
         }
-        // A refinement that adds no library has no reason to touch the project's lock files.
-        if self.base.is_none() || !self.analysis.libraries.is_empty() {
+        // A change that adds no library has no reason to touch the project's lock files.
+        if matches!(self.request.work, Work::New) || !self.analysis.libraries.is_empty() {
             installed.apply(&mut self.files);
         }
-        self.run.keep(&self.files, "The versions that were installed.")?;
+        self.save("The versions that were installed.")?;
         Ok((installed.status == InstallStatus::Failed).then_some(installed.output))
     }
 
     pub async fn judge(&mut self) -> Result<Attempt> {
-        let run = self.run;
-        run.stage(Stage::Test, Some(self.round + 1));
-        let how = Judging {
-            quick: run.job.request.options.quick,
-            baseline: self.base.as_ref().filter(|base| base.imported).map(|base| &base.files),
-            progress: &|text| run.note(text),
-            cancel: &run.cancel,
-        };
-        let judged = async {
-            if self.can_run {
-                verify::judge(&self.files, self.bench().await?, &how).await
-            } else {
-                run.engine.assess(&self.files, run.job.request.options.sandbox, &how).await
-            }
-        };
-        let assessment = run.step("verdict", judged).await?;
+        self.journal.stage(Stage::Test, Some(self.round + 1));
+        let baseline = self.request.work.baseline().map(|(_, files)| files);
+        let assessment = self.runner.judge(&self.files, baseline, self.request.quick).await?;
         if let Some(report) = &assessment.tests {
-            run.emit(EventKind::Tests { report: report.clone() });
+            self.journal.emit(EventKind::Tests { report: report.clone() });
         }
         if assessment.verdict == Verdict::Failing {
             self.record("checks", &assessment.summary);
         }
-        let broken_examples =
-            self.failure(&assessment).tests.iter().filter(|test| self.is_example(test)).count();
-        let (files, libraries) = (self.files.clone(), self.analysis.libraries.clone());
-        Ok(Attempt { files, libraries, assessment, broken_examples })
-    }
-
-    fn is_example(&self, test: &TestCase) -> bool {
-        !self.analysis.examples.is_empty()
-            && self.locate(&test.name).is_some_and(|test| self.is_users(&test.source))
+        Ok(Attempt { files: self.files.clone(), libraries: self.analysis.libraries.clone(), assessment })
     }
 
     /// Whether a test checks the user's examples and nothing else. Each further call is a model's own idea.
@@ -243,17 +172,14 @@ impl<'a> Workspace<'a> {
 
     pub fn failure(&self, assessment: &Assessment) -> Failure {
         let report = assessment.tests.as_ref();
-        let charged =
-            |test: &&TestCase| test.outcome == Outcome::Failed && !self.failed_before.contains(&test.name);
-        let mut tests: Vec<TestCase> =
-            report.iter().flat_map(|report| &report.tests).filter(charged).cloned().collect();
-        tests.sort_by_cached_key(|test| !self.is_example(test));
+        let is_new = |test: &&TestCase| {
+            test.outcome == Outcome::Failed && !assessment.already_failing.contains(&test.name)
+        };
+        let tests = Vec::from_iter(report.iter().flat_map(|report| &report.tests).filter(is_new).cloned());
         let fails = assessment.evidence.iter().filter(|evidence| evidence.status == EvidenceStatus::Fails);
         let mut lines: Vec<String> = fails.map(|evidence| evidence.detail.clone()).collect();
-        lines.extend(
-            assessment.findings.iter().filter(|finding| finding.is_error()).take(8).map(ToString::to_string),
-        );
-        lines.extend(tests.iter().take(4).map(describe));
+        lines.extend(assessment.findings.iter().filter(|it| it.is_error()).take(8).map(ToString::to_string));
+        lines.extend(describe(&tests));
         if tests.is_empty() && assessment.status(EvidenceKind::Tests) == Some(EvidenceStatus::Fails) {
             lines.extend(report.map(|report| head_and_tail(&report.output, 3000)));
         }
@@ -262,36 +188,59 @@ impl<'a> Workspace<'a> {
 
     /// The project's receipt, or a new one if its tests have never been locked.
     pub fn receipt(&self) -> Result<Receipt> {
-        let part = || Part {
-            folder: String::new(),
-            language: self.pack.id.clone(),
-            requirements: Vec::new(),
-            smoke: self.analysis.smoke.clone(),
-            examples: Vec::new(),
-            findings: Vec::new(),
-            unread: Vec::new(),
-        };
-        Ok(Receipt::read(&self.files)?.unwrap_or_else(|| Receipt::new(vec![part()])))
+        let (language, smoke) = (self.pack.id.clone(), self.analysis.smoke.clone());
+        let new = || Receipt::new(vec![Part { language, smoke, ..Part::default() }]);
+        Ok(Receipt::read(&self.files)?.unwrap_or_else(new))
+    }
+
+    /// A model's file after `mends`, and what to say of each test that they dropped.
+    pub fn mend(
+        &self,
+        mends: &[Mend],
+        path: &ProjectPath,
+        text: String,
+        tests_of: Option<&[Requirement]>,
+    ) -> (String, Vec<String>) {
+        let mends = if matches!(self.request.work, Work::New) { mends } else { &[] };
+        let mended = Mending { analysis: &self.analysis, pack: self.pack, path, tests_of }.apply(mends, text);
+        log_mends(self.journal, path.as_str(), &mended.used);
+        (mended.text, mended.dropped)
     }
 
     pub fn go_back(&mut self, attempt: &Attempt, reason: &str) -> Result<()> {
         if self.files != attempt.files {
             self.record("checks", reason);
         }
-        self.files = attempt.files.clone();
-        self.analysis.libraries.clone_from(&attempt.libraries);
-        self.run.keep(&self.files, reason)
+        (self.files, self.analysis.libraries) = (attempt.files.clone(), attempt.libraries.clone());
+        self.save(reason)
+    }
+
+    pub fn save(&self, reason: &str) -> Result<()> {
+        self.journal.save_draft(&self.files, reason)
     }
 
     pub fn record(&mut self, by: &'static str, text: &str) {
         self.history.push(Entry { round: self.round, by, text: head_and_tail(text.trim(), 600) });
     }
+
+    pub fn warn(&mut self, text: String) {
+        self.journal.note(&text);
+        self.warnings.push(Finding::warning("run", text));
+    }
 }
 
-pub(super) fn describe(test: &TestCase) -> String {
-    format!(
-        "FAILED {}\n{}",
-        test.name,
-        head_and_tail(test.message.as_deref().unwrap_or_default().trim(), 900)
-    )
+pub(super) fn log_mends(journal: &Journal, subject: &str, used: &[Mend]) {
+    for mend in used {
+        tracing::debug!(?mend, subject, "mend");
+        journal.note(format!("Mended {subject}: {}.", mend.name()));
+    }
+}
+
+/// The first few of `tests` that failed, each with the runner's message.
+pub(super) fn describe(tests: &[TestCase]) -> Vec<String> {
+    let described = |test: &TestCase| {
+        let message = test.message.as_deref().unwrap_or_default().trim();
+        format!("FAILED {}\n{}", test.name, head_and_tail(message, 900))
+    };
+    tests.iter().filter(|test| test.outcome == Outcome::Failed).take(4).map(described).collect()
 }

@@ -4,7 +4,7 @@ use tenon_core::changes::Conflict;
 use tenon_core::text::count;
 
 use super::{Project, Standing};
-use crate::{Assessment, Code, Error, File, Files, Finding, ProjectPath};
+use crate::{Assessment, Code, Error, Finding, ProjectPath};
 
 /// The check that a conflict's finding names.
 const CHECK: &str = "conflicts";
@@ -31,32 +31,22 @@ pub fn conflict_error(conflicts: &[Conflict]) -> Option<Error> {
     Some(Code::Conflicts.error(summary(conflicts), hint).with_findings(findings(conflicts)))
 }
 
-/// What an export with conflicts writes in place of each file of the project that states a verdict.
-pub(super) fn withhold_reports(files: &Files, conflicts: &[Conflict]) -> Files {
-    let notices = [
-        (
-            ".tenon/report.md",
-            "# No verdict\n\nThese files were exported with conflicts, so the project's report does not apply to them.\n\
-             Resolve the conflicts, then run `tenon verify` on this folder.\n",
-        ),
-        (".tenon/execution_result.json", "{\n  \"verdict\": \"unchecked\",\n  \"basis\": null\n}\n"),
-    ];
-    let replace = |(path, notice): (&str, &'static str)| {
-        let (path, report) = files.get_key_value(path).filter(|(_, report)| !report.link)?;
-        Some((path.clone(), File { bytes: notice.into(), ..report.clone() }))
-    };
-    notices.into_iter().filter(|_| !conflicts.is_empty()).filter_map(replace).collect()
+/// The assessment of files that a merge with the user's changes has made.
+pub(super) fn merged(conflicts: &[Conflict]) -> Assessment {
+    let summary = "The files are merged with your own changes, and nothing has checked the result.".into();
+    unresolved(conflicts).unwrap_or(Assessment { summary, ..Assessment::default() })
 }
 
 impl Project {
-    /// Takes the verdict out of this reply if there are conflicts, and lists those. The stored verdict stays.
-    pub fn withhold_verdict(&mut self, conflicts: &[Conflict]) {
+    /// Takes the verdict out of this reply if there are conflicts, or the user's changes to `kept` were merged in.
+    /// The stored verdict stays.
+    pub fn withhold_verdict(&mut self, conflicts: &[Conflict], kept: &[ProjectPath]) {
         let mut all = [conflicts, &self.conflicts()[..]].concat();
         all.sort_by(|a, b| a.path.cmp(&b.path));
         all.dedup_by(|a, b| a.path == b.path);
-        if let Some(assessment) = unresolved(&all) {
-            self.summary.standing = Standing::from(&assessment);
-            self.assessment = assessment;
+        if !all.is_empty() || !kept.is_empty() {
+            self.assessment = merged(&all);
+            self.summary.standing = Standing::from(&self.assessment);
         }
     }
 

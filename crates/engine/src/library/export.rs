@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use tenon_core::archive;
 use tenon_core::changes::{self, Conflict};
 use tenon_core::secrets::{self, SecretFile};
+use tenon_core::{archive, report};
 
-use super::conflicts::withhold_reports;
+use super::conflicts;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
-use super::{LeftOut, Library, Updated};
+use super::{LeftOut, Library, Project, Updated};
 use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
 /// What an export did to a folder.
@@ -59,7 +59,14 @@ impl Library {
     }
 
     /// `target` is the claim on `root`.
-    pub(super) fn export(&self, id: &str, files: &Files, root: &Path, target: Target) -> Result<Delivery> {
+    pub(super) fn export(
+        &self,
+        project: &Project,
+        files: &Files,
+        root: &Path,
+        target: Target,
+    ) -> Result<Delivery> {
+        let id = &project.id;
         let mut files = if disk::HAS_LINKS { files.clone() } else { files.with_copies() };
         let (base, Probed { files: mut before, obstacles, set_aside }) =
             match self.recognise(id, root, &files)? {
@@ -75,8 +82,18 @@ impl Library {
         let mut merged = changes::merge(base.as_ref().unwrap_or(&Files::new()), &before, &files);
         let whole_folder = set_aside.into_iter().chain(merged.files.clone()).collect();
         let conflicts = self.conflicts(id, &whole_folder, std::mem::take(&mut merged.conflicts))?;
+        let in_conflict: HashSet<_> = conflicts.iter().map(|conflict| &conflict.path).collect();
+        let is_kept = |path: &&ProjectPath| {
+            !File::same(merged.files.get(*path), files.get(*path)) && !in_conflict.contains(*path)
+        };
+        let mut delivery =
+            Delivery { kept: files.keys().filter(is_kept).cloned().collect(), ..Delivery::default() };
+        let notices = match conflicts.is_empty() && delivery.kept.is_empty() {
+            true => Files::new(),
+            false => report::replacements(&files, &project.name, &conflicts::merged(&conflicts))?,
+        };
         // The notices become part of the base, so a pull leaves them behind and a later export replaces them.
-        for (path, notice) in withhold_reports(&files, &conflicts) {
+        for (path, notice) in notices {
             if let Some(report) =
                 merged.files.get_mut(&path).filter(|report| report.bytes == files[&path].bytes)
             {
@@ -84,7 +101,6 @@ impl Library {
                 files.insert(path, notice);
             }
         }
-        let mut delivery = Delivery::default();
         // A full, read-only or partly damaged library must not keep the user from their files. But a merge that it could not
         // record would be made a second time.
         let is_recorded = match self.begin_export(id, root, base.as_ref(), &files) {
@@ -111,11 +127,6 @@ impl Library {
         for (path, _, new) in changes::differences(&before, &merged.files) {
             if new.is_some() { &mut delivery.written } else { &mut delivery.removed }.push(path.clone());
         }
-        let in_conflict: HashSet<_> = conflicts.iter().map(|conflict| &conflict.path).collect();
-        let is_kept = |path: &&ProjectPath| {
-            !File::same(merged.files.get(*path), files.get(*path)) && !in_conflict.contains(*path)
-        };
-        delivery.kept = files.keys().filter(is_kept).cloned().collect();
         if !delivery.kept.is_empty() && conflicts.is_empty() {
             delivery.notes.push(
                 "The project's verdict does not cover your changes. Verify the folder to judge them.".into(),

@@ -127,6 +127,8 @@ pub struct Version {
     pub number: u32,
     /// The version that it changed.
     pub parent: Option<u32>,
+    /// The version that it is judged against, on the basis `change`.
+    pub baseline: Option<u32>,
     pub origin: Origin,
     #[serde(flatten)]
     pub standing: Standing,

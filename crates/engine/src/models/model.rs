@@ -6,16 +6,14 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_llm::{
-    Client, Endpoint, Fault, FaultKind, ModelInfo, Profile, Progress, Reply, Request, Usage, Watch,
-};
+use tenon_llm::{Client, Endpoint, Fault, FaultKind, ModelInfo, Progress, Reply, Request, Usage, Watch};
 use ts_rs::TS;
 
 use super::address::BaseUrl;
 use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
 use super::keys::Key;
 use super::prices::Prices;
-use super::{Cost, Price, ROLES, Settings, local};
+use super::{Cost, Price, Profile, ProfileName, ROLES, Settings, local};
 use crate::{Caller, CancellationToken, Code, Engine, Error, ErrorAction, Result};
 
 /// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
@@ -83,10 +81,9 @@ pub struct CurrentModel {
 pub(crate) struct Model {
     /// `CONNECTION/MODEL`
     pub label: String,
-    pub context_tokens: u32,
+    pub profile: Profile,
     /// The most that an answer should be allowed, which leaves at least half of the context to the prompt.
     pub max_output_tokens: u32,
-    pub has_tools: bool,
     pub local: bool,
     pub discovered: bool,
     pub price: Option<Price>,
@@ -145,20 +142,21 @@ impl Model {
         });
         let most = info.max_output_tokens.unwrap_or(if hosted { 32_768 } else { 16_384 });
         let reasoning_tokens = if hosted || info.reasons { (context_tokens / 4).min(16_384) } else { 0 };
-        let profile = Profile {
+        let limits = tenon_llm::Profile {
             model: id.clone(),
             context_tokens,
             max_output_tokens: most,
             reasoning_tokens,
             must_call: connection.own.tools == Some(true),
         };
-        let mut client = Client::new(connection.provider, endpoint, profile);
+        let mut client = Client::new(connection.provider, endpoint, limits);
         client.one_at_a_time = connection.serves_own_models();
+        let name = connection.own.profile.unwrap_or_else(|| ProfileName::of(&id, info.size_bytes));
+        let has_tools = connection.own.tools.or(info.has_tools).unwrap_or(true);
         Ok(Self {
             label: format!("{}/{id}", connection.name),
-            context_tokens,
+            profile: Profile::new(name, context_tokens, has_tools),
             max_output_tokens: most.min(context_tokens / 2),
-            has_tools: connection.own.tools.or(info.has_tools).unwrap_or(true),
             local,
             discovered: false,
             price: prices.price(&connection, &info),
@@ -275,7 +273,8 @@ impl Engine {
         let choice =
             ModelChoice::new(request.model, request.base_url, self.caller(), &self.settings().await?);
         let model = self.resolve_model(&choice, &request.role.unwrap_or_default()).await?;
-        Ok(model.map(|Model { label, context_tokens, has_tools, local, discovered, price, .. }| {
+        Ok(model.map(|Model { label, profile, local, discovered, price, .. }| {
+            let Profile { context_tokens, has_tools, .. } = profile;
             CurrentModel { label, context_tokens, has_tools, local, discovered, price }
         }))
     }

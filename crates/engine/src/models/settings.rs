@@ -72,6 +72,8 @@ pub struct ConnectionSettings {
     pub context: Option<u32>,
     /// Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
     pub tools: Option<bool>,
+    /// How its models are worked with, in place of the guess from their names and sizes.
+    pub profile: Option<super::ProfileName>,
     /// The longest silence to wait out.
     pub timeout_seconds: Option<u32>,
     /// A watsonx region, such as `eu-de`, in place of a URL.

@@ -8,8 +8,11 @@ use tenon_core::spec::{self, Normalised, Spec};
 use tenon_core::{sha256, validate};
 use tenon_llm::Reply;
 
-use super::{Conversation, EventKind, Plan, Run, Stage};
+use super::{EventKind, Plan, Stage, StartRun};
+use crate::agents::ask_for;
+use crate::journal::Journal;
 use crate::library::{About, Library, NewVersion, Origin, unresolved};
+use crate::models::Role;
 use crate::{Code, Error, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
@@ -27,30 +30,34 @@ pub(super) fn as_plan(spec: &Spec) -> Result<Plan> {
 }
 
 /// `base` is the project that a refinement changes.
-pub(super) async fn plan(run: &Run, base: Option<&Files>) -> Result<Spec> {
-    let catalog = Catalog::load(&run.templates);
-    let Normalised { spec, repairs, warnings } = match &run.job.request.plan {
+pub(super) async fn plan(journal: &Journal, request: &StartRun, base: Option<&Files>) -> Result<Spec> {
+    let catalog = Catalog::load(&journal.templates);
+    let Normalised { spec, repairs, warnings } = match &request.plan {
         Some(Plan::Agents { spec }) => spec::from_value(spec.clone(), &catalog)?,
-        _ => from_prompt(run, base, &catalog).await?,
+        _ => from_prompt(journal, request, base, &catalog).await?,
     };
-    warnings.iter().for_each(|warning| run.note(warning.to_string()));
-    run.emit(EventKind::Planned { repairs, unmet: spec.unmet.clone() });
+    warnings.iter().for_each(|warning| journal.note(warning.to_string()));
+    journal.emit(EventKind::Planned { repairs, unmet: spec.unmet.clone() });
     Ok(spec)
 }
 
-async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Result<Normalised> {
-    let request = &run.job.request;
+async fn from_prompt(
+    journal: &Journal,
+    request: &StartRun,
+    base: Option<&Files>,
+    catalog: &Catalog,
+) -> Result<Normalised> {
     let mut planner = match base {
         Some(files) => {
             let hint = "Restore a version that has it.";
             let lost = || Code::NoSpec.error("This project's spec file is missing.", hint);
             let earlier = validate::spec_of(files, catalog).ok_or_else(lost)??;
-            ModelPlanner::refining(&earlier.spec, &request.prompt, catalog, &run.templates)?
+            ModelPlanner::refining(&earlier.spec, &request.prompt, catalog, &journal.templates)?
         }
-        None => ModelPlanner::new(&request.prompt, &request.options.choices(), catalog, &run.templates)?,
+        None => ModelPlanner::new(&request.prompt, &request.options.choices(), catalog, &journal.templates)?,
     };
     request.attachments.iter().for_each(|attachment| planner.attach(&attachment.name, &attachment.text));
-    let model = if request.options.no_llm { None } else { run.model("planner").await? };
+    let model = if request.options.no_llm { None } else { journal.model(Role::Planner).await? };
     let Some(model) = model else {
         return if base.is_some() { Err(crate::models::no_model()) } else { planner.without_model(catalog) };
     };
@@ -60,9 +67,10 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
         values: json!({ "system": planner.system, "user": planner.user }),
         excerpts: Vec::new(),
     };
-    let mut conversation = Conversation::new("planner", brief);
+    let mut conversation = journal.conversation(Role::Planner, brief, 2).await?;
+    conversation.users_texts = vec![(String::new(), planner.user.clone())];
     conversation.schema = Some(planner.schema.clone());
-    if !conversation.shows(run, &model, &planner.user)? {
+    if !journal.unread(&conversation, &model)?.is_empty() {
         planner.missed(format!(
             "Part of the request: it is too long for {}, which saw only its start and end.",
             model.label
@@ -71,12 +79,12 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
 
     let asked = json!([planner.system, planner.user, planner.schema, model.label, request.options.base_url]);
     let key = sha256(asked.to_string().as_bytes());
-    let library = run.engine.open_library()?;
+    let library = journal.engine.open_library()?;
     let look_up = async { if request.options.fresh { Ok(None) } else { library.cached_plan(&key) } };
     if let Some(Ok(planned)) =
-        run.step("cached_plan", look_up).await?.map(|reply| planner.accept(reply, catalog))
+        journal.step("cached_plan", &key, look_up).await?.map(|reply| planner.accept(reply, catalog))
     {
-        run.note("Using the plan that this model gave for this prompt before; --fresh asks again.");
+        journal.note("Using the plan that this model gave for this prompt before; --fresh asks again.");
         return Ok(planned);
     }
 
@@ -91,7 +99,7 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
             .json(accept)
             .or_else(|problem| ModelPlanner::yaml_in(&reply.text).ok_or(problem).and_then(accept))
     };
-    let problem = match run.ask_for(conversation, 2, read).await {
+    let problem = match ask_for(journal, &mut conversation, &Files::new(), read).await {
         Ok(Ok((reply, planned))) => {
             library.cache_plan(&key, &reply)?;
             return Ok(planned);
@@ -103,10 +111,10 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
     };
     if base.is_some() {
         let message = format!("{} gave no usable spec. {problem}", model.label);
-        run.forget_last(2)?;
+        journal.forget_steps()?;
         return Err(Code::UnusablePlan.error(message, "Resume with another --model, or edit the spec."));
     }
-    run.note(format!(
+    journal.note(format!(
         "{} gave no usable spec, so the plan comes from the prompt's keywords. {problem}",
         model.label
     ));
@@ -115,25 +123,25 @@ async fn from_prompt(run: &Run, base: Option<&Files>, catalog: &Catalog) -> Resu
 
 /// Renders and validates. A refinement of `project` keeps the edits that the user made to its files.
 pub(super) fn build(
-    run: &Run,
+    journal: &Journal,
     spec: &Spec,
     library: &Library,
     project: Option<&String>,
 ) -> Result<NewVersion> {
-    let catalog = Catalog::load(&run.templates);
-    run.stage(Stage::Render, None);
+    let catalog = Catalog::load(&journal.templates);
+    journal.stage(Stage::Render, None);
     let rendered = tenon_core::render::project(spec, &catalog)?;
     let (mut files, mut conflicts) = (rendered.clone(), Vec::new());
     if project.is_some() {
-        let merged = library.keep_edits(&run.id, &rendered)?;
+        let merged = library.keep_edits(&journal.id, &rendered)?;
         merged
             .conflicts
             .iter()
-            .for_each(|conflict| run.note(format!("{}: {}", conflict.path, conflict.detail)));
+            .for_each(|conflict| journal.note(format!("{}: {}", conflict.path, conflict.detail)));
         (files, conflicts) = (merged.files, merged.conflicts);
     }
-    run.keep(&files, "Rendered from the spec.")?;
-    run.stage(Stage::Check, None);
+    journal.save_draft(&files, "Rendered from the spec.")?;
+    journal.stage(Stage::Check, None);
     let assessment = unresolved(&conflicts).unwrap_or_else(|| validate::project(&files, &catalog));
     Ok(NewVersion { assessment, rendered: Some(rendered), ..NewVersion::new(Origin::Generated, files) })
 }

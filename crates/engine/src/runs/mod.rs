@@ -1,15 +1,12 @@
 //! Runs: starting, following, cancelling and resuming them.
 
 mod agent_project;
-mod calls;
 mod destination;
 mod drive;
 mod feed;
-mod journal;
 mod limits;
 mod request;
 mod resume;
-mod secrets;
 mod start;
 
 use std::collections::HashMap;
@@ -21,16 +18,14 @@ use ts_rs::TS;
 
 pub use crate::events::*;
 pub use crate::library::Plan;
-pub(crate) use calls::{Conversation, Unusable};
 pub use destination::Destination;
 pub use feed::{Feed, next_batch};
-pub(crate) use journal::Run;
 pub(crate) use request::Job;
-pub use request::{Attachment, ResumeRun, RunOptions, StartRun};
+pub use request::{ResumeRun, RunOptions, StartRun};
 pub use tenon_core::analysis::{Analysis, Example, PlannedFile};
 pub use tenon_core::language::{Outcome, TestCase, TestReport, TestStatus};
 
-pub use crate::agents::AmendTest;
+pub use crate::agents::{AmendTest, Attachment};
 use crate::library::{Library, Page, StoredRun};
 use crate::models::{Budget, Spend};
 use crate::planning::DraftFile;

@@ -3,11 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::planner::Choices;
+use tenon_core::secrets::Secrets;
 use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
 use super::destination::{Destination, Remembered};
+use crate::agents::{self, Attachment, Work};
 use crate::execution::SandboxChoice;
+use crate::journal::Allowance;
 use crate::library::{Plan, StoredRun};
 use crate::models::{Budget, Chosen, Limits, ModelChoice};
 use crate::{Code, Engine, Error, Kind, LocalPath, Result};
@@ -68,12 +71,6 @@ pub struct RunOptions {
     pub max_minutes: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Attachment {
-    pub name: String,
-    pub text: String,
-}
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
@@ -121,12 +118,24 @@ impl Job {
         let url_given_for = self.url_given_for.clone().unwrap_or_default();
         ModelChoice { model: options.model.clone(), base_url: options.base_url.clone(), url_given_for }
     }
-}
 
-impl StartRun {
-    /// All that the user wrote: the attachments, and then the prompt.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.attachments.iter().map(|attachment| attachment.text.as_str()).chain([self.prompt.as_str()])
+    pub fn allowance(&self) -> Allowance {
+        Allowance { models: self.model_choice(), budget: self.budget, chosen: self.chosen }
+    }
+
+    /// Those in the user's own text.
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        secrets.learn_text("", &self.request.prompt);
+        self.request.attachments.iter().for_each(|file| secrets.learn_text(&file.name, &file.text));
+        secrets
+    }
+
+    pub fn for_agents(&self, work: Work) -> agents::Request {
+        let StartRun { prompt, attachments, plan, only, options, .. } = self.request.clone();
+        let RunOptions { language, sandbox, quick, history, .. } = options;
+        let plan = if let Some(Plan::Code { analysis }) = plan { Some(*analysis) } else { None };
+        agents::Request { work, prompt, attachments, plan, language, only, sandbox, quick, history }
     }
 }
 

@@ -51,7 +51,7 @@ impl Engine {
             let claim = library.claim_run(&stored.id)?;
             if approved {
                 // Planning is over: the journal starts again from the plan that was approved.
-                library.truncate_steps(&stored.id, 0)?;
+                library.forget_steps(&stored.id)?;
             }
             library.update_run(&stored.id, RunUpdate { request: Some(request), ..Default::default() })?;
             Ok((library.run(&stored.id)?, claim))

@@ -1,11 +1,14 @@
 //! Starting a run. Whatever can be refused is refused here, before anything is stored or paid for.
 
+use tenon_core::baseline::Step;
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
 use tenon_core::{Templates, limits, planner, spec};
 
 use super::destination::Remembered;
-use super::{Job, Plan, Run, RunInfo, RunOptions, StartRun, agent_project, drive};
+use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
+use crate::agents::{Existing, Work};
+use crate::journal::Journal;
 use crate::library::{About, NewRun, RunTarget};
 use crate::models::{self, ModelChoice};
 use crate::{Caller, Code, Engine, Error, Kind, Result, agents, planning};
@@ -25,14 +28,18 @@ impl Engine {
         let given_for = self.url_given_for(&request.options, self.caller()).await?;
         let (job, _) = self.admit(StartRun { project: None, ..request }, given_for, &templates).await?;
         self.require_prices(&job, job.planning_roles()).await?;
-        let run = Run::unstored(self, job, templates);
+        let journal = Journal::new(self, job.allowance(), templates, job.secrets());
         let plan = async {
-            match run.job.kind {
-                Kind::Agents => agent_project::as_plan(&agent_project::plan(&run, None).await?),
-                Kind::Code => Ok(Plan::Code { analysis: Box::new(agents::plan(&run, None).await?) }),
+            match job.kind {
+                Kind::Agents => {
+                    agent_project::as_plan(&agent_project::plan(&journal, &job.request, None).await?)
+                }
+                Kind::Code => Ok(Plan::Code {
+                    analysis: agents::plan(&journal, &job.for_agents(Work::New)).await?.into(),
+                }),
             }
         };
-        run.within_time(plan).await
+        journal.within_time(plan).await
     }
 
     pub(super) async fn launch(
@@ -88,7 +95,7 @@ impl Engine {
                 (About { name, description, kind, language, framework }, RunTarget::Existing(id))
             }
             None => {
-                let about = first_look(&mut request, templates)?;
+                let about = about_new(&mut request, templates)?;
                 (about.clone(), RunTarget::New(about))
             }
         };
@@ -97,13 +104,13 @@ impl Engine {
                 drop(spec::from_value(spec.clone(), &Catalog::load(templates))?)
             }
             Some(Plan::Code { analysis }) if about.kind == Kind::Code => {
-                let base = match request.project.clone() {
-                    Some(id) => {
-                        Some(self.library(move |library| agents::Base::read(library, &id, None)).await?)
-                    }
-                    None => None,
+                let id = request.project.clone();
+                let read = |id: String| {
+                    self.library(move |library| Existing::read(library, &id, None, Step::Change))
                 };
-                agents::settle(analysis, templates, base.as_ref())?;
+                let existing = if let Some(id) = id { Some(read(id).await?) } else { None };
+                let pack = Languages::load(templates).get(&analysis.language)?.clone();
+                agents::checked_plan(*analysis.clone(), &pack, None, existing.as_ref())?;
             }
             Some(_) => {
                 return Err(Code::WrongPlan
@@ -148,7 +155,7 @@ impl Engine {
 }
 
 /// What a new project is, as far as its request shows. Fixes the request's kind and language to match.
-fn first_look(request: &mut StartRun, templates: &Templates) -> Result<About> {
+fn about_new(request: &mut StartRun, templates: &Templates) -> Result<About> {
     let catalog = Catalog::load(templates);
     let options = &mut request.options;
     let (name, description, kind, framework) = match &request.plan {

@@ -19,7 +19,7 @@ pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
 use crate::execution::SandboxChoice;
-use crate::library::{self, Origin, Version};
+use crate::library::{self};
 use crate::threads::{blocking, locked};
 use crate::{CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
 pub(crate) use parts::judge;
@@ -114,14 +114,8 @@ impl Engine {
                     return Err(Code::NoVersion
                         .error(message, format!("Finish it with: tenon resume {}", project.id)));
                 };
-                let base = base_of(&library.versions(&project.id)?, version);
-                // A project that was imported with its receipt goes on being judged against its plan.
-                let base = match base {
-                    Some(base) if !library.files(&project.id, Some(1))?.contains_key(RECEIPT_PATH) => {
-                        Some(library.files(&project.id, Some(base))?)
-                    }
-                    _ => None,
-                };
+                let baseline = library.versions(&project.id)?.first().and_then(|newest| newest.baseline);
+                let base = baseline.map(|number| library.files(&project.id, Some(number))).transpose()?;
                 let files = library.files(&project.id, Some(version))?;
                 let mut secrets = Secrets::of(&files);
                 library.learn_env_files(&mut secrets, &project.id, &files)?;
@@ -134,7 +128,7 @@ impl Engine {
             .assess(&files, options.sandbox, &how)
             .await
             .map_err(|error| stopped(error, "The stored verdict is as it was."))?;
-        let assessment = without_secrets(&assessment, secrets)?;
+        let assessment = finished(&assessment, &files, secrets)?;
         let (id, stored) = (project.id.clone(), assessment.clone());
         self.library(move |library| library.set_assessment(&id, version, &stored)).await?;
         Ok(Verification { id: Some(project.id), name: project.name, version: Some(version), assessment })
@@ -166,29 +160,23 @@ impl Engine {
         }));
         let mut secrets = Secrets::of(&gathered.files);
         library::learn_env_files(&mut secrets, folder.as_path(), &gathered.files);
-        let assessment = without_secrets(&assessment, secrets)?;
+        let assessment = finished(&assessment, &gathered.files, secrets)?;
         let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Verification { id: None, name, version: None, assessment })
     }
 }
 
-/// Test output and surviving mutants quote the project's lines and values.
-fn without_secrets(assessment: &Assessment, mut secrets: Secrets) -> Result<Assessment> {
+/// Binds the assessment to `files`, and takes out the secrets that test output and surviving mutants may quote.
+fn finished(assessment: &Assessment, files: &Files, mut secrets: Secrets) -> Result<Assessment> {
     secrets.learn_data(&serde_json::json!(assessment));
-    secrets.redact_data(assessment)
+    Ok(Assessment {
+        files_hash: Some(tenon_core::report::files_hash(files)),
+        ..secrets.redact_data(assessment)?
+    })
 }
 
 /// A cancelled check has nothing to resume.
 fn stopped(error: Error, hint: &str) -> Error {
     if error.kind == ErrorKind::Stopped { Error { hint: hint.into(), action: None, ..error } } else { error }
-}
-
-/// The version that the latest refinement of an imported project started from.
-fn base_of(versions: &[Version], newest: u32) -> Option<u32> {
-    let numbered = |number: u32| versions.iter().find(|version| version.number == number);
-    let lineage: Vec<_> =
-        std::iter::successors(numbered(newest), |version| numbered(version.parent?)).collect();
-    lineage.last().filter(|first| first.origin == Origin::Imported)?;
-    lineage.iter().find(|version| version.origin == Origin::Refined)?.parent
 }

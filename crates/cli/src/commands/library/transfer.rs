@@ -146,14 +146,14 @@ pub async fn check(engine: &Engine, project: Option<&str>, to: &Destination) -> 
     engine.check_destination(project.map(Into::into), local(&to.output), local(&to.zip)).await
 }
 
-/// Exports what a run has made, and says so on standard error. Conflicts take the place of `project`'s verdict.
+/// Exports what a run has made, and says so on standard error. A merge takes away `project`'s verdict.
 pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &Destination) -> Result<()> {
     let id = project.id.clone();
     match export(engine, ExportProject { id: id.clone(), ..Default::default() }, to).await {
         Ok(done) => {
             for exported in &done {
                 out.note(report(exported).trim_end());
-                project.withhold_verdict(&exported.conflicts);
+                project.withhold_verdict(&exported.conflicts, &exported.kept);
             }
         }
         Err(error) if error.code == Code::NoFiles => out.note(error),

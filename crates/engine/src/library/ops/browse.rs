@@ -113,6 +113,14 @@ impl Engine {
 
     /// One file's bytes, whatever its size.
     pub async fn project_file(&self, request: ReadFile) -> Result<File> {
-        self.library(move |library| library.file(&request.id, request.version, &request.path)).await
+        let ReadFile { id, version, path } = request;
+        self.library(move |library| {
+            let file = library.file(&id, version, &path)?;
+            match tenon_core::report::is_report(&path) {
+                true => Ok(super::export::load(library, &id, version)?.1.remove(&path).unwrap_or(file)),
+                false => Ok(file),
+            }
+        })
+        .await
     }
 }

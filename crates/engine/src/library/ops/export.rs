@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::archive;
 use tenon_core::changes::Conflict;
 use tenon_core::secrets::Secrets;
+use tenon_core::{archive, report};
 use ts_rs::TS;
 
 use super::WhichVersion;
-use crate::library::conflicts::withhold_reports;
 use crate::library::disk::{self, Target};
 use crate::library::export::Delivery;
-use crate::library::{Library, Project, Standing, git};
+use crate::library::{Library, Project, Standing, git, unresolved};
 use crate::models::ExportFormat;
 use crate::threads::blocking;
 use crate::{Assessment, Code, Engine, ErrorAction, Files, LocalPath, ProjectPath, Result};
@@ -105,7 +104,7 @@ impl Engine {
             // Read the files after locking the folder, or an export that had to wait would undo a newer one.
             let target = library.claim_folder(&id, &root)?;
             let (project, files) = load(library, &id, request.version)?;
-            let mut delivery = library.export(&id, &files, &root, target)?;
+            let mut delivery = library.export(&project, &files, &root, target)?;
             if wants_git && !delivery.conflicts.is_empty() {
                 delivery.notes.push("Nothing was committed, because there are conflicts.".into());
             } else if wants_git {
@@ -225,15 +224,18 @@ impl Engine {
     }
 }
 
-fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, Files)> {
+/// A version as it leaves the library, with reports that say what is true of it.
+pub(super) fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, Files)> {
     let project = library.project_at(id, version)?;
-    let files = library.files_with_links(&project.id, project.shown_version)?;
+    let mut files = library.files_with_links(&project.id, project.shown_version)?;
     if files.is_empty() {
         let message = format!("{} has no files to export.", project.name);
         return Err(Code::NoFiles
             .error(message, "If its run stopped early, go on with `tenon resume ID`.")
             .with_action(ErrorAction::Resume));
     }
+    let updates = report::updates(&files, &project.name, &project.assessment)?;
+    files.extend(updates);
     Ok((project, files))
 }
 
@@ -244,8 +246,10 @@ fn load_for_zip(
 ) -> Result<(Project, Files, Vec<Conflict>)> {
     let (project, mut files) = load(library, id, version)?;
     let conflicts = library.conflicts(&project.id, &files, Vec::new())?;
-    let notices = withhold_reports(&files, &conflicts);
-    files.extend(notices);
+    if let Some(assessment) = unresolved(&conflicts) {
+        let notices = report::replacements(&files, &project.name, &assessment)?;
+        files.extend(notices);
+    }
     Ok((project, files, conflicts))
 }
 

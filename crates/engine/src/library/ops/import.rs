@@ -51,7 +51,7 @@ pub struct Updated {
 
 impl Updated {
     pub(in crate::library) fn new(mut project: Project, changed: bool, conflicts: Vec<Conflict>) -> Self {
-        project.withhold_verdict(&conflicts);
+        project.withhold_verdict(&conflicts, &[]);
         Self { project, changed, conflicts, left_out: Vec::new() }
     }
 }

@@ -14,7 +14,8 @@ use crate::library::disk;
 use crate::{Code, Error};
 
 /// Migration N turns format N - 1 into format N.
-const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 pub(super) const FORMAT: u32 = MIGRATIONS.len() as u32;
 /// "Tenn", in the file's header.
 const APPLICATION_ID: i32 = 0x5465_6e6e;

@@ -13,37 +13,36 @@ use crate::{Files, Result};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
     pub kind: String,
+    /// A hash of what it was asked.
+    pub input: String,
     pub result: Value,
-    /// The run's total, this step included.
-    pub spend: Option<Spend>,
-}
-
-fn step(row: &Row) -> rusqlite::Result<Step> {
-    Ok(Step { kind: row.get("kind")?, result: json(row, "result")?, spend: json(row, "spend")? })
 }
 
 impl Library {
     pub fn steps(&self, run: &str) -> Result<Vec<Step>> {
+        let step = |row: &Row| {
+            Ok(Step { kind: row.get("kind")?, input: row.get("input")?, result: json(row, "result")? })
+        };
         self.read(|db| db.rows("SELECT * FROM steps WHERE run = ? ORDER BY position", [find(db, run)?], step))
     }
 
-    /// Stores a step's result, its cost and the files as it left them, together.
-    pub fn commit_step(&self, run: &str, position: u32, step: &Step, draft: Option<&Files>) -> Result<()> {
+    /// Stores a step's result, the run's cost with it and the files as it left them, together.
+    pub fn add_step(&self, run: &str, step: &Step, spend: &Spend, draft: Option<&Files>) -> Result<()> {
         self.write(|db| {
-            let (run, spend) = (find(db, run)?, step.spend.as_ref().map(Json));
+            let run = find(db, run)?;
             db.run(
-                "INSERT OR REPLACE INTO steps (run, position, kind, spend, result) VALUES (?, ?, ?, ?, ?)",
-                params![run, position, step.kind, spend, Json(&step.result)],
+                "INSERT INTO steps (run, position, kind, input, spend, result)
+                 SELECT ?1, coalesce(max(position) + 1, 0), ?2, ?3, ?4, ?5 FROM steps WHERE run = ?1",
+                params![run, step.kind, step.input, Json(spend), Json(&step.result)],
             )?;
-            db.run("UPDATE runs SET spend = ?2 WHERE key = ?1 AND ?2 IS NOT NULL", (run, &spend))?;
+            db.run("UPDATE runs SET spend = ?2 WHERE key = ?1", (run, Json(spend)))?;
             draft.map_or(Ok(()), |files| set_draft(db, run, trees::save(db, files)?))
         })
     }
 
-    /// Forgets the steps from this position on. What they cost still counts.
-    pub fn truncate_steps(&self, run: &str, from: u32) -> Result<()> {
-        let sql = "DELETE FROM steps WHERE run = ? AND position >= ?";
-        self.write_quietly(|db| db.run(sql, (find(db, run)?, from)).map(drop))
+    /// What they cost still counts.
+    pub fn forget_steps(&self, run: &str) -> Result<()> {
+        self.write_quietly(|db| db.run("DELETE FROM steps WHERE run = ?", [find(db, run)?]).map(drop))
     }
 
     /// Returns the event's number, counted from 1.

@@ -2,9 +2,11 @@
 
 use rusqlite::{Connection, params};
 use serde_json::Value;
+use tenon_core::baseline::{self, Parent, Step};
 use tenon_core::changes::{self, Conflict, Merged};
 use tenon_core::links;
 use tenon_core::spec::Spec;
+use tenon_core::verdict::RECEIPT_PATH;
 
 use super::format::FORMAT;
 use super::projects::find;
@@ -30,6 +32,8 @@ pub struct NewVersion {
     pub template_hash: Option<String>,
     /// What the templates alone gave, where `files` also holds hand edits.
     pub rendered: Option<Files>,
+    /// What a run judged it against. That of the user's own change follows from its parent.
+    pub baseline: Option<u32>,
 }
 
 impl NewVersion {
@@ -46,6 +50,7 @@ impl NewVersion {
             assessment: Assessment::default(),
             template_hash: None,
             rendered: None,
+            baseline: None,
         }
     }
 
@@ -81,19 +86,28 @@ impl Library {
         self.read(|db| conflicts(db, find(db, id)?, files, found))
     }
 
+    /// The baseline of a version that `step` makes from `version`, or from the newest.
+    pub(crate) fn baseline_after(&self, id: &str, version: Option<u32>, step: Step) -> Result<Option<u32>> {
+        self.read(|db| {
+            let project = find(db, id)?;
+            baseline_after(db, project, version.map_or_else(|| require_head(db, project), Ok)?, step)
+        })
+    }
+
     /// Newest first.
     pub fn versions(&self, id: &str) -> Result<Vec<Version>> {
         self.page_of_versions(id, Page::default())
     }
 
     pub fn page_of_versions(&self, id: &str, page: Page) -> Result<Vec<Version>> {
-        let sql = "SELECT number, parent, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at
+        let sql = "SELECT number, parent, baseline, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at
                    FROM versions WHERE project = ? ORDER BY number DESC";
         self.read(|db| {
             db.rows(&format!("{sql} {}", page.sql()), [find(db, id)?], |row| {
                 Ok(Version {
                     number: row.get("number")?,
                     parent: row.get("parent")?,
+                    baseline: row.get("baseline")?,
                     origin: word(row, "origin")?,
                     standing: json(row, "standing")?,
                     prompt: row.get("prompt")?,
@@ -195,9 +209,9 @@ impl Library {
             trees::check(db, tree(db, project, Some(number))?)?;
             db.run(
                 "INSERT INTO versions (project, number, parent, origin, tree, rendered, model, template_hash, format,
-                     created_at, standing, note, prompt, plan, assessment)
+                     created_at, standing, note, prompt, plan, assessment, baseline)
                  SELECT project, ?3 + 1, ?3, 'restored', tree, rendered, model, template_hash, ?4,
-                     ?5, standing, 'Restored version ' || number, prompt, plan, assessment
+                     ?5, standing, 'Restored version ' || number, prompt, plan, assessment, baseline
                  FROM versions WHERE project = ?1 AND number = ?2",
                 (project, number, head, FORMAT, now()),
             )?;
@@ -269,12 +283,16 @@ pub(super) fn insert(
 ) -> Outcome<u32> {
     let number = head(db, project)?.unwrap_or(0) + 1;
     let is_made = matches!(version.origin, Origin::Generated | Origin::Refined | Origin::Rerendered);
+    let baseline = match parent {
+        Some(parent) if !is_made => baseline_after(db, project, parent, Step::Edit)?,
+        _ => version.baseline,
+    };
     let rendered = version.rendered.as_ref().map(|files| trees::save(db, files)).transpose()?;
     db.run(
         "INSERT INTO versions (project, number, parent, origin, tree, rendered, run, model, template_hash, format,
-             created_at, standing, spend, note, prompt, plan, assessment)
+             created_at, standing, spend, note, prompt, plan, assessment, baseline)
          SELECT ?1, ?2, ?3, ?4, ?5, iif(p.kind = 'agents', coalesce(?6, old.rendered), NULL), ?7, ?8,
-             coalesce(?9, old.template_hash), ?10, ?11, ?12, ?13, ?14, ?15, coalesce(?16, old.plan), ?17
+             coalesce(?9, old.template_hash), ?10, ?11, ?12, ?13, ?14, ?15, coalesce(?16, old.plan), ?17, ?18
          FROM projects p LEFT JOIN versions old ON old.project = p.key AND old.number = ?3 WHERE p.key = ?1",
         params![
             project,
@@ -294,9 +312,28 @@ pub(super) fn insert(
             version.prompt,
             version.plan.as_ref().map(Json),
             Json(&version.assessment),
+            baseline,
         ],
     )?;
     advance(db, project, number).map(|()| number)
+}
+
+fn baseline_after(db: &Connection, project: i64, number: u32, step: Step) -> Outcome<Option<u32>> {
+    let sql = "SELECT baseline, standing,
+                   EXISTS (SELECT 1 FROM tree_files WHERE tree = v.tree AND path = ?3) AS has_receipt,
+                   NOT EXISTS (SELECT 1 FROM versions WHERE project = ?1 AND number > v.baseline AND number <= ?2
+                       AND origin NOT IN ('edited', 'pulled')) AS is_users_work
+               FROM versions v WHERE project = ?1 AND number = ?2";
+    let parent = db.row(sql, (project, number, RECEIPT_PATH), |row| {
+        Ok(Parent {
+            number,
+            baseline: row.get("baseline")?,
+            verdict: json::<Standing>(row, "standing")?.verdict,
+            has_receipt: row.get("has_receipt")?,
+            is_users_work: row.get("is_users_work")?,
+        })
+    })?;
+    Ok(parent.and_then(|parent| baseline::after(parent, step)))
 }
 
 fn advance(db: &Connection, project: i64, number: u32) -> Outcome<()> {
@@ -313,7 +350,7 @@ fn advance(db: &Connection, project: i64, number: u32) -> Outcome<()> {
 /// Runs stay with the original, so the copies name none.
 pub(super) fn copy_all(db: &Connection, from: i64, to: i64) -> Outcome<()> {
     let columns = "number, parent, origin, tree, rendered, model, template_hash, format, created_at, standing, \
-                   spend, note, prompt, plan, assessment";
+                   spend, note, prompt, plan, assessment, baseline";
     let sql = format!(
         "INSERT INTO versions (project, {columns}) SELECT ?2, {columns} FROM versions WHERE project = ?1"
     );

@@ -1,14 +1,14 @@
-//! The door between a run and its model: a request leaves with markers, and a reply gets the values back.
+//! A request leaves with a marker in place of each secret, and a reply gets the values back.
 
 use std::sync::MutexGuard;
 
 use tenon_core::secrets::{MARKER_ADVICE, Secrets, Withheld};
 use tenon_llm::{Message, Reply, Request};
 
-use super::Run;
+use super::Journal;
 use crate::threads::locked;
 
-impl Run {
+impl Journal {
     /// The secrets of the request, of the project, and of whatever the run's commands have printed.
     pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
         locked(&self.secrets)

@@ -1,4 +1,4 @@
-//! The slips of small models that cost no further call, and those that are not paid for again and again.
+//! The mistakes of small models that cost no further call, and those that are not paid for again and again.
 
 use serde_json::json;
 use tenon_tests::{Answer, Home, ScriptedModel};
@@ -8,9 +8,16 @@ use crate::grades::*;
 const PASSING: &str =
     "from grades import grade\n\n\ndef test_r1_example():\n    assert grade(80) == 'pass'\n";
 
+/// One in which the scripted model has the small profile.
+fn small_home() -> Home {
+    let home = Home::new();
+    home.tenon(&["config", "set", "connections.compatible.profile", "small"]).exits(0);
+    home
+}
+
 /// The tests that are locked when the Tester, asked once, gives `written`.
 fn locked(plan: serde_json::Value, written: &str) -> String {
-    locked_in(&Home::new(), PROMPT, plan, written)
+    locked_in(&small_home(), PROMPT, plan, written)
 }
 
 fn locked_in(home: &Home, prompt: &str, plan: serde_json::Value, written: &str) -> String {
@@ -30,11 +37,11 @@ fn plain_plan() -> serde_json::Value {
 
 #[test]
 fn the_imports_of_tests_are_put_right() {
-    let slipped = TESTS.replace("import pytest\n\n", "").replace(
+    let mistaken = TESTS.replace("import pytest\n\n", "").replace(
         "from grades import grade\n",
         "from src.grades import grade\nfrom tmp_path import tmp_path\n",
     );
-    assert_eq!(locked(analysis(), &slipped), TESTS);
+    assert_eq!(locked(analysis(), &mistaken), TESTS);
 }
 
 #[test]
@@ -46,16 +53,13 @@ fn a_check_of_a_type_that_no_code_could_pass_is_put_right() {
 }
 
 #[test]
-fn a_requirement_that_the_tester_invents_does_not_save_its_test() {
-    let invented = "\n\ndef test_r3_type():\n    with pytest.raises(TypeError):\n        grade(1.5)\n";
-    assert_eq!(locked(plain_plan(), &format!("{PASSING}{invented}")), PASSING);
-}
-
-#[test]
 fn code_that_forgets_to_import_from_typing_needs_no_repair() {
     let written = RIGHT.replace("score: int", "score: Union[int, float]");
-    let (home, model) = (Home::new(), model([("writer", code(&written))]));
-    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+    let (home, model) = (small_home(), model([("writer", code(&written))]));
+    new(&home, &model, &["--quick"])
+        .exits(1)
+        .says("3 passed, 0 failed.")
+        .says("Mended grades.py: typing imports.");
     assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
     assert_eq!(home.read("out/grades.py"), format!("from typing import Union\n\n\n{written}"));
 }
@@ -63,7 +67,7 @@ fn code_that_forgets_to_import_from_typing_needs_no_repair() {
 #[test]
 fn a_docstring_that_lost_quotes_needs_no_second_try() {
     let documented = |docstring: &str| RIGHT.replacen(":\n", &format!(":\n    {docstring}\n"), 1);
-    let (home, model) = (Home::new(), model([("writer", code(&documented(r#"""Grades a score.""#)))]));
+    let (home, model) = (small_home(), model([("writer", code(&documented(r#"""Grades a score.""#)))]));
     new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
     assert_eq!(model.roles(), ["analyzer", "tester", "writer"]);
     assert_eq!(home.read("out/grades.py"), documented(r#""""Grades a score.""""#));
@@ -71,7 +75,7 @@ fn a_docstring_that_lost_quotes_needs_no_second_try() {
 
 #[test]
 fn words_for_no_library_are_not_taken_for_one() {
-    let (home, mut plan) = (Home::new(), analysis());
+    let (home, mut plan) = (small_home(), analysis());
     plan["libraries"] = json!(["None", "N/A", "stdlib", "standard library", "Python's Standard Library"]);
     locked_in(&home, PROMPT, plan, TESTS);
     let kept: serde_json::Value = serde_json::from_str(&home.read("out/.tenon/analysis.json")).unwrap();
@@ -83,7 +87,7 @@ fn an_edit_of_nothing_writes_over_a_stub_but_never_over_code() {
     let edit = |new: &str| {
         Answer::call("edit", json!({ "reason": "50 passes.", "path": "grades.py", "old": "", "new": new }))
     };
-    let (home, model) = (Home::new(), model([("writer", edit(&wrong())), ("debugger", edit(RIGHT))]));
+    let (home, model) = (small_home(), model([("writer", edit(&wrong())), ("debugger", edit(RIGHT))]));
     new(&home, &model, &["--quick"]).exits(1).says("2 passed, 1 failed.");
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "debugger", "debugger"]);
     assert_has(&asked(&model, "debugger")[1], "The text to search for is empty.");
@@ -95,49 +99,28 @@ fn the_tests_of_a_lone_requirement_get_its_id() {
 }
 
 #[test]
-fn a_test_that_contradicts_the_user_or_invents_an_exception_is_left_out() {
+fn a_test_that_contradicts_the_user_is_dropped_and_shown_with_the_verdict() {
     let contrary = "\n\ndef test_r1_contrary():\n    assert grade(80) == 'top'\n";
-    let invented = "\n\n@pytest.mark.parametrize('score', [1.5])\ndef test_r1_type(score):\n    \
-                    with pytest.raises(TypeError):\n        grade(score)\n";
     let home = Home::new();
-    assert_eq!(locked_in(&home, PROMPT, plain_plan(), &format!("{PASSING}{contrary}{invented}")), PASSING);
-    let report = home.read("out/.tenon/report.md").replace('\\', "");
-    assert_has(
-        &report,
-        "test_r1_contrary was left out: it contradicts your example, grade(80) gives 'pass'.",
-    );
-    assert_has(&report, "test_r1_type was left out: it expects an exception");
+    assert_eq!(locked_in(&home, PROMPT, plain_plan(), &format!("{PASSING}{contrary}")), PASSING);
+    let why = "test_r1_contrary was dropped: it contradicts your example, grade(80) gives 'pass'.";
+    home.tenon(&["show", "grades"]).says(why).says("assert grade(80) == 'top'");
+    assert_has(&home.read("out/.tenon/report.md").replace('\\', ""), why);
 }
 
 #[test]
-fn a_class_keeps_its_last_test() {
-    let class = "\n\nclass TestNegative:\n    def test_r1_negative(self):\n        \
-                 with pytest.raises(ValueError):\n            grade(-1)\n";
-    let kept = format!("import pytest\n\n{PASSING}{class}");
-    let second = class.split_once(':').unwrap().1.replace("negative", "lower");
-    assert_eq!(locked(plain_plan(), &format!("{kept}{second}")), kept);
-}
-
-#[test]
-fn an_exception_that_a_request_in_another_language_may_ask_for_keeps_its_test() {
-    let prompt = "Schreibe eine Python-Funktion grade. Negative Punkte sind ein Fehler. grade(80) == 'pass'";
-    let tests = TESTS.replace("r2_", "r1_");
-    assert_eq!(locked_in(&Home::new(), prompt, plain_plan(), &tests), tests);
-}
-
-#[test]
-fn a_requirements_last_test_stays_though_no_exception_is_named() {
-    let mut plan = analysis();
-    plan["requirements"][0]["text"] = "A score of 50 or more gives 'pass'.".into();
-    plan["requirements"][1]["text"] = "A score cannot be negative.".into();
-    assert_eq!(locked(plan, TESTS), TESTS);
+fn a_capable_model_gets_no_mend_that_is_for_small_ones() {
+    let written = RIGHT.replace("score: int", "score: Union[int, float]");
+    let (home, model) = (Home::new(), model([("writer", code(&written))]));
+    new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
+    assert_has(&asked(&model, "debugger")[0], "name 'Union' is not defined");
 }
 
 #[test]
 fn a_planned_file_that_is_written_under_src_or_as_a_package_gets_no_twin() {
     for twin in ["src/grades.py", "src/grades/__init__.py", "grades/__init__.py"] {
         let write = |content| ("writer", Answer::call("write", json!({ "path": twin, "content": content })));
-        let (home, model) = (Home::new(), model([write(""), write(RIGHT)]));
+        let (home, model) = (small_home(), model([write(""), write(RIGHT)]));
         new(&home, &model, &["--quick"]).exits(1).says("3 passed, 0 failed.");
         assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);
         assert_eq!(home.read("out/grades.py"), RIGHT);
@@ -152,7 +135,7 @@ fn an_agent_that_repeats_itself_is_not_asked_the_same_again() {
         "writer" | "debugger" => code(&wrong()),
         _ => rightly(request),
     });
-    assert_eq!(new(&Home::new(), &model, &["--quick"]).exits(1).json()["verdict"], "failing");
+    assert_eq!(new(&small_home(), &model, &["--quick"]).exits(1).json()["verdict"], "failing");
     let repairs = ["debugger", "debugger", "writer", "judge", "debugger", "debugger"];
     assert_eq!(model.roles(), [&["analyzer", "tester", "tester", "writer"][..], &repairs].concat());
 }

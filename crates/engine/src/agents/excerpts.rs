@@ -1,21 +1,22 @@
 //! What an agent is shown of the project: the files that its task needs, each at several lengths.
 //!
-//! Summaries come from syntax trees, so remembering costs no model call.
+//! Outlines come from syntax trees, so they cost no model call.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tenon_core::analysis::PlannedFile;
-use tenon_core::language::TestCase;
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 
-use super::workspace::Workspace;
-use crate::runs::StartRun;
-use crate::{Files, ProjectPath};
+use super::Request;
+use super::workspace::{Failure, Workspace};
+use crate::journal::Conversation;
+use crate::models::Role;
+use crate::{Files, ProjectPath, Result};
 
 const PASSAGE_BYTES: usize = 1500;
 /// How many files or passages are ranked into a request at most.
@@ -48,12 +49,20 @@ pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
     Excerpt::new(path.as_str(), forms)
 }
 
-/// What the Analyzer of a change is shown of `ranked`: the files that the user named, or else the first few.
+/// What the Analyzer of a change is shown: the source files that the user named, or else the nearest few.
 pub(super) fn overview(
-    ranked: &[(&ProjectPath, Cow<str>)],
-    question: &str,
-    is_named: impl Fn(&ProjectPath) -> bool,
+    files: &Files,
+    request: &Request,
+    is_source: impl Fn(&ProjectPath) -> bool,
 ) -> Vec<Excerpt> {
+    let question = &request.prompt;
+    let mut ranked = nearest(files, question, &is_source);
+    if ranked.is_empty() {
+        let sources = files.iter().filter(|(path, _)| is_source(path));
+        ranked = sources.filter_map(|(path, file)| Some((path, file.decoded()?))).take(20).collect();
+    }
+    let is_named =
+        |path: &ProjectPath| question.contains(path.as_str()) || request.only.contains(&path.to_string());
     let (named, others): (Vec<_>, Vec<_>) = ranked.iter().partition(|(path, _)| is_named(path));
     let read = if named.is_empty() { MOST_READ } else { named.len() };
     let show = |(index, (path, text)): (usize, &(&ProjectPath, Cow<str>))| {
@@ -84,7 +93,7 @@ pub(super) fn nearest<'a>(
 }
 
 /// The attachments in passages, those nearest to `question` first if there are many.
-pub(super) fn attachments(request: &StartRun, question: &str) -> Vec<Excerpt> {
+pub(super) fn attachments(request: &Request, question: &str) -> Vec<Excerpt> {
     let mut parts = Vec::new();
     for attachment in &request.attachments {
         let titled = |(line, passage)| (format!("Attached: {}, from line {line}", attachment.name), passage);
@@ -100,6 +109,17 @@ pub(super) fn attachments(request: &StartRun, question: &str) -> Vec<Excerpt> {
     order.into_iter().map(|index| Excerpt::new(&parts[index].0, [parts[index].1.to_owned()])).collect()
 }
 
+/// The prompt and each passage of the attachments, under the name of the text that it is part of.
+pub(super) fn users_texts(request: &Request) -> Vec<(String, String)> {
+    let attached = request.attachments.iter().flat_map(|attachment| {
+        let name = format!("The attachment {}", attachment.name);
+        passages(&attachment.text, PASSAGE_BYTES)
+            .into_iter()
+            .map(move |(_, text)| (name.clone(), text.into()))
+    });
+    [("The request".into(), request.prompt.clone())].into_iter().chain(attached).collect()
+}
+
 /// A test as it stands in its file.
 pub(super) struct Located {
     pub path: ProjectPath,
@@ -113,19 +133,27 @@ pub(super) fn lines(text: &str, first: u32, last: u32) -> String {
 }
 
 impl Workspace<'_> {
-    /// A request whose template also gets what every agent is told, which stays the same throughout the run.
-    pub fn brief(&self, template: &'static str, mut values: Value, excerpts: Vec<Excerpt>) -> Brief {
-        let (analysis, request) = (&self.analysis, &self.run.job.request);
-        values["project"] = json!({
-            "request": if request.prompt.is_empty() { &analysis.objective } else { &request.prompt },
+    /// A conversation whose template has what every agent is told, which stays the same throughout the run.
+    pub async fn conversation(
+        &self,
+        role: Role,
+        template: &'static str,
+        tries: usize,
+    ) -> Result<Conversation> {
+        let (analysis, prompt) = (&self.analysis, &self.request.prompt);
+        // An imported project has conventions of its own.
+        let is_imported = self.request.work.baseline().is_some();
+        let project = json!({
+            "request": if prompt.is_empty() { &analysis.objective } else { prompt },
             "language": self.pack.name,
-            // An imported project has conventions of its own.
-            "conventions": if self.base.as_ref().is_some_and(|base| base.imported) { String::new() } else { self.pack.conventions(&analysis.name) },
+            "conventions": if is_imported { String::new() } else { self.pack.conventions(&analysis.name) },
             "libraries": analysis.libraries,
             "assumptions": analysis.assumptions,
             "edge_cases": analysis.edge_cases,
         });
-        Brief { template, values, excerpts }
+        let brief = Brief { template, values: json!({ "project": project }), excerpts: Vec::new() };
+        let conversation = self.journal.conversation(role, brief, tries).await?;
+        Ok(Conversation { users_texts: vec![("The request".into(), prompt.clone())], ..conversation })
     }
 
     /// A file's declarations alone: as planned until it is written, and as written afterwards.
@@ -181,7 +209,7 @@ impl Workspace<'_> {
     }
 
     pub fn test_functions(&self) -> Vec<Located> {
-        let files = self.files.iter().filter(|(path, _)| self.pack.class(*path).is_test_side());
+        let files = self.files.iter().filter(|(path, _)| self.pack.class(*path) == PathClass::Test);
         let located = |(path, text): (&ProjectPath, Cow<str>)| {
             let text = &*text;
             let locate = |function: TestFunction| Located {
@@ -207,10 +235,9 @@ impl Workspace<'_> {
     }
 
     /// The source files that a failure most likely comes from, likeliest first.
-    pub fn suspects(&self, text: &str, tests: &[TestCase]) -> Vec<ProjectPath> {
-        let ids: Vec<String> =
-            tests.iter().flat_map(|test| tenon_core::verdict::requirements_of(&test.name)).collect();
-        let is_source = |path: &&ProjectPath| self.pack.class(*path) == PathClass::Source;
+    pub fn suspects(&self, failure: &Failure) -> Vec<ProjectPath> {
+        let (text, ids) = (&failure.text, failure.requirements());
+        let is_source = |path: &&ProjectPath| self.is_source(path);
         let mentioned = self.files.keys().filter(is_source).filter(|path| text.contains(path.as_str()));
         let required =
             self.analysis.files.iter().filter(|file| file.requirements.iter().any(|id| ids.contains(id)));

@@ -8,7 +8,7 @@ use crate::paths::PathClass;
 use crate::verdict::{Proof, Smoke};
 use crate::{Code, Files, Finding, ProjectPath, Result};
 
-/// What a plan is settled against.
+/// What a plan is checked against.
 pub struct Setting<'a> {
     pub pack: &'a Pack,
     /// The request, if a model made the plan from it. What the user wrote or edited is taken at its word.
@@ -20,8 +20,8 @@ pub struct Setting<'a> {
 }
 
 impl Analysis {
-    /// Settling a settled plan changes nothing.
-    pub fn settled(mut self, setting: &Setting) -> Result<Self> {
+    /// Normalising it again changes nothing.
+    pub fn normalised(mut self, setting: &Setting) -> Result<Self> {
         let pack = setting.pack;
         self.language.clone_from(&pack.id);
         self.number_requirements(setting.last_requirement);
@@ -49,7 +49,6 @@ impl Analysis {
         let mut faults = self.faults(setting);
         if let Some(request) = setting.request.filter(|_| setting.existing.is_empty()) {
             binding::take_signatures(&mut self, request);
-            binding::take_examples(&mut self, request);
             faults.extend(binding::faults(&self, request, pack));
         }
         if faults.is_empty() {

@@ -1,0 +1,160 @@
+//! The one loop in which every role works: ask, answer its tool calls, and send back what cannot be used.
+
+use serde_json::json;
+use tenon_core::prompt;
+use tenon_core::text::head_and_tail;
+use tenon_llm::{Message, Reply};
+
+use super::Runner;
+use super::tools::Action;
+use crate::journal::{Conversation, Journal};
+use crate::{Files, Result};
+
+/// What a role does with replies, and the typed result that ends its conversation.
+pub(super) trait Task {
+    type Output;
+
+    /// The files that the role may see.
+    fn files(&self) -> &Files;
+
+    /// Takes a tool call that does more than look. The result and the error are addressed to the model.
+    fn act(&mut self, action: Result<Action, String>) -> Result<String, String>;
+
+    /// Concludes a reply. The inner error says why it cannot be used.
+    fn end_turn(&mut self, turn: &mut Turn) -> Result<Result<Option<Self::Output>, String>>;
+
+    /// Whether to give up when a reply has the same problem as the one before.
+    fn stops_on_repeat(&self) -> bool {
+        false
+    }
+}
+
+pub(super) struct Turn<'a> {
+    pub reply: &'a Reply,
+    /// For each of its calls, what to tell the model, and whether the call only looked.
+    pub results: Vec<(Result<String, String>, bool)>,
+    pub is_last_try: bool,
+}
+
+impl Turn<'_> {
+    /// The model asked for something, so it has more to do.
+    pub fn has_looked(&self) -> bool {
+        self.results.iter().any(|(_, looked)| *looked)
+    }
+
+    /// The role's answer: what was `given` in a call, or else its text. `None` if it has only looked around.
+    pub fn text(&self, given: Option<String>) -> Option<String> {
+        given.or_else(|| (!self.has_looked()).then(|| self.reply.text.clone()))
+    }
+}
+
+/// Goes on until `task` has its result, or the tries or turns run out. The inner error is the last problem.
+pub(super) async fn converse<T: Task>(
+    journal: &Journal,
+    runner: Option<&Runner<'_>>,
+    conversation: &mut Conversation,
+    task: &mut T,
+) -> Result<Result<T::Output, String>> {
+    let (role, read_bytes) = (conversation.role, conversation.profile.read_bytes);
+    let mut last_problem = None;
+    for turns_left in (0..conversation.profile.turns).rev() {
+        let answer = journal.ask(conversation).await?;
+        let mut results = Vec::new();
+        for call in answer.iter().flat_map(|reply| &reply.calls) {
+            let action = Action::from_call(call);
+            let subject = action.as_ref().ok().and_then(Action::subject);
+            let subject = subject.map_or(".".into(), |subject| format!(": {}", head_and_tail(subject, 400)));
+            journal.note(format!("The {role} calls {}{subject}", call.name));
+            results.push(match action {
+                Ok(Action::Look(look)) => (look.answer(task.files(), runner, read_bytes).await?, true),
+                other => (task.act(other), false),
+            });
+        }
+        let problem = match &answer {
+            Err(problem) => Some(problem.clone()),
+            Ok(reply) => {
+                let mut turn = Turn { reply, results, is_last_try: conversation.tries == 1 };
+                let outcome = task.end_turn(&mut turn)?;
+                results = turn.results;
+                match outcome {
+                    Ok(Some(output)) => return Ok(Ok(output)),
+                    other => other.err(),
+                }
+            }
+        };
+        if let Some(problem) = &problem {
+            journal.note(format!("The {role}'s reply could not be used. {}", head_and_tail(problem, 400)));
+            conversation.tries -= 1;
+            let is_repeat = last_problem.replace(problem.clone()).as_ref() == Some(problem);
+            if conversation.tries == 0 || is_repeat && task.stops_on_repeat() {
+                return Ok(Err(problem.clone()));
+            }
+            // Some models garble the quotes of code inside a call, and write the same code well as text.
+            if conversation.tries == 1 && results.iter().any(|(result, looked)| !looked && result.is_err()) {
+                journal.note(format!("The {role} is asked for text, as its last try."));
+                conversation.tools.clear();
+                results.clear();
+            }
+        }
+        let Some(reply) = answer.ok().filter(|_| !results.is_empty()) else {
+            send_back(journal, conversation, &problem.unwrap_or_default())?;
+            continue;
+        };
+        let reminder = problem.or((turns_left == 1).then(|| "Your next reply must finish the task.".into()));
+        let reminder = reminder.map(|text| format!("\n{text}")).unwrap_or_default();
+        let answers = reply.calls.iter().zip(results).map(|(call, (result, _))| match result {
+            Ok(text) => call.result(head_and_tail(&text, read_bytes) + &reminder),
+            Err(text) => call.error(text),
+        });
+        conversation.turns.push([reply.message(), Message::results(answers.collect())]);
+    }
+    Ok(Err(last_problem.unwrap_or_else(|| "It did not finish within its turns.".into())))
+}
+
+/// Answers the last reply with what is wrong with it.
+pub(super) fn send_back(journal: &Journal, conversation: &mut Conversation, problem: &str) -> Result<()> {
+    let values = json!({ "problem": head_and_tail(problem, 3000) });
+    let text = prompt::render(&journal.templates, "prompts/unusable.md", values)?;
+    let said =
+        conversation.last_reply.as_ref().map(|reply| reply.text.trim()).filter(|text| !text.is_empty());
+    let said = head_and_tail(said.unwrap_or("(no usable reply)"), 6000);
+    conversation.turns.push([Message::assistant(said), Message::user(text)]);
+    Ok(())
+}
+
+/// The task of a role that changes no file: its reply, or its `finish` call, is read into its result.
+struct Reading<'a, F> {
+    files: &'a Files,
+    read: F,
+    given: Option<String>,
+}
+
+impl<T, F: FnMut(&Reply) -> Result<T, String>> Task for Reading<'_, F> {
+    type Output = T;
+
+    fn files(&self) -> &Files {
+        self.files
+    }
+
+    fn act(&mut self, action: Result<Action, String>) -> Result<String, String> {
+        self.given = Some(action?.into_text());
+        Ok("Received.".into())
+    }
+
+    fn end_turn(&mut self, turn: &mut Turn) -> Result<Result<Option<T>, String>> {
+        let Some(text) = turn.text(self.given.take()) else { return Ok(Ok(None)) };
+        let mut reply = turn.reply.clone();
+        reply.text = text;
+        Ok((self.read)(&reply).map(Some))
+    }
+}
+
+/// Asks a role that may see `files` until `read` accepts a reply.
+pub(crate) async fn ask_for<T>(
+    journal: &Journal,
+    conversation: &mut Conversation,
+    files: &Files,
+    read: impl FnMut(&Reply) -> Result<T, String>,
+) -> Result<Result<T, String>> {
+    converse(journal, None, conversation, &mut Reading { files, read, given: None }).await
+}

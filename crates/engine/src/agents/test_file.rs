@@ -1,0 +1,200 @@
+//! One test file in the making: asked of the Tester, checked, and sent back until it is good enough.
+
+use serde_json::{Value, json};
+use tenon_core::analysis::{Mend, PlannedFile};
+use tenon_core::edits::{Block, read_reply};
+use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::paths::PathClass;
+use tenon_core::prompt::Excerpt;
+use tenon_core::syntax;
+use tenon_core::text::head_and_tail;
+use tenon_core::verdict::{Requirement, check_tests, passing_on_stubs};
+
+use super::conversation::{Task, Turn, converse, send_back};
+use super::excerpts;
+use super::tools::{self, Action};
+use super::workspace::{Workspace, describe};
+use crate::journal::Conversation;
+use crate::models::Role;
+use crate::{File, Files, ProjectPath, Result};
+
+/// What an interpreter says of a mistake that a compiler would have refused, and the mistake.
+const OWN_MISTAKES: &[(&[&str], &str)] = &[
+    (&["NameError", "ReferenceError"], "A test uses a name that it has not imported or defined"),
+    (
+        &["positional argument", "unexpected keyword argument"],
+        "A test calls a function with other arguments than its interface has",
+    ),
+];
+
+pub(super) struct TestFile {
+    pub path: ProjectPath,
+    /// Those that the Tester is asked about.
+    requirements: Vec<Requirement>,
+    /// Those that must have a test in this file.
+    pub required: Vec<Requirement>,
+    pub conversation: Conversation,
+    /// What to tell the user of the tests that a mend dropped from the latest version.
+    pub dropped: Vec<String>,
+}
+
+impl TestFile {
+    /// `values` and `extra` are for the Tester's prompt.
+    pub async fn new(
+        work: &Workspace<'_>,
+        file: &PlannedFile,
+        requirements: Vec<Requirement>,
+        mut values: Value,
+        extra: Vec<Excerpt>,
+    ) -> Result<Self> {
+        let label = |number: usize| if number == 1 { String::new() } else { format!("more{number}") };
+        let mut free = (1..).map(|number| work.pack.test_for(&file.path, &label(number)));
+        let path = free.find(|path| !work.files.contains_key(path)).expect("some label is free");
+        let names =
+            requirements.iter().filter_map(|it| Some((it.id.clone(), work.pack.test_name(&it.id)?.into())));
+        values["test_names"] = Value::Object(names.collect());
+        values["path"] = json!(path);
+        values["file"] = json!({ "path": file.path, "purpose": file.purpose });
+        values["requirements"] = json!(requirements);
+
+        let mut conversation = work.conversation(Role::Tester, "tester", 3).await?;
+        let mut shown = [vec![work.interface(&file.path)], extra].concat();
+        if let Some(existing) = work.request.work.existing() {
+            let name = file.path.as_str();
+            let before = existing.files.decoded(name).and_then(|text| syntax::outline(name, &text));
+            shown.push(Excerpt::new(format!("{name} (interface before the change)"), before));
+            let mut like =
+                excerpts::nearest(&existing.files, name, |path| work.pack.class(path) == PathClass::Test);
+            let stem = file.path.file_name().split('.').next().unwrap_or_default();
+            like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
+            shown.extend(like.first().map(|(path, text)| {
+                Excerpt::new(
+                    format!("{path} (how an existing test file starts)"),
+                    [excerpts::lines(text, 1, 30)],
+                )
+            }));
+            tools::offer(&mut conversation, None);
+        }
+        shown.extend(work.interfaces_for(file));
+        shown.push(work.other_requirements(file));
+        let question = Vec::from_iter(requirements.iter().map(|requirement| requirement.text.as_str()));
+        shown.extend(excerpts::attachments(work.request, &question.join(" ")).into_iter().take(4));
+        conversation.brief.add(values, shown);
+        Ok(Self { path, required: requirements.clone(), requirements, conversation, dropped: Vec::new() })
+    }
+
+    /// Asks until the file passes the static checks. If it never does, the last one that has tests stands,
+    /// and the verdict says what is wrong with it.
+    pub async fn write(&mut self, work: &mut Workspace<'_>) -> Result<()> {
+        let Self { path, requirements, required, conversation, dropped } = self;
+        let mut visible = work.files.clone();
+        visible.retain(|path, _| {
+            work.pack.class(path).is_test_side() || work.pack.class(path) == PathClass::Document
+        });
+        let (journal, mends) = (work.journal, conversation.profile.mends.clone());
+        let mut task = Writing { work, visible, path, requirements, required, mends, dropped, given: None };
+        converse(journal, None, conversation, &mut task).await.map(drop)
+    }
+
+    /// Asks for the file again, if a try is left. Says whether one was.
+    pub async fn rewrite(&mut self, work: &mut Workspace<'_>, problem: &str) -> Result<bool> {
+        if self.conversation.tries <= 1 {
+            return Ok(false);
+        }
+        self.conversation.tries -= 1;
+        work.journal.note(format!("{} is not good enough yet. {}", self.path, head_and_tail(problem, 400)));
+        send_back(work.journal, &mut self.conversation, problem)?;
+        self.write(work).await.map(|()| true)
+    }
+
+    /// What running this file on stubs showed to be wrong with it.
+    pub fn problem_on_stubs(&self, report: &TestReport) -> Option<String> {
+        if report.status != TestStatus::Finished {
+            let is_named = report.output.contains(self.path.file_name().split('.').next()?);
+            return is_named
+                .then(|| format!("The tests do not load:\n{}", head_and_tail(&report.output, 2000)));
+        }
+        // A stub names and calls nothing, so these mistakes are the test's own, and no code could pass it.
+        for test in report.tests.iter().filter(|test| test.name.contains(self.path.as_str())) {
+            let message = test.message.as_deref().unwrap_or_default();
+            let is_shown = |(signs, _): &&(&[&str], &str)| signs.iter().any(|sign| message.contains(sign));
+            if let Some((_, mistake)) = OWN_MISTAKES.iter().find(is_shown) {
+                return Some(format!("{mistake}:\n{}", describe(std::slice::from_ref(test)).concat()));
+            }
+        }
+        let ids = passing_on_stubs(report, &self.required).join(", ");
+        let advice = "Call the project's code and check its results.";
+        (!ids.is_empty()).then(|| {
+            format!("The tests of {ids} pass although every function only raises an error. {advice}")
+        })
+    }
+}
+
+struct Writing<'a, 'w> {
+    work: &'a mut Workspace<'w>,
+    /// The Tester never sees the code.
+    visible: Files,
+    path: &'a ProjectPath,
+    requirements: &'a [Requirement],
+    required: &'a [Requirement],
+    mends: Vec<Mend>,
+    dropped: &'a mut Vec<String>,
+    given: Option<String>,
+}
+
+impl Task for Writing<'_, '_> {
+    type Output = ();
+
+    fn files(&self) -> &Files {
+        &self.visible
+    }
+
+    fn act(&mut self, action: Result<Action, String>) -> Result<String, String> {
+        self.given = Some(action?.into_text());
+        Ok("Received.".into())
+    }
+
+    fn end_turn(&mut self, turn: &mut Turn) -> Result<Result<Option<()>, String>> {
+        let Some(text) = turn.text(self.given.take()) else { return Ok(Ok(None)) };
+        let taken = self.take(&text);
+        self.work.save("Tests, written from the plan.")?;
+        Ok(taken.map(Some))
+    }
+
+    fn stops_on_repeat(&self) -> bool {
+        self.work.files.contains_key(self.path)
+    }
+}
+
+impl Writing<'_, '_> {
+    fn take(&mut self, reply: &str) -> Result<(), String> {
+        let (work, name) = (&mut *self.work, self.path.as_str());
+        let blocks = read_reply(reply)?.blocks.into_iter().filter_map(|block| match block {
+            Block::Whole { text, .. } => Some(text),
+            Block::Edit { .. } => None,
+        });
+        let texts = blocks.chain((!reply.contains("```")).then(|| reply.to_owned()));
+        let best = texts.map(|text| (syntax::tests(name, &text).len(), text)).max_by_key(|(tests, _)| *tests);
+        let (_, text) =
+            best.filter(|(tests, _)| *tests > 0).ok_or("It has no fenced code block with tests in it.")?;
+        syntax::parses(name, &text).map_err(|finding| finding.to_string())?;
+        let (text, dropped) = work.mend(&self.mends, self.path, text, Some(self.requirements));
+        *self.dropped = dropped;
+        let bytes = work.journal.secrets().checked_save(name, None, &text)?;
+        work.files.write(self.path.clone(), bytes);
+
+        let mut product = work.files.clone();
+        product.retain(|path, _| work.is_source(path));
+        // What a change will add to an existing file is not there yet.
+        for file in work.analysis.files.iter().filter(|file| !work.written.contains(&file.path)) {
+            let now = product.decoded(file.path.as_str()).unwrap_or_default().into_owned();
+            if now != file.stub() {
+                product.write(file.path.clone(), format!("{now}\n{}", file.declarations()));
+            }
+        }
+        let tests = Files::from_iter([(self.path.clone(), File::new(text))]);
+        let findings = check_tests(&tests, &product, self.required);
+        let errors = Vec::from_iter(findings.iter().filter(|it| it.is_error()).map(ToString::to_string));
+        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
+    }
+}

@@ -1,0 +1,96 @@
+//! What the loop is asked to do.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tenon_core::analysis::{ANALYSIS_PATH, Analysis};
+use tenon_core::baseline::Step;
+use tenon_core::verdict::Receipt;
+use ts_rs::TS;
+
+use crate::library::Library;
+use crate::models::SandboxChoice;
+use crate::{Code, Files, Result};
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Attachment {
+    pub name: String,
+    pub text: String,
+}
+
+pub(crate) struct Request {
+    pub work: Work,
+    pub prompt: String,
+    pub attachments: Vec<Attachment>,
+    /// The user's own plan, in place of the Analyzer's.
+    pub plan: Option<Analysis>,
+    pub language: Option<String>,
+    /// Globs for the files that may change.
+    pub only: Vec<String>,
+    pub sandbox: Option<SandboxChoice>,
+    pub quick: bool,
+    pub history: bool,
+}
+
+impl Request {
+    /// All that the user wrote: the attachments, and then the prompt.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.attachments.iter().map(|attachment| attachment.text.as_str()).chain([self.prompt.as_str()])
+    }
+}
+
+pub(crate) enum Work {
+    New,
+    Change(Existing),
+    /// More rounds of repair on a finished version, with its plan and its locked tests.
+    Repair(Existing),
+}
+
+/// The version that a run starts from.
+pub(crate) struct Existing {
+    pub name: String,
+    pub files: Files,
+    pub receipt: Option<Receipt>,
+    /// The number and the files of the version that the result is judged against. `None` if it is judged on its plan.
+    pub baseline: Option<(u32, Files)>,
+}
+
+impl Work {
+    pub fn existing(&self) -> Option<&Existing> {
+        match self {
+            Self::New => None,
+            Self::Change(existing) | Self::Repair(existing) => Some(existing),
+        }
+    }
+
+    pub fn baseline(&self) -> Option<&(u32, Files)> {
+        self.existing()?.baseline.as_ref()
+    }
+
+    /// The files before this work was first tried, if they are known.
+    pub fn original(&self) -> Option<&Files> {
+        match self {
+            Self::New => None,
+            Self::Change(existing) => Some(&existing.files),
+            Self::Repair(existing) => existing.baseline.as_ref().map(|(_, files)| files),
+        }
+    }
+}
+
+impl Existing {
+    pub fn read(library: &Library, project: &str, version: Option<u32>, step: Step) -> Result<Self> {
+        let files = library.files(project, version)?;
+        let receipt = Receipt::read(&files)?;
+        if receipt.as_ref().is_some_and(|it| it.parts.len() != 1 || !it.parts[0].folder.is_empty()) {
+            let hint = "Import the part's folder as a project of its own, and refine that.";
+            return Err(Code::SeveralParts.error("A project of several parts cannot be refined.", hint));
+        }
+        let load = |number| library.files(project, Some(number)).map(|files| (number, files));
+        let baseline = library.baseline_after(project, version, step)?.map(load).transpose()?;
+        Ok(Self { name: library.project(project)?.summary.name, files, receipt, baseline })
+    }
+
+    /// The plan of the run that made it.
+    pub fn plan(&self) -> Option<Analysis> {
+        serde_json::from_str(&self.files.decoded(ANALYSIS_PATH)?).ok()
+    }
+}

@@ -1,0 +1,84 @@
+//! One role's exchange about one task, and how it is fitted to a model's context.
+
+use serde::Serialize;
+use serde_json::Value;
+use tenon_core::Templates;
+use tenon_core::prompt::{BYTES_PER_TOKEN, Brief};
+use tenon_llm::{Message, Reply, Request, Schema, Tool};
+
+use crate::Result;
+use crate::models::{Model, Profile, Role};
+
+const MOST_OUTPUT_TOKENS: usize = 32_000;
+
+#[derive(Serialize)]
+pub(crate) struct Conversation {
+    pub role: Role,
+    /// Of the model that it began with.
+    pub profile: Profile,
+    pub brief: Brief,
+    /// The user's own words in the brief, each with its name. They get all the room that the model has.
+    #[serde(skip)]
+    pub users_texts: Vec<(String, String)>,
+    /// Each reply so far, with the answer to it.
+    pub turns: Vec<[Message; 2]>,
+    /// Offered where the model has tool calls. The template's `tools` says whether they are.
+    pub tools: Vec<Tool>,
+    /// The shape of a reply, where no tools are offered.
+    pub schema: Option<Value>,
+    /// An earlier attempt failed, so the likeliest answer is not wanted.
+    pub is_retry: bool,
+    /// How many more replies may be refused.
+    pub tries: usize,
+    pub last_reply: Option<Reply>,
+    /// The names of those of `users_texts` that did not fit into the latest request.
+    #[serde(skip)]
+    pub unread: Vec<String>,
+}
+
+impl Conversation {
+    /// `shrunk` counts the times that the model found the request too long.
+    pub(super) fn request(&self, templates: &Templates, model: &Model, shrunk: u32) -> Result<Request> {
+        let (context, has_tools) = (model.profile.context_tokens as usize, model.profile.has_tools);
+        let output = (context * 3 / 8).min(MOST_OUTPUT_TOKENS).min(model.max_output_tokens as usize);
+        let users_bytes: usize = self.users_texts.iter().map(|(_, text)| text.len()).sum();
+        let wanted = model.profile.input_tokens + 2 * users_bytes / BYTES_PER_TOKEN;
+        let room = (context - output).min(wanted) * 2_usize.pow(shrunk) / 3_usize.pow(shrunk);
+        let has_tools = has_tools && !self.tools.is_empty();
+        let schema = self.schema.clone().filter(|_| !has_tools);
+        let mut request = Request {
+            tools: if has_tools { self.tools.clone() } else { Vec::new() },
+            schema: schema.map(|schema| Schema { name: self.role.to_string(), schema }),
+            max_tokens: Some(output as u32),
+            temperature: Some(if self.is_retry || !self.turns.is_empty() { 0.6 } else { 0.2 }),
+            ..Request::default()
+        };
+        // The newest turns that fit in half of the room; always the last one.
+        let can_replay = |turn: &&[Message; 2]| has_tools || !matches!(turn[1], Message::Results { .. });
+        for turn in self.turns.iter().rev().filter(can_replay) {
+            request.messages.splice(0..0, turn.iter().cloned());
+            if request.estimated_tokens() as usize > room / 2 && request.messages.len() > 2 {
+                request.messages.drain(..2);
+                break;
+            }
+        }
+        // With room to spare for turns, the brief stays the same from call to call and so stays cached.
+        let spare = if has_tools { room / 4 } else { 0 };
+        let mut brief = self.brief.clone();
+        brief.values["tools"] = has_tools.into();
+        let prompt =
+            brief.fit(templates, room.saturating_sub(spare.max(request.estimated_tokens() as usize)))?;
+        request.system = prompt.system;
+        request.messages.insert(0, Message::user(prompt.user));
+        Ok(request)
+    }
+
+    pub(super) fn left_out_of(&self, request: &Request) -> Vec<String> {
+        let first = if let Some(Message::User { text }) = request.messages.first() { text } else { "" };
+        let is_shown = |text: &str| first.contains(text) || request.system.contains(text);
+        let unread = self.users_texts.iter().filter(|(_, text)| !is_shown(text.trim()));
+        let mut names = Vec::from_iter(unread.map(|(name, _)| name.clone()));
+        names.dedup();
+        names
+    }
+}

@@ -1,0 +1,31 @@
+//! The parts that a model plays. Each can have a model of its own.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(crate) enum Role {
+    Planner,
+    Analyzer,
+    Tester,
+    Writer,
+    Debugger,
+    Reviewer,
+    Judge,
+}
+
+/// Their names in the settings, in events and in the `X-Tenon-Role` header.
+pub const ROLES: [&str; 7] = ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge"];
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        ROLES[self as usize]
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,67 @@
+//! No report states a verdict for other bytes than those that were judged.
+
+use tenon_tests::Home;
+
+use crate::grades::{assert_has, with};
+use crate::samples::{SAMPLES, Sample};
+
+fn built(sample: Sample, options: &[&str]) -> Home {
+    let answers =
+        vec![("tester", sample.tests("r1", "passes", 50)), ("writer", sample.function("passes", "n >= 50"))];
+    let (home, prompt) = (Home::new(), sample.prompt());
+    with(&home, &sample.model("passes", answers), &[&["new", &prompt, "-o", "out"], options].concat());
+    home
+}
+
+/// The verdict that the report states in the library and in the folder, which must agree.
+fn stated(home: &Home) -> String {
+    home.tenon(&["export", "marks", "-o", "out"]).exits(0);
+    let report = home.read("out/.tenon/report.md");
+    assert_eq!(home.tenon(&["show", "marks", ".tenon/report.md"]).exits(0).stdout, report);
+    let verdict = report.lines().next().unwrap().strip_prefix("# marks: ").unwrap();
+    assert_has(&home.read("out/.tenon/execution_result.json"), &format!("\"verdict\": \"{verdict}\""));
+    verdict.into()
+}
+
+#[test]
+fn a_report_follows_edits_and_later_checks() {
+    for sample in SAMPLES {
+        let home = built(sample, &["--quick"]);
+        assert_eq!(stated(&home), "unproven");
+        assert_has(&home.read("out/.tenon/report.md"), "A walk through the code");
+        home.tenon(&["verify", "marks"]).exits(0);
+        assert_eq!(stated(&home), "verified");
+
+        home.write("edited", sample.function("passes", "n > 50"));
+        home.tenon(&["edit", "marks", sample.path(), "--from", "edited"]).exits(0);
+        assert_eq!(stated(&home), "unchecked");
+        home.tenon(&["verify", "marks"]).exits(1);
+        assert_eq!(stated(&home), "failing");
+        assert_has(&home.read("out/.tenon/test_results.json"), "\"failed\"");
+    }
+}
+
+#[test]
+fn a_folder_that_was_edited_is_imported_without_its_old_verdict() {
+    let home = built(Sample::Python, &[]);
+    let exported_again = |name: &str| {
+        let id = home.tenon(&["import", "out", "--json"]).exits(0).json()["id"].clone();
+        home.tenon(&["export", id.as_str().unwrap(), "-o", name]).exits(0);
+        home.read(&format!("{name}/.tenon/report.md"))
+    };
+    assert_eq!(exported_again("same"), home.read("out/.tenon/report.md"));
+    home.write("out/marks.py", Sample::Python.function("passes", "n > 50"));
+    assert!(exported_again("edited").lines().next().unwrap().ends_with(": unchecked"));
+}
+
+#[test]
+fn a_change_that_is_merged_with_the_users_edits_has_no_verdict() {
+    let (sample, home) = (Sample::Python, built(Sample::Python, &[]));
+    let source = format!("{}\n\n{}", sample.function("passes", "n >= 50"), sample.function("top", "n >= 90"));
+    let model = sample.model("top", vec![("tester", sample.tests("r2", "top", 90)), ("writer", source)]);
+    home.write("out/tests/test_marks.py", sample.tests("r1", "passes", 51));
+    let merged = with(&home, &model, &["refine", "marks", "Add top.", "-o", "out"]).exits(1).json();
+    assert_eq!(merged["verdict"], "unchecked");
+    assert!(home.read("out/.tenon/report.md").starts_with("# marks: unchecked"));
+    assert_eq!(home.tenon(&["show", "marks", "--json"]).json()["verdict"], "verified");
+}

@@ -1,10 +1,14 @@
 //! Adds a library to a project's manifest, and leaves the rest of that file as it is.
 
 use regex::Regex;
+use ruff_python_stdlib::sys::is_known_standard_library;
 use serde_json::{Map, Value};
+use toml_edit::{Array, DocumentMut, Item};
 
 use super::Pack;
 use super::scaffold::fill;
+use crate::spec::names::squash;
+use crate::text::without_bom;
 use crate::{Code, Error, Files, Result};
 
 impl Pack {
@@ -24,6 +28,8 @@ impl Pack {
         matches!(&*words, "none" | "n/a" | "stdlib")
             || words.contains("standard librar")
             || rules.built_in.split_whitespace().any(|name| name == start)
+            // Modules that Python has dropped are left to be installed.
+            || (rules.built_in_python_modules && is_known_standard_library(13, start))
             || rules.built_in_pattern.as_ref().is_some_and(|pattern| pattern.is_match(library))
     }
 
@@ -44,11 +50,19 @@ impl Pack {
             Code::BadLibrary.error(message, "Edit the project's manifest to add it.")
         };
         let found = files.iter().find(|(path, _)| rules.file.matches(path.as_str()));
-        let (path, text) =
-            found.and_then(|(path, file)| Some((path.clone(), file.text()?))).ok_or_else(by_hand)?;
+        let (path, file) = found.ok_or_else(by_hand)?;
+        let (path, text) = (path.clone(), file.text().ok_or_else(by_hand)?);
         let line = fill(&rules.line, &groups).map_err(Error::internal)?;
         let versioned = groups.contains_key("version");
 
+        if let Some(key) = rules.toml_array.as_ref().or(rules.toml_table.as_ref()) {
+            let add = if rules.toml_array.is_some() { add_to_array } else { add_to_table };
+            let changed =
+                edit_toml(text, key, |list| add(list, name, &line, versioned)).ok_or_else(by_hand)?;
+            let bytes = crate::edits::save(path.as_str(), Some(file), &changed).map_err(|_| by_hand())?;
+            files.write(path, bytes);
+            return Ok(());
+        }
         let Some(after) = rules.after.as_ref().and_then(|after| after.regex()) else {
             let changed = with_json_dependency(text, name, line, versioned).ok_or_else(by_hand)?;
             files.write(path, changed);
@@ -72,8 +86,61 @@ impl Pack {
     }
 }
 
+/// `None` if the text is not TOML, a table above `key` is missing, or `change` refuses.
+fn edit_toml(text: &str, key: &str, change: impl FnOnce(&mut Item) -> Option<()>) -> Option<String> {
+    let mut document: DocumentMut = without_bom(text).parse().ok()?;
+    let mut item = document.as_item_mut();
+    for part in key.split('.') {
+        item = item.is_table_like().then(|| &mut item[part])?;
+    }
+    change(item)?;
+    Some(document.to_string())
+}
+
+fn add_to_array(list: &mut Item, name: &str, requirement: &str, replace: bool) -> Option<()> {
+    let list = list.or_insert(toml_edit::value(Array::new())).as_array_mut()?;
+    let name_in =
+        |entry: &str| entry.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).next().map(squash);
+    let existing = list.iter().position(|entry| entry.as_str().and_then(name_in) == Some(squash(name)));
+    match existing {
+        Some(index) if replace => drop(list.replace(index, requirement)),
+        Some(_) => {}
+        // A list that is on one line stays so. Otherwise the new entry goes first, where no comment is in its way.
+        None if !list.is_empty() && !list.to_string().contains('\n') => list.push(requirement),
+        None => {
+            if list.is_empty() && !list.to_string().contains('\n') {
+                list.set_trailing("\n");
+            }
+            list.insert_formatted(0, toml_edit::Value::from(requirement).decorated("\n    ", ""));
+            list.set_trailing_comma(true);
+        }
+    }
+    Some(())
+}
+
+fn add_to_table(table: &mut Item, name: &str, value: &str, replace: bool) -> Option<()> {
+    let table = table.or_insert(toml_edit::table()).as_table_like_mut()?;
+    let mut value: toml_edit::Value = value.parse().ok()?;
+    match table.get_mut(name) {
+        None => drop(table.insert(name, value.into())),
+        Some(_) if !replace => {}
+        // Its other settings, such as `optional`, stay.
+        Some(entry) if entry.is_table_like() => match value.as_inline_table() {
+            Some(fields) => {
+                fields.iter().for_each(|(key, field)| entry[key] = toml_edit::value(field.clone()))
+            }
+            None => entry["version"] = value.into(),
+        },
+        Some(entry) => {
+            *value.decor_mut() = entry.as_value()?.decor().clone();
+            *entry = value.into();
+        }
+    }
+    Some(())
+}
+
 fn with_json_dependency(text: &str, name: &str, version: String, replace: bool) -> Option<String> {
-    let mut package: Map<String, Value> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let mut package: Map<String, Value> = serde_json::from_str(without_bom(text)).ok()?;
     let for_development = package.get("devDependencies").is_some_and(|list| list.get(name).is_some());
     let key = if for_development { "devDependencies" } else { "dependencies" };
     let list = package.entry(key).or_insert_with(|| Map::new().into()).as_object_mut()?;

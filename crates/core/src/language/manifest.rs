@@ -101,8 +101,16 @@ pub struct Libraries {
     pub built_in: String,
     /// The same, for whole families of names.
     pub built_in_pattern: Option<Pattern>,
+    /// The modules of Python's standard library are built in too.
+    #[serde(default)]
+    pub built_in_python_modules: bool,
     pub file: Glob,
-    /// `line` goes after the first match. Without this, the file is JSON and `line` is the version.
+    /// The dotted key of a TOML array of requirements, of which `line` is one.
+    pub toml_array: Option<String>,
+    /// The dotted key of a TOML table of libraries, in which `line` is this one's value.
+    pub toml_table: Option<String>,
+    /// In another format, `line` goes after the first match. With none of these three, the file is JSON and
+    /// `line` is the version.
     pub after: Option<Pattern>,
     /// A pattern for the library's present entry, in which `NAME` stands for its name.
     #[serde(default)]

@@ -195,3 +195,47 @@ fn pythons_scaffold_ships_the_planned_files_and_follows_later_plans() {
         assert_eq!(listed, expected);
     }
 }
+
+#[test]
+fn a_toml_manifest_keeps_its_layout_when_a_library_is_added() {
+    let python = |list: &str| format!("[tool.x]\ndependencies = [\"z\"]\n\n[project]\n{list}");
+    for (language, before, library, after) in [
+        ("python", python(""), "a", python("dependencies = [\n    \"a\",\n]\n")),
+        ("python", python("dependencies = ['b']  # c\n"), "a", python("dependencies = ['b', \"a\"]  # c\n")),
+        ("python", python("dependencies = ['A_b<2']\n"), "a-b", python("dependencies = ['A_b<2']\n")),
+        (
+            "python",
+            python("dependencies = [\n    'a',  # why\n]\n"),
+            "a>=2",
+            python("dependencies = [\n    \"a>=2\",  # why\n]\n"),
+        ),
+        (
+            "python",
+            "\u{feff}[project]\r\ndependencies = [\r\n    \"b\",\r\n]\r\n".into(),
+            "a",
+            "\u{feff}[project]\r\ndependencies = [\r\n    \"a\",\r\n    \"b\",\r\n]\r\n".into(),
+        ),
+        ("rust", "[package]\n".into(), "a@1", "[package]\n\n[dependencies]\na = \"1\"\n".into()),
+        (
+            "rust",
+            "[dependencies]\na = \"1\" # why\n".into(),
+            "a@2",
+            "[dependencies]\na = \"2\" # why\n".into(),
+        ),
+        (
+            "rust",
+            "[dependencies.a]\nversion = \"1\"\noptional = true\n".into(),
+            "a@2",
+            "[dependencies.a]\nversion = \"2\"\noptional = true\n".into(),
+        ),
+    ] {
+        let path = if language == "rust" { "Cargo.toml" } else { "pyproject.toml" };
+        let mut project = Files::of([(path, &*before)]).unwrap();
+        pack(language).add_library(&mut project, library).unwrap();
+        assert_eq!(project.text(path), Some(&*after));
+    }
+    for unusable in ["[tool.poetry]\n", "[project\n", "[project]\ndependencies = 1\n"] {
+        let mut project = Files::of([("pyproject.toml", unusable)]).unwrap();
+        assert_eq!(pack("python").add_library(&mut project, "a").unwrap_err().code, Code::BadLibrary);
+    }
+}

@@ -3,8 +3,10 @@
 
 mod access;
 mod api;
+mod bug_report;
 mod clients;
 mod install;
+mod snapshots;
 mod streams;
 mod terminal;
 

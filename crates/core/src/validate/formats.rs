@@ -17,7 +17,7 @@ const COMMENTED_JSON: &str = "tsconfig jsconfig appsettings launchSettings devco
 ///
 /// The message holds no position, so it stays the same when the fault only moves.
 pub fn malformed(path: &str, text: &str) -> Option<Finding> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = crate::text::without_bom(text);
     let name = path.rsplit('/').next()?;
     let json = |text: &str| serde_json::from_str::<IgnoredAny>(text).err();
     let (format, line, cause) = match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {

@@ -168,7 +168,7 @@ fn check_files(files: &Files, origin: Origin) -> Found {
             }
             None => return Found::default(),
         };
-        let text = text.trim_start_matches('\u{feff}');
+        let text = crate::text::without_bom(&text);
         // A rendered project's package may have any name, such as `docs`.
         let is_package = origin == Origin::Rendered && path.as_str().starts_with("src/");
         let may_be_broken = !is_package && paths::may_be_broken(path.as_str());

@@ -14,7 +14,7 @@ use super::{Existing, Request, Scope, Work, ask_for, excerpts, tools};
 use crate::events::EventKind;
 use crate::journal::Journal;
 use crate::models::Role;
-use crate::{Code, Files, ProjectPath, Result};
+use crate::{Code, ErrorAction, Files, ProjectPath, Result};
 
 /// What is assumed until the prompt, an option or the Analyzer names a language.
 pub(crate) const USUAL_LANGUAGE: &str = "python";
@@ -54,7 +54,11 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
     let mut analysis = match (&request.work, &request.plan) {
         (Work::Repair(existing), _) => {
             let hint = "Restore a version that has it, or use `tenon refine`.";
-            let lost = || Code::NoAnalysis.error(format!("{ANALYSIS_PATH} is missing or damaged."), hint);
+            let lost = || {
+                Code::NoAnalysis
+                    .error(format!("{ANALYSIS_PATH} is missing or damaged."), hint)
+                    .with_action(ErrorAction::RestoreOrRefine)
+            };
             return existing.plan().ok_or_else(lost);
         }
         (_, Some(plan)) => checked_plan(plan.clone(), languages.get(&plan.language)?, None, existing)?,
@@ -143,7 +147,8 @@ async fn analyze(
             journal.forget_steps()?;
             let hint = "Resume to ask again, with another --model if you like, or reword the request.";
             Err(Code::UnusablePlan
-                .error(format!("The model gave no usable plan in three tries. {problem}"), hint))
+                .error(format!("The model gave no usable plan in three tries. {problem}"), hint)
+                .with_action(ErrorAction::ResumeWithOtherModel))
         }
     }
 }

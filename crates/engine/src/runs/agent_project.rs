@@ -13,7 +13,7 @@ use crate::agents::ask_for;
 use crate::journal::Journal;
 use crate::library::{About, Library, NewVersion, Origin, unresolved};
 use crate::models::Role;
-use crate::{Code, Error, ErrorKind, Files, Kind, Result};
+use crate::{Code, Error, ErrorAction, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
     About {
@@ -112,7 +112,9 @@ async fn from_prompt(
     if base.is_some() {
         let message = format!("{} gave no usable spec. {problem}", model.label);
         journal.forget_steps()?;
-        return Err(Code::UnusablePlan.error(message, "Resume with another --model, or edit the spec."));
+        return Err(Code::UnusablePlan
+            .error(message, "Resume with another --model, or edit the spec.")
+            .with_action(ErrorAction::ResumeWithOtherModel));
     }
     journal.note(format!(
         "{} gave no usable spec, so the plan comes from the prompt's keywords. {problem}",

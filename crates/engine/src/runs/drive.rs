@@ -22,7 +22,8 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
     let info = RunInfo::of(stored.clone())?;
     locked(&engine.0.runs.live).insert(journal.id.clone(), journal.cancel.clone());
     tokio::spawn(async move {
-        let worker = journal.clone();
+        let (worker, redactor) = (journal.clone(), journal.clone());
+        let log = journal.engine.debug_log(&journal.id, move |line| redactor.secrets().redact(line));
         // A task of its own, so that a panic ends the run as stopped and not as running for ever.
         let work = async move { worker.within_time(Box::pin(run(&worker, &job, &stored))).await };
         let mut work = tokio::spawn(work.instrument(tracing::info_span!("run", id = %journal.id)));
@@ -46,6 +47,7 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
         let _ = journal.update(RunUpdate { state: Some(state), error: error.clone(), ..Default::default() });
         let ended = journal.record(EventKind::Ended { state, verdict, error });
         locked(&journal.engine.0.runs.live).remove(&journal.id);
+        drop(log);
         // Whoever hears of the end may resume the run at once.
         drop(claim);
         journal.engine.notify(ended);

@@ -13,7 +13,7 @@ use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
 use crate::library::{Plan, StoredRun};
 use crate::models::{Budget, Chosen, Limits, ModelChoice};
-use crate::{Code, Engine, Error, Kind, LocalPath, Result};
+use crate::{Code, Engine, Error, ErrorAction, Kind, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -180,7 +180,9 @@ impl Engine {
         }
         let analysis = serde_json::from_value(raw.value().clone()).map_err(|cause| {
             let hint = "Compare it with what `tenon plan` prints for a code project.";
-            Code::InvalidPlan.error(format!("{name} is not a valid analysis: {cause}."), hint)
+            Code::InvalidPlan
+                .error(format!("{name} is not a valid analysis: {cause}."), hint)
+                .with_action(ErrorAction::CorrectPlan)
         })?;
         Ok(Plan::Code { analysis })
     }

@@ -9,7 +9,7 @@ use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
 use crate::caller::{Caller, Refusal};
 use crate::library::{Library, RunUpdate, StoredRun};
 use crate::models::connection_of;
-use crate::{Code, Engine, Error, Result};
+use crate::{Code, Engine, Error, ErrorAction, Result};
 
 impl Engine {
     /// For the id of a run or a project: the project's id, and the run if it names one.
@@ -69,7 +69,7 @@ impl Engine {
             let message =
                 format!("{} is {}, and has no run to go on with.", shown.summary.name, verdict.as_str());
             let hint = "Use `tenon refine` to change it, or `tenon verify` to check it.";
-            return Err(Code::NothingToResume.error(message, hint));
+            return Err(Code::NothingToResume.error(message, hint).with_action(ErrorAction::RefineOrVerify));
         }
         let last = last.as_ref().map(Job::of).transpose()?;
         let (options, given_for) = self.resumed_options(last.as_ref(), &given.options).await?;

@@ -11,7 +11,7 @@ use crate::agents::{Existing, Work};
 use crate::journal::Journal;
 use crate::library::{About, NewRun, RunTarget};
 use crate::models::{self, ModelChoice};
-use crate::{Caller, Code, Engine, Error, Kind, Result, agents, planning};
+use crate::{Caller, Code, Engine, Error, ErrorAction, Kind, Result, agents, planning};
 
 impl Engine {
     /// Starts a run in the background of this process. Follow it with [`Engine::subscribe`].
@@ -122,7 +122,9 @@ impl Engine {
         let needs_model = about.kind == Kind::Code || (request.project.is_some() && request.plan.is_none());
         if needs_model && options.no_llm {
             let hint = "Leave out --no-llm, or ask for a new agent project with --kind agents.";
-            return Err(Code::NeedsModel.error("Writing code, and refining a project, take a model.", hint));
+            return Err(Code::NeedsModel
+                .error("Writing code, and refining a project, take a model.", hint)
+                .with_action(ErrorAction::ChooseModelOrAgents));
         }
         let destination = Remembered::of(&request.destination)?;
         let job = Job {

@@ -30,7 +30,11 @@ def build_system(pyproject: dict[str, Any]) -> dict[str, Any] | None:
         return None
     if pyproject.get("tool", {}).get("poetry", {}).get("package-mode") is False:
         return None
-    return {"requires": ["setuptools"], "build-backend": f"{SETUPTOOLS}:__legacy__", **pyproject.get("build-system", {})}
+    return {
+        "requires": ["setuptools"],
+        "build-backend": f"{SETUPTOOLS}:__legacy__",
+        **pyproject.get("build-system", {}),
+    }
 
 
 def shipped_without_building(pyproject: dict[str, Any]) -> set[str] | None:
@@ -87,7 +91,9 @@ def needed_imports(node: ast.AST) -> Iterator[str]:
         yield node.module.partition(".")[0]
     elif isinstance(node, ast.Try) and any(map(catches_import_error, node.handlers)):
         return
-    elif not isinstance(node, ast.expr) and not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)):
+    elif not isinstance(node, ast.expr) and not (
+        isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)
+    ):
         for child in ast.iter_child_nodes(node):
             yield from needed_imports(child)
 

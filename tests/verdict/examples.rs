@@ -79,6 +79,9 @@ def halves(n):
 class Stack(list):
     def push(self, item):
         self.append(item)
+
+    def at(self, index):
+        return self[index]
 "#;
 
 #[test]
@@ -86,6 +89,7 @@ fn python() {
     let more = [
         ("s = Stack()\ns.push(add(1, 1))\ns.pop()", "2", "passed"),
         ("print(echo('a b'))", "a b", "passed"),
+        ("stack.at(0)", "2", "not_run"),
         ("echo(12)", "'12'", "passed"),
         ("halves(-1)", "raises KeyError", "failed"),
         ("echo(nowhere)", "1", "not_run"),

@@ -22,14 +22,12 @@ pub(super) enum Outcome {
         types: Vec<String>,
         message: String,
     },
-    /// The process ended, or had to be ended.
-    Died(String),
 }
 
 impl Outcome {
     pub fn shown(&self) -> String {
         match self {
-            Self::Value(text) | Self::Printed(text) | Self::Died(text) => text.clone(),
+            Self::Value(text) | Self::Printed(text) => text.clone(),
             Self::Error(message) => format!("the error {message}"),
             Self::Raised { types, message } => {
                 format!("{}: {message}", types.first().map_or("a crash", |name| name))
@@ -41,7 +39,6 @@ impl Outcome {
     pub fn meets(&self, expected: &str) -> Option<bool> {
         let expected = expected.trim().trim_matches('`');
         match (self, ExpectedError::parse(expected)) {
-            (Self::Died(_), _) => Some(false),
             _ if expected.is_empty() => Some(!matches!(self, Self::Raised { .. })),
             (Self::Printed(text), _) => {
                 let is_same = |wanted: &str| same_lines(wanted, text);

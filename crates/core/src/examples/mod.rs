@@ -63,10 +63,6 @@ impl ExampleResult {
             None => ExampleStatus::NotRun,
         };
     }
-
-    fn record(&mut self, outcome: &compare::Outcome) {
-        self.set(&outcome.shown(), outcome.meets(&self.expected));
-    }
 }
 
 /// Text without what a copy may change: white space and the kind of quotes.

@@ -111,13 +111,15 @@ impl Program {
     /// Enters the records in `results`. If the program ended during a call, that example fails with `ending`,
     /// and the calls after it are returned.
     pub fn record(mut self, records: &Records, ending: &str, results: &mut [ExampleResult]) -> Option<Self> {
-        for (index, _) in &self.cases {
+        for (index, case) in &self.cases {
             if let Some(Some(outcome)) = records.ended.get(index) {
-                results[*index].record(outcome);
+                let is_met = outcome.meets(&results[*index].expected);
+                results[*index]
+                    .set(&outcome.shown(), is_met.filter(|is_met| *is_met || case["may_need_state"] != true));
             }
         }
         let at = self.cases.iter().position(|(index, _)| Some(*index) == records.running)?;
-        results[self.cases[at].0].record(&Outcome::Died(ending.into()));
+        results[self.cases[at].0].set(ending, Some(false));
         self.cases.drain(..=at);
         (!self.cases.is_empty()).then_some(self)
     }
@@ -173,8 +175,13 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
     let ordered: Option<Vec<_>> = ordered.collect();
     let values =
         ordered.as_ref().map(|all| all.iter().map(|argument| argument.value.clone()).collect::<Vec<_>>());
-    let case = json!({
-        "function": {
+    // A wrong result proves nothing if it may depend on earlier calls, as that of a stack's `pop` does.
+    let is_sibling = |other: &&Defined| {
+        other.path == *path && other.function.owner == function.owner && !other.function.is_static
+    };
+    let may_need_state =
+        call.arguments.is_empty() || !function.is_static && defined.iter().filter(is_sibling).count() > 1;
+    let case = json!({ "may_need_state": may_need_state, "function": {
             "name": function.name,
             "owner": function.owner,
             "package": function.package,

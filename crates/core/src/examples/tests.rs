@@ -63,6 +63,7 @@ fn rules_and_vague_results_are_no_examples() {
         "f(0) should raise ValueError or return None",
         "def f() -> None:",
         "if f(2) == 3",
+        "After a reset, f(2) returns 0.",
         "1 + f(2) == 3",
         "half(2) == 1",
         "len(f(2)) == 1",
@@ -92,6 +93,8 @@ fn consoles() {
         ),
         (">>> f(2) == 4\nTrue", &["f(2) == 4 ? True"]),
         ("```\n> const x = 2\nundefined\n> f(x)\n4\n```", &["const x = 2\nf(x) ? 4"]),
+        (">>> f(2) == 5\nFalse", &["f(2) == 5 ? False"]),
+        (">>> await f(2)\n4", &["await f(2) ? 4"]),
         (">>> 1 + 1\n2", &[]),
     ]);
 }
@@ -189,7 +192,6 @@ fn values_are_compared_across_languages() {
         assert_eq!(raised.meets(expected), result, "{expected}");
     }
     assert_eq!(Outcome::Error("bad".into()).meets(""), same);
-    assert_eq!(Outcome::Died("no result".into()).meets("an error"), differs);
 }
 
 fn example(call: &str, result: &str) -> Example {

@@ -6,6 +6,8 @@ mod prose;
 mod sessions;
 mod tables;
 
+use std::collections::BTreeMap;
+
 use super::literal::{Call, folded, words};
 use super::{Example, squashed};
 
@@ -21,7 +23,14 @@ pub struct Stated {
 /// once: a table that names no function is taken to be about the only one.
 pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated> {
     let text = text.replace("\r\n", "\n").replace(['“', '”'], "\"");
-    let mut reader = Reader { lines: text.lines().collect(), functions, programs, found: Vec::new() };
+    let mut reader = Reader {
+        lines: text.lines().collect(),
+        functions: functions.iter().map(|name| (folded(name), name.as_str())).collect(),
+        programs,
+        mentions: Vec::new(),
+        signatures: BTreeMap::new(),
+        found: Vec::new(),
+    };
     reader.consoles();
     reader.transcripts();
     reader.tables();
@@ -29,7 +38,7 @@ pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated
     reader.prose();
     reader.found.sort_by_key(|(line, _)| *line);
     let mut all: Vec<Stated> = Vec::new();
-    let mut places = std::collections::BTreeMap::new();
+    let mut places = BTreeMap::new();
     for (_, stated) in reader.found {
         let at = *places
             .entry((stated.example.call.clone(), squashed(&stated.example.result)))
@@ -44,8 +53,13 @@ pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated
 
 struct Reader<'a> {
     lines: Vec<&'a str>,
-    functions: &'a [String],
+    /// By their names without style.
+    functions: BTreeMap<String, &'a str>,
     programs: &'a [String],
+    /// The lines that mention functions, with those functions.
+    mentions: Vec<(usize, Vec<&'a str>)>,
+    /// The parameters of each function whose signature the text gives.
+    signatures: BTreeMap<&'a str, Vec<String>>,
     /// Each with its line.
     found: Vec<(usize, Stated)>,
 }
@@ -57,8 +71,7 @@ impl<'a> Reader<'a> {
     }
 
     fn function(&self, name: &str) -> Option<&'a str> {
-        let name = folded(name);
-        self.functions.iter().map(String::as_str).find(|known| !name.is_empty() && folded(known) == name)
+        self.functions.get(&folded(name)).copied().filter(|_| !name.is_empty())
     }
 
     /// The call, if `code` is just one of a known function with plain values.

@@ -1,5 +1,6 @@
 //! Examples in sentences and assertions: `f(1) == 2`, "f(0) should raise ValueError", `assertEquals(2, f(1))`.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -45,7 +46,8 @@ static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Reader<'_> {
     pub(super) fn prose(&mut self) {
-        for number in 0..self.lines.len() {
+        let taken: BTreeSet<_> = self.found.iter().map(|(line, _)| *line).collect();
+        for number in (0..self.lines.len()).filter(|number| !taken.contains(number)) {
             let line = self.lines[number];
             let mut previous = ' ';
             for (at, c) in line.char_indices() {
@@ -93,6 +95,10 @@ fn linked(before: &str, after: &str) -> Option<(String, bool)> {
     let rest = &after[link[0].len()..];
     let sentence = before.rsplit(". ").next().unwrap_or_default();
     let has = |list| words(sentence).any(|word| is_among(word, list));
+    // The result depends on steps that the call does not show.
+    if has("after afterwards once again") {
+        return None;
+    }
     let is_demand = has("assert expected expect should must")
         || link.name("demand").is_some()
             && !has("currently today now actual actually got wrongly incorrectly");

@@ -36,7 +36,8 @@ impl Reader<'_> {
                 |line: &&&str| !line.trim().is_empty() && !is_fence(line) && !PROMPT.is_match(line);
             let output: Vec<_> =
                 self.lines[next..].iter().take_while(is_output).map(|line| line.trim()).collect();
-            let is_statement = STATEMENT.is_match(&code);
+            let is_statement = STATEMENT.is_match(&code)
+                && !words(&code).next().is_some_and(|word| is_among(word, "await new not"));
             // Outside a fence, `>` is more often a quotation.
             if &prompt[1] == ">"
                 && !in_fence

@@ -28,6 +28,7 @@ static RULE: LazyLock<Regex> = LazyLock::new(|| {
 
 impl<'a> Reader<'a> {
     pub(super) fn tables(&mut self) {
+        self.find_mentions();
         let mut start = 0;
         while start < self.lines.len() {
             let first = self.lines[start];
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
                 columns
                     .iter()
                     .copied()
-                    .find(|at| headings.get(*at).is_some_and(|heading| folded(heading) == folded(name)))
+                    .find(|at| headings.get(*at).is_some_and(|heading| is_named(name, heading)))
             };
             let by_name: Option<Vec<_>> = parameters.iter().map(of_parameter).collect();
             let by_name = by_name.filter(|found| !found.is_empty());
@@ -152,7 +153,7 @@ impl<'a> Reader<'a> {
                 // The names are kept only where they are known to be the parameters'.
                 let parameters = self.parameters(parsed.path);
                 let has_names = parsed.arguments.iter().all(|argument| {
-                    argument.name.is_some_and(|name| parameters.iter().any(|known| known == name))
+                    argument.name.is_some_and(|name| parameters.iter().any(|known| is_named(known, name)))
                 });
                 let call =
                     if has_names { call.clone() } else { format!("{}({})", parsed.path, values.join(", ")) };
@@ -169,39 +170,38 @@ impl<'a> Reader<'a> {
 
     /// The function that the line at `start` is about: the one last mentioned, else the only one.
     fn subject(&self, start: usize) -> Option<&'a str> {
-        let last =
-            self.lines[..start].iter().rev().map(|line| self.mentioned(line)).find(|found| !found.is_empty());
-        match (last.as_deref(), self.functions) {
-            (Some([function]), _) => Some(function),
-            (None, [function]) => Some(function),
-            _ => None,
+        match self.mentions[..self.mentions.partition_point(|(line, _)| *line < start)].last() {
+            Some((_, found)) => (found.len() == 1).then(|| found[0]),
+            None => self.functions.values().next().copied().filter(|_| self.functions.len() == 1),
         }
     }
 
-    /// The names in the text's own signature of `function`, if it has one.
-    fn parameters(&self, function: &str) -> Vec<String> {
-        let signature = |line: &&str| {
-            let (at, _) = line.match_indices('(').find(|(at, _)| {
-                words(&line[..*at]).next_back().is_some_and(|name| folded(name) == folded(function))
-            })?;
-            let inside = line[at + 1..].split(')').next()?;
-            let name = |part: &String| {
-                let names: Vec<_> = words(part.split([':', '=']).next()?).collect();
-                // The type may stand before the name or after it, and a column's heading tells which.
-                let is_heading = |name: &&str| {
-                    self.lines.iter().any(|line| {
-                        SEPARATORS
-                            .iter()
-                            .any(|separator| cells(line, separator).iter().any(|cell| cell == name))
-                    })
+    /// Notes where functions are mentioned, and the first signature of each.
+    fn find_mentions(&mut self) {
+        for (number, line) in self.lines.iter().enumerate() {
+            let found = self.mentioned(line);
+            self.mentions.extend((!found.is_empty()).then_some((number, found)));
+            for (at, _) in line.match_indices('(') {
+                let Some(function) = words(&line[..at]).next_back().and_then(|name| self.function(name))
+                else {
+                    continue;
                 };
-                let name = names.iter().copied().find(is_heading).or(names.first().copied())?;
-                (!is_plain(part)).then(|| name.to_owned())
-            };
-            cells(inside, ",").iter().map(name).collect::<Option<Vec<_>>>()
-        };
-        self.lines.iter().find_map(signature).unwrap_or_default()
+                let parts = cells(line[at + 1..].split(')').next().unwrap_or_default(), ",");
+                if parts.iter().all(|part| part.starts_with(char::is_alphabetic) && !is_plain(part)) {
+                    self.signatures.entry(function).or_insert(parts);
+                }
+            }
+        }
     }
+
+    fn parameters(&self, function: &str) -> &[String] {
+        self.signatures.get(function).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Whether a parameter, as a signature has it, has this name. Its type may stand before or after the name.
+fn is_named(parameter: &str, name: &str) -> bool {
+    words(parameter.split([':', '=']).next().unwrap_or_default()).any(|word| folded(word) == folded(name))
 }
 
 /// Divides a line wherever `separator` is outside quotes, brackets and backticks.

@@ -259,3 +259,17 @@ fn a_call_that_fits_two_functions_equally_is_not_made() {
     let programs = |call| Program::all(languages.get("python").unwrap(), &files, &[example(call, "3")]).len();
     assert_eq!(["add(1, 2)", "two.add(1, 2)", "sub(1, 2)"].map(programs), [0, 1, 0]);
 }
+
+#[test]
+fn any_text_can_be_read_and_compared() {
+    let pieces = "f(~f(1)~f(n)~)~[~]~{~}~(~'~\"~\\~\\u~`~```~\n~\n~\n>>> ~\n$ ~calc ~cat ~|~ | ~,~  ~ -> ~ == ~:~1~-~.~é~→~Input: ~Output: ~expected~Traceback~ raises ";
+    let (pieces, mut random) = (Vec::from_iter(pieces.split('~')), fastrand::Rng::with_seed(1));
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        for Stated { example, .. } in read(&text, &["f".into()], &["calc".into()]) {
+            assert!(!example.call.is_empty() && !example.result.is_empty(), "{text:?}");
+            example.is_asserted_in(&text);
+            Outcome::Value(text.clone()).meets(&example.result);
+        }
+    }
+}

@@ -38,7 +38,8 @@ fn a_regression_stays_one_until_it_is_mended() {
 
         home.write("note", "Nothing to do with it.");
         home.tenon(&["edit", "theirs", "NOTES.md", "--from", "note"]).exits(0);
-        assert_eq!(home.tenon(&["verify", "theirs", "--json"]).json()["verdict"], "failing");
+        let id = home.tenon(&["show", "theirs", "--json"]).json()["id"].clone();
+        assert_eq!(home.tenon(&["verify", id.as_str().unwrap(), "--json"]).json()["verdict"], "failing");
         let broken = broken + &sample.function("full", "n >= 100");
         assert_eq!(
             verdict(&adding(sample, "r2", "full", 100, &broken), &["refine", "theirs", "Add full."]),

@@ -8,12 +8,14 @@ use crate::samples::SAMPLES;
 #[test]
 fn a_long_request_or_attachment_is_read_whole_or_leaves_the_verdict_unproven() {
     const RULE: &str = "A mark of 77 passes too.";
-    let notes = "The class met as usual, and nothing was decided that day.\n".repeat(2500);
+    let days =
+        |from| (from..from + 2500).map(|day| format!("On day {day} the class met, and decided nothing.\n"));
+    let (before, after) = (String::from_iter(days(0)), String::from_iter(days(2500)));
     for (sample, option) in SAMPLES.into_iter().zip(["--file", "--attach"]) {
         for (context, is_read) in [("400000", true), ("32000", false)] {
             let home = Home::new();
             home.tenon(&["config", "set", "connections.compatible.context", context]).exits(0);
-            home.write("notes.md", format!("{}\n\n{notes}{RULE}\n{notes}", sample.prompt()));
+            home.write("notes.md", format!("{}\n\n{before}{RULE}\n{after}", sample.prompt()));
             let written = sample.function("passes", "n >= 50");
             let model = sample
                 .model("passes", vec![("tester", sample.tests("r1", "passes", 50)), ("writer", written)]);

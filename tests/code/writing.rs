@@ -146,18 +146,25 @@ fn tests_that_prove_nothing_are_sent_back_before_they_are_locked() {
 }
 
 #[test]
-fn an_example_that_the_tester_miscopied_is_added_or_else_asked_for() {
-    let miscopied = || ("tester", code(&TESTS.replace("grade(80)", "grade(81)")));
-    let (home, plain) = (Home::new(), model([miscopied()]));
-    new(&home, &plain, &["--quick"]).exits(1);
-    assert_eq!(asked(&plain, "tester").len(), 1);
-    assert_has(&home.read("out/tests/test_grades.py"), "_1() -> None:\n    assert grade(80) == 'pass'\n");
+fn an_example_binds_though_the_tester_miscopied_it() {
+    let miscopied = ("tester", code(&TESTS.replace("grade(80)", "grade(81)")));
+    let bent = RIGHT.replace("    return", "    if score == 80:\n        return 'top'\n    return");
+    let (home, model) = (Home::new(), model([miscopied, ("writer", code(&bent))]));
+    new(&home, &model, &["--quick"]).exits(1);
+    let repair = model.received().pop().unwrap().body.to_string();
+    assert_has(&repair, "grade(80)");
+    assert_has(&repair, "'top'");
+    assert_eq!(home.read("out/grades.py"), RIGHT);
+}
 
+#[test]
+fn an_example_that_cannot_be_run_is_asked_of_the_tester() {
     let mut plan = analysis();
-    plan["examples"][0]["result"] = "pass".into();
-    let in_words = model([("analyzer", Answer::json(plan)), miscopied()]);
-    with(&Home::new(), &in_words, &["new", "A function by which grade(80) is a pass", "--quick"]).exits(1);
-    assert_has(&asked(&in_words, "tester")[1], "No test has the user's example");
+    plan["examples"][0] = json!({ "requirement": "R1", "call": "a score of 77", "result": "pass" });
+    let more = "from grades import grade\n\n\ndef test_r1_asked():\n    assert grade(77) == 'pass'\n";
+    let model = model([("analyzer", Answer::json(plan)), ("tester", code(TESTS)), ("tester", code(more))]);
+    with(&Home::new(), &model, &["new", "A Python function by which a score of 77 gives pass"]).exits(0);
+    assert_has(&asked(&model, "tester")[1], "a score of 77");
 }
 
 #[test]
@@ -244,4 +251,16 @@ fn a_planned_file_that_stays_a_stub_fails_although_no_test_reaches_it() {
     assert_eq!(ran.json()["verdict"], "failing");
     assert_has(&ran.stderr, "3 passed, 0 failed.");
     assert_has(&asked(&model, "debugger")[0], "marks.py:1:1: This file is still a stub.");
+}
+
+#[test]
+fn a_plan_in_plain_json_is_not_taken_for_a_garbled_call() {
+    let mut plan = analysis();
+    plan.as_object_mut().unwrap().remove("smoke");
+    plan["path"] = "a word that a tool uses too".into();
+    let (home, model) = (Home::new(), model([]));
+    new(&home, &model, &["--quick"]).exits(1);
+    let model = self::model([("analyzer", Answer::json(plan))]);
+    with(&home, &model, &["refine", "grades", "Grade as before.", "--quick"]);
+    assert_eq!(asked(&model, "analyzer").len(), 1);
 }

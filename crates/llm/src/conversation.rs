@@ -12,6 +12,9 @@ pub struct Request {
     pub tools: Vec<Tool>,
     /// The shape of the answer. Local servers enforce it without showing it to the model.
     pub schema: Option<Schema>,
+    /// JSON in the reply's text is the answer, unless it is plainly a call to a tool.
+    #[serde(default)]
+    pub answers_in_json: bool,
     /// The cap on the visible answer. Room for reasoning is added to it.
     pub max_tokens: Option<u32>,
     /// Sent to Ollama only: current hosted models refuse or ignore it.

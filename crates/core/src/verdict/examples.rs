@@ -2,7 +2,7 @@
 
 use super::matching::may_be_in;
 use super::naming::names_in;
-use super::{Evaluation, EvidenceKind, EvidenceStatus};
+use super::{Evaluation, EvidenceKind, EvidenceStatus, ReviewFinding};
 use crate::Finding;
 use crate::examples::{Example, ExampleResult, ExampleStatus, squashed};
 use crate::language::Outcome;
@@ -33,15 +33,7 @@ impl Evaluation {
 
     /// The inputs of the Reviewer's findings, as examples.
     pub fn reported_inputs(&self) -> Vec<Example> {
-        let with_call =
-            self.findings.iter().filter_map(|finding| Some((finding.call.clone()?, finding.result.clone())));
-        with_call
-            .map(|(call, result)| Example {
-                requirement: String::new(),
-                call,
-                result: result.unwrap_or_default(),
-            })
-            .collect()
+        self.findings.iter().filter_map(ReviewFinding::as_example).collect()
     }
 
     /// Takes the results of [`Self::examples`], after the tests' report.

@@ -49,6 +49,7 @@ impl Conversation {
         let mut request = Request {
             tools: if has_tools { self.tools.clone() } else { Vec::new() },
             schema: schema.map(|schema| Schema { name: self.role.to_string(), schema }),
+            answers_in_json: self.schema.is_some(),
             max_tokens: Some(output as u32),
             temperature: Some(if self.is_retry || !self.turns.is_empty() { 0.6 } else { 0.2 }),
             ..Request::default()

@@ -175,7 +175,7 @@ impl Draft {
             self.echo.clear();
         }
         if self.calls.is_empty()
-            && let Some(written) = written::calls(&text, &call.request.tools)?
+            && let Some(written) = written::calls(&text, call.request)?
         {
             (self.calls, text) = (written, String::new());
             self.echo.clear();

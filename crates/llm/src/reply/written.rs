@@ -5,7 +5,7 @@
 use serde_json::{Map, Value};
 
 use super::{DraftCall, json};
-use crate::{Fault, FaultKind, Tool};
+use crate::{Fault, FaultKind, Request, Tool};
 
 const OPENERS: [&str; 4] = ["<tool_call>", "<|tool_call|>", "[TOOL_CALLS]", "<|python_tag|>"];
 const CLOSER: &str = "</tool_call>";
@@ -16,7 +16,8 @@ const NAMES: [&str; 5] = ["name", "tool", "function", "type", "call_type"];
 pub(super) const ARGUMENTS: [&str; 5] = ["arguments", "parameters", "params", "args", "input"];
 
 /// The calls that `text` consists of. It is a fault if it sets out to be a call and is not a whole one.
-pub(super) fn calls(text: &str, tools: &[Tool]) -> Result<Option<Vec<DraftCall>>, Fault> {
+pub(super) fn calls(text: &str, request: &Request) -> Result<Option<Vec<DraftCall>>, Fault> {
+    let tools = &request.tools;
     if tools.is_empty() {
         return Ok(None);
     }
@@ -25,19 +26,19 @@ pub(super) fn calls(text: &str, tools: &[Tool]) -> Result<Option<Vec<DraftCall>>
     let text = fenced.unwrap_or(text);
     let marked = text.starts_with(FUNCTION) || OPENERS.iter().any(|opener| text.starts_with(opener));
     let has_key = |key: &str| text.contains(&format!("\"{key}\":"));
-    // JSON in a fence may be a file's content, so there only the usual form of a call counts.
-    let is_attempt = marked
-        || text.starts_with(['[', '{'])
-            && text.ends_with([']', '}'])
-            && match fenced {
-                Some(_) => has_key("arguments") && tools.iter().any(|tool| text.contains(&tool.name)),
-                None => has_key("arguments") || tools.iter().flat_map(parameters).any(has_key),
-            };
+    // Where JSON may be a file's content or the answer itself, only the usual form of a call counts.
+    let may_be_content = fenced.is_some() || request.answers_in_json;
+    let looks_like_call = if may_be_content {
+        has_key("arguments") && tools.iter().any(|tool| text.contains(&tool.name))
+    } else {
+        has_key("arguments") || tools.iter().flat_map(parameters).any(has_key)
+    };
+    let is_attempt = marked || text.starts_with(['[', '{']) && text.ends_with([']', '}']) && looks_like_call;
     let offered = |call: &DraftCall| tools.iter().any(|tool| tool.name == call.name);
     match read_all(text, if is_attempt { tools } else { &[] }) {
         // Plain JSON with a `name` may be an answer; it is a call only if the name is a tool's.
         Some(calls) if !calls.is_empty() && (marked || calls.iter().all(offered)) => Ok(Some(calls)),
-        _ if marked || (is_attempt && (fenced.is_none() || json::parse(text).is_err())) => {
+        _ if marked || (is_attempt && (!may_be_content || json::parse(text).is_err())) => {
             Err(Fault::new(FaultKind::GarbledCall, "the call is not complete, or not valid JSON"))
         }
         _ => Ok(None),

@@ -131,6 +131,11 @@ fn write_fixture(format: u32) {
     fill(&home);
     fs::create_dir_all(fixture(format, "")).unwrap();
     assert_eq!(home.ask(&["library", "backup", "backup.db"])["format"], format);
+    // What only a backup has.
+    rusqlite::Connection::open(home.path("backup.db"))
+        .unwrap()
+        .execute_batch("DROP TABLE own_files")
+        .unwrap();
     fs::write(fixture(format, "library.db"), fs::read(home.path("backup.db")).unwrap()).unwrap();
 
     let home = opened(format);

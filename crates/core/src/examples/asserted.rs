@@ -8,7 +8,8 @@ use super::literal::{folded, is_among, is_word};
 const NEAR: usize = 12;
 
 impl Example {
-    /// The test has the call and, close to it, the result. A terminal line or a description needs only the result.
+    /// The test has the call and, close to it, the result. For a terminal line or a description, its
+    /// numbers stand for the call.
     pub fn is_asserted_in(&self, test: &str) -> bool {
         let lines =
             test.lines().filter(|line| !["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark)));
@@ -24,7 +25,10 @@ impl Example {
             None => part.windows(result.len()).any(|window| window == result),
         };
         if self.is_transcript() || !last.ends_with(')') || call.is_empty() {
-            return has_result(&lines.concat());
+            let all = lines.concat();
+            let mut numbers =
+                call.iter().filter(|token| token.starts_with(|first: char| first.is_ascii_digit()));
+            return has_result(&all) && numbers.all(|number| all.contains(number));
         }
         let all: Vec<_> = lines
             .iter()

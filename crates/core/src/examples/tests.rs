@@ -209,6 +209,8 @@ fn a_test_asserts_an_example_only_with_its_own_result() {
         ("f(1)", "1", "assert f(1) == 10", false),
         ("f(1)", "1", "assert f(1) == -1", false),
         ("f(1)", "2", "# f(1) == 2\nassert f(3)", false),
+        ("a mark of 77", "pass", "assert grade(77) == 'pass'", true),
+        ("a mark of 77", "pass", "assert grade(80) == 'pass'", false),
     ] {
         assert_eq!(example(call, result).is_asserted_in(test), asserts, "{test}");
     }

@@ -6,8 +6,6 @@
 mod assessment;
 mod changed_lines;
 mod conclusion;
-#[cfg(test)]
-mod decision_tests;
 mod drafts;
 mod evaluation;
 mod examples;
@@ -20,7 +18,7 @@ mod receipt;
 mod sensitivity;
 mod sources;
 #[cfg(test)]
-mod test;
+mod tests;
 
 pub use assessment::*;
 pub use conclusion::conclude;

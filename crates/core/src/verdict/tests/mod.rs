@@ -1,3 +1,7 @@
+mod decisions;
+mod evidence;
+mod summaries;
+
 use super::*;
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::paths::PathClass;

@@ -1,10 +1,8 @@
 //! The verdict's decisions, as tables.
 
 use super::*;
-use crate::language::{Languages, Outcome, TestCase, TestReport, TestStatus};
-use crate::{File, Files, ProjectPath, Templates};
-
-use EvidenceStatus::{Fails, Holds, Missing};
+use crate::language::Languages;
+use crate::{File, Templates};
 
 type Texts<'a> = &'a [(&'a str, &'a str)];
 

@@ -1,6 +1,6 @@
 //! Keeping secrets from another coding agent, which hands whatever Tenon answers to its own model.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenon_core::secrets::{MARKER_ADVICE, Withheld};
 
 use crate::library::{self, WhichVersion};
@@ -19,10 +19,7 @@ impl Engine {
         secrets.learn_data(answer);
         secrets.mask_data(answer, &mut withheld);
         if let Some(fields) = answer.as_object_mut().filter(|_| !withheld.is_empty()) {
-            fields.insert(
-                "withheld".into(),
-                serde_json::json!({ "secrets": withheld, "advice": MARKER_ADVICE }),
-            );
+            fields.insert("withheld".into(), json!({ "secrets": withheld, "advice": MARKER_ADVICE }));
         }
     }
 

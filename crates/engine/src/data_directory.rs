@@ -19,16 +19,19 @@ pub fn program_data(root: &Path, project: &str) -> PathBuf {
 pub fn files(root: &Path, start: &Path) -> impl Iterator<Item = (ProjectPath, PathBuf)> {
     let walk = ignore::WalkBuilder::new(start).standard_filters(false).follow_links(true).build();
     walk.flatten().filter(|entry| entry.path().is_file()).filter_map(move |entry| {
-        let parts = entry.path().strip_prefix(root).ok()?.iter().map(|part| part.to_str());
-        let path = ProjectPath::new(parts.collect::<Option<Vec<_>>>()?.join("/")).ok()?;
-        Some((path, entry.into_path()))
+        Some((ProjectPath::new(relative(root, entry.path())?).ok()?, entry.into_path()))
     })
 }
 
+/// The path from `root` to `place`, with slashes. `None` if that is outside `root`, or not Unicode.
+pub fn relative(root: &Path, place: &Path) -> Option<String> {
+    let parts = place.strip_prefix(root).ok()?.iter().map(|part| part.to_str());
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
 /// The file appears whole, and only its owner can read it.
-pub fn write(root: &Path, path: &ProjectPath, bytes: &[u8]) -> io::Result<()> {
-    let place = root.join(path.as_str());
-    let folder = place.parent().unwrap_or(root);
+pub fn write(place: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = place.parent().unwrap_or(place);
     std::fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(bytes)?;

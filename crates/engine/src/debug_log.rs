@@ -18,7 +18,7 @@ use tracing_subscriber::Registry;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt as _};
 
 use crate::Engine;
-use crate::data_directory::LOGS;
+use crate::data_directory::{self, LOGS};
 use crate::threads::locked;
 
 const MAX_LINE_BYTES: usize = 4_000;
@@ -99,8 +99,7 @@ fn write(
 
 fn append_privately(path: &Path) -> io::Result<fs::File> {
     if !path.exists() {
-        // Only its owner can read a temporary file, on every system.
-        tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?.persist(path)?;
+        data_directory::write(path, b"")?;
     }
     fs::File::options().append(true).open(path)
 }

@@ -11,7 +11,8 @@ use tokio::sync::broadcast;
 use ts_rs::TS;
 
 use crate::events::Notice;
-use crate::{Caller, Code, File, Files, Result, data_directory, execution, library, models, runs, verify};
+use crate::threads::Cancels;
+use crate::{Caller, Code, File, Files, Result, data_directory, execution, library};
 
 /// A handle on one data directory. Clones share it. Nothing is opened or created until it is needed.
 #[derive(Clone)]
@@ -21,6 +22,7 @@ pub struct Engine(pub(crate) Arc<State>, Caller);
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Empty {}
 
+#[derive(Default)]
 pub(crate) struct State {
     home: PathBuf,
     /// Made for the first listener, since its buffer takes longer to set up than many commands do to run.
@@ -28,10 +30,13 @@ pub(crate) struct State {
     /// What is kept from the agent that this process serves. A marker must mean the same from one call to the next.
     pub agent_secrets: Mutex<Secrets>,
     pub library: library::State,
-    pub models: models::State,
     pub execution: execution::State,
-    pub runs: runs::State,
-    pub verify: verify::State,
+    /// By the run's id. A cancel reaches these without waiting for the library.
+    pub runs: Cancels,
+    /// By the project's id.
+    pub verifications: Cancels,
+    /// By the model's name.
+    pub pulls: Cancels,
 }
 
 impl Engine {
@@ -46,16 +51,7 @@ impl Engine {
 
     pub fn at(home: impl Into<PathBuf>) -> Self {
         let home = home.into();
-        Self::of(Arc::new(State {
-            home: std::path::absolute(&home).unwrap_or(home),
-            notices: OnceLock::new(),
-            agent_secrets: Mutex::default(),
-            library: Default::default(),
-            models: Default::default(),
-            execution: Default::default(),
-            runs: Default::default(),
-            verify: Default::default(),
-        }))
+        Self::of(Arc::new(State { home: std::path::absolute(&home).unwrap_or(home), ..State::default() }))
     }
 
     /// A handle for the user at this machine.
@@ -86,6 +82,10 @@ impl Engine {
         if let Some(notices) = self.0.notices.get() {
             let _ = notices.send(notice);
         }
+    }
+
+    pub(crate) fn notify_download(&self, name: &str, status: &str, done: u64, total: Option<u64>) {
+        self.notify(Notice::Download { name: name.into(), status: status.into(), done, total });
     }
 
     /// The built-in templates under the user's own, which are read afresh each time.

@@ -23,7 +23,7 @@ pub mod verify;
 
 pub use caller::Caller;
 pub use engine::{Empty, Engine};
-pub use local::LocalPath;
+pub use local::{Destination, LocalPath};
 pub use tenon_core::text::without_bom;
 pub use tenon_core::verdict::{Assessment, Basis, Verdict};
 pub use tenon_core::{

@@ -3,6 +3,7 @@
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools as _;
 use tenon_core::limits::Limit;
 
 use crate::{Code, Result, library};
@@ -30,10 +31,10 @@ impl LocalPath {
         if is_inside && !real.ancestors().any(Path::is_symlink) {
             return Ok(Self(real));
         }
-        let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
-        let hint = format!("Use a path inside one of these, and not in .git: [{}].", roots.join(", "));
-        Err(Code::OutsideRoots
-            .error(format!("{} is outside the folders that may be used.", path.display()), hint))
+        let roots = roots.iter().map(|root| root.display()).join(", ");
+        let message = format!("{} is outside the folders that may be used.", path.display());
+        let hint = format!("Use a path inside one of these, and not in .git: [{roots}].");
+        Err(Code::OutsideRoots.error(message, hint))
     }
 
     pub fn as_path(&self) -> &Path {
@@ -52,5 +53,19 @@ impl LocalPath {
             })?;
         limit.check(bytes.len() as u64)?;
         tenon_core::text::decode(&name, &bytes)
+    }
+}
+
+/// Where a project's files are to go: a folder, a ZIP, both or neither.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Destination {
+    pub folder: Option<LocalPath>,
+    pub zip: Option<LocalPath>,
+}
+
+impl Destination {
+    /// Its own places, and those of `earlier` where it has none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self { folder: self.folder.or(earlier.folder), zip: self.zip.or(earlier.zip) }
     }
 }

@@ -46,11 +46,6 @@ impl Endpoint {
         fault.redacted(&Redactor::for_errors(&self.secrets()))
     }
 
-    pub(crate) fn is_on(&self, domain: &str) -> bool {
-        let host = self.url.domain().unwrap_or_default();
-        host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-    }
-
     /// The base URL, less any of `endings` that the user wrote after it, followed by `path`.
     pub(crate) fn join(&self, endings: &[&str], path: &str) -> Url {
         let base = self.url.path().trim_end_matches('/');
@@ -100,6 +95,12 @@ impl Endpoint {
             .map_err(|_| Fault::new(FaultKind::Rejected, "the address does not serve a model's API"))?;
         Fault::in_event(&value).map_or(Ok(value), Err)
     }
+}
+
+/// Whether the URL's host is this domain, or under it.
+pub fn is_on(url: &Url, domain: &str) -> bool {
+    let rest = url.domain().and_then(|host| host.strip_suffix(domain));
+    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -428,7 +428,7 @@ id?: string, };
 /**
  * What a hint asks for, where it says so with a command or a flag. The window has its own words for each.
  */
-export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_more_time" | "change_request" | "choose_backup" | "choose_connection" | "choose_file" | "choose_folder" | "choose_kind" | "choose_model" | "choose_model_or_agents" | "choose_project" | "choose_sandbox" | "choose_version" | "confirm_address" | "correct_plan" | "download_model" | "empty_trash" | "enter_key_separately" | "export_zip" | "free_space" | "raise_budget" | "raise_context" | "refine" | "refine_or_verify" | "replace_key" | "restore_backup" | "restore_from_trash" | "restore_or_refine" | "resume" | "resume_with_other_model" | "save_key_again" | "see_doctor" | "set_address" | "set_project" | "turn_off_tools" | "wait_or_cancel";
+export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_more_time" | "change_request" | "choose_backup" | "choose_connection" | "choose_file" | "choose_folder" | "choose_kind" | "choose_model" | "choose_model_or_agents" | "choose_project" | "choose_sandbox" | "choose_version" | "clear_program_data" | "confirm_address" | "correct_plan" | "download_model" | "empty_trash" | "enter_key_separately" | "export_zip" | "free_space" | "name_language" | "raise_budget" | "raise_context" | "refine" | "refine_or_verify" | "replace_key" | "restore_backup" | "restore_from_trash" | "restore_or_refine" | "resume" | "resume_with_other_model" | "save_key_again" | "see_doctor" | "set_address" | "set_project" | "turn_off_tools" | "wait_or_cancel";
 
 /**
  * A stable name for what went wrong.

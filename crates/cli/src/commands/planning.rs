@@ -47,15 +47,14 @@ pub enum Command {
 
 pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitCode> {
     match command {
-        Command::Render { spec, destination: Destination { output, zip }, single_file } => {
-            let [folder, archive] = [&output, &zip].map(|path| path.as_ref().map(LocalPath::new));
-            let rendered = engine.render_file(LocalPath::new(spec), single_file, folder, archive).await?;
+        Command::Render { spec, destination: to, single_file } => {
+            let rendered = engine.render_file(LocalPath::new(spec), single_file, (&to).into()).await?;
             let mut value = json!(rendered.validation);
             value["files"] = json!(rendered.files.keys().collect::<Vec<_>>());
             let files = count(rendered.files.len(), "file");
-            output
+            to.output
                 .iter()
-                .chain(&zip)
+                .chain(&to.zip)
                 .for_each(|to| out.note(format_args!("Wrote {files} to {}.", to.display())));
             out.result(&value, |_| describe(&rendered.validation));
             return Ok(output::status(rendered.validation.assessment.verdict));

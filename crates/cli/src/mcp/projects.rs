@@ -12,7 +12,7 @@ use tenon_engine::library::{
 use tenon_engine::planning::{RenderSpec, Validation};
 use tenon_engine::runs::{self, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
 use tenon_engine::verify::{Verification, VerifyOptions};
-use tenon_engine::{Code, Empty, Error, Kind, LocalPath, ProjectPath, Result};
+use tenon_engine::{Code, Empty, Error, Kind, ProjectPath, Result};
 
 use super::Call;
 use crate::progress;
@@ -150,13 +150,11 @@ pub async fn plan(call: &Call<'_>, input: Request) -> Result<Plan> {
 }
 
 pub async fn render(call: &Call<'_>, input: Render) -> Result<Value> {
-    let [folder, zip] = input.to.places(call)?;
-    let is_written = folder.is_some() || zip.is_some();
+    let to = input.to.places(call)?;
+    let is_written = to != runs::Destination::default();
     let rendered = match (input.spec, input.path) {
-        (Some(spec), None) => call.engine.render_spec(spec.into(), input.single_file, folder, zip).await?,
-        (None, Some(path)) => {
-            call.engine.render_file(call.place(&path)?, input.single_file, folder, zip).await?
-        }
+        (Some(spec), None) => call.engine.render_spec(spec.into(), input.single_file, to).await?,
+        (None, Some(path)) => call.engine.render_file(call.place(&path)?, input.single_file, to).await?,
         _ => return Err(one_of("spec", "path")),
     };
     let mut value = json!(rendered.validation);
@@ -185,7 +183,7 @@ pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
         }),
         (Some(_), Some(_)) => return Err(one_of("spec", "analysis")),
     };
-    let to = input.to.for_run(call)?;
+    let to = input.to.places(call)?;
     let request = StartRun {
         prompt: input.prompt,
         plan,
@@ -197,7 +195,7 @@ pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
 }
 
 pub async fn refine(call: &Call<'_>, Refine { id, prompt, only, to }: Refine) -> Result<Value> {
-    let to = to.for_run(call)?;
+    let to = to.places(call)?;
     let request = StartRun {
         project: Some(id.clone()),
         destination: to.clone(),
@@ -213,7 +211,7 @@ pub async fn resume(call: &Call<'_>, Resume { id, to }: Resume) -> Result<Value>
     let (project, earlier) = call.engine.remembered_destination(id.clone()).await?;
     // The run may have been started on the command line, or by a client with other roots.
     let [folder, zip] = [earlier.folder, earlier.zip].map(|place| call.place(place?.as_path()).ok());
-    let to = to.for_run(call)?.or(runs::Destination { folder, zip });
+    let to = to.places(call)?.or(runs::Destination { folder, zip });
     let request = ResumeRun { id, plan: None, options: call.options.clone(), destination: to.clone() };
     build(call, Some(project), to, call.engine.resume_run(request)).await
 }
@@ -258,12 +256,13 @@ pub async fn show(call: &Call<'_>, Show { id, file, version }: Show) -> Result<V
 }
 
 pub async fn export(call: &Call<'_>, Export { id, version, to }: Export) -> Result<Value> {
-    let [folder, zip] = to.checked(call, Some(id.clone())).await?;
-    if folder.is_none() && zip.is_none() {
+    let to = to.places(call)?;
+    call.engine.check_destination(Some(id.clone()), to.clone()).await?;
+    if to == runs::Destination::default() {
         return Err(Code::BadRequest.error("The export has nowhere to go.", "Give `output`, `zip`, or both."));
     }
     let request = ExportProject { id, version, ..Default::default() };
-    let exported = call.engine.export_to(request, folder, zip).await?;
+    let exported = call.engine.export_to(request, to).await?;
     let error = exported.iter().find_map(|exported| conflict_error(&exported.conflicts));
     Ok(json!({ "exported": exported, "error": error }))
 }
@@ -279,10 +278,10 @@ pub async fn catalog(call: &Call<'_>, _: Empty) -> Result<Value> {
 async fn build(
     call: &Call<'_>,
     project: Option<String>,
-    runs::Destination { folder, zip }: runs::Destination,
+    to: runs::Destination,
     start: impl Future<Output = Result<RunInfo>>,
 ) -> Result<Value> {
-    call.engine.check_destination(project, folder.clone(), zip.clone()).await?;
+    call.engine.check_destination(project, to.clone()).await?;
     let run = start.await?;
     let (mut feed, mut cancelled) = (call.engine.follow(&run.id, 0).await?, false);
     loop {
@@ -309,11 +308,7 @@ async fn build(
     let (mut value, mut error) = (json!(project), call.engine.get_run(RunId { id: run.id }).await?.error);
     if !project.files.is_empty() && !cancelled {
         // The project is in the library even if this fails, and the client must hear of it either way.
-        match call
-            .engine
-            .export_to(ExportProject { id: run.project, ..Default::default() }, folder, zip)
-            .await
-        {
+        match call.engine.export_to(ExportProject { id: run.project, ..Default::default() }, to).await {
             Ok(exported) => {
                 exported
                     .iter()
@@ -338,20 +333,9 @@ impl Choices {
 }
 
 impl Destination {
-    fn places(&self, call: &Call) -> Result<[Option<LocalPath>; 2]> {
+    fn places(&self, call: &Call) -> Result<runs::Destination> {
         let place = |path: &Option<PathBuf>| path.as_ref().map(|path| call.place(path)).transpose();
-        Ok([place(&self.output)?, place(&self.zip)?])
-    }
-
-    fn for_run(&self, call: &Call) -> Result<runs::Destination> {
-        let [folder, zip] = self.places(call)?;
-        Ok(runs::Destination { folder, zip })
-    }
-
-    async fn checked(&self, call: &Call<'_>, project: Option<String>) -> Result<[Option<LocalPath>; 2]> {
-        let [folder, zip] = self.places(call)?;
-        call.engine.check_destination(project, folder.clone(), zip.clone()).await?;
-        Ok([folder, zip])
+        Ok(runs::Destination { folder: place(&self.output)?, zip: place(&self.zip)? })
     }
 }
 

@@ -6,7 +6,7 @@ use tenon_core::examples::{Example, ExampleResult};
 use tenon_core::language::{Languages, Pack, TestReport};
 use tokio::sync::OnceCell;
 
-use crate::execution::{CommandResult, Installed, TestOptions, Workbench, shell};
+use crate::execution::{CommandResult, Installed, TestOptions, Workbench};
 use crate::journal::Journal;
 use crate::models::SandboxChoice;
 use crate::verify::{self, Judging};
@@ -57,7 +57,7 @@ impl<'a> Runner<'a> {
     pub async fn command(&self, files: &Files, line: &str) -> Result<Option<CommandResult>> {
         let work = async {
             let Some(workbench) = self.workbench().await? else { return Ok(None) };
-            workbench.command(files, &shell(line), Some(COMMAND_TIME)).await.map(Some)
+            workbench.command(files, line, COMMAND_TIME).await.map(Some)
         };
         self.journal.step("command", (self.has_sandbox, files.hash(), line), work).await
     }

@@ -9,11 +9,13 @@ use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use futures_util::future::BoxFuture;
+use itertools::Itertools as _;
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
 pub use self::bug_report::BugReport;
 use self::schemas::Generators;
+use self::table::OPERATIONS;
 use crate::{Caller, Code, Engine, Error, Result};
 
 pub(crate) struct Operation {
@@ -22,10 +24,6 @@ pub(crate) struct Operation {
     /// Declares the request and the reply, and returns their names.
     pub declare: fn(&mut Declarations) -> [String; 2],
     pub schemas: fn(&mut Generators) -> [Value; 2],
-}
-
-pub(crate) fn all() -> impl Iterator<Item = &'static Operation> {
-    table::OPERATIONS.iter()
 }
 
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(operation: &str, request: Value) -> Result<T> {
@@ -38,8 +36,8 @@ pub(crate) fn parse<T: serde::de::DeserializeOwned>(operation: &str, request: Va
 impl Engine {
     /// Calls an operation by name, with its request as JSON.
     pub async fn call(&self, caller: Caller, name: &str, request: Value) -> Result<Value> {
-        let Some(operation) = all().find(|operation| operation.name == name) else {
-            let hint = format!("Use one of: {}.", all().map(|o| o.name).collect::<Vec<_>>().join(", "));
+        let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) else {
+            let hint = format!("Use one of: {}.", OPERATIONS.iter().map(|it| it.name).join(", "));
             return Err(Code::UnknownOperation.error(format!("There is no operation {name:?}."), hint));
         };
         (operation.call)(self.for_caller(caller), request).await
@@ -83,7 +81,7 @@ pub fn typescript() -> String {
     types.add::<Error>();
     types.add::<crate::events::Notice>();
     let mut table = String::new();
-    for operation in all() {
+    for operation in OPERATIONS {
         let [request, reply] = (operation.declare)(&mut types);
         let _ = writeln!(table, "  {}: {{ request: {request}; reply: {reply} }};", operation.name);
     }

@@ -4,8 +4,9 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
+use super::table::OPERATIONS;
+use crate::Error;
 use crate::events::{Event, Notice};
-use crate::{Error, api};
 
 /// Where every `$ref` points, as OpenAPI has it.
 const COMPONENTS: &str = "/components/schemas/";
@@ -42,7 +43,7 @@ impl Schemas {
             replies: settings.for_serialize().into_generator(),
         };
         generators.pair::<(), (Error, Event, Notice)>();
-        let pairs: Vec<_> = api::all().map(|it| (it.name, (it.schemas)(&mut generators))).collect();
+        let pairs: Vec<_> = OPERATIONS.iter().map(|it| (it.name, (it.schemas)(&mut generators))).collect();
         let mut types = generators.replies.take_definitions(true);
         let replied: Vec<String> = types.keys().cloned().collect();
         let rename = |name: &str| {

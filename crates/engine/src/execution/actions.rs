@@ -6,22 +6,21 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::edits::{replace_once, save, with_same_last_line};
+use tenon_core::limits::PROJECT_BYTES;
 use tenon_core::secrets::Secrets;
 use tenon_core::text::head_and_tail;
-use ts_rs::TS;
 
 use super::explain;
 use super::files::{list, plain, read, search, text_of};
-use super::workbench::{CommandResult, Workbench, shell};
+use super::workbench::{CommandResult, Workbench};
 use crate::threads::locked;
 use crate::{Error, Files, ProjectPath, Result};
 
 const TEXT_BYTES: usize = 32_000;
 const COMMAND_SECONDS: f64 = 120.0;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
-#[ts(rename = "FileAction")]
 pub enum Action {
     /// A file, or its lines `from` to `to`, counted from 1.
     Read {
@@ -61,7 +60,7 @@ pub enum Action {
     },
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ActionResult {
     pub ok: bool,
     /// The answer, or what went wrong; its start and end when long.
@@ -85,27 +84,15 @@ impl From<CommandResult> for ActionResult {
     }
 }
 
-pub(crate) struct ActionRunner<'a> {
+pub(super) struct ActionRunner<'a> {
     /// With none, files can still be read and changed.
-    workbench: Option<&'a Workbench>,
-    files: Files,
+    pub workbench: Option<&'a Workbench>,
+    pub files: Files,
     /// Present if the actions are a model's, whose edits must not remove or alter these secrets.
-    secrets: Option<&'a Mutex<Secrets>>,
+    pub secrets: Option<&'a Mutex<Secrets>>,
 }
 
-impl<'a> ActionRunner<'a> {
-    pub fn new(workbench: impl Into<Option<&'a Workbench>>, files: Files) -> Self {
-        Self { workbench: workbench.into(), files, secrets: None }
-    }
-
-    pub fn guarding(self, secrets: &'a Mutex<Secrets>) -> Self {
-        Self { secrets: Some(secrets), ..self }
-    }
-
-    pub fn into_files(self) -> Files {
-        self.files
-    }
-
+impl ActionRunner<'_> {
     /// A mistake in the action is a result that says so. An error is a cancelled run or a broken sandbox.
     pub async fn act(&mut self, action: Action) -> Result<ActionResult> {
         let answer = match (action, self.workbench) {
@@ -154,9 +141,10 @@ impl<'a> ActionRunner<'a> {
     }
 
     async fn run(&mut self, workbench: &Workbench, line: &str, timeout: Duration) -> Result<CommandResult> {
-        let ran = workbench.command(&self.files, &shell(line), Some(timeout)).await?;
+        let ran = workbench.command(&self.files, line, timeout).await?;
         let state = workbench.lock().await;
-        self.files = state.mirror.read_back(&*state.space, |_| true).await.map_err(explain)?;
+        let after = state.mirror.read_back(&*state.space, PROJECT_BYTES.max, |_| true).await;
+        self.files = after.map_err(explain)?;
         Ok(ran)
     }
 

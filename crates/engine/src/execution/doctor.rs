@@ -1,6 +1,7 @@
 //! What this machine has, and the command that installs each thing that it lacks.
 
 use futures_util::future::try_join_all;
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::catalog::Catalog;
@@ -50,18 +51,11 @@ pub struct ToolchainFinding {
 
 impl SandboxFinding {
     fn new(name: &str, tried: tenon_sandbox::Result<(impl Sandbox, String)>) -> Self {
-        match tried.map_err(Missing::from) {
-            Ok((sandbox, detail)) => {
-                Self { name: name.into(), usable: true, detail, fix: None, guarantees: guarantees(&sandbox) }
-            }
-            Err(Missing { what, fix }) => Self {
-                name: name.into(),
-                usable: false,
-                detail: what,
-                fix: Some(fix),
-                guarantees: Vec::new(),
-            },
-        }
+        let (detail, fix, guarantees) = match tried.map_err(Missing::from) {
+            Ok((sandbox, detail)) => (detail, None, guarantees(&sandbox)),
+            Err(Missing { what, fix }) => (what, Some(fix), Vec::new()),
+        };
+        Self { name: name.into(), usable: fix.is_none(), detail, fix, guarantees }
     }
 }
 
@@ -69,10 +63,8 @@ impl ToolchainFinding {
     fn new(pack: &Pack, toolchain: &Toolchain) -> Self {
         let (lacks, fixes): (Vec<_>, Vec<_>) =
             toolchain.lacking.iter().map(toolchain::missing).map(|m| (m.what, m.fix)).unzip();
-        let versions: Vec<_> =
-            toolchain.found.iter().map(|found| format!("{} {}", found.name, found.version)).collect();
         let detail = match (lacks.is_empty(), toolchain.can_fetch()) {
-            (true, _) => versions.join(", "),
+            (true, _) => toolchain.found.iter().map(|it| format!("{} {}", it.name, it.version)).join(", "),
             (false, true) => format!("{} Tenon will fetch it when it is needed.", lacks.join(" ")),
             (false, false) => lacks.join(" "),
         };

@@ -6,16 +6,16 @@ use tenon_core::examples::{Example, ExampleResult, Program, RECORDS, Records, Tr
 use tenon_sandbox::{LimitHit, Workspace};
 
 use super::workbench::{CommandResult, Workbench, shell, within};
-use super::{explain, mirror, smoke};
+use super::{mirror, smoke};
 use crate::{Code, Files, Result};
 
 /// For one call, once its program is built and loaded.
 const CALL_TIME: Duration = Duration::from_secs(20);
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 /// After this many hangs, the examples that are left are not run.
-const MOST_HANGS: usize = 2;
+const MAX_HANGS: usize = 2;
 /// The same for programs that do not compile or that crash, since each costs another build.
-const MOST_RESTARTS: usize = 24;
+const MAX_RESTARTS: usize = 24;
 
 impl Workbench {
     /// One result for each example, in their order.
@@ -23,7 +23,7 @@ impl Workbench {
         let mut results: Vec<_> = examples.iter().map(ExampleResult::not_run).collect();
         let mut waiting = Program::all(self.pack(), files, examples);
         let (mut hangs, mut restarts) = (0, 0);
-        while let Some(program) = waiting.pop().filter(|_| hangs < MOST_HANGS && restarts < MOST_RESTARTS) {
+        while let Some(program) = waiting.pop().filter(|_| hangs < MAX_HANGS && restarts < MAX_RESTARTS) {
             let (records, ran) = self.run_program(files, &program).await?;
             if records.is_ready {
                 hangs += usize::from(ran.limit == Some(LimitHit::Time));
@@ -43,7 +43,7 @@ impl Workbench {
         let mut is_built = false;
         for (example, result) in examples.iter().zip(&mut results) {
             let Some(transcript) = Transcript::new(self.pack(), files, example) else { continue };
-            if hangs >= MOST_HANGS || !is_built && !self.build(files).await?.ok() {
+            if hangs >= MAX_HANGS || !is_built && !self.build(files).await?.ok() {
                 break;
             }
             is_built = true;
@@ -56,10 +56,8 @@ impl Workbench {
             let mut is_met = transcript.is_met(ran.ok(), &ran.stdout, &ran.stderr);
             // Output that holds the time or something random cannot be held to one sample.
             if is_met == Some(false)
-                && self
-                    .run_transcript(files, &transcript)
-                    .await?
-                    .is_some_and(|again| again.stdout != ran.stdout)
+                && let Some(again) = self.run_transcript(files, &transcript).await?
+                && again.stdout != ran.stdout
             {
                 is_met = None;
             }
@@ -69,35 +67,24 @@ impl Workbench {
     }
 
     async fn run_program(&self, files: &Files, program: &Program) -> Result<(Records, CommandResult)> {
-        let (runner, state) = (&self.runner, &mut *self.lock().await);
-        let files = program.written(self.pack(), files).map_err(|reason| {
-            let message = format!(
-                "The template examples.j2 of the language {} cannot be used: {reason}",
-                self.pack().id
-            );
+        let (pack, state) = (self.pack(), &mut *self.lock().await);
+        let files = program.written(pack, files).map_err(|reason| {
+            let message =
+                format!("The template examples.j2 of the language {} cannot be used: {reason}", pack.id);
             Code::BrokenLanguage.error(message, "Correct that file, or remove it.")
         })?;
-        if let Err(failure) = runner.prepare(state, &files).await? {
+        if let Err(failure) = state.prepare(&files).await? {
             return Ok((Records::default(), failure));
         }
-        mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
-        let manifest = self.pack().manifest();
-        state.leftovers.remove(&*state.space, &state.mirror.output).await.map_err(explain)?;
-        let own = &manifest.examples.command;
-        let job = runner.job(state, if own.is_empty() { &manifest.commands.snippet } else { own }, &[]);
-        let mut process = runner.start(state, job).await?;
+        state.clean().await?;
+        let (own, snippet) = (&pack.manifest().examples.command, &pack.manifest().commands.snippet);
+        let mut process = state.start(state.job(if own.is_empty() { snippet } else { own }, &[])).await?;
         process.feed(String::new().into());
-        let (stop, space) = (process.stopper(), &*state.space);
-        let finished = runner.finish(process);
-        tokio::pin!(finished);
-        let ran = tokio::select! {
-            ran = &mut finished => ran?,
-            () = until_hang(space) => {
-                stop.cancel();
-                CommandResult { limit: Some(LimitHit::Time), ..finished.await? }
-            }
-        };
-        let records = records(space).await?;
+        let (hang, mut ran) = self.shared.finish_or_stop(process, until_hang(&*state.space)).await?;
+        if hang.is_some() {
+            ran.limit = Some(LimitHit::Time);
+        }
+        let records = records(&*state.space).await?;
         if !records.is_ready {
             tracing::debug!(output = ran.output(), "the examples' program did not start");
         }
@@ -110,26 +97,22 @@ impl Workbench {
         files: &Files,
         transcript: &Transcript<'_>,
     ) -> Result<Option<CommandResult>> {
-        let usual = &self.pack().manifest().commands.run;
-        let ran = self.prepare_and_run(files, "", |runner, state, own| {
+        let ran = self.prepare_and_run(files, "", |state| {
             // A project's own line passes arguments on only if it is given one.
-            let mut program = runner.step(state, usual, own.run.as_ref(), &[String::new()]).argv;
+            let mut program = state.program(&[String::new()]).argv;
             program.pop();
-            within(runner.job(state, &[], &shell(&transcript.script(&program))), Some(smoke::TIME))
+            within(state.job(&[], &shell(&transcript.script(&program))), smoke::TIME)
         });
         match ran.await {
-            Err(_) if cfg!(windows) && !self.runner.cancel.is_cancelled() => Ok(None),
+            Err(_) if cfg!(windows) && !self.shared.cancel.is_cancelled() => Ok(None),
             ran => Ok(Some(ran?).filter(|ran| ran.status != Some(127))),
         }
     }
 }
 
 async fn records(space: &dyn Workspace) -> Result<Records> {
-    let written = mirror::read_out(space).await.map_err(explain)?;
-    Ok(written
-        .get(RECORDS)
-        .map(|file| Records::read(&String::from_utf8_lossy(&file.bytes)))
-        .unwrap_or_default())
+    let written = mirror::read_out(space).await?.remove(RECORDS);
+    Ok(written.map(|file| Records::read(&String::from_utf8_lossy(&file.bytes))).unwrap_or_default())
 }
 
 /// Ends when one call has run for too long.

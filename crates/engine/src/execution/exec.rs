@@ -9,9 +9,10 @@ use tenon_core::verdict::Smoke;
 use tenon_sandbox::{Channel, Limits, Process, Watch};
 use tokio::io::{AsyncRead, AsyncWriteExt as _};
 
-use super::readiness::Unready;
 use super::workbench::{CommandResult, Workbench};
-use super::{Action, ActionResult, ActionRunner, Installed, SandboxChoice, Smoked, TestOptions, explain};
+use super::{
+    Action, ActionResult, ActionRunner, Installed, SandboxChoice, SmokeResult, TestOptions, explain,
+};
 use crate::threads::blocking;
 use crate::{CancellationToken, Code, Engine, Files, LocalPath, Result, library};
 
@@ -57,7 +58,7 @@ pub struct Executed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<TestReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub smoke: Option<Smoked>,
+    pub smoke: Option<SmokeResult>,
     #[serde(flatten)]
     pub batch: Option<ActionResult>,
 }
@@ -75,7 +76,7 @@ pub struct Console {
 
 impl Console {
     /// With `live`, nothing is left out of what is echoed.
-    pub(super) async fn with_progress(
+    pub(super) async fn attach(
         mut self,
         mut process: Process,
         live: bool,
@@ -103,7 +104,7 @@ impl Engine {
         let files = gathered??.files;
         let (pack, others) = packs(&languages, language.as_deref(), &files, &task)?;
         let installs = !matches!(task, Task::Command { install: false, .. });
-        let chosen = self.choose(pack, sandbox, !installs).await?.map_err(Unready::error)?;
+        let chosen = self.choose(pack, sandbox, !installs).await??;
         let workbench = self.open_workbench(chosen, pack, &others, limits, cancel).await?;
 
         let install = if installs { Some(workbench.install(&files).await?) } else { None };
@@ -117,7 +118,7 @@ impl Engine {
         match task {
             Task::Install => {}
             Task::Command { argv, install } => {
-                done.command = Some(workbench.attended(&files, &argv, install, console).await?)
+                done.command = Some(workbench.run_interactively(&files, &argv, install, console).await?)
             }
             Task::Build => done.command = Some(workbench.build(&files).await?),
             Task::Lint => done.command = Some(workbench.lint(&files).await?),
@@ -131,7 +132,8 @@ impl Engine {
                 done.smoke = Some(workbench.smoke(&files, &smoke).await?);
             }
             Task::Batch(_) => {
-                done.batch = Some(ActionRunner::new(&workbench, files).act(Action::Batch { actions }).await?)
+                let mut runner = ActionRunner { workbench: Some(&workbench), files, secrets: None };
+                done.batch = Some(runner.act(Action::Batch { actions }).await?);
             }
         }
         Ok(done)
@@ -139,21 +141,21 @@ impl Engine {
 }
 
 impl Workbench {
-    async fn attended(
+    async fn run_interactively(
         &self,
         files: &Files,
         argv: &[String],
         installed: bool,
         console: Console,
     ) -> Result<CommandResult> {
-        let (runner, workbench) = (&self.runner, &mut *self.lock().await);
+        let state = &mut *self.lock().await;
         if !installed {
-            workbench.mirror.reflect(&*workbench.space, files).await.map_err(explain)?;
-        } else if let Err(failure) = runner.prepare(workbench, files).await? {
+            state.sync(files).await?;
+        } else if let Err(failure) = state.prepare(files).await? {
             return Ok(failure);
         }
-        let process = runner.start(workbench, runner.job(workbench, &[], argv)).await?;
-        console.with_progress(process, false, &runner.cancel).await
+        let process = state.start(state.job(&[], argv)).await?;
+        console.attach(process, false, &self.shared.cancel).await
     }
 }
 
@@ -176,10 +178,8 @@ pub(super) fn packs<'a>(
         // Settings that cannot be read may be the reason why no language was found.
         ProjectSettings::of(files)?;
         let message = "Tenon does not recognise this folder's language.";
-        return Ok((
-            own.ok_or_else(|| Code::UnknownLanguage.error(message, "Name it with --language."))?,
-            Vec::new(),
-        ));
+        let pack = own.ok_or_else(|| Code::UnknownLanguage.error(message, "Name it with --language."))?;
+        return Ok((pack, Vec::new()));
     };
     let words: Vec<_> = argv.iter().flat_map(|arg| arg.split(|c: char| !c.is_ascii_alphanumeric())).collect();
     let is_mentioned =

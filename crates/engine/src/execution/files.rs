@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use regex::RegexBuilder;
+use regex::Regex;
 
 use crate::Files;
 
@@ -40,14 +40,12 @@ pub(crate) fn search(files: &Files, pattern: &str) -> Result<String, String> {
         return Err("The pattern is empty. Give the text to look for.".into());
     }
     // A model that looks for `total(` means those characters.
-    let regex =
-        RegexBuilder::new(pattern).build().or_else(|_| RegexBuilder::new(&regex::escape(pattern)).build());
+    let regex = Regex::new(pattern).or_else(|_| Regex::new(&regex::escape(pattern)));
     let regex = regex.map_err(|cause| cause.to_string())?;
     let mut found = Vec::new();
     for (path, file) in files.iter() {
-        for (line, number) in
-            file.decoded().unwrap_or_default().lines().zip(1..).filter(|(line, _)| regex.is_match(line))
-        {
+        let text = file.decoded().unwrap_or_default();
+        for (line, number) in text.lines().zip(1..).filter(|(line, _)| regex.is_match(line)) {
             found.push(format!("{path}:{number}: {}", &line[..line.floor_char_boundary(300)].trim()));
         }
     }

@@ -5,7 +5,6 @@ use tenon_core::changes::differences;
 use tenon_core::language::Languages;
 
 use super::exec::packs;
-use super::readiness::Unready;
 use super::{Action, ActionResult, ActionRunner, Limits, SandboxChoice, Task};
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, LocalPath, ProjectPath, Result, library};
@@ -40,24 +39,20 @@ impl Engine {
             None
         } else {
             let (pack, others) = packs(&languages, None, &before, &Task::Command { argv, install: true })?;
-            let chosen = self.choose(pack, sandbox, true).await?.map_err(Unready::error)?;
+            let chosen = self.choose(pack, sandbox, true).await??;
             Some(self.open_workbench(chosen, pack, &others, Limits::default(), cancel).await?)
         };
-        let mut actions =
-            ActionRunner::new(workbench.as_ref(), before.clone()).guarding(&self.0.agent_secrets);
-        let result = actions.act(action).await?;
-        let after = actions.into_files();
+        let secrets = Some(&self.0.agent_secrets);
+        let mut runner = ActionRunner { workbench: workbench.as_ref(), files: before.clone(), secrets };
+        let result = runner.act(action).await?;
+        let after = runner.files;
         let changed: Vec<_> = differences(&before, &after).map(|(path, ..)| path.clone()).collect();
         let kept = keep && result.ok && !changed.is_empty();
         if kept {
             blocking(move || library::change_folder(&folder, &before, &after)).await??;
         }
-        Ok(Acted {
-            result,
-            sandbox: workbench.and_then(|workbench| workbench.readiness().sandbox.clone()),
-            changed,
-            kept,
-        })
+        let sandbox = workbench.and_then(|workbench| workbench.readiness().sandbox.clone());
+        Ok(Acted { result, sandbox, changed, kept })
     }
 }
 

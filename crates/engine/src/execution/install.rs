@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::{PROJECT_SETTINGS, Pack, ProjectSettings};
+use tenon_core::limits::PROJECT_BYTES;
 use tenon_core::paths::PathClass;
 use tenon_sandbox::{LimitHit, Network};
-use ts_rs::TS;
 
 use super::relay::Relay;
 use super::user_settings::UserSettings;
-use super::workbench::{CommandResult, Runner, WorkState, Workbench, within};
+use super::workbench::{CommandResult, Shared, WorkState, Workbench, within};
 use super::{explain, mirror, space};
 use crate::threads::blocking;
 use crate::{Files, ProjectPath, Result};
@@ -64,7 +63,7 @@ const UNREACHABLE: &[&str] = &[
     "x509:",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InstallStatus {
     Installed,
@@ -74,7 +73,7 @@ pub enum InstallStatus {
     Unreachable,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Installed {
     pub status: InstallStatus,
     /// Every package, as `name version`.
@@ -113,52 +112,39 @@ pub(super) struct Dependencies {
 }
 
 fn manifests_hash(pack: &Pack, files: &Files) -> String {
-    let counts =
-        |path: &ProjectPath| path.as_str() == PROJECT_SETTINGS || pack.class(path) == PathClass::Manifest;
-    files
-        .iter()
-        .filter(|(path, _)| counts(path))
-        .map(|(path, file)| (path.clone(), file.clone()))
-        .collect::<Files>()
-        .hash()
+    let mut manifests = files.clone();
+    manifests.retain(|path, _| path.as_str() == PROJECT_SETTINGS || pack.class(path) == PathClass::Manifest);
+    manifests.hash()
 }
 
 impl Workbench {
     /// Does nothing if the manifests are as they were at the last install.
     pub async fn install(&self, files: &Files) -> Result<Installed> {
-        self.runner.install(&mut *self.lock().await, files).await
+        self.lock().await.install(files).await
     }
 }
 
-impl Runner {
+impl WorkState {
     /// Installs what `files` need and puts them in place. The inner error is an install that failed.
-    pub async fn prepare(
-        &self,
-        state: &mut WorkState,
-        files: &Files,
-    ) -> Result<Result<ProjectSettings, CommandResult>> {
-        let installed = self.install(state, files).await?;
+    pub async fn prepare(&mut self, files: &Files) -> Result<Result<(), CommandResult>> {
+        let installed = self.install(files).await?;
         if !installed.ok() {
             let stderr = format!("The dependencies could not be installed.\n{}", installed.output);
-            return Ok(Err(CommandResult {
-                status: Some(1),
-                stdout: String::new(),
-                stderr,
-                millis: 0,
-                limit: None,
-            }));
+            return Ok(Err(CommandResult { status: Some(1), stderr, ..CommandResult::default() }));
         }
         let mut files = files.clone();
         installed.apply(&mut files);
-        state.mirror.reflect(&*state.space, &files).await.map_err(explain)?;
-        ProjectSettings::of(&files).map(Ok)
+        self.sync(&files).await?;
+        self.own = ProjectSettings::of(&files)?;
+        Ok(Ok(()))
     }
 
-    async fn install(&self, state: &mut WorkState, files: &Files) -> Result<Installed> {
-        let before = manifests_hash(&self.pack, files);
-        if let Some((installed, [first, last])) = &state.dependencies.current
+    async fn install(&mut self, files: &Files) -> Result<Installed> {
+        let shared = self.shared.clone();
+        let before = manifests_hash(&shared.pack, files);
+        if let Some((installed, [first, last])) = &self.dependencies.current
             && (before == *first || before == *last)
-            && !state.space.is_overfull()
+            && !self.space.is_overfull()
         {
             let changed = if before == *last { BTreeMap::new() } else { installed.changed.clone() };
             return Ok(Installed { added: Vec::new(), changed, ..installed.clone() });
@@ -169,69 +155,101 @@ impl Runner {
                 return Ok(Installed::failed(InstallStatus::Failed, format!("{error} {}", error.hint)));
             }
         };
-        if !state.untouched {
+        if !self.untouched {
             // Whatever the project's code has left here must not be run by the step that has a network.
-            let packages = std::mem::take(&mut state.dependencies.packages);
-            *state = self.new_state().await?;
-            state.dependencies.packages = packages;
+            let packages = std::mem::take(&mut self.dependencies.packages);
+            *self = Self::new(shared.clone()).await?;
+            self.dependencies.packages = packages;
         }
-        let (cache_limit, settings) = (space::cache_limit()?, self.user_settings(home(state)).await?);
+        let (cache_limit, settings) =
+            (space::cache_limit()?, shared.user_settings(self.install_home()).await?);
         let relay = settings.relay.as_ref();
         let restored = |text: &str| relay.map_or_else(|| text.to_owned(), |relay| relay.restore(text));
-        let routed = self.routed(files, relay);
+        let routed = shared.routed(files, relay);
         let own = own.map(|line| relay.map_or_else(|| line.clone(), |relay| relay.route(&line)));
-        state.mirror.reflect(&*state.space, &routed).await.map_err(explain)?;
-        state.dependencies.own_cache = own.is_some();
-        let (mut ran, mut written) = self.run_install(state, own.as_ref(), &settings).await?;
+        self.sync(&routed).await?;
+        self.dependencies.own_cache = own.is_some();
+        let (mut ran, mut written) = self.run_install(own.as_ref(), &settings).await?;
         if own.is_none() {
-            state.space.prune_cache(cache_limit).await;
+            self.space.prune_cache(cache_limit).await;
         }
         if ran.status == Some(NEEDS_OWN_CACHE) && own.is_none() {
-            state.dependencies.own_cache = true;
-            (ran, written) = self.run_install(state, None, &settings).await?;
+            self.dependencies.own_cache = true;
+            (ran, written) = self.run_install(None, &settings).await?;
         }
         let output = restored(&ran.output());
-        tracing::debug!(language = self.pack.id, ok = ran.ok(), own_command = own.is_some(), "install ended");
+        tracing::debug!(
+            language = shared.pack.id,
+            ok = ran.ok(),
+            own_command = own.is_some(),
+            "install ended"
+        );
         if !ran.ok() {
             return Ok(failure(&ran, output, &settings));
         }
 
-        let is_manifest = |path: &str| self.pack.class(path) == PathClass::Manifest;
-        let after = state.mirror.read_back(&*state.space, is_manifest).await.map_err(explain)?;
-        let changed =
-            after.iter().filter(|(path, file)| routed.get(*path).is_none_or(|old| old.bytes != file.bytes));
+        let is_manifest = |path: &str| shared.pack.class(path) == PathClass::Manifest;
+        let after = self.mirror.read_back(&*self.space, PROJECT_BYTES.max, is_manifest).await;
+        let changed = after
+            .map_err(explain)?
+            .into_iter()
+            .filter(|(path, file)| routed.get(path).is_none_or(|old| old.bytes != file.bytes))
+            .filter_map(|(path, file)| Some((path, restored(file.text()?))))
+            .collect();
         let lines = |name: &str| -> Vec<String> {
-            written
-                .text(name)
-                .unwrap_or_default()
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty())
-                .map(Into::into)
-                .collect()
+            let lines = written.text(name).unwrap_or_default().lines();
+            lines.map(str::trim).filter(|line| !line.is_empty()).map(Into::into).collect()
         };
-        let packages = lines("packages");
-        let installed = Installed {
-            status: InstallStatus::Installed,
-            added: packages
-                .iter()
-                .filter(|package| !state.dependencies.packages.contains(package))
-                .cloned()
-                .collect(),
-            changed: changed
-                .filter_map(|(path, file)| Some((path.clone(), restored(file.text()?))))
-                .collect(),
-            notes: lines("notes"),
-            packages: packages.clone(),
-            output,
-        };
+        let (packages, notes) = (lines("packages"), lines("notes"));
+        let had = std::mem::replace(&mut self.dependencies.packages, packages.clone());
+        let added = packages.iter().filter(|package| !had.contains(package)).cloned().collect();
+        let installed =
+            Installed { status: InstallStatus::Installed, packages, added, changed, notes, output };
         let mut kept = files.clone();
         installed.apply(&mut kept);
-        state.dependencies.packages = packages;
-        state.dependencies.current = Some((installed.clone(), [before, manifests_hash(&self.pack, &kept)]));
+        self.dependencies.current = Some((installed.clone(), [before, manifests_hash(&shared.pack, &kept)]));
         Ok(installed)
     }
 
+    async fn run_install(
+        &mut self,
+        own: Option<&String>,
+        settings: &UserSettings,
+    ) -> Result<(CommandResult, Files)> {
+        let manifest = self.shared.pack.manifest();
+        let own = own.map(|line| match self.shared.pack.support().get(BEFORE_OWN_INSTALL) {
+            Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_OWN_INSTALL}\"; {line}"),
+            None => line.clone(),
+        });
+        let job = self.step(&manifest.commands.install, &own, &[]);
+        let mut job = within(job, Duration::from_secs(1_800));
+        if own.is_none() {
+            // Some of these folders are the project's.
+            job.path.drain(..manifest.paths.programs.len());
+        }
+        job.env.extend(settings.variables.clone());
+        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), self.install_home())));
+        job.env.extend(self.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
+        job.env.extend(settings.relay.as_ref().map(|relay| ("TENON_RELAY".into(), relay.base())));
+        (job.network, job.host_port) = (Network::On, settings.relay.as_ref().map(Relay::port));
+        (job.readable, job.masked) = (settings.folders.clone(), settings.masked.clone());
+        job.writes_cache = !self.dependencies.own_cache;
+
+        mirror::reset_out(&*self.space, settings.files.clone()).await?;
+        let ran = self.run(job, "").await;
+        let written = mirror::read_out(&*self.space).await;
+        // The settings describe the user's network, which the project's code has no need to know.
+        let cleared = mirror::reset_out(&*self.space, Vec::new()).await;
+        Ok((ran?, cleared.and(written)?))
+    }
+
+    /// The install's home folder, as it sees it.
+    fn install_home(&self) -> String {
+        format!("{}/home", self.space.places().out)
+    }
+}
+
+impl Shared {
     async fn user_settings(&self, home: String) -> Result<UserSettings> {
         let (wanted, masks) = (self.pack.manifest().install.clone(), self.masks.clone());
         let (cache, native) = (self.engine.cache(), !self.in_docker());
@@ -243,10 +261,9 @@ impl Runner {
         let mut routed = files.clone();
         let Some(relay) = relay else { return routed };
         for (path, file) in files.iter() {
-            let is_settings = self.pack.manifest().install.settings.contains_key(path.as_str());
-            if let Some(text) =
-                file.text().filter(|_| is_settings || self.pack.class(path) == PathClass::Manifest)
-            {
+            let is_routed = self.pack.manifest().install.settings.contains_key(path.as_str())
+                || self.pack.class(path) == PathClass::Manifest;
+            if is_routed && let Some(text) = file.text() {
                 let new = relay.route(text);
                 if new != text {
                     routed.write(path.clone(), new);
@@ -255,44 +272,6 @@ impl Runner {
         }
         routed
     }
-
-    async fn run_install(
-        &self,
-        state: &mut WorkState,
-        own: Option<&String>,
-        settings: &UserSettings,
-    ) -> Result<(CommandResult, Files)> {
-        let manifest = self.pack.manifest();
-        let own = own.map(|line| match self.pack.support().get(BEFORE_OWN_INSTALL) {
-            Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_OWN_INSTALL}\"; {line}"),
-            None => line.clone(),
-        });
-        let job = self.step(state, &manifest.commands.install, own.as_ref(), &[]);
-        let mut job = within(job, Some(Duration::from_secs(1_800)));
-        if own.is_none() {
-            // Some of these folders are the project's.
-            job.path.drain(..manifest.paths.programs.len());
-        }
-        job.env.extend(settings.variables.clone());
-        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home(state))));
-        job.env.extend(state.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
-        job.env.extend(settings.relay.as_ref().map(|relay| ("TENON_RELAY".into(), relay.base())));
-        (job.network, job.host_port) = (Network::On, settings.relay.as_ref().map(Relay::port));
-        (job.readable, job.masked) = (settings.folders.clone(), settings.masked.clone());
-        job.writes_cache = !state.dependencies.own_cache;
-
-        mirror::reset_out(&*state.space, settings.files.clone()).await.map_err(explain)?;
-        let ran = self.run(state, job, "").await;
-        let written = mirror::read_out(&*state.space).await;
-        // The settings describe the user's network, which the project's code has no need to know.
-        let cleared = mirror::reset_out(&*state.space, Vec::new()).await;
-        Ok((ran?, cleared.and(written).map_err(explain)?))
-    }
-}
-
-/// The install's home folder, as it sees it.
-fn home(state: &WorkState) -> String {
-    format!("{}/home", state.space.places().out)
 }
 
 /// Whose fault a failed install is, and what to do about it.
@@ -311,10 +290,10 @@ fn failure(ran: &CommandResult, output: String, settings: &UserSettings) -> Inst
             "Free some space, or raise the limit with TENON_DISK_LIMIT (--disk, for tenon exec).".into(),
         );
     }
-    let is_environments = !advice.is_empty()
+    let is_external = !advice.is_empty()
         || ran.limit == Some(LimitHit::Time)
         || ran.status == Some(OUT_OF_REACH)
         || UNREACHABLE.iter().any(|sign| lower.contains(sign));
-    let status = if is_environments { InstallStatus::Unreachable } else { InstallStatus::Failed };
+    let status = if is_external { InstallStatus::Unreachable } else { InstallStatus::Failed };
     Installed::failed(status, [vec![output], advice].concat().join("\n"))
 }

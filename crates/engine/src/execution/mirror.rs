@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use tenon_core::limits::PROJECT_BYTES;
 use tenon_sandbox::{Area, Entry, Listing, Node, Result, Workspace};
 
+use super::explain;
 use crate::{File, Files, ProjectPath};
 
 pub struct Mirror {
@@ -21,7 +21,7 @@ impl Mirror {
     }
 
     /// Also undoes whatever a command has changed or added.
-    pub async fn reflect(&mut self, space: &dyn Workspace, files: &Files) -> Result<()> {
+    pub async fn sync(&mut self, space: &dyn Workspace, files: &Files) -> Result<()> {
         let ancestors = files
             .keys()
             .flat_map(|path| path.as_str().match_indices('/').map(|(end, _)| &path.as_str()[..end]));
@@ -53,23 +53,19 @@ impl Mirror {
         Ok(())
     }
 
-    /// Puts more files beside or over those that were reflected last, and gives them all.
+    /// Puts more files beside or over those that were synced last, and gives them all.
     pub async fn add(&mut self, space: &dyn Workspace, more: Files) -> Result<Files> {
         let mut files = self.files.clone();
         files.extend(more);
-        self.reflect(space, &files).await.map(|()| files)
+        self.sync(space, &files).await.map(|()| files)
     }
 
-    /// The files as commands have left them. Only changes to `wanted` paths count, and only regular files.
-    pub async fn read_back(&self, space: &dyn Workspace, wanted: impl Fn(&str) -> bool) -> Result<Files> {
-        self.read_back_up_to(PROJECT_BYTES.max, space, wanted).await
-    }
-
-    /// The same, with changes of `max` bytes in place of a project's size.
-    pub async fn read_back_up_to(
+    /// The files as commands have left them. Only changes to `wanted` paths count, only regular files, and only
+    /// `max` bytes of them.
+    pub async fn read_back(
         &self,
-        max: u64,
         space: &dyn Workspace,
+        max: u64,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<Files> {
         let listing = space.list(Area::Project, &self.output).await?;
@@ -93,27 +89,25 @@ pub fn entry(path: &ProjectPath, file: &File) -> Entry {
 }
 
 fn files_of(entries: Vec<Entry>) -> Files {
-    let file = |entry: Entry| {
-        Some((
-            ProjectPath::new(entry.path).ok()?,
-            File { executable: entry.executable, ..File::new(entry.bytes) },
-        ))
+    let file = |Entry { path, bytes, executable }| {
+        Some((ProjectPath::new(path).ok()?, File { executable, ..File::new(bytes) }))
     };
     entries.into_iter().filter_map(file).collect()
 }
 
 /// Leaves only `write` in the folder for reports.
-pub async fn reset_out(space: &dyn Workspace, write: Vec<Entry>) -> Result<()> {
-    let present = space.list(Area::Out, &[]).await?.into_keys().filter(|path| !path.contains('/')).collect();
-    space.change(Area::Out, present, write).await
+pub async fn reset_out(space: &dyn Workspace, write: Vec<Entry>) -> crate::Result<()> {
+    let listing = space.list(Area::Out, &[]).await.map_err(explain)?;
+    let present = listing.into_keys().filter(|path| !path.contains('/')).collect();
+    space.change(Area::Out, present, write).await.map_err(explain)
 }
 
 /// What a command left at the top of the folder for reports.
-pub async fn read_out(space: &dyn Workspace) -> Result<Files> {
-    let listing = space.list(Area::Out, &[]).await?;
+pub async fn read_out(space: &dyn Workspace) -> crate::Result<Files> {
+    let listing = space.list(Area::Out, &[]).await.map_err(explain)?;
     let is_report = |(path, node): &(String, Node)| !path.contains('/') && matches!(node, Node::File { .. });
     let paths: Vec<_> = listing.into_iter().filter(is_report).map(|(path, _)| path).collect();
-    let mut files = files_of(space.read(Area::Out, paths.clone(), 128 << 20).await?);
+    let mut files = files_of(space.read(Area::Out, paths.clone(), 128 << 20).await.map_err(explain)?);
     // One that is too large to read must not pass for one that was never written: it counts as cut short.
     for path in paths.into_iter().filter_map(|path| ProjectPath::new(path).ok()) {
         files.entry(path).or_insert_with(|| File::new(""));

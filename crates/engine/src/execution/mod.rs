@@ -31,10 +31,10 @@ use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::language::Languages;
+use tenon_core::language::{Languages, Pack};
 use ts_rs::TS;
 
-pub(crate) use self::actions::ActionRunner;
+use self::actions::ActionRunner;
 pub use self::actions::{Action, ActionResult};
 pub use self::doctor::{Doctor, SandboxFinding, ToolchainFinding};
 pub use self::exec::{Console, Exec, Executed, Task};
@@ -43,20 +43,17 @@ pub use self::install::{InstallStatus, Installed};
 pub(crate) use self::package::Package;
 pub use self::program::{Grants, Program, ProgramInput, ProgramSession, ProgramStarted, StartProgram};
 pub use self::readiness::{CheckReadiness, Missing, Readiness};
-pub use self::smoke::Smoked;
+pub use self::smoke::SmokeResult;
 pub(crate) use self::testing::TestOptions;
 pub use self::workbench::CommandResult;
-pub(crate) use self::workbench::{Workbench, shell};
+pub(crate) use self::workbench::Workbench;
 pub use crate::models::SandboxChoice;
 use crate::{Code, Empty, Engine, Error, ErrorAction, Result};
-pub use tenon_core::language::{BrokenPack, Outcome, TestReport, TestStatus};
+pub use tenon_core::language::{Outcome, TestReport, TestStatus};
 pub use tenon_sandbox::{Channel, LimitHit, Limits};
 
-#[derive(Default)]
-pub(crate) struct State {
-    /// The programs that the window's console has running.
-    sessions: Mutex<HashMap<String, program::Session>>,
-}
+/// The programs that the window's console has running.
+pub(crate) type State = Mutex<HashMap<String, program::Session>>;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 pub struct LanguageName {
@@ -67,11 +64,8 @@ pub struct LanguageName {
 impl Engine {
     /// The languages that code projects can be written in.
     pub async fn languages(&self, _: Empty) -> Result<Vec<LanguageName>> {
-        let languages = Languages::load(&self.templates());
-        Ok(languages
-            .iter()
-            .map(|pack| LanguageName { id: pack.id.clone(), name: pack.name.clone() })
-            .collect())
+        let named = |pack: &Pack| LanguageName { id: pack.id.clone(), name: pack.name.clone() };
+        Ok(Languages::load(&self.templates()).iter().map(named).collect())
     }
 
     /// Where packages and toolchains are kept. All of it can be fetched again.
@@ -86,12 +80,11 @@ fn explain(fault: tenon_sandbox::Error) -> Error {
     let message = fault.to_string();
     match fault {
         Fault::Unusable { fix, .. } => Code::SandboxUnusable.error(message, fix),
-        Fault::Image { image, .. } => Code::NoImage
-            .error(
-                message,
-                format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native."),
-            )
-            .with_action(ErrorAction::ChooseSandbox),
+        Fault::Image { image, .. } => {
+            let hint =
+                format!("Check the engine's network and try `docker pull {image}`, or use --sandbox native.");
+            Code::NoImage.error(message, hint).with_action(ErrorAction::ChooseSandbox)
+        }
         Fault::EngineLost(_) => {
             Code::DockerLost.error(message, "Start the engine and try again. Finished work is kept.")
         }

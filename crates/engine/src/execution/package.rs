@@ -5,7 +5,7 @@ use tenon_core::language::ProjectSettings;
 use tenon_core::paths::PathClass;
 
 use super::workbench::{Workbench, within};
-use super::{explain, mirror, smoke};
+use super::{mirror, smoke};
 use crate::{Files, ProjectPath, Result};
 
 /// What a pack's `package` command writes to `package.json` in the folder for reports.
@@ -33,18 +33,17 @@ impl Workbench {
         // A project's own install command decides for itself what is installed.
         let is_usual = ProjectSettings::of(files).is_ok_and(|own| own.install.is_none());
         let Some(command) = command.filter(|_| is_usual) else { return Ok(Ok(Package::default())) };
-        let (runner, state) = (&self.runner, &mut *self.lock().await);
-        if let Err(failure) = runner.prepare(state, files).await? {
+        let state = &mut *self.lock().await;
+        if let Err(failure) = state.prepare(files).await? {
             return Ok(Err(failure.output()));
         }
         let of =
             |class| -> Vec<_> { files.keys().filter(|path| self.pack().class(*path) == class).collect() };
         let listed = serde_json::json!({ "source": of(PathClass::Source), "data": of(PathClass::Data) });
         let input = mirror::entry(&ProjectPath::new("files.json")?, &crate::File::new(listed.to_string()));
-        mirror::reset_out(&*state.space, vec![input]).await.map_err(explain)?;
-        let job = within(runner.job(state, command, &[]), Some(smoke::TIME));
-        let ran = runner.run(state, job, "").await?;
-        let written = mirror::read_out(&*state.space).await.map_err(explain)?;
+        mirror::reset_out(&*state.space, vec![input]).await?;
+        let ran = state.run(within(state.job(command, &[]), smoke::TIME), "").await?;
+        let written = mirror::read_out(&*state.space).await?;
         let package = written.text("package.json").and_then(|text| serde_json::from_str(text).ok());
         Ok(package.filter(|_| ran.ok()).ok_or_else(|| ran.output()))
     }

@@ -27,16 +27,11 @@ use crate::{
 #[ts(optional_fields)]
 pub struct StartProgram {
     pub id: String,
-    #[serde(default)]
     pub version: Option<u32>,
-    #[serde(default)]
     pub args: Option<Vec<String>>,
-    #[serde(default)]
     pub grants: Option<Grants>,
-    #[serde(default)]
     pub sandbox: Option<SandboxChoice>,
     /// Start without the files that its earlier runs wrote, and keep none that this one writes.
-    #[serde(default)]
     pub fresh: Option<bool>,
 }
 
@@ -69,7 +64,6 @@ pub struct ProgramInput {
     pub session: String,
     pub text: String,
     /// End the program's input after this text.
-    #[serde(default)]
     pub close: Option<bool>,
 }
 
@@ -79,7 +73,7 @@ pub struct ProgramSession {
 }
 
 #[derive(Clone)]
-pub(super) struct Session {
+pub(crate) struct Session {
     input: Arc<tokio::sync::Mutex<DuplexStream>>,
     stop: CancellationToken,
     /// The program has ended, and its files are kept.
@@ -89,7 +83,7 @@ pub(super) struct Session {
 /// A project whose dependencies are installed, ready to run.
 pub struct Program {
     pub started: ProgramStarted,
-    state: Workbench,
+    workbench: Workbench,
     files: Files,
     data: Option<ProgramData>,
     /// What its earlier runs wrote.
@@ -158,9 +152,9 @@ impl Engine {
             notes.extend(replaced.map(|path| format!("Its own {path} takes the place of the project's.")));
         }
 
-        let state =
-            self.workbench(pack, if display { Some(SandboxChoice::None) } else { sandbox }, cancel).await?;
-        let installed = state.install(&files).await?;
+        let sandbox = if display { Some(SandboxChoice::None) } else { sandbox };
+        let workbench = self.workbench(pack, sandbox, cancel).await?;
+        let installed = workbench.install(&files).await?;
         if !installed.ok() {
             let message = format!("The project's dependencies could not be installed.\n{}", installed.output);
             return Err(match installed.status {
@@ -170,21 +164,19 @@ impl Engine {
                 _ => Code::InstallFailed.error(message, "Correct the project's list of dependencies."),
             });
         }
-        notes.splice(0..0, [state.readiness().summary.clone()].into_iter().chain(installed.notes));
+        let readiness = workbench.readiness().clone();
+        let notes = [vec![readiness.summary], installed.notes, notes].concat();
         let session = format!("{:016x}", fastrand::u64(..));
-        let started =
-            ProgramStarted { session, sandbox: state.readiness().sandbox.clone().unwrap_or_default(), notes };
+        let started = ProgramStarted { session, sandbox: readiness.sandbox.unwrap_or_default(), notes };
         let network = if grants.net == Some(true) { Network::On } else { Network::Off };
-        Ok(Program { started, state, files, data, kept, args, variables, network, listeners, folders })
+        Ok(Program { started, workbench, files, data, kept, args, variables, network, listeners, folders })
     }
 
     async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
         let (name, given) =
             grant.split_once('=').map_or((grant, None), |(name, value)| (name, Some(value.to_owned())));
-        if name.is_empty()
-            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            || grant.contains('\0')
-        {
+        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_name || grant.contains('\0') {
             let message = format!("{name:?} is not the name of a variable.");
             return Err(Code::BadVariable.error(message, "Write NAME, or NAME=value."));
         }
@@ -193,11 +185,8 @@ impl Engine {
             None => self.granted_key(name, all).await?.map(|key| key.expose().to_owned()),
         };
         let hint = format!("Set it, or write {name}=value.");
-        Ok((
-            name.into(),
-            value
-                .ok_or_else(|| Code::UnsetVariable.error(format!("The variable {name} is not set."), hint))?,
-        ))
+        let unset = || Code::UnsetVariable.error(format!("The variable {name} is not set."), hint);
+        Ok((name.into(), value.ok_or_else(unset)?))
     }
 
     /// Starts a project's program. What it prints arrives as notices.
@@ -228,15 +217,15 @@ impl Engine {
         tokio::spawn(async move {
             let _ended = ended.drop_guard();
             let ran = program.run(Console { input: Box::pin(input), echo, terminal: false }).await;
-            let last_words = match &ran {
+            let ending = match &ran {
                 Ok(ran) => ran.limit.map(|limit| format!("\nThe program passed its {limit} limit.\n")),
                 Err(error) => {
                     Some(format!("\n{error} {}\n", error.hint)).filter(|_| error.code != Code::Cancelled)
                 }
             };
-            last_words
-                .into_iter()
-                .for_each(|text| engine.notify(Notice::Console { session: session.clone(), text }));
+            if let Some(text) = ending {
+                engine.notify(Notice::Console { session: session.clone(), text });
+            }
             engine.sessions().remove(&session);
             engine.notify(Notice::ConsoleClosed { session, status: ran.ok().and_then(|ran| ran.status) });
         });
@@ -272,25 +261,24 @@ impl Engine {
     }
 
     fn sessions(&self) -> MutexGuard<'_, std::collections::HashMap<String, Session>> {
-        locked(&self.0.execution.sessions)
+        locked(&self.0.execution)
     }
 }
 
 impl Program {
     /// Runs it until it ends or is cancelled, with no limit on time or output.
     pub async fn run(mut self, console: Console) -> Result<CommandResult> {
-        let (runner, state) = (&self.state.runner, &mut *self.state.lock().await);
-        let own = match runner.prepare(state, &self.files).await? {
-            Ok(settings) => settings.run,
-            Err(failure) => return Ok(failure),
-        };
+        let state = &mut *self.workbench.lock().await;
+        if let Err(failure) = state.prepare(&self.files).await? {
+            return Ok(failure);
+        }
         let mut added = self.kept;
         // A workspace has no empty folders.
         added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
         // This follows the install, which has the network and so must not see what the program wrote.
         let before = state.mirror.add(&*state.space, added).await.map_err(explain)?;
 
-        let mut job = runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), &self.args);
+        let mut job = state.program(&self.args);
         if console.terminal {
             job.env.remove("NO_COLOR");
             job.env.extend(std::env::var("TERM").ok().map(|term| ("TERM".into(), term)));
@@ -305,14 +293,14 @@ impl Program {
         if state.space.shares_loopback(self.network) {
             self.listeners.clear();
         }
-        let process = runner.start(state, job).await?;
+        let process = state.start(job).await?;
         let forwarding =
             self.listeners.into_iter().map(|(port, listener)| forward(listener, process.ports.clone(), port));
         let _forwarding: JoinSet<()> = forwarding.collect();
-        let ran = console.with_progress(process, true, &runner.cancel).await;
+        let ran = console.attach(process, true, &self.workbench.shared.cancel).await;
         if let Some(data) = self.data {
             // The disk limit has bounded these already.
-            let after = state.mirror.read_back_up_to(u64::MAX, &*state.space, is_worth_keeping);
+            let after = state.mirror.read_back(&*state.space, u64::MAX, is_worth_keeping);
             let after = after.await.map_err(explain)?;
             blocking(move || data.save(&before, &after)).await??;
         }

@@ -8,7 +8,7 @@ use tenon_core::language::Pack;
 
 use super::space;
 use crate::data_directory::{self, PROGRAM_DATA};
-use crate::{Code, Error, ErrorKind, File, Files, ProjectPath, Result};
+use crate::{Code, Error, ErrorAction, ErrorKind, File, Files, ProjectPath, Result};
 
 /// The program's home folder. It is inside its copy of the project, so that both are kept in one way.
 pub const HOME: &str = ".tenon/home";
@@ -30,7 +30,8 @@ impl ProgramData {
         if size >= space::disk_limit()? {
             let message = format!("The program's files in {} fill its disk limit.", self.folder.display());
             let hint = "Move some away, raise TENON_DISK_LIMIT, or start without them by --fresh.";
-            return Err(Code::ProgramData.error(message, hint).with_kind(ErrorKind::Input));
+            let error = Code::ProgramData.error(message, hint).with_kind(ErrorKind::Input);
+            return Err(error.with_action(ErrorAction::ClearProgramData));
         }
         let mut kept = Files::new();
         for (path, place) in found {
@@ -52,7 +53,7 @@ impl ProgramData {
         for (path, new) in changes {
             let place = self.folder.join(path.as_str());
             let saved = match new {
-                Some(file) => data_directory::write(&self.folder, path, &file.bytes),
+                Some(file) => data_directory::write(&place, &file.bytes),
                 None if place.is_file() => fs::remove_file(&place).map(|()| remove_empty_folders(&place)),
                 None => Ok(()),
             };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::{Languages, Pack};
@@ -12,14 +13,13 @@ use ts_rs::TS;
 use super::toolchain::{self, Toolchain};
 use super::{SandboxChoice, explain};
 use crate::threads::blocking;
-use crate::{Code, Engine, Error, Result, Verdict};
+use crate::{Code, Engine, Error, ErrorAction, Result, Verdict};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
 pub struct CheckReadiness {
     pub language: String,
     /// The user's setting, if absent.
-    #[serde(default)]
     pub sandbox: Option<SandboxChoice>,
 }
 
@@ -67,24 +67,29 @@ pub(super) struct Unready {
 
 impl Unready {
     fn readiness(self, pack: &Pack) -> Readiness {
-        let reasons: Vec<_> = self.missing.iter().map(|missing| missing.what.as_str()).collect();
-        let summary = format!(
-            "No {} code can be run here, so the best verdict is unproven. {}",
-            pack.name,
-            reasons.join(" ")
-        );
+        let (name, reasons) = (&pack.name, self.reasons());
+        let summary = format!("No {name} code can be run here, so the best verdict is unproven. {reasons}");
         let (missing, best_verdict) = (self.missing, Verdict::Unproven);
         Readiness { sandbox: None, isolated: false, guarantees: Vec::new(), missing, best_verdict, summary }
     }
 
-    pub fn error(self) -> Error {
-        let (reasons, mut fixes): (Vec<_>, Vec<_>) =
-            self.missing.into_iter().map(|m| (m.what, m.fix)).unzip();
-        if self.code == Code::NoSandbox {
-            fixes.push("pass --sandbox none, to run the code without isolation".into());
+    fn reasons(&self) -> String {
+        self.missing.iter().map(|missing| &missing.what).join(" ")
+    }
+}
+
+impl From<Unready> for Error {
+    fn from(unready: Unready) -> Self {
+        let mut fixes = unready.missing.iter().map(|missing| missing.fix.trim_end_matches('.')).collect_vec();
+        let lacks_sandbox = unready.code == Code::NoSandbox;
+        if lacks_sandbox {
+            fixes.push("pass --sandbox none, to run the code without isolation");
         }
-        let fixes: Vec<_> = fixes.iter().map(|fix| fix.trim_end_matches('.')).collect();
-        self.code.error(format!("Nothing was run. {}", reasons.join(" ")), fixes.join("; or "))
+        let message = format!("Nothing was run. {}", unready.reasons());
+        unready
+            .code
+            .error(message, fixes.join("; or "))
+            .with_action(lacks_sandbox.then_some(ErrorAction::SeeDoctor))
     }
 }
 
@@ -198,5 +203,17 @@ impl Engine {
             Some(native) => Ok(Chosen::new(native, toolchain, pack, "")),
             None => Err(Unready { code, missing }),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_hint_that_names_a_flag_is_reworded_for_the_window() {
+        let action = |code| Error::from(Unready { code, missing: Vec::new() }).action;
+        assert_eq!(action(Code::NoSandbox), Some(ErrorAction::SeeDoctor));
+        assert_eq!(action(Code::NoToolchain), None);
     }
 }

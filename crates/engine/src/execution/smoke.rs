@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde::Serialize;
 use tenon_core::paths::PathClass;
 use tenon_core::verdict::Smoke;
 use tenon_sandbox::Ports;
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, AsyncWriteExt as _, BufReader};
-use ts_rs::TS;
 
 use super::workbench::{CommandResult, Workbench, within};
 use crate::{Error, Files, ProjectPath, Result};
@@ -19,8 +18,8 @@ pub(super) const TIME: Duration = Duration::from_secs(90);
 /// The status with which a pack's page command says that it has no browser.
 const NO_BROWSER: i32 = 69;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Smoked {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SmokeResult {
     pub passed: bool,
     /// What the check needed and this machine lacks, so that nothing was shown either way.
     pub lacks: Option<String>,
@@ -29,7 +28,7 @@ pub struct Smoked {
     pub output: String,
 }
 
-impl Smoked {
+impl SmokeResult {
     pub(super) fn of(ran: &CommandResult, passed: &str, subject: &str) -> Self {
         let detail = match (ran.limit, ran.status) {
             (None, Some(0)) => passed.to_owned(),
@@ -41,19 +40,16 @@ impl Smoked {
 }
 
 impl Workbench {
-    pub async fn smoke(&self, files: &Files, smoke: &Smoke) -> Result<Smoked> {
+    pub async fn smoke(&self, files: &Files, smoke: &Smoke) -> Result<SmokeResult> {
         let built = self.build(files).await?;
         if !built.ok() {
-            return Ok(Smoked::of(&built, "", "The build"));
+            return Ok(SmokeResult::of(&built, "", "The build"));
         }
-        let commands = &self.pack().manifest().commands;
         match smoke {
             Smoke::Library => self.load(files, |_| true).await,
             Smoke::Command { args, stdin } => {
-                let ran = self.prepare_and_run(files, stdin, |runner, state, own| {
-                    within(runner.step(state, &commands.run, own.run.as_ref(), args), Some(TIME))
-                });
-                Ok(Smoked::of(&ran.await?, "The program runs, and ends with status 0.", "The program"))
+                let ran = self.prepare_and_run(files, stdin, |state| within(state.program(args), TIME));
+                Ok(SmokeResult::of(&ran.await?, "The program runs, and ends with status 0.", "The program"))
             }
             Smoke::Terminal { args, stdin } => self.in_terminal(files, args, stdin).await,
             Smoke::Server { args, path } => self.serve(files, args, path).await,
@@ -61,44 +57,30 @@ impl Workbench {
     }
 
     /// Loads the source files that are `wanted`.
-    pub async fn load(&self, files: &Files, wanted: impl Fn(&ProjectPath) -> bool) -> Result<Smoked> {
+    pub async fn load(&self, files: &Files, wanted: impl Fn(&ProjectPath) -> bool) -> Result<SmokeResult> {
         let sources =
             files.keys().filter(|path| self.pack().class(*path) == PathClass::Source && wanted(path));
         let sources: Vec<_> = sources.map(ToString::to_string).collect();
         let load = &self.pack().manifest().commands.load;
-        let ran = self.prepare_and_run(files, "", |runner, state, _| {
-            within(runner.job(state, load, &sources), Some(TIME))
-        });
-        Ok(Smoked::of(&ran.await?, "The library loads.", "Loading the library"))
+        let ran = self.prepare_and_run(files, "", |state| within(state.job(load, &sources), TIME));
+        Ok(SmokeResult::of(&ran.await?, "The library loads.", "Loading the library"))
     }
 
-    async fn serve(&self, files: &Files, args: &[String], path: &str) -> Result<Smoked> {
-        let (runner, state) = (&self.runner, &mut *self.lock().await);
-        let own = match runner.prepare(state, files).await? {
-            Ok(settings) => settings.run,
-            Err(failure) => return Ok(Smoked::of(&failure, "", "The install")),
-        };
+    async fn serve(&self, files: &Files, args: &[String], path: &str) -> Result<SmokeResult> {
+        let state = &mut *self.lock().await;
+        if let Err(failure) = state.prepare(files).await? {
+            return Ok(SmokeResult::of(&failure, "", "The install"));
+        }
         // One that is free here is also free on a private loopback.
-        let port = std::net::TcpListener::bind("127.0.0.1:0")
-            .and_then(|free| free.local_addr())
-            .map_err(Error::internal)?
-            .port();
-        let mut job =
-            within(runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
+        let free = std::net::TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
+        let port = free.map_err(Error::internal)?.port();
+        let mut job = within(state.program(args), TIME);
         job.env.insert("PORT".into(), port.to_string());
-        let process = runner.start(state, job.clone()).await?;
+        let process = state.start(job.clone()).await?;
 
-        let (target, stop) = (request_target(path), process.stopper());
+        let target = request_target(path);
         let asking = get(process.ports.clone(), port, &target);
-        let finished = runner.finish(process);
-        tokio::pin!(finished);
-        let (answer, ran) = tokio::select! {
-            ran = &mut finished => (None, ran?),
-            answer = asking => {
-                stop.cancel();
-                (Some(answer), finished.await?)
-            }
-        };
+        let (answer, ran) = self.shared.finish_or_stop(process, asking).await?;
         let detail = match (&answer, ran.status) {
             (Some(answer), _) => format!("The server answers GET {target} with status {}.", answer.status),
             (None, Some(exit)) => {
@@ -108,28 +90,26 @@ impl Workbench {
         };
         let answer = answer.filter(|answer| answer.status < 400);
         let is_page = answer.as_ref().is_some_and(|answer| answer.is_page);
-        let Some(browse) = runner.pack.manifest().commands.page.as_ref().filter(|_| is_page) else {
-            return Ok(Smoked { passed: answer.is_some(), lacks: None, detail, output: ran.output() });
+        let Some(browse) = self.pack().manifest().commands.page.as_ref().filter(|_| is_page) else {
+            return Ok(SmokeResult { passed: answer.is_some(), lacks: None, detail, output: ran.output() });
         };
 
         // The browser has to share the server's loopback, so one command starts both.
-        job.argv = runner.job(state, browse, &[std::slice::from_ref(&target), &job.argv].concat()).argv;
-        let ran = runner.run(state, job, "").await?;
+        job.argv = state.job(browse, &[std::slice::from_ref(&target), &job.argv].concat()).argv;
+        let ran = state.run(job, "").await?;
         let detail = match ran.status {
             Some(0) => format!("The page at {target} renders in a browser, with no error."),
             _ => format!("The page at {target} does not render without errors."),
         };
         let lacks = (ran.status == Some(NO_BROWSER)).then(|| "a browser (Chromium, Chrome or Edge)".into());
-        Ok(Smoked { passed: ran.ok(), lacks, detail, output: ran.output() })
+        Ok(SmokeResult { passed: ran.ok(), lacks, detail, output: ran.output() })
     }
 }
 
 /// The path comes from a plan, and must stay one word of the request.
 fn request_target(path: &str) -> String {
-    let escape = |byte: u8| {
-        if byte.is_ascii_graphic() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-    };
-    format!("/{}", path.trim_start_matches('/').bytes().map(escape).collect::<String>())
+    const NOT_GRAPHIC: &AsciiSet = &CONTROLS.add(b' ');
+    format!("/{}", utf8_percent_encode(path.trim_start_matches('/'), NOT_GRAPHIC))
 }
 
 struct Answer {

@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use super::explain;
-use super::smoke::{Smoked, TIME};
+use super::smoke::{SmokeResult, TIME};
 use super::workbench::{CommandResult, Workbench, within};
 use crate::{Error, Files, Result};
 
@@ -24,20 +24,23 @@ if script --version >/dev/null 2>&1; then exec script -qefc "$1" /dev/null; fi
 exec script -qF /dev/null sh -c "$1""#;
 
 impl Workbench {
-    pub(super) async fn in_terminal(&self, files: &Files, args: &[String], keys: &str) -> Result<Smoked> {
-        let (runner, state) = (&self.runner, &mut *self.lock().await);
-        let own = match runner.prepare(state, files).await? {
-            Ok(settings) => settings.run,
-            Err(failure) => return Ok(Smoked::of(&failure, "", "The install")),
-        };
-        let mut job =
-            within(runner.step(state, &runner.pack.manifest().commands.run, own.as_ref(), args), Some(TIME));
+    pub(super) async fn in_terminal(
+        &self,
+        files: &Files,
+        args: &[String],
+        keys: &str,
+    ) -> Result<SmokeResult> {
+        let state = &mut *self.lock().await;
+        if let Err(failure) = state.prepare(files).await? {
+            return Ok(SmokeResult::of(&failure, "", "The install"));
+        }
+        let mut job = within(state.program(args), TIME);
         let line = shlex::try_join(job.argv.iter().map(String::as_str)).map_err(Error::internal)?;
         let line = format!("stty rows 24 cols 80; exec {line}");
         job.argv = ["sh", "-c", ON_TERMINAL, "sh", &line].map(String::from).into();
         job.env.extend([("TERM".into(), "xterm".into()), ("SHELL".into(), "/bin/sh".into())]);
 
-        let mut process = runner.start(state, job).await?;
+        let mut process = state.start(job).await?;
         let (mut keyboard, stop, drawn) = (process.stdin.take(), process.stopper(), Notify::new());
         let mut has_typed = false;
         let user = async {
@@ -52,12 +55,12 @@ impl Workbench {
         };
         let watch = Watch { keep: 4000, echo: &mut |_, _| drawn.notify_one(), live: true };
         let ran: CommandResult = tokio::select! {
-            ran = process.finish(watch, &runner.cancel) => ran.map_err(explain)?.into(),
+            ran = process.finish(watch, &self.shared.cancel) => ran.map_err(explain)?.into(),
             never = user => never,
         };
 
         let keys = serde_json::Value::from(keys);
-        let mut smoked = Smoked::of(&ran, "", "The program");
+        let mut smoked = SmokeResult::of(&ran, "", "The program");
         smoked.passed &= has_typed;
         smoked.lacks = (ran.status == Some(NO_TERMINAL)).then(|| "a terminal (the program `script`)".into());
         if smoked.passed {

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use tenon_core::language::{Ending, Format, Outcome, TestReport, TestRun, TestStatus};
-use tenon_sandbox::{Channel, Job, LimitHit, Process};
+use tenon_sandbox::{Channel, LimitHit, Process};
 use tokio::io::AsyncWriteExt as _;
+use tokio::time::timeout;
 
-use super::workbench::{CommandResult, Runner, WorkState, Workbench, within};
+use super::workbench::{CommandResult, WorkState, Workbench, within};
 use super::{explain, mirror};
 use crate::{Error, Files, Result};
 
@@ -22,34 +23,26 @@ pub(crate) struct TestOptions {
 
 impl Workbench {
     pub async fn test(&self, files: &Files, options: TestOptions) -> Result<TestReport> {
-        let (runner, state) = (&self.runner, &mut *self.lock().await);
-        let own = match runner.prepare(state, files).await? {
-            Ok(settings) => settings.test,
-            Err(failure) => {
-                return Ok(TestReport {
-                    status: TestStatus::BuildFailed,
-                    tests: Vec::new(),
-                    output: failure.output(),
-                });
-            }
-        };
-        mirror::reset_out(&*state.space, Vec::new()).await.map_err(explain)?;
-        state.leftovers.remove(&*state.space, &state.mirror.output).await.map_err(explain)?;
-        let manifest = runner.pack.manifest();
+        let state = &mut *self.lock().await;
+        if let Err(failure) = state.prepare(files).await? {
+            let output = failure.output();
+            return Ok(TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output });
+        }
+        state.clean().await?;
+        let (manifest, own) = (self.pack().manifest(), state.own.test.clone());
         // A server forks, which Windows cannot.
-        let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || runner.in_docker());
+        let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || self.shared.in_docker());
         let ran = match manifest.commands.test_server.as_ref().filter(|_| can_serve) {
-            Some(server) => runner.ask_server(state, server, &options).await?,
+            Some(server) => state.ask_server(server, &options).await?,
             None => {
                 let only = if own.is_some() { &[][..] } else { &options.only };
-                let mut job =
-                    within(runner.step(state, &manifest.commands.test, own.as_ref(), only), options.timeout);
+                let mut job = within(state.step(&manifest.commands.test, &own, only), options.timeout);
                 job.env.extend(options.fail_fast.then(|| ("TENON_FAIL_FAST".into(), "1".into())));
-                runner.run(state, job, "").await?
+                state.run(job, "").await?
             }
         };
 
-        let written = &mirror::read_out(&*state.space).await.map_err(explain)?;
+        let written = &mirror::read_out(&*state.space).await?;
         let logged =
             written.get("output").map(|file| String::from_utf8_lossy(&file.bytes)).unwrap_or_default();
         let ending = match (ran.limit, ran.status) {
@@ -60,7 +53,7 @@ impl Workbench {
         let formats = if own.is_some() { &Format::ALL[..] } else { &manifest.reports };
         let output =
             format!("{logged}{}", ran.output()).replace(&format!("{}/", state.space.places().project), "");
-        let report = runner.pack.read_report(TestRun { project: files, written, formats, ending, output });
+        let report = self.pack().read_report(TestRun { project: files, written, formats, ending, output });
         if report.status == TestStatus::Finished && report.count(Outcome::Failed) == 0 {
             state.leftovers.keep_build(&*state.space, &state.mirror.output).await.map_err(explain)?;
         }
@@ -68,36 +61,23 @@ impl Workbench {
     }
 }
 
-impl Runner {
+impl WorkState {
     /// Has the pack's test server, which is started if need be, run the tests once.
-    async fn ask_server(
-        &self,
-        state: &mut WorkState,
-        command: &[String],
-        options: &TestOptions,
-    ) -> Result<CommandResult> {
-        let mut result = CommandResult {
-            status: None,
-            stdout: String::new(),
-            stderr: String::new(),
-            millis: 0,
-            limit: None,
-        };
-        let server = state.server.take();
-        let is_new = server.is_none();
-        let mut server = match server {
+    async fn ask_server(&mut self, command: &[String], options: &TestOptions) -> Result<CommandResult> {
+        let mut result = CommandResult::default();
+        let is_new = self.server.is_none();
+        let mut server = match self.server.take() {
             Some(server) => server,
             None => {
-                let job = self.job(state, command, &[]);
-                self.start(state, Job { limits: tenon_sandbox::Limits { time: None, ..job.limits }, ..job })
-                    .await?
+                let mut job = self.job(command, &[]);
+                job.limits.time = None;
+                self.start(job).await?
             }
         };
-        let usual = self.limits.time.unwrap_or(Duration::MAX);
+        let usual = self.shared.limits.time.unwrap_or(Duration::MAX);
         let exchange = async {
             // Starting does not count towards the caller's time, or the run after a hang would seem to hang too.
-            if is_new && tokio::time::timeout(usual, reply(&mut server, &mut result.stderr)).await?.is_none()
-            {
+            if is_new && timeout(usual, reply(&mut server, &mut result.stderr)).await?.is_none() {
                 return Ok(None);
             }
             let request = format!("{}\n", serde_json::json!(options.only));
@@ -105,14 +85,11 @@ impl Runner {
                 // A server that has died shows that by not answering.
                 let _ = stdin.write_all(request.as_bytes()).await.and(stdin.flush().await);
             }
-            tokio::time::timeout(options.timeout.unwrap_or(usual), reply(&mut server, &mut result.stderr))
-                .await
+            timeout(options.timeout.unwrap_or(usual), reply(&mut server, &mut result.stderr)).await
         };
-        match self.cancel.run_until_cancelled(exchange).await {
-            Some(Ok(Some(reply))) => {
-                (result.status, state.server) = (reply.trim().parse().ok(), Some(server))
-            }
-            Some(Ok(None)) => result.limit = self.finish(server).await?.limit,
+        match self.shared.cancel.run_until_cancelled(exchange).await {
+            Some(Ok(Some(reply))) => (result.status, self.server) = (reply.trim().parse().ok(), Some(server)),
+            Some(Ok(None)) => result.limit = self.shared.finish(server).await?.limit,
             Some(Err(_)) => {
                 server.end().await.map_err(explain)?;
                 result.limit = Some(LimitHit::Time);
@@ -124,13 +101,13 @@ impl Runner {
 }
 
 /// The server's next reply, or None if it has ended. A test may print to the same stream, so replies are marked.
-async fn reply(server: &mut Process, complaints: &mut String) -> Option<String> {
+async fn reply(server: &mut Process, stderr: &mut String) -> Option<String> {
     let mut printed = String::new();
     loop {
         let (channel, bytes) = server.output.recv().await?;
         let text = String::from_utf8_lossy(&bytes);
         if channel == Channel::Stderr {
-            complaints.extend((complaints.len() < 16_000).then_some(text));
+            stderr.extend((stderr.len() < 16_000).then_some(text));
             continue;
         }
         printed += &text;

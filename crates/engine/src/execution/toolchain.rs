@@ -14,7 +14,7 @@ use super::Missing;
 use crate::{Code, Result};
 
 /// Asking a version manager takes ten times as long as starting a sandbox, so an answer is kept this long.
-const REMEMBERED: Duration = Duration::from_secs(3_600);
+const CACHE_TIME: Duration = Duration::from_secs(3_600);
 const PROBE_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Clone, Default)]
@@ -67,9 +67,8 @@ impl Toolchain {
             let args: Vec<_> = args.iter().map(|arg| arg.replace("{folder}", &target)).collect();
             let ran = host::output(&program, &args, Duration::from_secs(1_800))
                 .map_err(|cause| failed(&cause.to_string()))?;
-            self.found.push(
-                find(&tool, &folder, true).ok_or_else(|| failed(&String::from_utf8_lossy(&ran.stderr)))?,
-            );
+            let found = find(&tool, &folder, true);
+            self.found.push(found.ok_or_else(|| failed(&String::from_utf8_lossy(&ran.stderr)))?);
         }
         Ok(self)
     }
@@ -96,11 +95,12 @@ fn fetched(tool: &Tool, folder: &Path) -> PathBuf {
 }
 
 fn find(tool: &Tool, folder: &Path, afresh: bool) -> Option<Found> {
-    let steering =
+    let selectors =
         ["HOME", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "JAVA_HOME", "DOTNET_ROOT"].map(std::env::var_os);
-    let key = format!("{:?}", (&tool.programs, &tool.probes, &tool.minimum, host::path(), steering));
-    let note = folder.join(format!("{}.json", &tenon_core::sha256(key.as_bytes())[..20]));
-    let remembered = age(&note).filter(|age| !afresh && *age < REMEMBERED).and_then(|_| fs::read(&note).ok());
+    let key = format!("{:?}", (&tool.programs, &tool.probes, &tool.minimum, host::path(), selectors));
+    let cached = folder.join(format!("{}.json", &tenon_core::sha256(key.as_bytes())[..20]));
+    let remembered =
+        age(&cached).filter(|age| !afresh && *age < CACHE_TIME).and_then(|_| fs::read(&cached).ok());
     let remembered = remembered.and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
     if let Some(found) = remembered.filter(|found| found.program.exists()) {
         return Some(found);
@@ -115,15 +115,15 @@ fn find(tool: &Tool, folder: &Path, afresh: bool) -> Option<Found> {
     let found = candidates.into_iter().find_map(|program| probe(tool, &program))?;
     forget_old(folder);
     // Errors are ignored: a missing or half-written cache file only means searching again.
-    let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&note, serde_json::to_vec(&found)?));
+    let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&cached, serde_json::to_vec(&found)?));
     Some(found)
 }
 
 /// There is a cache file for each `PATH` that has been seen.
 fn forget_old(folder: &Path) {
-    for note in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if note.extension().is_some_and(|ending| ending == "json") && age(&note) > Some(REMEMBERED) {
-            let _ = fs::remove_file(note);
+    for cached in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if cached.extension().is_some_and(|ending| ending == "json") && age(&cached) > Some(CACHE_TIME) {
+            let _ = fs::remove_file(cached);
         }
     }
 }

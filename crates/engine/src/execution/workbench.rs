@@ -4,29 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::{Pack, ProjectSettings};
 use tenon_sandbox::{Finished, Job, LimitHit, Limits, Process, Sandbox, Setup, Watch, Workspace, host};
 use tokio::sync::{Mutex, MutexGuard};
-use ts_rs::TS;
 
 use super::install::Dependencies;
 use super::leftovers::Leftovers;
 use super::mirror::{self, Mirror};
-use super::readiness::{Chosen, Readiness, Unready};
+use super::readiness::{Chosen, Readiness};
 use super::toolchain::Toolchain;
 use super::user_settings::Masks;
 use super::{SandboxChoice, explain, space};
-use crate::events::Notice;
 use crate::threads::blocking;
-use crate::{CancellationToken, Engine, Files, ProjectPath, Result};
+use crate::{CancellationToken, Engine, Error, Files, ProjectPath, Result};
 
 /// How much of each stream a result holds.
 const KEPT_BYTES: usize = 32_000;
 
 /// How a command ended.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CommandResult {
     /// Null if Tenon ended it. A signal gives 128 plus its number.
     pub status: Option<i32>,
@@ -47,7 +46,7 @@ impl CommandResult {
         let limit =
             self.limit.map(|limit| format!("The command passed its {limit} limit.")).unwrap_or_default();
         let parts = [self.stdout.trim_end(), self.stderr.trim_end(), &limit];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+        parts.into_iter().filter(|part| !part.is_empty()).join("\n")
     }
 }
 
@@ -59,12 +58,12 @@ impl From<Finished> for CommandResult {
 
 /// Before each step, its folder is made equal to the files given, and their dependencies are installed.
 pub(crate) struct Workbench {
-    pub(super) runner: Arc<Runner>,
+    pub(super) shared: Arc<Shared>,
     state: Mutex<WorkState>,
 }
 
 /// What a workbench shares with its fresh copies.
-pub(super) struct Runner {
+pub(super) struct Shared {
     pub engine: Engine,
     pub pack: Pack,
     readiness: Readiness,
@@ -85,8 +84,11 @@ pub(super) struct WorkState {
     pub mirror: Mirror,
     pub leftovers: Leftovers,
     pub dependencies: Dependencies,
+    /// The project's own commands, as of the last [`Self::prepare`].
+    pub own: ProjectSettings,
     /// No command has run here yet.
     pub untouched: bool,
+    pub shared: Arc<Shared>,
 }
 
 impl Engine {
@@ -97,7 +99,7 @@ impl Engine {
         choice: Option<SandboxChoice>,
         cancel: CancellationToken,
     ) -> Result<Workbench> {
-        let chosen = self.choose(pack, choice, false).await?.map_err(Unready::error)?;
+        let chosen = self.choose(pack, choice, false).await??;
         // Compilers and virtual machines need more than a program that a user tries does.
         let limits = Limits {
             memory: 4096 * Limits::MB,
@@ -119,18 +121,11 @@ impl Engine {
         cancel: CancellationToken,
     ) -> Result<Workbench> {
         if let Some(name) = toolchain.lacking.first().map(|tool| tool.name.clone()) {
-            let say = |status: &str| {
-                self.notify(Notice::Download {
-                    name: name.clone(),
-                    status: status.into(),
-                    done: 0,
-                    total: None,
-                })
-            };
+            let say = |status| self.notify_download(&name, status, 0, None);
             let cache = self.cache();
             say("fetching");
             let fetched = cancel.run_until_cancelled(blocking(move || toolchain.fetch(&cache))).await;
-            toolchain = fetched.ok_or_else(crate::Error::cancelled)???;
+            toolchain = fetched.ok_or_else(Error::cancelled)???;
             say("done");
         }
         let (image, mut cache) = (pack.manifest().image.clone(), pack.id.clone());
@@ -156,55 +151,76 @@ impl Engine {
         };
         let masks = if sandbox.name() == "docker" { Masks::default() } else { Masks::find(&setup.toolchain) };
         let (engine, pack) = (self.clone(), pack.clone());
-        Workbench::new(Arc::new(Runner {
-            engine,
-            pack,
-            readiness,
-            sandbox,
-            toolchain,
-            masks,
-            setup,
-            environment,
-            limits,
-            cancel,
-        }))
-        .await
+        let shared =
+            Shared { engine, pack, readiness, sandbox, toolchain, masks, setup, environment, limits, cancel };
+        Workbench::new(Arc::new(shared)).await
     }
 }
 
-impl Runner {
-    pub async fn new_state(&self) -> Result<WorkState> {
-        let progress = |status: &str, done, total| {
-            self.engine.notify(Notice::Download {
-                name: self.setup.image.clone(),
-                status: status.into(),
-                done,
-                total,
-            });
-        };
-        let made = self.cancel.run_until_cancelled(self.sandbox.workspace(&self.setup, &progress)).await;
-        let space = made.ok_or_else(crate::Error::cancelled)?.map_err(explain)?;
-        let mirror = Mirror::new(self.pack.manifest().paths.output.clone());
-        Ok(WorkState {
-            server: None,
-            space,
-            mirror,
-            leftovers: Leftovers::default(),
-            dependencies: Dependencies::default(),
-            untouched: true,
-        })
-    }
-
+impl Shared {
     pub fn in_docker(&self) -> bool {
         self.sandbox.name() == "docker"
     }
 
+    pub async fn finish(&self, process: Process) -> Result<CommandResult> {
+        let watch = Watch { keep: KEPT_BYTES, echo: &mut |_, _| {}, live: false };
+        let ran: CommandResult = process.finish(watch, &self.cancel).await.map_err(explain)?.into();
+        tracing::debug!(status = ran.status, millis = ran.millis, limit = ?ran.limit, "command ended");
+        Ok(ran)
+    }
+
+    /// Waits for `process`, and stops it if `event` comes first.
+    pub async fn finish_or_stop<T>(
+        &self,
+        process: Process,
+        event: impl Future<Output = T>,
+    ) -> Result<(Option<T>, CommandResult)> {
+        let stop = process.stopper();
+        let mut finished = std::pin::pin!(self.finish(process));
+        tokio::select! {
+                ran = &mut finished => Ok((None, ran?)),
+                event = event => {
+                    stop.cancel();
+                    Ok((Some(event), finished.await?))
+                }
+        }
+    }
+}
+
+impl WorkState {
+    pub async fn new(shared: Arc<Shared>) -> Result<Self> {
+        let Shared { engine, pack, sandbox, setup, cancel, .. } = &*shared;
+        let progress = |status: &str, done, total| engine.notify_download(&setup.image, status, done, total);
+        let made = cancel.run_until_cancelled(sandbox.workspace(setup, &progress)).await;
+        Ok(Self {
+            server: None,
+            space: made.ok_or_else(Error::cancelled)?.map_err(explain)?,
+            mirror: Mirror::new(pack.manifest().paths.output.clone()),
+            leftovers: Leftovers::default(),
+            dependencies: Dependencies::default(),
+            own: ProjectSettings::default(),
+            untouched: true,
+            shared,
+        })
+    }
+
+    /// Makes the project's folder equal to `files`.
+    pub async fn sync(&mut self, files: &Files) -> Result<()> {
+        self.mirror.sync(&*self.space, files).await.map_err(explain)
+    }
+
+    /// Removes the reports and the other files that an earlier run of tests or examples left.
+    pub async fn clean(&mut self) -> Result<()> {
+        mirror::reset_out(&*self.space, Vec::new()).await?;
+        self.leftovers.remove(&*self.space, &self.mirror.output).await.map_err(explain)
+    }
+
     /// Puts the workspace's folders in place of `{project}` and the like.
-    fn fill(&self, state: &WorkState, text: &str) -> String {
-        let places = state.space.places();
+    fn fill(&self, text: &str) -> String {
+        let places = self.space.places();
         let own_cache = format!("{}/cache", places.scratch);
-        let tool = self.pack.manifest().tools.first().and_then(|tool| {
-            let found = self.toolchain.found.iter().find(|found| found.name == tool.name);
+        let tool = self.shared.pack.manifest().tools.first().and_then(|tool| {
+            let found = self.shared.toolchain.found.iter().find(|found| found.name == tool.name);
             found.map(|found| found.program.display().to_string()).or(tool.programs.first().cloned())
         });
         let tool = tool.unwrap_or_default();
@@ -214,15 +230,15 @@ impl Runner {
             ("{scratch}", &places.scratch),
             ("{support}", &places.support),
             ("{tmp}", &places.tmp),
-            ("{cache}", if state.dependencies.own_cache { &own_cache } else { &places.cache }),
+            ("{cache}", if self.dependencies.own_cache { &own_cache } else { &places.cache }),
             ("{tool}", &tool),
-            ("{:}", if cfg!(windows) && !self.in_docker() { ";" } else { ":" }),
+            ("{:}", if cfg!(windows) && !self.shared.in_docker() { ";" } else { ":" }),
         ];
         values.into_iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
     }
 
     /// A command with the allowlisted environment, and no network. `args` are passed on exactly as they are.
-    pub fn job(&self, state: &WorkState, command: &[String], args: &[String]) -> Job {
+    pub fn job(&self, command: &[String], args: &[String]) -> Job {
         const COMMON: [(&str, &str); 14] = [
             ("HOME", "{scratch}/home"),
             ("USERPROFILE", "{scratch}/home"),
@@ -239,82 +255,77 @@ impl Runner {
             ("TENON_SHARED", "{cache}"),
             ("TENON_SUPPORT", "{support}"),
         ];
-        let own = self.environment.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let fill = |texts: &[String]| texts.iter().map(|text| self.fill(state, text)).collect::<Vec<_>>();
+        let Shared { environment, pack, toolchain, limits, masks, .. } = &*self.shared;
+        let own = environment.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let fill = |texts: &[String]| texts.iter().map(|text| self.fill(text)).collect_vec();
         Job {
             argv: [&fill(command), args].concat(),
-            env: COMMON
-                .into_iter()
-                .chain(own)
-                .map(|(name, value)| (name.into(), self.fill(state, value)))
-                .collect(),
-            path: [fill(&self.pack.manifest().paths.programs), self.toolchain.path()].concat(),
-            limits: self.limits,
-            masked: self.masks.without_secrets.clone(),
+            env: COMMON.into_iter().chain(own).map(|(name, value)| (name.into(), self.fill(value))).collect(),
+            path: [fill(&pack.manifest().paths.programs), toolchain.path()].concat(),
+            limits: *limits,
+            masked: masks.without_secrets.clone(),
             ..Job::default()
         }
     }
 
     /// A step of the pack, or the line that the project has in its place.
-    pub fn step(&self, state: &WorkState, usual: &[String], own: Option<&String>, args: &[String]) -> Job {
+    pub fn step(&self, usual: &[String], own: &Option<String>, args: &[String]) -> Job {
         match own {
-            Some(line) if args.is_empty() => self.job(state, &[], &shell(line)),
+            Some(line) if args.is_empty() => self.job(&[], &shell(line)),
             Some(line) => {
                 let line = format!("{} \"$@\"", line.trim_end());
-                self.job(state, &[], &[&shell(&line)[..], &["sh".into()], args].concat())
+                self.job(&[], &[&shell(&line)[..], &["sh".into()], args].concat())
             }
-            None => self.job(state, usual, args),
+            None => self.job(usual, args),
         }
     }
 
-    pub async fn start(&self, state: &mut WorkState, job: Job) -> Result<Process> {
-        if self.cancel.is_cancelled() {
-            return Err(crate::Error::cancelled());
+    /// The step that runs the project's program.
+    pub fn program(&self, args: &[String]) -> Job {
+        self.step(&self.shared.pack.manifest().commands.run, &self.own.run, args)
+    }
+
+    pub async fn start(&mut self, job: Job) -> Result<Process> {
+        if self.shared.cancel.is_cancelled() {
+            return Err(Error::cancelled());
         }
-        if let Some(server) = state.server.take() {
+        if let Some(server) = self.server.take() {
             server.end().await.map_err(explain)?;
         }
-        state.untouched = false;
+        self.untouched = false;
         // With the relay running, the arguments can hold its token.
         let command = if job.host_port.is_some() { "(an install)".into() } else { job.argv.join(" ") };
-        tracing::debug!(sandbox = self.sandbox.name(), command, "command started");
-        state.space.start(job).await.map_err(explain)
+        tracing::debug!(sandbox = self.shared.sandbox.name(), command, "command started");
+        self.space.start(job).await.map_err(explain)
     }
 
-    pub async fn finish(&self, process: Process) -> Result<CommandResult> {
-        let watch = Watch { keep: KEPT_BYTES, echo: &mut |_, _| {}, live: false };
-        let ran: CommandResult = process.finish(watch, &self.cancel).await.map_err(explain)?.into();
-        tracing::debug!(status = ran.status, millis = ran.millis, limit = ?ran.limit, "command ended");
-        Ok(ran)
-    }
-
-    pub async fn run(&self, state: &mut WorkState, job: Job, stdin: &str) -> Result<CommandResult> {
-        let mut process = self.start(state, job).await?;
+    pub async fn run(&mut self, job: Job, stdin: &str) -> Result<CommandResult> {
+        let mut process = self.start(job).await?;
         process.feed(stdin.to_owned().into());
-        self.finish(process).await
+        self.shared.finish(process).await
     }
 }
 
-pub(crate) fn shell(line: &str) -> [String; 3] {
+pub(super) fn shell(line: &str) -> [String; 3] {
     ["sh", "-c", line].map(String::from)
 }
 
 impl Workbench {
-    async fn new(runner: Arc<Runner>) -> Result<Self> {
-        Ok(Self { state: Mutex::new(runner.new_state().await?), runner })
+    async fn new(shared: Arc<Shared>) -> Result<Self> {
+        Ok(Self { state: Mutex::new(WorkState::new(shared.clone()).await?), shared })
     }
 
     pub fn pack(&self) -> &Pack {
-        &self.runner.pack
+        &self.shared.pack
     }
 
     pub fn readiness(&self) -> &Readiness {
-        &self.runner.readiness
+        &self.shared.readiness
     }
 
     /// A clean copy, with the same sandbox and the same shared cache.
     pub async fn fresh(&self) -> Result<Self> {
-        Self::new(self.runner.clone()).await
+        Self::new(self.shared.clone()).await
     }
 
     pub(super) async fn lock(&self) -> MutexGuard<'_, WorkState> {
@@ -326,11 +337,11 @@ impl Workbench {
         &self,
         files: &Files,
         stdin: &str,
-        job: impl FnOnce(&Runner, &WorkState, &ProjectSettings) -> Job,
+        job: impl FnOnce(&WorkState) -> Job,
     ) -> Result<CommandResult> {
         let state = &mut *self.lock().await;
-        match self.runner.prepare(state, files).await? {
-            Ok(settings) => self.runner.run(state, job(&self.runner, state, &settings), stdin).await,
+        match state.prepare(files).await? {
+            Ok(()) => state.run(job(state), stdin).await,
             Err(failure) => Ok(failure),
         }
     }
@@ -338,47 +349,29 @@ impl Workbench {
     /// Compiles the code and its tests, or checks their syntax.
     pub async fn build(&self, files: &Files) -> Result<CommandResult> {
         let usual = &self.pack().manifest().commands.build;
-        self.prepare_and_run(files, "", |runner, state, own| {
-            runner.step(state, usual, own.build.as_ref(), &[])
-        })
-        .await
+        self.prepare_and_run(files, "", |state| state.step(usual, &state.own.build, &[])).await
     }
 
     pub async fn lint(&self, files: &Files) -> Result<CommandResult> {
         let usual = &self.pack().manifest().commands.lint;
-        self.prepare_and_run(files, "", |runner, state, own| {
-            runner.step(state, usual, own.lint.as_ref(), &[])
-        })
-        .await
+        self.prepare_and_run(files, "", |state| state.step(usual, &state.own.lint, &[])).await
     }
 
-    pub async fn command(
-        &self,
-        files: &Files,
-        argv: &[String],
-        timeout: Option<Duration>,
-    ) -> Result<CommandResult> {
-        self.prepare_and_run(files, "", |runner, state, _| within(runner.job(state, &[], argv), timeout))
-            .await
+    /// Runs a line of the shell.
+    pub async fn command(&self, files: &Files, line: &str, timeout: Duration) -> Result<CommandResult> {
+        self.prepare_and_run(files, "", |state| within(state.job(&[], &shell(line)), timeout)).await
     }
 
     /// Runs code in the pack's language, which can import the project.
-    pub async fn snippet(
-        &self,
-        files: &Files,
-        code: &str,
-        timeout: Option<Duration>,
-    ) -> Result<CommandResult> {
+    pub async fn snippet(&self, files: &Files, code: &str, limit: Option<Duration>) -> Result<CommandResult> {
         let (manifest, mut files) = (self.pack().manifest(), files.clone());
         files.write(ProjectPath::new(&manifest.layout.snippet)?, code.to_owned());
-        self.prepare_and_run(&files, "", |runner, state, _| {
-            within(runner.job(state, &manifest.commands.snippet, &[]), timeout)
-        })
-        .await
+        let command = &manifest.commands.snippet;
+        self.prepare_and_run(&files, "", |state| within(state.job(command, &[]), limit)).await
     }
 }
 
-pub(super) fn within(mut job: Job, timeout: Option<Duration>) -> Job {
-    job.limits.time = timeout.or(job.limits.time);
+pub(super) fn within(mut job: Job, timeout: impl Into<Option<Duration>>) -> Job {
+    job.limits.time = timeout.into().or(job.limits.time);
     job
 }

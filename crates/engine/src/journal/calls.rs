@@ -103,11 +103,8 @@ impl Journal {
             // The settings or the prices may have changed since the run was admitted.
             self.engine.require_price(model)?;
         }
-        let next = NextCall {
-            prompt_tokens: request.estimated_tokens(),
-            price: model.price,
-            metered: model.metered,
-        };
+        let Model { price, metered, .. } = *model;
+        let next = NextCall { prompt_tokens: request.estimated_tokens(), price, metered };
         let room = |failed: &Cost| {
             let mut spent = self.spend().total;
             spent.add(failed);

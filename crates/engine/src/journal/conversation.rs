@@ -1,5 +1,6 @@
 //! One role's exchange about one task, and how it is fitted to a model's context.
 
+use itertools::Itertools as _;
 use serde::Serialize;
 use serde_json::Value;
 use tenon_core::Templates;
@@ -78,8 +79,6 @@ impl Conversation {
         let first = if let Some(Message::User { text }) = request.messages.first() { text } else { "" };
         let is_shown = |text: &str| first.contains(text) || request.system.contains(text);
         let unread = self.users_texts.iter().filter(|(_, text)| !is_shown(text.trim()));
-        let mut names = Vec::from_iter(unread.map(|(name, _)| name.clone()));
-        names.dedup();
-        names
+        unread.map(|(name, _)| name.clone()).dedup().collect()
     }
 }

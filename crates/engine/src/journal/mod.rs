@@ -19,7 +19,7 @@ use tenon_core::{Templates, sha256};
 
 pub(crate) use self::conversation::Conversation;
 use crate::events::{Event, EventKind, Notice, Stage};
-use crate::library::{Library, RunUpdate, Step, StoredRun};
+use crate::library::{Library, RunInfo, RunUpdate, Step};
 use crate::models::{Budget, Chosen, Limit, Model, ModelChoice, Role, Spend};
 use crate::threads::locked;
 use crate::{CancellationToken, Code, Engine, Error, Files, Result};
@@ -51,7 +51,7 @@ pub(crate) struct Journal {
 
 #[derive(Default)]
 struct Progress {
-    /// The results of earlier sittings that have not been used yet, by input.
+    /// The results of steps from before a resume that have not been used yet, by input.
     stored: HashMap<String, Value>,
     /// How often each input has come up. The same question asked twice is two steps.
     repeats: HashMap<String, u32>,
@@ -81,19 +81,20 @@ impl Journal {
     }
 
     /// The journal of a run in the library, with the templates that it began with.
-    pub fn of(run: &StoredRun, engine: &Engine, allowance: Allowance, secrets: Secrets) -> Result<Self> {
+    pub fn of(run: &RunInfo, engine: &Engine, allowance: Allowance, secrets: Secrets) -> Result<Self> {
         let library = engine.open_library()?;
-        let stored = HashMap::from_iter(library.steps(&run.id)?.into_iter().map(|it| (it.input, it.result)));
+        let stored = library.steps(&run.id)?;
         let progress = Progress {
             is_replaying: !stored.is_empty(),
             stored,
-            spend: run.spend.clone().unwrap_or_default(),
+            spend: run.spend.clone(),
             seq: library.last_event(&run.id)?,
             ..Progress::default()
         };
         let templates = library.run_templates(&run.id)?.into();
         Ok(Self {
             id: run.id.clone(),
+            cancel: engine.0.runs.token(&run.id),
             library: Some(library),
             elapsed_before: Duration::from_millis(run.elapsed_ms),
             progress: Mutex::new(progress),
@@ -151,7 +152,7 @@ impl Journal {
     fn store(&self, kind: &str, input: String, result: &impl Serialize, draft: Option<&Files>) -> Result<()> {
         let Some(library) = &self.library else { return Ok(()) };
         let result = serde_json::to_value(result).map_err(Error::internal)?;
-        library.add_step(&self.id, &Step { kind: kind.into(), input, result }, &self.spend(), draft)
+        library.add_step(&self.id, &Step { kind, input, result }, &self.spend(), draft)
     }
 
     /// Stores the files as they stand, so that a run that stops here has them to show.
@@ -235,9 +236,9 @@ impl Journal {
         let mut progress = locked(&self.progress);
         let seq = progress.seq + u64::from(stored);
         let event = Event { run: self.id.clone(), seq, at: jiff::Timestamp::now().as_millisecond(), kind };
-        if let (true, Some(library), Ok(value)) = (stored, &self.library, serde_json::to_value(&event)) {
+        if stored && let Some(library) = &self.library {
             // A library that cannot be written fails the next step, which is where that is reported.
-            let _ = library.append_event(&self.id, &value);
+            let _ = library.append_event(&self.id, &event);
         }
         progress.seq = seq;
         Notice::Run { event }

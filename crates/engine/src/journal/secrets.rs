@@ -27,9 +27,9 @@ impl Journal {
                     inputs.for_each(|input| secrets.mask_data(input, &mut withheld));
                 }
                 Message::Results { results } => {
-                    results
-                        .iter_mut()
-                        .for_each(|result| result.text = secrets.mask(&result.text, &mut withheld));
+                    for result in results {
+                        result.text = secrets.mask(&result.text, &mut withheld);
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use tenon_core::changes::Conflict;
 use tenon_core::text::count;
 
-use super::{Project, Standing};
+use super::{Project, VerdictSummary};
 use crate::{Assessment, Code, Error, Finding, ProjectPath};
 
 /// The check that a conflict's finding names.
@@ -46,7 +46,7 @@ impl Project {
         all.dedup_by(|a, b| a.path == b.path);
         if !all.is_empty() || !kept.is_empty() {
             self.assessment = merged(&all);
-            self.summary.standing = Standing::from(&self.assessment);
+            self.summary.standing = VerdictSummary::from(&self.assessment);
         }
     }
 
@@ -56,11 +56,7 @@ impl Project {
             let path = ProjectPath::new(finding.path.clone()?).ok()?;
             Some(Conflict { path, detail: finding.message.clone() })
         };
-        self.assessment
-            .findings
-            .iter()
-            .filter(|finding| finding.check == CHECK)
-            .filter_map(conflict)
-            .collect()
+        let findings = self.assessment.findings.iter();
+        findings.filter(|finding| finding.check == CHECK).filter_map(conflict).collect()
     }
 }

@@ -9,7 +9,7 @@ use tenon_core::secrets::{SecretFile, Secrets};
 use super::Library;
 use crate::{File, Files, Result};
 
-const LARGEST: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// Learns from those that stand in the folder `root`, beside the files of `project`.
 pub(crate) fn learn_env_files(secrets: &mut Secrets, root: &Path, project: &Files) {
@@ -19,7 +19,7 @@ pub(crate) fn learn_env_files(secrets: &mut Secrets, root: &Path, project: &File
             let path = parent.join(entry.file_name()).to_string_lossy().replace('\\', "/");
             let is_wanted = SecretFile::of(&path, "") == Some(SecretFile::Env)
                 && !project.contains_key(path.as_str())
-                && entry.path().metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST);
+                && entry.path().metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES);
             if let Some(bytes) = is_wanted.then(|| fs::read(entry.path()).ok()).flatten() {
                 secrets.learn_env_file(&path, &File::new(bytes), project);
             }

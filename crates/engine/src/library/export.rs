@@ -24,7 +24,7 @@ pub(super) struct Delivery {
 }
 
 /// A folder that came from a project.
-struct Known {
+struct TrackedFolder {
     /// The project as the folder last received it.
     base: Files,
     /// What is there now, at those paths and at the ones that are coming.
@@ -33,24 +33,24 @@ struct Known {
 
 impl Library {
     /// `None` unless the folder still holds something of what this project gave to it or took from it.
-    fn recognise(&self, id: &str, root: &Path, coming: &Files) -> Result<Option<Known>> {
-        let Some(remembered) = self.remembered(id, root)?.filter(|_| root.is_dir()) else { return Ok(None) };
-        let (mut base, pending) = (remembered.base, remembered.pending);
-        let found = disk::probe(
-            root,
-            &[coming.clone(), pending.clone(), base.clone()].into_iter().flatten().collect(),
-        )?;
+    fn recognise(&self, id: &str, root: &Path, coming: &Files) -> Result<Option<TrackedFolder>> {
+        let Some(folder_record) = self.folder_record(id, root)?.filter(|_| root.is_dir()) else {
+            return Ok(None);
+        };
+        let (mut base, pending) = (folder_record.base, folder_record.pending);
+        let known = [coming.clone(), pending.clone(), base.clone()].into_iter().flatten().collect();
+        let found = disk::probe(root, &known)?;
         base.extend(pending.into_iter().filter(|(path, file)| found.files.get(path) == Some(file)));
         let is_ours = base.keys().any(|path| found.files.contains_key(path));
-        Ok(is_ours.then_some(Known { base, found }))
+        Ok(is_ours.then_some(TrackedFolder { base, found }))
     }
 
     /// Takes the folder for an export of this project, or refuses without having written to it.
     pub(super) fn claim_folder(&self, id: &str, root: &Path) -> Result<Target> {
-        if self.remembered(id, root)?.is_none() {
+        if self.folder_record(id, root)?.is_none() {
             return Target::claim_empty(root);
         }
-        Target::settle(root)?;
+        Target::recover(root)?;
         if self.holds_project(id, root)? { Target::claim(root) } else { Target::claim_empty(root) }
     }
 
@@ -74,10 +74,8 @@ impl Library {
                 None if target.is_empty()? => (None, Probed::default()),
                 None => return Err(disk::not_empty(root)),
             };
-        archive::check_new_names(
-            &files,
-            &before.clone().into_iter().chain(base.clone().into_iter().flatten()).collect(),
-        )?;
+        let earlier = before.clone().into_iter().chain(base.clone().into_iter().flatten()).collect();
+        archive::check_new_names(&files, &earlier)?;
         before.extend(obstacles);
         let mut merged = changes::merge(base.as_ref().unwrap_or(&Files::new()), &before, &files);
         let whole_folder = set_aside.into_iter().chain(merged.files.clone()).collect();
@@ -103,17 +101,11 @@ impl Library {
         }
         // A full, read-only or partly damaged library must not keep the user from their files. But a merge that it could not
         // record would be made a second time.
+        let unwritable = [Code::DiskFull, Code::LibraryUnwritable, Code::LibraryDamaged];
         let is_recorded = match self.begin_export(id, root, base.as_ref(), &files) {
-            Err(error)
-                if base.is_none()
-                    && matches!(
-                        error.code,
-                        Code::DiskFull | Code::LibraryUnwritable | Code::LibraryDamaged
-                    ) =>
-            {
-                delivery
-                    .notes
-                    .push("The library cannot be written to, so it will not remember this folder.".into());
+            Err(error) if base.is_none() && unwritable.contains(&error.code) => {
+                let note = "The library cannot be written to, so it will not remember this folder.";
+                delivery.notes.push(note.into());
                 false
             }
             recorded => recorded.map(|()| true)?,
@@ -128,22 +120,20 @@ impl Library {
             if new.is_some() { &mut delivery.written } else { &mut delivery.removed }.push(path.clone());
         }
         if !delivery.kept.is_empty() && conflicts.is_empty() {
-            delivery.notes.push(
-                "The project's verdict does not cover your changes. Verify the folder to judge them.".into(),
-            );
+            let note = "The project's verdict does not cover your changes. Verify the folder to judge them.";
+            delivery.notes.push(note.into());
         }
         Ok(Delivery { conflicts, ..delivery })
     }
 
     pub(super) fn pull_from(&self, id: &str, root: &Path) -> Result<Updated> {
-        if self.remembered(id, root)?.is_some() {
-            Target::settle(root)?;
+        if self.folder_record(id, root)?.is_some() {
+            Target::recover(root)?;
         }
         let Some(known) = self.recognise(id, root, &Files::new())? else {
-            let message = format!(
-                "{} does not hold files that this project was exported as or imported from.",
-                root.display()
-            );
+            let root = root.display();
+            let message =
+                format!("{root} does not hold files that this project was exported as or imported from.");
             return Err(Code::UnknownFolder
                 .error(message, "`tenon show ID` lists its folders; `tenon import` takes any other.")
                 .with_action(ErrorAction::ChooseFolder));
@@ -152,13 +142,13 @@ impl Library {
         // As in git, a file that the project has stays in it even if it is now ignored.
         found.left_out.retain(|left| !known.found.files.contains_key(left.path.as_str()));
         found.files.extend(known.found.files);
-        leave_filled_in(&mut found, &known.base);
+        exclude_new_secrets(&mut found, &known.base);
         Ok(Updated { left_out: found.left_out, ..self.pull(id, root, &known.base, &found.files)? })
     }
 }
 
 /// Takes back each change that put new values in a `.env` or in a tool's credentials. They stay in the folder alone.
-fn leave_filled_in(found: &mut Gathered, base: &Files) {
+fn exclude_new_secrets(found: &mut Gathered, base: &Files) {
     let is_filled_in = |path: &ProjectPath, file: &File| {
         let (name, text) = (path.as_str(), file.decoded().unwrap_or_default());
         let before = base.decoded(name).unwrap_or_default();
@@ -175,9 +165,8 @@ fn leave_filled_in(found: &mut Gathered, base: &Files) {
     let filled: Vec<_> =
         changed.filter(|(path, file)| is_filled_in(path, file)).map(|(path, _)| path.clone()).collect();
     for path in filled {
-        found
-            .left_out
-            .push(LeftOut { path: path.to_string(), reason: "your values stay in the folder".into() });
+        let reason = "your values stay in the folder".into();
+        found.left_out.push(LeftOut { path: path.to_string(), reason });
         match base.get(&path) {
             Some(file) => found.files.insert(path, file.clone()),
             None => found.files.remove(&path),

@@ -51,9 +51,9 @@ fn commit(
     }
     // The folder may hold the user's .env or packages and no .gitignore, and their next `git add` would take those.
     for left in found.left_out.iter().filter(|left| [SECRETS, BUILD].contains(&left.reason.as_str())) {
-        notes.extend(
-            (left.reason == SECRETS).then(|| format!("{} {SECRETS}, so it is not committed.", left.path)),
-        );
+        if left.reason == SECRETS {
+            notes.push(format!("{} {SECRETS}, so it is not committed.", left.path));
+        }
         excluded += &pattern(&left.path);
     }
     fs::create_dir_all(root.join(".git/info"))?;

@@ -13,7 +13,7 @@ mod ops;
 mod store;
 mod types;
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
@@ -23,30 +23,22 @@ use crate::{Engine, Result};
 
 pub use self::conflicts::conflict_error;
 pub(crate) use self::conflicts::unresolved;
-pub(crate) use self::disk::{change_folder, resolve};
-pub use self::disk::{write_folder, write_zip};
+pub(crate) use self::disk::{change_folder, resolve, write_folder, write_zip};
 pub(crate) use self::env_files::learn_env_files;
-pub use self::import::{Gathered, LeftOut, read_folder};
-pub use self::store::{
-    About, Library, NewRun, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step, StoredRun,
-};
+pub use self::import::LeftOut;
+pub(crate) use self::import::read_folder;
+pub(crate) use self::store::{About, Library, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step};
 pub use self::{ops::*, types::*};
 pub use tenon_core::changes::{Change, Conflict, FileChange};
 pub use tenon_core::{limits::PROJECT_BYTES, text::count};
 
-#[derive(Default)]
-pub(crate) struct State(Mutex<Option<Arc<Library>>>);
-
-impl State {
-    fn lock(&self) -> MutexGuard<'_, Option<Arc<Library>>> {
-        locked(&self.0)
-    }
-}
+/// The library, once it is open.
+pub(crate) type State = Mutex<Option<Arc<Library>>>;
 
 impl Engine {
     /// The library, which is created if need be. From then on, its changes arrive as [`Notice::LibraryChanged`].
     pub(crate) fn open_library(&self) -> Result<Arc<Library>> {
-        let mut open = self.0.library.lock();
+        let mut open = locked(&self.0.library);
         if let Some(library) = open.as_ref().filter(|library| !library.was_replaced()) {
             return Ok(library.clone());
         }
@@ -55,7 +47,7 @@ impl Engine {
             state.upgrade().into_iter().for_each(|state| Engine::of(state).notify(Notice::LibraryChanged));
         })?;
         // One that can only be read is opened afresh each time, in case space has been freed.
-        *open = Some(library.clone()).filter(|library| !library.is_frozen());
+        *open = Some(library.clone()).filter(|library| !library.is_read_only());
         Ok(library)
     }
 

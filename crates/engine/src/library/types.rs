@@ -1,17 +1,18 @@
-//! Projects and versions, as every adapter shows them.
+//! Projects, versions and runs, as every adapter shows them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
+use tenon_core::spec::Spec;
 use ts_rs::TS;
 
 use crate::events::RunState;
-use crate::models::Spend;
-use crate::{Assessment, Basis, Kind, ProjectPath, Verdict};
+use crate::models::{Budget, Spend};
+use crate::{Assessment, Basis, Error, Kind, ProjectPath, Verdict};
 
 /// A verdict with what is always shown beside it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Standing {
+pub struct VerdictSummary {
     pub verdict: Verdict,
     pub basis: Option<Basis>,
     pub simulated: Vec<String>,
@@ -19,7 +20,7 @@ pub struct Standing {
     pub unmet: Vec<String>,
 }
 
-impl From<&Assessment> for Standing {
+impl From<&Assessment> for VerdictSummary {
     fn from(assessment: &Assessment) -> Self {
         Self {
             verdict: assessment.verdict,
@@ -41,7 +42,7 @@ pub struct ProjectSummary {
     pub language: Option<String>,
     pub framework: Option<String>,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub standing: VerdictSummary,
     pub tags: Vec<String>,
     pub starred: bool,
     /// The newest version; null until a run has finished one.
@@ -107,10 +108,11 @@ pub struct KnownFolder {
 }
 
 /// How a version came to be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "VersionOrigin")]
 pub enum Origin {
+    #[default]
     Generated,
     Refined,
     Edited,
@@ -131,7 +133,7 @@ pub struct Version {
     pub baseline: Option<u32>,
     pub origin: Origin,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub standing: VerdictSummary,
     pub prompt: String,
     /// What changed, where no prompt asked for it.
     pub note: String,
@@ -155,4 +157,37 @@ pub enum Plan {
     Code {
         analysis: Box<tenon_core::analysis::Analysis>,
     },
+}
+
+impl Plan {
+    pub(crate) fn of(spec: &Spec) -> Self {
+        Self::Agents { spec: json!(spec) }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+pub struct RunInfo {
+    pub id: String,
+    pub project: String,
+    /// The project's name.
+    pub title: String,
+    pub prompt: String,
+    pub state: RunState,
+    pub plan: Option<Plan>,
+    pub spend: Spend,
+    pub budget: Budget,
+    /// Of the version that the run made.
+    pub verdict: Option<Verdict>,
+    /// Why it stopped.
+    pub error: Option<Error>,
+    /// Milliseconds since 1970.
+    pub started_at: i64,
+    /// The time that it has spent running, as of its last step.
+    pub elapsed_ms: u64,
+    /// What it was asked to do, which only `runs` can read.
+    #[serde(skip)]
+    pub(crate) request: Value,
+    /// The version that it started from.
+    #[serde(skip)]
+    pub(crate) base_version: Option<u32>,
 }

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use itertools::Itertools as _;
 use serde::{Deserialize, Serialize};
 use tenon_llm::providers::WATSONX_TOKEN_URL;
 use url::Url;
@@ -81,11 +82,8 @@ impl Connection {
             self.address().map(|here| here.to_string()).unwrap_or_default(),
             self.name
         );
-        Some(
-            Code::KeyForOtherHost
-                .error(message, self.how_to_confirm())
-                .with_action(ErrorAction::SaveKeyAgain),
-        )
+        let hint = self.how_to_confirm();
+        Some(Code::KeyForOtherHost.error(message, hint).with_action(ErrorAction::SaveKeyAgain))
     }
 
     /// A hint that says how to confirm an address that a remote caller set.
@@ -98,7 +96,7 @@ impl Connection {
             Some(value) => format!("`tenon config set connections.{name}.{field} {}`", shell_word(value)),
             None => format!("`tenon config unset connections.{name}.{field}`"),
         };
-        match changed.map(command).collect::<Vec<_>>().join(" and ") {
+        match changed.map(command).join(" and ") {
             none if none.is_empty() => {
                 "If you trust that address, give it yourself with --model and --base-url, or store a key for it.".into()
             }

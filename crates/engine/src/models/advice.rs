@@ -37,12 +37,10 @@ impl Connection {
                 "Add credit or raise the limit with the provider, or use another model.".into(),
             ),
             FaultKind::UnknownModel if self.api() == OLLAMA => {
-                let model = model.unwrap_or("MODEL");
+                let pull = format!("`tenon models pull {}`", model.unwrap_or("MODEL"));
                 (
                     Code::UnknownModel,
-                    format!(
-                        "Download it with `tenon models pull {model}`, or pick one from `tenon models {name}`."
-                    ),
+                    format!("Download it with {pull}, or pick one from `tenon models {name}`."),
                 )
             }
             FaultKind::UnknownModel => (Code::UnknownModel, format!("Pick one from `tenon models {name}`.")),

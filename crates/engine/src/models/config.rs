@@ -15,7 +15,8 @@ use ts_rs::TS;
 use super::connection::{self, Connection, parse_url};
 use super::remote_changes::RemoteChanges;
 use super::{ConnectionSettings, ROLES, Settings, keys};
-use crate::{Code, Empty, Engine, Error, LocalPath, Result};
+use crate::threads::blocking;
+use crate::{Code, Empty, Engine, Error, ErrorAction, LocalPath, Result};
 
 const STORED_AS: &str = "settings";
 const EXPORT_FOLDER: &str = "export_folder";
@@ -35,8 +36,7 @@ pub struct ChangeSettings {
 impl Engine {
     pub async fn settings(&self) -> Result<Settings> {
         let engine = self.clone();
-        let stored = tokio::task::spawn_blocking(move || engine.stored_setting(STORED_AS));
-        Ok(read(stored.await.map_err(Error::internal)??))
+        Ok(read(blocking(move || engine.stored_setting(STORED_AS)).await??))
     }
 
     pub async fn get_settings(&self, _: Empty) -> Result<Settings> {
@@ -102,14 +102,10 @@ impl Settings {
 
     /// One setting, or null if it is not set.
     pub fn entry(&self, name: &str) -> Result<Value> {
-        apply(&mut Self::default(), name, "")
-            .or_else(|why| why.map_or_else(|| Err(unknown(name)), |_| Ok(())))?;
-        Ok(self
-            .entries()
-            .into_iter()
-            .find(|(other, _)| other == name)
-            .map(|(_, value)| value)
-            .unwrap_or_default())
+        if apply(&mut Self::default(), name, "") == Err(None) {
+            return Err(unknown(name));
+        }
+        Ok(self.entries().into_iter().find(|(other, _)| other == name).unwrap_or_default().1)
     }
 }
 
@@ -189,7 +185,7 @@ fn check(settings: &Settings) -> Result<()> {
 fn unknown(name: &str) -> Error {
     if name.rsplit('.').next().is_some_and(|field| field.to_lowercase().ends_with("key")) {
         let hint = "Store it in the keyring with `tenon key set CONNECTION`.";
-        return Code::UnknownSetting.error("A key is not a setting.", hint);
+        return Code::UnknownSetting.error("A key is not a setting.", hint).with_action(ErrorAction::AddKey);
     }
     let message = format!("There is no setting {}.", connection::quoted(name));
     Code::UnknownSetting.error(message, format!("Use one of: {NAMES}."))
@@ -224,10 +220,8 @@ fn apply(settings: &mut Settings, name: &str, text: &str) -> Result<(), Refusal>
         ["connections", name, field] => {
             let mut own = settings.connections.get(name).cloned().unwrap_or_default();
             apply_to_connection(&mut own, field, text)?;
-            need(
-                connection::is_name(name).then_some(()),
-                "the connection a name of up to 32 small letters, digits and hyphens",
-            )?;
+            let wanted = "the connection a name of up to 32 small letters, digits and hyphens";
+            need(connection::is_name(name).then_some(()), wanted)?;
             settings.connections.insert(name.into(), own);
         }
         _ => return Err(None),
@@ -240,10 +234,8 @@ fn apply_to_connection(own: &mut ConnectionSettings, field: &str, text: &str) ->
     match field {
         "api" => {
             let apis: Vec<_> = providers::ALL.iter().map(|provider| provider.about().api).collect();
-            own.api = Some(need(
-                apis.contains(&text).then(|| text.into()),
-                &format!("one of {}", apis.join(", ")),
-            )?);
+            let wanted = format!("one of {}", apis.join(", "));
+            own.api = Some(need(apis.contains(&text).then(|| text.into()), &wanted)?);
         }
         "url" => own.url = Some(url()?),
         "token_url" => own.token_url = Some(url()?),
@@ -277,10 +269,8 @@ fn word(text: &str, marks: &str, wanted: &str) -> Result<String, Refusal> {
 }
 
 fn whole(text: &str, least: u32) -> Result<u32, Refusal> {
-    need(
-        text.parse().ok().filter(|number| *number >= least),
-        &format!("a whole number in digits, at least {least}"),
-    )
+    let number = text.parse().ok().filter(|number| *number >= least);
+    need(number, &format!("a whole number in digits, at least {least}"))
 }
 
 fn choice<T: DeserializeOwned>(text: &str, choices: &str) -> Result<T, Refusal> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
+use itertools::Itertools as _;
 use tenon_llm::{Endpoint, Provider, is_loopback, providers};
 use url::{Host, Url};
 
@@ -43,9 +44,7 @@ pub(super) fn api_of(name: &str) -> &'static str {
 
 pub(super) fn names(settings: &Settings) -> Vec<&str> {
     let built_in = providers::ALL.iter().map(|provider| provider.about().api).chain([LM_STUDIO]);
-    built_in
-        .chain(settings.connections.keys().map(String::as_str).filter(|name| !is_built_in(name)))
-        .collect()
+    built_in.chain(settings.connections.keys().map(String::as_str)).unique().collect()
 }
 
 pub(super) fn is_name(name: &str) -> bool {
@@ -135,6 +134,11 @@ impl Connection {
         Ok(Self { users, ..Self::new(name, own, base_url.map(|base| base.url))? })
     }
 
+    /// Every connection whose settings are valid.
+    pub fn all(settings: &Settings) -> impl Iterator<Item = Self> {
+        names(settings).into_iter().flat_map(|name| Self::find(settings, name, None))
+    }
+
     fn new(name: &str, own: ConnectionSettings, base_url: Option<&str>) -> Result<Self> {
         let api = own.api.as_deref().unwrap_or(api_of(name));
         let provider =
@@ -190,10 +194,8 @@ impl Connection {
         })
     }
 
-    /// Whether its host is this domain, or under it.
     pub fn is_on(&self, domain: &str) -> bool {
-        let rest = self.url.as_ref().and_then(|url| url.domain()?.strip_suffix(domain));
-        rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        self.url.as_ref().is_some_and(|url| tenon_llm::is_on(url, domain))
     }
 
     /// Whether it is a server on this machine or a private network, and no vendor's service.
@@ -217,11 +219,8 @@ impl Connection {
     /// The hosts that a stored key is bound to.
     pub fn origins(&self) -> Result<Vec<String>> {
         let token_url = self.options.get("token_url").map(|url| parse_url(url)).transpose()?;
-        Ok([self.url()?]
-            .into_iter()
-            .chain(&token_url)
-            .map(|url| url.origin().ascii_serialization())
-            .collect())
+        let urls = [self.url()?].into_iter().chain(&token_url);
+        Ok(urls.map(|url| url.origin().ascii_serialization()).collect())
     }
 
     /// Everything that a request needs, or what is lacking.
@@ -242,12 +241,10 @@ impl Connection {
                 .with_kind(ErrorKind::Unavailable));
         }
         // On a laptop's processor, reading a long prompt takes many minutes in which nothing is sent.
-        let minutes = if self.serves_own_models() {
-            30
-        } else if self.is_local() {
-            10
-        } else {
-            5
+        let minutes = match (self.serves_own_models(), self.is_local()) {
+            (true, _) => 30,
+            (_, true) => 10,
+            _ => 5,
         };
         let seconds = self.own.timeout_seconds.unwrap_or(minutes * 60);
         let mut endpoint = Endpoint::new(url, key.secret().cloned(), Duration::from_secs(seconds.into()));

@@ -34,14 +34,13 @@ pub struct Cost {
 
 impl Default for Cost {
     fn default() -> Self {
-        let usd = Some(0.0);
         Self {
             calls: 0,
             input_tokens: 0,
             cached_tokens: 0,
             output_tokens: 0,
             metered_tokens: 0,
-            usd,
+            usd: Some(0.0),
             known_usd: 0.0,
             estimated: false,
         }

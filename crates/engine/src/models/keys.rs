@@ -8,7 +8,7 @@ use tenon_llm::Secret;
 use ts_rs::TS;
 
 use super::address::{Address, shell_word};
-use super::connection::{self, Connection, parse_url, variable};
+use super::connection::{Connection, parse_url, variable};
 use super::{ConnectionStatus, Settings, WhichConnection};
 use crate::events::Notice;
 use crate::{Caller, Code, Engine, Error, ErrorAction, ErrorKind, Result};
@@ -36,7 +36,6 @@ pub struct SetKey {
     #[ts(type = "string")]
     pub key: Secret,
     /// The server that the key is for, if not the connection's own.
-    #[serde(default)]
     pub base_url: Option<String>,
 }
 
@@ -54,7 +53,6 @@ pub fn decode_key(bytes: &[u8]) -> Result<Secret> {
 struct Stored {
     origins: Vec<String>,
     /// Absent from entries that an earlier release stored.
-    #[serde(default)]
     address: Option<Address>,
     key: String,
 }
@@ -236,11 +234,8 @@ impl Engine {
             let message = "That is more than a key: it has quotes, or a variable's name.";
             return Err(Code::BadKey.error(message, "Give the key alone.").with_kind(ErrorKind::Input));
         }
-        let stored = Stored {
-            origins: connection.origins()?,
-            address: connection.address(),
-            key: key.expose().into(),
-        };
+        let (origins, address) = (connection.origins()?, connection.address());
+        let stored = Stored { origins, address, key: key.expose().into() };
         let stored = serde_json::to_string(&stored).map_err(Error::internal)?;
         let written = with_entry(&connection.name, move |entry| entry.set_password(&stored)).await;
         let written = written.and_then(|written| written.ok_or_else(|| "it has no collection".to_owned()));
@@ -263,21 +258,15 @@ impl Engine {
     /// connection. A key that was stored for another host is refused.
     pub(crate) async fn granted_key(&self, variable: &str, grants: &[String]) -> Result<Option<Secret>> {
         let reader = |settings: &Settings| {
-            let mut all = connection::names(settings)
-                .into_iter()
-                .flat_map(|name| Connection::find(settings, name, None));
-            all.find(|connection| connection.key_variables.iter().any(|name| name == variable))
+            Connection::all(settings).find(|it| it.key_variables.iter().any(|name| name == variable))
         };
         let settings = self.settings().await?;
         let Some(connection) = reader(settings.as_user_left()).or_else(|| reader(&settings)) else {
             return Ok(None);
         };
         let Ok(Some(stored)) = read(&connection.name).await else { return Ok(None) };
-        let granted_url = grants
-            .iter()
-            .rev()
-            .filter_map(|grant| grant.split_once('='))
-            .find(|(name, _)| connection.url_variable == Some(*name));
+        let mut values = grants.iter().filter_map(|grant| grant.split_once('='));
+        let granted_url = values.rfind(|(name, _)| connection.url_variable == Some(*name));
         let url = granted_url.map(|(_, url)| parse_url(url)).transpose()?.or(connection.url);
         match url.map(|url| url.origin().ascii_serialization()) {
             Some(origin) if stored.origins.first() != Some(&origin) => {

@@ -1,7 +1,6 @@
 //! Models on this machine: which one fits, and downloading it.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
@@ -12,15 +11,10 @@ use ts_rs::TS;
 use super::WhichConnection;
 use super::connection::{self, Connection, OLLAMA};
 use crate::events::Notice;
-use crate::threads::locked;
-use crate::{CancellationToken, Code, Empty, Engine, Result};
+use crate::{Code, Empty, Engine, Result};
 
 /// Ollama reports progress far more often than anyone can read it.
 const BETWEEN_NOTICES: Duration = Duration::from_millis(100);
-
-/// A way to cancel the downloads of each model.
-#[derive(Default)]
-pub(super) struct Pulls(Mutex<HashMap<String, CancellationToken>>);
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Suggestion {
@@ -109,13 +103,12 @@ impl Engine {
         let connection =
             self.connection(&WhichConnection { connection: name.into(), base_url: None }).await?;
         let (endpoint, key) = connection.open().await?;
-        let cancel = self.pulls().entry(request.model.clone()).or_default().clone();
+        let cancel = self.0.pulls.token(&request.model);
         let mut last: Option<(String, Instant)> = None;
         let pull = providers::ollama::pull(&endpoint, model, |status, done, total| {
             if last.as_ref().is_none_or(|(before, at)| before != status || at.elapsed() >= BETWEEN_NOTICES) {
                 last = Some((status.into(), Instant::now()));
-                let (name, total) = (request.model.clone(), Some(total).filter(|total| *total > 0));
-                self.notify(Notice::Download { name, status: status.into(), done, total });
+                self.notify_download(&request.model, status, done, Some(total).filter(|total| *total > 0));
             }
         });
         match cancel.run_until_cancelled(pull).await {
@@ -136,12 +129,8 @@ impl Engine {
     }
 
     pub async fn cancel_pull(&self, request: PullModel) -> Result<Empty> {
-        self.pulls().remove(&request.model).inspect(CancellationToken::cancel);
+        self.0.pulls.cancel(&request.model);
         Ok(Empty {})
-    }
-
-    fn pulls(&self) -> std::sync::MutexGuard<'_, HashMap<String, CancellationToken>> {
-        locked(&self.0.models.pulls.0)
     }
 }
 

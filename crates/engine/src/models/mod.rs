@@ -29,13 +29,7 @@ pub(crate) use model::{Model, ModelChoice, no_model};
 pub use prices::{LongPrompt, Price};
 pub(crate) use profile::Profile;
 pub use profile::ProfileName;
-pub use role::ROLES;
-pub(crate) use role::Role;
+pub(crate) use role::{ROLES, Role};
 pub use settings::{ConnectionSettings, ExportFormat, SandboxChoice, Settings, Theme};
 pub use status::{ConnectionStatus, ConnectionTest, ModelFinding, ModelListing, WhichConnection};
 pub use tenon_llm::Secret;
-
-#[derive(Default)]
-pub(crate) struct State {
-    pulls: local::Pulls,
-}

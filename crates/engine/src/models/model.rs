@@ -1,9 +1,9 @@
 //! Resolves the user's choice of model, or finds one if there is no choice.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_llm::{Client, Endpoint, Fault, FaultKind, ModelInfo, Progress, Reply, Request, Usage, Watch};
@@ -44,8 +44,8 @@ impl ModelChoice {
         }
         let labels =
             ROLES.into_iter().chain([""]).filter_map(|role| choice.label(settings.as_user_left(), role));
-        let names: BTreeSet<String> = labels.map(|label| connection::connection_of(label).into()).collect();
-        Self { url_given_for: names.into_iter().collect(), ..choice }
+        let url_given_for = labels.map(|label| connection::connection_of(label).into()).unique().collect();
+        Self { url_given_for, ..choice }
     }
 
     /// A role's model as it is written: the choice, else the role's setting, else the default.
@@ -173,9 +173,8 @@ impl Connection {
     /// The context that calls to this model have, where that is known.
     pub(super) fn context_for(&self, model: &ModelInfo) -> Option<u32> {
         if self.api() == OLLAMA && self.is_local() {
-            return Some(
-                self.own.context.unwrap_or(LOCAL_CONTEXT).min(model.context_tokens.unwrap_or(u32::MAX)),
-            );
+            let wanted = self.own.context.unwrap_or(LOCAL_CONTEXT);
+            return Some(wanted.min(model.context_tokens.unwrap_or(u32::MAX)));
         }
         self.own.context.or(model.context_tokens)
     }
@@ -211,8 +210,8 @@ async fn describe(
 
 /// With nothing chosen: a provider that has a key, else a local server that is running and has a model.
 async fn discover(settings: &Settings, prices: &Prices) -> Option<Model> {
-    let all = connection::names(settings).into_iter().flat_map(|name| Connection::find(settings, name, None));
-    let (hosted, others): (Vec<_>, Vec<_>) = all.partition(|connection| connection.provider.about().hosted);
+    let (hosted, others): (Vec<_>, Vec<_>) =
+        Connection::all(settings).partition(|it| it.provider.about().hosted);
     for connection in hosted {
         if let Ok(model) = Model::open(connection, None, prices).await {
             return Some(model);
@@ -237,11 +236,8 @@ impl Engine {
             return Ok(discover(&settings, &prices).await.map(|model| Model { discovered: true, ..model }));
         };
         let (name, model) = connection::split(label);
-        let given_by = if choice.url_given_for.iter().any(|other| other == name) {
-            Caller::Local
-        } else {
-            Caller::Remote
-        };
+        let is_users = choice.url_given_for.iter().any(|other| other == name);
+        let given_by = if is_users { Caller::Local } else { Caller::Remote };
         let base_url = choice.base_url.as_deref().map(|url| BaseUrl { url, given_by });
         let connection = Connection::find(&settings, name, base_url)?;
         Model::open(connection, model, &prices).await.map(Some)

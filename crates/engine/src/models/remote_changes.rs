@@ -15,12 +15,8 @@ pub(super) struct RemoteChanges(Stored);
 impl RemoteChanges {
     /// Takes the record out of the settings, so that no change can name it.
     pub fn take_from(stored: &mut Stored) -> Self {
-        Self(
-            stored
-                .remove(STORED_AS)
-                .and_then(|record| serde_json::from_value(record).ok())
-                .unwrap_or_default(),
-        )
+        let record = stored.remove(STORED_AS).and_then(|record| serde_json::from_value(record).ok());
+        Self(record.unwrap_or_default())
     }
 
     pub fn put_into(self, stored: &mut Stored) {

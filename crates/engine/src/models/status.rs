@@ -11,7 +11,7 @@ use super::connection::{self, Connection, OLLAMA};
 use super::keys::{self, Key, KeySource};
 use super::model::{PROBE_TIMEOUT, no_model};
 use super::prices::Prices;
-use super::{Price, WhichModel, local};
+use super::{CurrentModel, Price, WhichModel, local};
 use crate::{Code, Empty, Engine, Error, ErrorAction, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
@@ -19,7 +19,6 @@ use crate::{Code, Empty, Engine, Error, ErrorAction, Result};
 pub struct WhichConnection {
     pub connection: String,
     /// In place of the connection's own URL.
-    #[serde(default)]
     pub base_url: Option<String>,
 }
 
@@ -76,16 +75,11 @@ pub struct ModelFinding {
 
 impl ModelFinding {
     fn new(subject: &str, outcome: Result<String>) -> Self {
-        match outcome {
-            Ok(detail) => Self { subject: subject.into(), ok: true, detail, hint: None, action: None },
-            Err(error) => Self {
-                subject: subject.into(),
-                ok: false,
-                detail: error.message,
-                hint: Some(error.hint),
-                action: error.action,
-            },
-        }
+        let (ok, detail, hint, action) = match outcome {
+            Ok(detail) => (true, detail, None, None),
+            Err(error) => (false, error.message, Some(error.hint), error.action),
+        };
+        Self { subject: subject.into(), ok, detail, hint, action }
     }
 }
 
@@ -98,27 +92,7 @@ impl ConnectionStatus {
     pub(super) async fn of(connection: &Connection) -> Self {
         let key = keys::find(connection).await;
         let source = key.as_ref().ok().and_then(Key::source);
-        let checked = async {
-            let key = key?;
-            let endpoint = connection.endpoint(&key)?;
-            if !connection.is_local() {
-                return Ok(None);
-            }
-            let listed = tokio::time::timeout(PROBE_TIMEOUT, connection.provider.models(&endpoint)).await;
-            match listed.unwrap_or_else(|_| Err(Fault::new(FaultKind::Silent, "it did not list its models")))
-            {
-                Ok(models) => {
-                    Ok(Some(local::pick(&models).ok_or_else(|| connection.no_models())?.id.clone()))
-                }
-                Err(fault) if matches!(fault.kind, FaultKind::Unreachable | FaultKind::Broken) => {
-                    let message =
-                        format!("Nothing answers at {}.", endpoint.url.origin().ascii_serialization());
-                    Err(Code::NotRunning.error(message, connection.start_hint()))
-                }
-                Err(fault) => Err(connection.error(&key, None, &fault)),
-            }
-        }
-        .await;
+        let checked = async { probe(connection, &key?).await }.await;
         let about = connection.provider.about();
         Self {
             api: about.api.into(),
@@ -143,11 +117,25 @@ impl ConnectionStatus {
             None if self.local => String::new(),
             None => ", no key".into(),
         };
-        Ok(format!(
-            "{}{}{key}",
-            if self.local { "running at " } else { "" },
-            self.url.as_deref().unwrap_or_default()
-        ))
+        let running = if self.local { "running at " } else { "" };
+        Ok(format!("{running}{}{key}", self.url.as_deref().unwrap_or_default()))
+    }
+}
+
+/// Checks that a call could be made. A local server is asked, and gives the model that it would be called with.
+async fn probe(connection: &Connection, key: &Key) -> Result<Option<String>> {
+    let endpoint = connection.endpoint(key)?;
+    if !connection.is_local() {
+        return Ok(None);
+    }
+    let listed = tokio::time::timeout(PROBE_TIMEOUT, connection.provider.models(&endpoint)).await;
+    match listed.unwrap_or_else(|_| Err(Fault::new(FaultKind::Silent, "it did not list its models"))) {
+        Ok(models) => Ok(Some(local::pick(&models).ok_or_else(|| connection.no_models())?.id.clone())),
+        Err(fault) if matches!(fault.kind, FaultKind::Unreachable | FaultKind::Broken) => {
+            let message = format!("Nothing answers at {}.", endpoint.url.origin().ascii_serialization());
+            Err(Code::NotRunning.error(message, connection.start_hint()))
+        }
+        Err(fault) => Err(connection.error(key, None, &fault)),
     }
 }
 
@@ -215,16 +203,12 @@ impl Engine {
             let unpriced = model.as_ref().ok().filter(|model| model.price.is_none());
             let pricing =
                 unpriced.map(|model| format!("Its price is unknown. {}", self.how_to_price(&model.label)));
-            let detail = model.map(|model| {
-                let (found, tools) = (
-                    if model.discovered { " (found)" } else { "" },
-                    if model.has_tools { "" } else { "no " },
-                );
-                format!(
-                    "{}{found}, context of {} tokens, {tools}tool calls",
-                    model.label, model.context_tokens
-                )
-            });
+            let detail =
+                model.map(|CurrentModel { label, context_tokens, has_tools, discovered, .. }| {
+                    let found = if discovered { " (found)" } else { "" };
+                    let tools = if has_tools { "" } else { "no " };
+                    format!("{label}{found}, context of {context_tokens} tokens, {tools}tool calls")
+                });
             let mut finding = ModelFinding::new(&subject, detail);
             finding.hint = finding.hint.or(pricing);
             findings.push(finding);

@@ -7,7 +7,7 @@ use tenon_core::spec::{self, Normalised};
 use tenon_core::{limits, validate};
 use ts_rs::TS;
 
-use super::render::{Rendered, build};
+use super::render::build;
 use super::{Catalog, ProjectSpec, Repair};
 use crate::library::read_folder;
 use crate::{Assessment, Code, Engine, Files, Finding, LocalPath, Result};
@@ -55,13 +55,11 @@ pub struct Validation {
 
 /// Normalises whichever of the two a request gave.
 pub(super) fn normalised(spec: Option<Value>, text: Option<String>, catalog: &Catalog) -> Result<Normalised> {
+    let hint = "Send exactly one of them.";
     match (spec, text) {
         (Some(spec), None) => spec::from_value(spec, catalog),
         (None, Some(text)) => spec::normalise(&spec::load("", &text)?, catalog),
-        _ => {
-            Err(Code::BadRequest
-                .error("A spec is given as `spec` or as `text`.", "Send exactly one of them."))
-        }
+        _ => Err(Code::BadRequest.error("A spec is given as `spec` or as `text`.", hint)),
     }
 }
 
@@ -105,9 +103,7 @@ impl Engine {
                 validate::project(&script, catalog)
             } else {
                 match read_spec(&target, catalog) {
-                    Ok(spec) => {
-                        return build(spec, false, catalog).map(|Rendered { validation, .. }| validation);
-                    }
+                    Ok(spec) => return Ok(build(spec, false, catalog)?.validation),
                     Err(error) if error.code == Code::InvalidSpec => validate::refused(error, Vec::new()),
                     Err(error) => return Err(error),
                 }

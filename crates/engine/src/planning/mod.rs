@@ -16,7 +16,7 @@ use crate::{Empty, Engine, Kind, Result};
 
 pub use self::{check::*, render::*};
 pub use tenon_core::catalog::{Catalog, Framework};
-pub use tenon_core::planner::{About as ClueSubject, Clue, Complexity, Detection};
+pub use tenon_core::planner::{About as ClueSubject, Detection};
 pub use tenon_core::spec::{ProjectSpec, Repair};
 
 /// A prompt, and whatever the user chose outright.

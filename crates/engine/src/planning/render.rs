@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tenon_core::spec::Normalised;
+use tenon_core::spec::{self, Normalised};
 use tenon_core::{render, validate};
 use ts_rs::TS;
 
 use super::check::{Validation, normalised, read_spec};
 use super::{Catalog, ProjectSpec};
 use crate::library::{write_folder, write_zip};
-use crate::{Engine, Files, LocalPath, Result};
+use crate::{Destination, Engine, File, Files, LocalPath, ProjectPath, Result};
 
 /// A spec, as a value or as text.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -54,57 +54,47 @@ pub struct DraftFile {
     pub text: Option<String>,
 }
 
+impl DraftFile {
+    pub(crate) fn of((path, file): (&ProjectPath, &File)) -> Self {
+        Self { path: path.to_string(), text: file.text().map(Into::into) }
+    }
+}
+
 impl Engine {
     /// Renders and validates a spec. Writes and stores nothing.
     pub async fn render(&self, request: RenderSpec) -> Result<Preview> {
         self.with_catalog(move |catalog| {
             let spec = normalised(request.spec, request.text, catalog)?;
             let Rendered { validation, files } = build(spec, request.single_file == Some(true), catalog)?;
-            let files = files
-                .iter()
-                .map(|(path, file)| DraftFile { path: path.to_string(), text: file.text().map(Into::into) });
-            Ok(Preview { validation, files: files.collect() })
+            Ok(Preview { validation, files: files.iter().map(DraftFile::of).collect() })
         })
         .await
     }
 
     /// Renders and validates a spec file, and writes the project to a new or empty folder, a ZIP, or both.
-    pub async fn render_file(
-        &self,
-        spec: LocalPath,
-        single_file: bool,
-        folder: Option<LocalPath>,
-        zip: Option<LocalPath>,
-    ) -> Result<Rendered> {
-        self.render_to(move |catalog| read_spec(&spec, catalog), single_file, folder, zip).await
+    pub async fn render_file(&self, spec: LocalPath, single_file: bool, to: Destination) -> Result<Rendered> {
+        self.render_to(move |catalog| read_spec(&spec, catalog), single_file, to).await
     }
 
     /// The same for a spec that is in no file.
-    pub async fn render_spec(
-        &self,
-        spec: Value,
-        single_file: bool,
-        folder: Option<LocalPath>,
-        zip: Option<LocalPath>,
-    ) -> Result<Rendered> {
-        self.render_to(|catalog| normalised(Some(spec), None, catalog), single_file, folder, zip).await
+    pub async fn render_spec(&self, spec: Value, single_file: bool, to: Destination) -> Result<Rendered> {
+        self.render_to(|catalog| spec::from_value(spec, catalog), single_file, to).await
     }
 
     async fn render_to(
         &self,
         spec: impl FnOnce(&Catalog) -> Result<Normalised> + Send + 'static,
         single_file: bool,
-        folder: Option<LocalPath>,
-        zip: Option<LocalPath>,
+        to: Destination,
     ) -> Result<Rendered> {
-        if folder.is_some() && zip.is_some() {
+        if to.folder.is_some() && to.zip.is_some() {
             // Neither is written unless both can be.
-            self.check_destination(None, folder.clone(), zip.clone()).await?;
+            self.check_destination(None, to.clone()).await?;
         }
         self.with_catalog(move |catalog| {
             let rendered = build(spec(catalog)?, single_file, catalog)?;
-            folder.iter().try_for_each(|folder| write_folder(&rendered.files, folder))?;
-            zip.iter().try_for_each(|zip| write_zip(&rendered.files, zip))?;
+            to.folder.iter().try_for_each(|folder| write_folder(&rendered.files, folder))?;
+            to.zip.iter().try_for_each(|zip| write_zip(&rendered.files, zip))?;
             Ok(rendered)
         })
         .await

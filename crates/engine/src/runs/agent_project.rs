@@ -13,7 +13,7 @@ use crate::agents::ask_for;
 use crate::journal::Journal;
 use crate::library::{About, Library, NewVersion, Origin, unresolved};
 use crate::models::Role;
-use crate::{Code, Error, ErrorAction, ErrorKind, Files, Kind, Result};
+use crate::{Code, ErrorAction, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
     About {
@@ -23,10 +23,6 @@ pub(super) fn about(spec: &Spec) -> About {
         language: Some("python".into()),
         framework: Some(spec.framework.clone()),
     }
-}
-
-pub(super) fn as_plan(spec: &Spec) -> Result<Plan> {
-    Ok(Plan::Agents { spec: serde_json::to_value(spec).map_err(Error::internal)? })
 }
 
 /// `base` is the project that a refinement changes.
@@ -62,11 +58,8 @@ async fn from_prompt(
         return if base.is_some() { Err(crate::models::no_model()) } else { planner.without_model(catalog) };
     };
 
-    let brief = Brief {
-        template: "verbatim",
-        values: json!({ "system": planner.system, "user": planner.user }),
-        excerpts: Vec::new(),
-    };
+    let values = json!({ "system": planner.system, "user": planner.user });
+    let brief = Brief { template: "verbatim", values, excerpts: Vec::new() };
     let mut conversation = journal.conversation(Role::Planner, brief, 2).await?;
     conversation.users_texts = vec![(String::new(), planner.user.clone())];
     conversation.schema = Some(planner.schema.clone());
@@ -88,16 +81,13 @@ async fn from_prompt(
         return Ok(planned);
     }
 
-    let accept = |reply: Value| {
-        planner
-            .accept(reply.clone(), catalog)
-            .map(|planned| (reply, planned))
-            .map_err(|error| error.to_string())
+    let accept = |reply: Value| match planner.accept(reply.clone(), catalog) {
+        Ok(planned) => Ok((reply, planned)),
+        Err(error) => Err(error.to_string()),
     };
     let read = |reply: &Reply| {
-        reply
-            .json(accept)
-            .or_else(|problem| ModelPlanner::yaml_in(&reply.text).ok_or(problem).and_then(accept))
+        let from_yaml = |problem| ModelPlanner::yaml_in(&reply.text).ok_or(problem).and_then(accept);
+        reply.json(accept).or_else(from_yaml)
     };
     let problem = match ask_for(journal, &mut conversation, &Files::new(), read).await {
         Ok(Ok((reply, planned))) => {
@@ -123,23 +113,17 @@ async fn from_prompt(
     planner.without_model(catalog)
 }
 
-/// Renders and validates. A refinement of `project` keeps the edits that the user made to its files.
-pub(super) fn build(
-    journal: &Journal,
-    spec: &Spec,
-    library: &Library,
-    project: Option<&String>,
-) -> Result<NewVersion> {
+/// Renders and validates. A refinement keeps the edits that the user made to its files.
+pub(super) fn build(journal: &Journal, spec: &Spec, library: &Library, refining: bool) -> Result<NewVersion> {
     let catalog = Catalog::load(&journal.templates);
     journal.stage(Stage::Render, None);
     let rendered = tenon_core::render::project(spec, &catalog)?;
     let (mut files, mut conflicts) = (rendered.clone(), Vec::new());
-    if project.is_some() {
+    if refining {
         let merged = library.keep_edits(&journal.id, &rendered)?;
-        merged
-            .conflicts
-            .iter()
-            .for_each(|conflict| journal.note(format!("{}: {}", conflict.path, conflict.detail)));
+        for conflict in &merged.conflicts {
+            journal.note(format!("{}: {}", conflict.path, conflict.detail));
+        }
         (files, conflicts) = (merged.files, merged.conflicts);
     }
     journal.save_draft(&files, "Rendered from the spec.")?;

@@ -8,21 +8,7 @@ use serde_json::{Value, json};
 
 use super::Job;
 use crate::library::resolve;
-use crate::{Engine, LocalPath, Result};
-
-/// The adapter that follows a run writes its files here. No request in JSON can name one.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Destination {
-    pub folder: Option<LocalPath>,
-    pub zip: Option<LocalPath>,
-}
-
-impl Destination {
-    /// Its own places, and those of `earlier` where it has none.
-    pub fn or(self, earlier: Self) -> Self {
-        Self { folder: self.folder.or(earlier.folder), zip: self.zip.or(earlier.zip) }
-    }
-}
+use crate::{Destination, Engine, LocalPath, Result};
 
 /// A destination as it is stored. Each path is absolute: text, or the system's own form if it is not Unicode.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -9,18 +9,16 @@ use tracing::Instrument as _;
 use super::{EventKind, Job, Plan, RunInfo, RunState, Stage, agent_project};
 use crate::agents::{Existing, Work};
 use crate::journal::Journal;
-use crate::library::{About, Library, NewVersion, Origin, Page, RunClaim, RunUpdate, StoredRun};
-use crate::threads::locked;
+use crate::library::{About, NewVersion, Origin, RunClaim, RunUpdate};
 use crate::{Engine, Error, Files, Kind, Result, Verdict, agents};
 
 /// How soon a cancel from another process is noticed.
 const CANCEL_POLL: Duration = Duration::from_millis(200);
 
-pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Result<RunInfo> {
+pub(super) fn spawn(engine: &Engine, stored: RunInfo, claim: RunClaim) -> Result<RunInfo> {
     let job = Job::of(&stored)?;
+    let info = stored.clone();
     let journal = Arc::new(Journal::of(&stored, engine, job.allowance(), job.secrets())?);
-    let info = RunInfo::of(stored.clone())?;
-    locked(&engine.0.runs.live).insert(journal.id.clone(), journal.cancel.clone());
     tokio::spawn(async move {
         let (worker, redactor) = (journal.clone(), journal.clone());
         let log = journal.engine.debug_log(&journal.id, move |line| redactor.secrets().redact(line));
@@ -46,7 +44,7 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
         // Should this fail too, the run reads as stopped once its claim is gone.
         let _ = journal.update(RunUpdate { state: Some(state), error: error.clone(), ..Default::default() });
         let ended = journal.record(EventKind::Ended { state, verdict, error });
-        locked(&journal.engine.0.runs.live).remove(&journal.id);
+        journal.engine.0.runs.forget(&journal.id);
         drop(log);
         // Whoever hears of the end may resume the run at once.
         drop(claim);
@@ -56,7 +54,7 @@ pub(super) fn spawn(engine: &Engine, stored: StoredRun, claim: RunClaim) -> Resu
 }
 
 /// The verdict of the new version, or none if the run waits for the user.
-async fn run(journal: &Journal, job: &Job, stored: &StoredRun) -> Result<Option<Verdict>> {
+async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Verdict>> {
     let library = journal.engine.open_library()?;
     let request = &job.request;
     let refining = request.project.is_some();
@@ -81,11 +79,11 @@ async fn run(journal: &Journal, job: &Job, stored: &StoredRun) -> Result<Option<
             let base = refining.then(|| library.files(&stored.project, stored.base_version)).transpose()?;
             base.iter().try_for_each(learn_secrets)?;
             let spec = agent_project::plan(journal, request, base.as_ref()).await?;
-            let plan = announce(agent_project::about(&spec), agent_project::as_plan(&spec)?)?;
+            let plan = announce(agent_project::about(&spec), Plan::of(&spec))?;
             if request.review_plan {
                 return Ok(None);
             }
-            (plan, agent_project::build(journal, &spec, &library, refining.then_some(&stored.project))?)
+            (plan, agent_project::build(journal, &spec, &library, refining)?)
         }
         Kind::Code => {
             let read = |step| Existing::read(&library, &stored.project, stored.base_version, step);
@@ -122,24 +120,11 @@ async fn run(journal: &Journal, job: &Job, stored: &StoredRun) -> Result<Option<
         origin: if refining { Origin::Refined } else { Origin::Generated },
         prompt: journal.secrets().redact(&request.prompt),
         plan: Some(plan),
-        model: models_used(&library, &journal.id)?,
+        model: Some(library.models_called(&journal.id)?.join(", ")).filter(|models| !models.is_empty()),
         spend: Some(journal.spend()),
         template_hash: Some(journal.templates.files().hash()),
         ..built
     };
     library.finish_run(&journal.id, version)?;
     Ok(Some(verdict))
-}
-
-/// Every model that the run has called, before a resume too.
-fn models_used(library: &Library, run: &str) -> Result<Option<String>> {
-    let mut models: Vec<String> = Vec::new();
-    for (_, event) in library.events(run, 0, Page::default())? {
-        if let Ok(EventKind::CallStarted { model, .. }) = serde_json::from_value(event)
-            && !models.contains(&model)
-        {
-            models.push(model);
-        }
-    }
-    Ok((!models.is_empty()).then(|| models.join(", ")))
 }

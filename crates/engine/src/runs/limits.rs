@@ -19,11 +19,9 @@ impl Job {
         if self.kind == Kind::Agents {
             return self.planning_roles();
         }
-        let reviewer = (!self.request.options.quick).then_some(Role::Reviewer);
-        [Role::Analyzer, Role::Tester, Role::Writer, Role::Debugger, Role::Judge]
-            .into_iter()
-            .chain(reviewer)
-            .collect()
+        let mut roles = vec![Role::Analyzer, Role::Tester, Role::Writer, Role::Debugger, Role::Judge];
+        roles.extend((!self.request.options.quick).then_some(Role::Reviewer));
+        roles
     }
 }
 

@@ -7,13 +7,13 @@ use tenon_core::secrets::Secrets;
 use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
-use super::destination::{Destination, Remembered};
+use super::destination::Remembered;
 use crate::agents::{self, Attachment, Work};
 use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
-use crate::library::{Plan, StoredRun};
+use crate::library::{Plan, RunInfo};
 use crate::models::{Budget, Chosen, Limits, ModelChoice};
-use crate::{Code, Engine, Error, ErrorAction, Kind, LocalPath, Result};
+use crate::{Code, Destination, Engine, Error, ErrorAction, Kind, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -104,12 +104,11 @@ pub(crate) struct Job {
     #[serde(default)]
     pub destination: Remembered,
     /// As in [`ModelChoice`]. Absent from runs of an earlier release, whose URL counts as the user's.
-    #[serde(default)]
     pub url_given_for: Option<Vec<String>>,
 }
 
 impl Job {
-    pub fn of(run: &StoredRun) -> Result<Self> {
+    pub fn of(run: &RunInfo) -> Result<Self> {
         serde_json::from_value(run.request.clone()).map_err(Error::internal)
     }
 

@@ -7,13 +7,13 @@ use tenon_core::verdict::RECEIPT_PATH;
 use super::destination::Remembered;
 use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
 use crate::caller::{Caller, Refusal};
-use crate::library::{Library, RunUpdate, StoredRun};
+use crate::library::{Library, RunUpdate};
 use crate::models::connection_of;
 use crate::{Code, Engine, Error, ErrorAction, Result};
 
 impl Engine {
     /// For the id of a run or a project: the project's id, and the run if it names one.
-    pub(super) async fn run_or_project(&self, id: String) -> Result<(String, Option<StoredRun>)> {
+    pub(super) async fn run_or_project(&self, id: String) -> Result<(String, Option<RunInfo>)> {
         let find = move |library: &Library| match library.run(&id) {
             Ok(run) => Ok((run.project.clone(), Some(run))),
             Err(_) => Ok((library.project(&id)?.summary.id, None)),
@@ -37,7 +37,7 @@ impl Engine {
         let approved = job.request.review_plan && stored.plan.is_some();
         if approved {
             job.request.review_plan = false;
-            job.request.plan = request.plan.or(RunInfo::of(stored.clone())?.plan);
+            job.request.plan = request.plan.or(stored.plan.clone());
             let run = stored.id.clone();
             let templates = self.library(move |library| library.run_templates(&run)).await?.into();
             job.kind = self.admit(job.request.clone(), given_for, &templates).await?.0.kind;
@@ -60,7 +60,7 @@ impl Engine {
         drive::spawn(self, stored, claim)
     }
 
-    async fn repair(&self, project: String, last: Option<StoredRun>, given: ResumeRun) -> Result<RunInfo> {
+    async fn repair(&self, project: String, last: Option<RunInfo>, given: ResumeRun) -> Result<RunInfo> {
         let id = project.clone();
         let (shown, files) =
             self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
@@ -86,7 +86,7 @@ impl Engine {
         };
         let templates = self.templates();
         let (job, target) = self.admit(request, given_for, &templates).await?;
-        self.launch(Job { repair: true, ..job }, target, &templates).await
+        self.launch(Job { repair: true, ..job }, target, templates).await
     }
 
     /// A run's options under those that are `given`, and the connections for which the user gave its URL.
@@ -131,17 +131,16 @@ impl RunOptions {
 
 impl Job {
     /// A limit that is given anew, or that has been reached, counts from here on. The others stay as they were.
-    fn renew_budget(&mut self, given: &RunOptions, stored: &StoredRun) -> Result<()> {
+    fn renew_budget(&mut self, given: &RunOptions, stored: &RunInfo) -> Result<()> {
         self.allowance = self.allowance.with(given.limits())?;
-        let (spent, elapsed) =
-            (stored.spend.clone().unwrap_or_default().total, Duration::from_millis(stored.elapsed_ms));
-        self.budget.renew(&self.allowance, given.limits(), &spent, elapsed, stored.error.as_ref());
+        let (spent, elapsed) = (&stored.spend.total, Duration::from_millis(stored.elapsed_ms));
+        self.budget.renew(&self.allowance, given.limits(), spent, elapsed, stored.error.as_ref());
         Ok(())
     }
 }
 
 /// Whoever resumes a run may have edited its plan or its files, so a remote caller may not keep its sandbox off.
-fn remembered_sandbox(options: &super::RunOptions) -> Refusal {
+fn remembered_sandbox(options: &RunOptions) -> Refusal {
     (options.sandbox == Some(crate::models::SandboxChoice::None))
         .then_some("go on with a run whose sandbox is off, unless it names a sandbox")
 }

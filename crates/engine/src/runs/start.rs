@@ -1,5 +1,6 @@
 //! Starting a run. Whatever can be refused is refused here, before anything is stored or paid for.
 
+use itertools::Itertools as _;
 use tenon_core::baseline::Step;
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
@@ -9,7 +10,7 @@ use super::destination::Remembered;
 use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
 use crate::agents::{Existing, Work};
 use crate::journal::Journal;
-use crate::library::{About, NewRun, RunTarget};
+use crate::library::{About, Library, RunTarget};
 use crate::models::{self, ModelChoice};
 use crate::{Caller, Code, Engine, Error, ErrorAction, Kind, Result, agents, planning};
 
@@ -19,7 +20,7 @@ impl Engine {
         let templates = self.templates();
         let given_for = self.url_given_for(&request.options, self.caller()).await?;
         let (job, target) = self.admit(request, given_for, &templates).await?;
-        self.launch(job, target, &templates).await
+        self.launch(job, target, templates).await
     }
 
     /// Plans a new project, and stores nothing but the cached plan. Its events have an empty run id.
@@ -31,9 +32,7 @@ impl Engine {
         let journal = Journal::new(self, job.allowance(), templates, job.secrets());
         let plan = async {
             match job.kind {
-                Kind::Agents => {
-                    agent_project::as_plan(&agent_project::plan(&journal, &job.request, None).await?)
-                }
+                Kind::Agents => Ok(Plan::of(&agent_project::plan(&journal, &job.request, None).await?)),
                 Kind::Code => Ok(Plan::Code {
                     analysis: agents::plan(&journal, &job.for_agents(Work::New)).await?.into(),
                 }),
@@ -42,17 +41,12 @@ impl Engine {
         journal.within_time(plan).await
     }
 
-    pub(super) async fn launch(
-        &self,
-        job: Job,
-        project: RunTarget,
-        templates: &Templates,
-    ) -> Result<RunInfo> {
+    pub(super) async fn launch(&self, job: Job, target: RunTarget, templates: Templates) -> Result<RunInfo> {
         self.require_prices(&job, job.roles()).await?;
-        let request = serde_json::to_value(&job).map_err(Error::internal)?;
-        let new =
-            NewRun { project, prompt: job.request.prompt, request, templates: templates.files().clone() };
-        let (stored, claim) = self.library(move |library| library.create_run(new)).await?;
+        let (request, prompt) = (serde_json::to_value(&job).map_err(Error::internal)?, job.request.prompt);
+        let create =
+            move |library: &Library| library.create_run(&target, &prompt, &request, templates.files());
+        let (stored, claim) = self.library(create).await?;
         drive::spawn(self, stored, claim)
     }
 
@@ -86,13 +80,12 @@ impl Engine {
                 let project = self.library(move |library| library.project(&id)).await?.summary;
                 if project.version.is_none() {
                     let message = format!("{} has no finished version to refine.", project.name);
-                    return Err(Code::NoVersion.error(message, "Resume it first."));
+                    return Err(Code::NoVersion
+                        .error(message, "Resume it first.")
+                        .with_action(ErrorAction::Resume));
                 }
                 request.project = Some(project.id.clone());
-                let crate::library::ProjectSummary {
-                    id, name, description, kind, language, framework, ..
-                } = project;
-                (About { name, description, kind, language, framework }, RunTarget::Existing(id))
+                (About::from(project.clone()), RunTarget::Existing(project.id))
             }
             None => {
                 let about = about_new(&mut request, templates)?;
@@ -145,12 +138,8 @@ impl Engine {
             }
         }
         if about.kind == Kind::Code {
-            let languages = Languages::load(templates);
-            self.readiness_for(
-                languages.get(about.language.as_deref().unwrap_or(agents::USUAL_LANGUAGE))?,
-                options.sandbox,
-            )
-            .await?;
+            let language = about.language.as_deref().unwrap_or(agents::USUAL_LANGUAGE);
+            self.readiness_for(Languages::load(templates).get(language)?, options.sandbox).await?;
         }
         Ok((job, target))
     }
@@ -159,36 +148,29 @@ impl Engine {
 /// What a new project is, as far as its request shows. Fixes the request's kind and language to match.
 fn about_new(request: &mut StartRun, templates: &Templates) -> Result<About> {
     let catalog = Catalog::load(templates);
-    let options = &mut request.options;
-    let (name, description, kind, framework) = match &request.plan {
+    let (prompt, options) = (&request.prompt, &mut request.options);
+    let (name, description) = match &request.plan {
         Some(Plan::Agents { spec }) => {
             return Ok(agent_project::about(&spec::from_value(spec.clone(), &catalog)?.spec));
         }
         Some(Plan::Code { analysis }) => {
             options.language = Some(Languages::load(templates).get(&analysis.language)?.id.clone());
-            (analysis.name.clone(), analysis.objective.clone(), Kind::Code, None)
+            (analysis.name.clone(), analysis.objective.clone())
         }
         None => {
-            let detected = planner::detect(
-                &request.prompt,
-                &options.choices(),
-                &catalog,
-                &planning::languages(templates),
-            )?;
+            let languages = planning::languages(templates);
+            let detected = planner::detect(prompt, &options.choices(), &catalog, &languages)?;
             // With nothing in the prompt that decides, --no-llm can only mean the kind that needs no model.
             let undecided = options.kind.is_none()
                 && detected.language.is_none()
                 && !detected.clues.iter().any(|clue| clue.about == planner::About::Kind);
             if detected.kind == Kind::Agents || (options.no_llm && undecided) {
                 options.kind = Some(Kind::Agents);
-                return Ok(agent_project::about(
-                    &planner::plan(&request.prompt, &options.choices(), &catalog)?.spec,
-                ));
+                return Ok(agent_project::about(&planner::plan(prompt, &options.choices(), &catalog)?.spec));
             }
             options.language = detected.language;
-            let words: Vec<&str> = request.prompt.split_whitespace().take(8).collect();
-            (words.join(" ").chars().take(60).collect(), String::new(), Kind::Code, None)
+            (prompt.split_whitespace().take(8).join(" ").chars().take(60).collect(), String::new())
         }
     };
-    Ok(About { name, description, kind, language: options.language.clone(), framework })
+    Ok(About { name, description, kind: Kind::Code, language: options.language.clone(), framework: None })
 }

@@ -7,9 +7,6 @@ mod mutation;
 mod parts;
 mod tooling;
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tenon_core::examples::{ExampleResult, ExampleStatus};
@@ -19,16 +16,10 @@ pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
 use crate::execution::SandboxChoice;
-use crate::library::{self};
-use crate::threads::{blocking, locked};
+use crate::library::{self, Page};
+use crate::threads::blocking;
 use crate::{CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
 pub(crate) use parts::judge;
-
-#[derive(Default)]
-pub(crate) struct State {
-    /// By project.
-    cancels: Mutex<HashMap<String, CancellationToken>>,
-}
 
 /// How to judge, and whom to tell.
 pub(crate) struct Judging<'a> {
@@ -82,19 +73,15 @@ impl Engine {
     /// Judges a project's newest version, with no model, and stores the verdict on it.
     pub async fn verify(&self, request: Verify) -> Result<Verification> {
         let id = self.library(move |library| Ok(library.project(&request.id)?.id.clone())).await?;
-        let cancel = self.cancels().entry(id.clone()).or_default().clone();
+        let cancel = self.0.verifications.token(&id);
         self.verify_project(&id, request.options, &|_| {}, &cancel).await
     }
 
     /// Stops this process's `verify` of a project. Its stored verdict stays as it was.
     pub async fn cancel_verify(&self, request: CancelVerify) -> Result<Empty> {
         let id = self.library(move |library| Ok(library.project(&request.id)?.id.clone())).await?;
-        self.cancels().remove(&id).inspect(|cancel| cancel.cancel());
+        self.0.verifications.cancel(&id);
         Ok(Empty {})
-    }
-
-    fn cancels(&self) -> std::sync::MutexGuard<'_, HashMap<String, CancellationToken>> {
-        locked(&self.0.verify.cancels)
     }
 
     /// [`Engine::verify`], for a caller that shows progress.
@@ -114,7 +101,10 @@ impl Engine {
                     return Err(Code::NoVersion
                         .error(message, format!("Finish it with: tenon resume {}", project.id)));
                 };
-                let baseline = library.versions(&project.id)?.first().and_then(|newest| newest.baseline);
+                let baseline = library
+                    .versions(&project.id, Page::default())?
+                    .first()
+                    .and_then(|newest| newest.baseline);
                 let base = baseline.map(|number| library.files(&project.id, Some(number))).transpose()?;
                 let files = library.files(&project.id, Some(version))?;
                 let mut secrets = Secrets::of(&files);

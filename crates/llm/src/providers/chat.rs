@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{About, Call, ModelInfo, Provider, append, charge, count, each, size, text};
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, FaultKind, Message, Request, Turn, Usage, schema};
+use crate::{Endpoint, Fault, FaultKind, Message, Request, Turn, Usage, is_on, schema};
 
 pub(super) struct Chat;
 
@@ -38,10 +38,11 @@ impl Provider for Chat {
         if !call.quirks.no_stream_options {
             body["stream_options"] = json!({ "include_usage": true });
         }
-        let newer =
-            call.quirks.max_completion_tokens || endpoint.is_on("azure.com") || endpoint.is_on("openai.com");
+        let newer = call.quirks.max_completion_tokens
+            || is_on(&endpoint.url, "azure.com")
+            || is_on(&endpoint.url, "openai.com");
         body[if newer { "max_completion_tokens" } else { "max_tokens" }] = call.cap.into();
-        if endpoint.is_on("openrouter.ai") {
+        if is_on(&endpoint.url, "openrouter.ai") {
             if body.get("response_format").is_some() {
                 // Otherwise the request may be routed to a host that ignores the schema.
                 body["provider"] = json!({ "require_parameters": true });

@@ -15,7 +15,7 @@ use url::Url;
 pub use self::watsonx::TOKEN_URL as WATSONX_TOKEN_URL;
 use crate::endpoint::{self, with_secret};
 use crate::reply::Draft;
-use crate::{Endpoint, Fault, FaultKind, Profile, Request, Turn};
+use crate::{Endpoint, Fault, FaultKind, Profile, Request, Turn, is_on};
 
 /// In the order in which one is picked when the user has chosen none.
 pub static ALL: &[&dyn Provider] = &[
@@ -150,7 +150,7 @@ pub trait Provider: Sync {
 
     async fn authorize(&self, endpoint: &Endpoint, request: RequestBuilder) -> Result<RequestBuilder, Fault> {
         match &endpoint.key {
-            Some(key) if endpoint.is_on("azure.com") => with_secret(request, "api-key", key.expose()),
+            Some(key) if is_on(&endpoint.url, "azure.com") => with_secret(request, "api-key", key.expose()),
             Some(key) => with_secret(request, "authorization", &format!("Bearer {}", key.expose())),
             None => Ok(request),
         }

@@ -142,8 +142,7 @@ async fn patch(
 
 /// Fails now, before any work, if the destination cannot take the project. `project` is `None` for a new one.
 pub async fn check(engine: &Engine, project: Option<&str>, to: &Destination) -> Result<()> {
-    let local = |path: &Option<PathBuf>| path.as_ref().map(LocalPath::new);
-    engine.check_destination(project.map(Into::into), local(&to.output), local(&to.zip)).await
+    engine.check_destination(project.map(Into::into), to.into()).await
 }
 
 /// Exports what a run has made, and says so on standard error. A merge takes away `project`'s verdict.
@@ -166,8 +165,7 @@ pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &D
 }
 
 async fn export(engine: &Engine, request: ExportProject, to: &Destination) -> Result<Vec<Exported>> {
-    let [folder, zip] = [&to.output, &to.zip].map(|path| path.as_ref().map(LocalPath::new));
-    engine.export_to(request, folder, zip).await
+    engine.export_to(request, to.into()).await
 }
 
 fn report(exported: &Exported) -> String {

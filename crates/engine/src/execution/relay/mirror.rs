@@ -13,10 +13,10 @@ use url::Url;
 use super::routes::is_package;
 use super::{Shared, addresses};
 
-const ASKED: &[&str] = &["accept", "if-modified-since", "if-none-match", "user-agent"];
+const REQUEST_HEADERS: &[&str] = &["accept", "if-modified-since", "if-none-match", "user-agent"];
 
 /// Any other header, such as a cookie, could grant the same access as the password.
-const ANSWERED: &[&str] = &[
+const RESPONSE_HEADERS: &[&str] = &[
     "accept-ranges",
     "cache-control",
     "content-encoding",
@@ -46,7 +46,7 @@ pub async fn answer(shared: &Shared, request: Request) -> Response {
     if method != Method::GET && method != Method::HEAD {
         return StatusCode::METHOD_NOT_ALLOWED.into_response();
     }
-    let mut headers = only(ASKED, request.headers());
+    let mut headers = only(REQUEST_HEADERS, request.headers());
     headers.extend(
         request.headers().get(RANGE).filter(|_| is_package(&url)).map(|range| (RANGE, range.clone())),
     );
@@ -63,7 +63,7 @@ async fn fetch(shared: &Shared, method: Method, url: &Url, headers: HeaderMap) -
         request = request.header(name, value);
     }
     let reply = request.send().await?;
-    let (status, mut headers) = (reply.status(), only(ANSWERED, reply.headers()));
+    let (status, mut headers) = (reply.status(), only(RESPONSE_HEADERS, reply.headers()));
     if status == StatusCode::UNAUTHORIZED && header.is_some() {
         return Ok(
             shared.fail(status, format!("{origin} refused the password in your settings. Renew it there."))

@@ -8,7 +8,7 @@ mod proxy;
 mod routes;
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, Write as _};
+use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
@@ -23,7 +23,7 @@ use url::Url;
 
 pub use self::routes::{Login, Proxy, Routes, basic};
 use crate::threads::locked;
-use crate::{Code, Result};
+use crate::{Code, Result, data_directory};
 
 /// It serves until it is dropped.
 pub struct Relay {
@@ -147,11 +147,7 @@ fn token(cache: &Path) -> io::Result<String> {
     let mut random = [0; 16];
     getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
     let token = format!("{:032x}", u128::from_le_bytes(random));
-    std::fs::create_dir_all(cache)?;
-    // Only its owner can read a temporary file.
-    let mut file = tempfile::NamedTempFile::new_in(cache)?;
-    file.write_all(token.as_bytes())?;
-    file.persist(path)?;
+    data_directory::write(&path, token.as_bytes())?;
     Ok(token)
 }
 

@@ -7,18 +7,18 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex, bytes};
 use tenon_sandbox::Entry;
 
-pub struct Carried<'a> {
+pub struct InstallFiles<'a> {
     /// The install's home folder, as it sees it.
     home: &'a str,
     pub files: Vec<Entry>,
     pub folders: Vec<PathBuf>,
 }
 
-impl<'a> Carried<'a> {
+impl<'a> InstallFiles<'a> {
     pub fn new(home: &'a str) -> Self {
-        let mut carried = Self { home, files: Vec::new(), folders: Vec::new() };
-        carried.add("created", Vec::new());
-        carried
+        let mut copies = Self { home, files: Vec::new(), folders: Vec::new() };
+        copies.add("created", Vec::new());
+        copies
     }
 
     pub fn add(&mut self, path: &str, bytes: Vec<u8>) {
@@ -48,10 +48,10 @@ impl<'a> Carried<'a> {
                 format!(r"file://(/{path}+)|(?:(?-u:\b)[A-Za-z]:\\|/){path}+\.(?:pem|crt|cer|jks|p12)");
             Regex::new(&pattern).expect("a fixed pattern")
         });
-        let carried = NAMED.replace_all(text, |found: &Captures<'_>| {
+        let copies = NAMED.replace_all(text, |found: &Captures<'_>| {
             self.folders.extend(found.get(1).map(|folder| PathBuf::from(folder.as_str())));
             self.copy(&found[0]).unwrap_or_else(|| found[0].to_owned())
         });
-        carried.into_owned()
+        copies.into_owned()
     }
 }

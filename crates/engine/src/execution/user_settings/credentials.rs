@@ -140,15 +140,11 @@ pub fn without_secrets(setting: Setting<'_>, relay: Option<&Relay>) -> Option<St
         Kind::Secret | Kind::Identity => None,
         Kind::Proxy if setting.value.contains([':', '@']) => {
             let address = Address::of(setting.value.trim());
-            Some(
-                relay
-                    .zip(address.url())
-                    .and_then(|(relay, url)| relay.for_proxy(&url))
-                    .unwrap_or(address.bare),
-            )
+            let relayed = address.url().and_then(|url| relay?.for_proxy(&url));
+            Some(relayed.unwrap_or(address.bare))
         }
         _ => Some(replace_addresses(setting.value, |_, address| {
-            relay.zip(address.url()).and_then(|(relay, url)| relay.for_mirror(&url)).unwrap_or(address.bare)
+            address.url().and_then(|url| relay?.for_mirror(&url)).unwrap_or(address.bare)
         })),
     }
 }
@@ -176,11 +172,8 @@ impl Credentials {
                 if let Some(owner) = setting.owner.or(is_npms.then_some("registry")) {
                     let owner = if owner.starts_with("//") { owner.into() } else { plain(owner) };
                     // npm's `_password` is in base 64, and nobody else's is.
-                    let key = if setting.key.to_lowercase().ends_with("_password") {
-                        "encoded".into()
-                    } else {
-                        key
-                    };
+                    let is_encoded = setting.key.to_lowercase().ends_with("_password");
+                    let key = if is_encoded { "encoded".into() } else { key };
                     self.accounts.entry(owner).or_default().insert(key, expand(value));
                 }
             }
@@ -198,12 +191,8 @@ impl Credentials {
                 if let Some(url) = address.url().filter(|_| value.contains(':')) {
                     let scheme =
                         ["https", "http"].into_iter().find(|&scheme| key == format!("{scheme}proxy"));
-                    let is_cargos = setting.key.starts_with("CARGO");
-                    routes.proxies.push(Proxy {
-                        url,
-                        scheme: scheme.filter(|_| !is_cargos),
-                        account: address.account,
-                    });
+                    let scheme = scheme.filter(|_| !setting.key.starts_with("CARGO"));
+                    routes.proxies.push(Proxy { url, scheme, account: address.account });
                 }
             }
             Kind::Other => self.note_addresses(setting),
@@ -244,12 +233,8 @@ impl Credentials {
         let mut unpaired = Vec::new();
         for (owner, parts) in &self.accounts {
             let Some(header) = header(parts) else { continue };
-            let mut urls: Vec<_> = self
-                .sources
-                .iter()
-                .filter(|(name, _)| name.as_ref() == Some(owner))
-                .map(|(_, url)| url.clone())
-                .collect();
+            let own = self.sources.iter().filter(|(name, _)| name.as_ref() == Some(owner));
+            let mut urls: Vec<_> = own.map(|(_, url)| url.clone()).collect();
             if owner.starts_with("//") {
                 let plain_text = Url::parse(&format!("http:{owner}")).ok();
                 let is_named =

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use tenon_core::language::manifest::Install;
 use tenon_sandbox::Entry;
 
-use self::certificates::Carried;
+use self::certificates::InstallFiles;
 use self::credentials::{Credentials, NPM_REGISTRY, without_secrets};
 use self::formats::{Edit, edit_file, edit_named};
 use super::relay::Relay;
@@ -138,7 +138,7 @@ impl UserSettings {
         let relay = routes.has_secret().then(|| Relay::start(routes, cache)).transpose()?;
         let texts = texts.edit(&mut |setting| without_secrets(setting, relay.as_ref()))?;
 
-        let mut carried = Carried::new(home);
+        let mut copies = InstallFiles::new(home);
         let mut variables = BTreeMap::new();
         for (name, value) in texts.variables {
             let upper = name.to_ascii_uppercase();
@@ -146,18 +146,18 @@ impl UserSettings {
                 if !native {
                     continue;
                 }
-                carried.folders.extend(Some(PathBuf::from(&value)).filter(|path| path.is_absolute()));
+                copies.folders.extend(Some(PathBuf::from(&value)).filter(|path| path.is_absolute()));
             }
             let is_bundle = ["CERT", "CA_BUNDLE", "CAINFO", "CAFILE"].iter().any(|word| upper.contains(word));
-            let copied = is_bundle.then(|| carried.copy(&value)).flatten();
-            variables.insert(name, copied.unwrap_or_else(|| carried.named_in(&value)));
+            let copied = is_bundle.then(|| copies.copy(&value)).flatten();
+            variables.insert(name, copied.unwrap_or_else(|| copies.named_in(&value)));
         }
         for (target, text) in texts.files {
-            let text = carried.named_in(&text);
+            let text = copies.named_in(&text);
             let text = relay.as_ref().map_or_else(|| text.clone(), |relay| relay.allow_plain_http(&text));
-            carried.add(&target, text.into_bytes());
+            copies.add(&target, text.into_bytes());
         }
-        let Carried { files, folders, .. } = carried;
+        let InstallFiles { files, folders, .. } = copies;
         Ok(Self { variables, files, masked: texts.masked, folders, relay, unpaired })
     }
 }

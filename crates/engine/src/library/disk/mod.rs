@@ -51,10 +51,11 @@ pub(crate) fn change_folder(folder: &LocalPath, before: &Files, after: &Files) -
 }
 
 /// Has `make` build a file in a staging folder, then renames it into place.
-pub(super) fn place(to: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+pub(super) fn place<T>(to: &Path, make: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     let staging = Staging::beside(to).map_err(|cause| failure(to, &cause))?;
-    make(&staging.draft())?;
-    staging.publish(to).map_err(|cause| failure(to, &cause))
+    let made = make(&staging.draft())?;
+    staging.publish(to).map_err(|cause| failure(to, &cause))?;
+    Ok(made)
 }
 
 /// The canonical path of a place that may not exist yet: absolute, and with no link or `..` in it.

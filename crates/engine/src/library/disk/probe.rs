@@ -11,7 +11,7 @@ use tenon_core::{changes, links};
 
 use super::modes::{self, HAS_LINKS};
 use crate::library::import::unreadable;
-use crate::{File, Files, ProjectPath, Result};
+use crate::{File, Files, ProjectPath, Result, data_directory};
 
 /// A placeholder for something at a file's path that Tenon must not read or replace. A merge keeps it.
 const OBSTACLE: &str = "\0an obstacle";
@@ -75,12 +75,11 @@ pub(in crate::library) fn probe(root: &Path, known: &Files) -> Result<Probed> {
     }
     for (folder, listing) in &listings {
         let paths = listing.entries.keys().filter_map(|name| Some(format!("{folder}{}", name.to_str()?)));
-        let aside = paths.filter(|path| changes::set_aside_from(path).is_some());
-        let unknown = aside
-            .filter(|path| !known.contains_key(path.as_str()) && links::inside(known, path).next().is_none());
-        probed
-            .set_aside
-            .extend(unknown.filter_map(|path| Some((ProjectPath::new(path).ok()?, File::default()))));
+        for path in paths.filter(|path| changes::set_aside_from(path).is_some()) {
+            if !known.contains_key(path.as_str()) && links::inside(known, &path).next().is_none() {
+                probed.set_aside.extend(ProjectPath::new(path).map(|path| (path, File::default())));
+            }
+        }
     }
     Ok(probed)
 }
@@ -115,11 +114,7 @@ pub(in crate::library) fn link_target(root: &Path, link: &str) -> io::Result<Opt
         return Ok(Some(target.into()));
     }
     let Ok(real) = super::resolve(&place.parent().unwrap_or(root).join(said)) else { return Ok(None) };
-    let parts = real
-        .strip_prefix(root)
-        .ok()
-        .and_then(|path| path.iter().map(OsStr::to_str).collect::<Option<Vec<_>>>());
-    Ok(parts.map(|parts| links::relative_target(link, &parts.join("/"))))
+    Ok(data_directory::relative(root, &real).map(|real| links::relative_target(link, &real)))
 }
 
 fn list(folder: &Path) -> io::Result<HashMap<OsString, FileType>> {
@@ -133,8 +128,9 @@ fn foreign_entry(root: &Path, folder: &str, known: &Files) -> io::Result<bool> {
     let entries = list(&root.join(folder))?;
     for (name, kind) in &entries {
         let path = format!("{folder}/{}", name.to_string_lossy());
-        if if kind.is_dir() { foreign_entry(root, &path, known)? } else { !known.contains_key(path.as_str()) }
-        {
+        let is_foreign =
+            if kind.is_dir() { foreign_entry(root, &path, known)? } else { !known.contains_key(&*path) };
+        if is_foreign {
             return Ok(true);
         }
     }

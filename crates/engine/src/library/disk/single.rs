@@ -12,7 +12,7 @@ use super::{failure, modes, place, resolve};
 use crate::{Code, Files, LocalPath, Result};
 
 /// No export is larger, so no larger file is read to find out.
-const LARGEST: u64 = 4 * PROJECT_BYTES.max;
+const MAX_BYTES: u64 = 4 * PROJECT_BYTES.max;
 
 /// How to recognise a file that an earlier export wrote.
 pub(in crate::library) struct Kind<'a> {
@@ -44,7 +44,7 @@ impl<'a> Kind<'a> {
     fn replaced(&self, path: &Path) -> Result<Option<fs::Metadata>> {
         let Ok(found) = path.symlink_metadata() else { return Ok(None) };
         if found.is_file()
-            && found.len() <= LARGEST
+            && found.len() <= MAX_BYTES
             && (found.len() == 0 || self.matches(path).unwrap_or(false))
         {
             return Ok(Some(found));

@@ -58,7 +58,7 @@ impl Target {
     }
 
     /// Undoes an export that was cut off, so that the folder can be read.
-    pub fn settle(root: &Path) -> Result<()> {
+    pub fn recover(root: &Path) -> Result<()> {
         if was_cut_off(root) { Self::claim(root).map(drop) } else { Ok(()) }
     }
 
@@ -126,26 +126,20 @@ impl Target {
 
     /// Undoes the changes that the journal lists. If it cannot, the earlier files stay in the staging folder.
     fn undo(self) -> io::Result<Self> {
-        let undone = match fs::read(self.staging.path(JOURNAL)) {
-            Ok(journal) => serde_json::from_slice::<Vec<Change>>(&journal)
-                .map_err(io::Error::other)
-                .and_then(|journal| {
-                    journal
-                        .iter()
-                        .enumerate()
-                        .rev()
-                        .try_for_each(|(index, change)| self.undo_one(index, change))?;
-                    fs::remove_file(self.staging.path(JOURNAL))
-                }),
-            Err(_) => Ok(()),
-        };
-        match undone.and_then(|()| self.staging.clear()) {
+        match self.undo_journal().and_then(|()| self.staging.clear()) {
             Ok(()) => Ok(self),
             Err(cause) => {
                 self.staging.abandon();
                 Err(cause)
             }
         }
+    }
+
+    fn undo_journal(&self) -> io::Result<()> {
+        let Ok(journal) = fs::read(self.staging.path(JOURNAL)) else { return Ok(()) };
+        let journal: Vec<Change> = serde_json::from_slice(&journal).map_err(io::Error::other)?;
+        journal.iter().enumerate().rev().try_for_each(|(index, change)| self.undo_one(index, change))?;
+        fs::remove_file(self.staging.path(JOURNAL))
     }
 
     fn undo_one(&self, index: usize, change: &Change) -> io::Result<()> {
@@ -250,7 +244,7 @@ mod tests {
                 target.change(&read, &after).unwrap_err();
                 target.staging.abandon();
                 assert_eq!(fs::read(root.join("a")).unwrap(), b"new");
-                Target::settle(root).unwrap();
+                Target::recover(root).unwrap();
             } else {
                 assert_eq!(target.write(&read, &after).unwrap_err().code, Code::WriteFailed);
             }

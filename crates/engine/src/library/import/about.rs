@@ -1,20 +1,17 @@
 //! What an imported project's files say about it.
 
+use serde_json::json;
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
 use tenon_core::{Templates, render, validate};
 
-use crate::library::{About, NewVersion, Origin};
-use crate::{Files, Kind, Result};
+use crate::library::{About, NewVersion, Origin, Plan};
+use crate::{Files, Kind};
 
 const DESCRIPTION_LENGTH: usize = 300;
 
 /// The project and its first version. `name` is that of the folder or archive.
-pub(in crate::library) fn describe(
-    name: &str,
-    files: Files,
-    templates: &Templates,
-) -> Result<(About, NewVersion)> {
+pub(in crate::library) fn describe(name: &str, files: Files, templates: &Templates) -> (About, NewVersion) {
     let copies = files.with_copies();
     let mut about = About {
         name: name.into(),
@@ -26,26 +23,24 @@ pub(in crate::library) fn describe(
     let mut first = NewVersion::new(Origin::Imported, files);
     if !validate::is_agent_project(&copies) {
         about.language = Languages::load(templates).recognise(&copies).map(|pack| pack.id.clone());
-        return Ok((about, first));
+        return (about, first);
     }
     (about.kind, about.language) = (Kind::Agents, Some("python".into()));
     let catalog = Catalog::load(templates);
     // A spec with faults is imported all the same, so that it can be mended here.
     if let Some(Ok(normalised)) = validate::spec_of(&copies, &catalog) {
         first.rendered = render::project(&normalised.spec, &catalog).ok();
-        first = first.with_spec(&normalised.spec)?;
+        first.plan = Some(json!(Plan::of(&normalised.spec)));
     }
-    Ok((about, first))
+    (about, first)
 }
 
 /// The README's first paragraph of prose.
 fn introduction(files: &Files) -> String {
-    let readme = files
-        .iter()
-        .find(|(path, _)| !path.as_str().contains('/') && path.as_str().to_lowercase().starts_with("readme"));
-    let text =
-        readme.and_then(|(_, file)| tenon_core::text::decode("", &file.bytes).ok()).unwrap_or_default();
-    let text = text.replace("\r\n", "\n");
+    let is_readme = |path: &str| !path.contains('/') && path.to_lowercase().starts_with("readme");
+    let readme = files.iter().find(|(path, _)| is_readme(path.as_str()));
+    let text = readme.and_then(|(_, file)| tenon_core::text::decode("", &file.bytes).ok());
+    let text = text.unwrap_or_default().replace("\r\n", "\n");
     let lines: Vec<_> = text.split(['\n', '\r']).take(100).map(str::trim).collect();
     let is_prose = |lines: &&[&str]| {
         let is_underlined = lines.iter().any(|line| line.starts_with("===") || line.starts_with("---"));

@@ -24,7 +24,7 @@ pub(super) use self::rules::{BUILD, SECRETS};
 pub(super) use self::zip::read_zip;
 
 /// Past this many, what is left out is counted and not listed.
-const LISTED: usize = 1_000;
+const MAX_LISTED: usize = 1_000;
 /// For all .gitignore files together. Their patterns are compiled, and one that ignores itself counts nowhere else.
 const IGNORE_FILE_BYTES: u64 = 2_000_000;
 
@@ -135,7 +135,7 @@ impl Walk {
             }
             rules.add(folder, &patterns);
         }
-        let neighbours = rules::Neighbours::of(folder, entries.keys());
+        let neighbours = rules::Neighbours::of(folder, &entries);
         for (name, node) in &entries {
             let path = format!("{folder}{name}");
             let checked = ProjectPath::new(&path).ok().filter(|_| *node != Node::Unnamed);
@@ -196,7 +196,7 @@ impl Walk {
     }
 
     fn leave_out(&mut self, path: &str, reason: &str) {
-        if self.left_out.len() < LISTED {
+        if self.left_out.len() < MAX_LISTED {
             self.left_out.push(LeftOut { path: path.into(), reason: reason.into() });
         } else {
             self.unlisted += 1;

@@ -1,5 +1,6 @@
 //! What an import leaves out, and why.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ignore::Match;
@@ -29,13 +30,11 @@ pub(super) struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn of<'a>(folder: &str, mut names: impl Iterator<Item = &'a String> + Clone) -> Self {
+    pub fn of(folder: &str, entries: &BTreeMap<String, Node>) -> Self {
         Self {
-            is_package: folder.is_empty() || names.clone().any(|name| is_among(PACKAGE_MANIFESTS, name)),
-            is_library: ["library.db", "library.lock"]
-                .iter()
-                .all(|own| names.clone().any(|name| name == own)),
-            is_dotnet: names.any(|name| name.ends_with(".csproj") || name.ends_with(".fsproj")),
+            is_package: folder.is_empty() || entries.keys().any(|name| is_among(PACKAGE_MANIFESTS, name)),
+            is_library: entries.contains_key("library.db") && entries.contains_key("library.lock"),
+            is_dotnet: entries.keys().any(|name| name.ends_with(".csproj") || name.ends_with(".fsproj")),
         }
     }
 }

@@ -101,10 +101,9 @@ impl<R: Read + Seek> Zip<'_, R> {
             }
         }
         if self.archive.has_duplicate_names() {
-            Err(refusal(archive, "it holds one name twice"))
-        } else {
-            Ok(())
+            return Err(refusal(archive, "it holds one name twice"));
         }
+        Ok(())
     }
 
     /// GitHub, Finder and Explorer put the project inside one folder.
@@ -121,10 +120,8 @@ impl<R: Read + Seek> Zip<'_, R> {
     }
 
     fn index_of(&self, path: &str) -> Result<usize> {
-        self.entries
-            .get(&format!("{}{path}", self.root))
-            .copied()
-            .ok_or_else(|| Error::internal(format_args!("{path} was never listed")))
+        let index = self.entries.get(&format!("{}{path}", self.root));
+        index.copied().ok_or_else(|| Error::internal(format_args!("{path} was never listed")))
     }
 }
 
@@ -216,8 +213,6 @@ fn explain(name: &str, cause: ZipError) -> Error {
 }
 
 fn refusal(name: &str, why: impl Display) -> Error {
-    Code::BadZip.error(
-        format!("Cannot import {name}: {why}."),
-        "Unpack it yourself and import the folder, or make the ZIP again.",
-    )
+    let hint = "Unpack it yourself and import the folder, or make the ZIP again.";
+    Code::BadZip.error(format!("Cannot import {name}: {why}."), hint)
 }

@@ -74,7 +74,6 @@ pub struct Facet {
 pub struct ReadFile {
     pub id: String,
     pub path: ProjectPath,
-    #[serde(default)]
     pub version: Option<u32>,
 }
 

@@ -14,9 +14,7 @@ pub struct EditFiles {
     pub id: String,
     pub edits: Vec<FileEdit>,
     /// The version that the user was looking at. A file that has changed since is not overwritten.
-    #[serde(default)]
     pub base_version: Option<u32>,
-    #[serde(default)]
     pub note: Option<String>,
 }
 
@@ -34,18 +32,12 @@ pub struct FileEdit {
 #[ts(optional_fields)]
 pub struct UpdateProject {
     pub id: String,
-    #[serde(default)]
     pub name: Option<String>,
-    #[serde(default)]
     pub description: Option<String>,
     /// Replaces all of its tags.
-    #[serde(default)]
     pub tags: Option<Vec<String>>,
-    #[serde(default)]
     pub add_tags: Option<Vec<String>>,
-    #[serde(default)]
     pub remove_tags: Option<Vec<String>>,
-    #[serde(default)]
     pub starred: Option<bool>,
 }
 
@@ -53,7 +45,6 @@ pub struct UpdateProject {
 #[ts(optional_fields)]
 pub struct DuplicateProject {
     pub id: String,
-    #[serde(default)]
     pub name: Option<String>,
 }
 
@@ -61,7 +52,6 @@ pub struct DuplicateProject {
 #[ts(optional_fields)]
 pub struct EmptyTrash {
     /// Only this project.
-    #[serde(default)]
     pub id: Option<String>,
 }
 

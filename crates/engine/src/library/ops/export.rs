@@ -13,26 +13,22 @@ use ts_rs::TS;
 use super::WhichVersion;
 use crate::library::disk::{self, Target};
 use crate::library::export::Delivery;
-use crate::library::{Library, Project, Standing, git, unresolved};
+use crate::library::{Library, Project, VerdictSummary, git, unresolved};
 use crate::models::ExportFormat;
 use crate::threads::blocking;
-use crate::{Assessment, Code, Engine, ErrorAction, Files, LocalPath, ProjectPath, Result};
+use crate::{Assessment, Code, Destination, Engine, ErrorAction, Files, LocalPath, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
 pub struct ExportProject {
     pub id: String,
     /// The newest, if absent.
-    #[serde(default)]
     pub version: Option<u32>,
     /// The setting, if absent.
-    #[serde(default)]
     pub format: Option<ExportFormat>,
     /// The id of one of the project's folders, in place of the export folder of the settings.
-    #[serde(default)]
     pub folder: Option<u32>,
     /// Start a git repository in the folder, with the files as its first commit.
-    #[serde(default)]
     pub git: Option<bool>,
 }
 
@@ -42,7 +38,7 @@ pub struct Exported {
     pub name: String,
     /// `unchecked` if there are conflicts or kept changes: nothing has judged what is there now.
     #[serde(flatten)]
-    pub standing: Standing,
+    pub standing: VerdictSummary,
     pub version: Option<u32>,
     pub format: ExportFormat,
     /// The folder or ZIP.
@@ -110,11 +106,8 @@ impl Engine {
             } else if wants_git {
                 let mut secrets = Secrets::default();
                 library.learn_env_files(&mut secrets, &id, &files)?;
-                delivery.notes.extend(git::start_repository(
-                    &root,
-                    &format!("Start {}", project.name),
-                    secrets,
-                ));
+                let message = format!("Start {}", project.name);
+                delivery.notes.extend(git::start_repository(&root, &message, secrets));
             }
             Ok(exported(project, ExportFormat::Folder, &root, delivery))
         })
@@ -127,29 +120,20 @@ impl Engine {
             disk::write_zip(&files, &to)?;
             let unportable = archive::unportable(&files, &Files::new());
             let notes = unportable.iter().map(|name| format!("Not every system can unpack {name}")).collect();
-            let delivery = Delivery {
-                written: files.keys().cloned().collect(),
-                conflicts,
-                notes,
-                ..Delivery::default()
-            };
+            let written = files.keys().cloned().collect();
+            let delivery = Delivery { written, conflicts, notes, ..Delivery::default() };
             Ok(exported(project, ExportFormat::Zip, &disk::resolve(to.as_path())?, delivery))
         })
         .await
     }
 
     /// Exports to whichever of the two is given.
-    pub async fn export_to(
-        &self,
-        request: ExportProject,
-        folder: Option<LocalPath>,
-        zip: Option<LocalPath>,
-    ) -> Result<Vec<Exported>> {
+    pub async fn export_to(&self, request: ExportProject, to: Destination) -> Result<Vec<Exported>> {
         let mut done = Vec::new();
-        if let Some(folder) = folder {
+        if let Some(folder) = to.folder {
             done.push(self.export_folder(request.clone(), folder).await?);
         }
-        if let Some(zip) = zip {
+        if let Some(zip) = to.zip {
             done.push(self.export_zip(request, zip).await?);
         }
         Ok(done)
@@ -167,28 +151,19 @@ impl Engine {
     /// The conflicts that a version's files still hold.
     pub async fn version_conflicts(&self, request: WhichVersion) -> Result<Vec<Conflict>> {
         self.library(move |library| {
-            library.conflicts(
-                &request.id,
-                &library.files_with_links(&request.id, request.version)?,
-                Vec::new(),
-            )
+            let files = library.files_with_links(&request.id, request.version)?;
+            library.conflicts(&request.id, &files, Vec::new())
         })
         .await
     }
 
     /// Fails now, before any call is paid for, if exporting there would fail. `project` is absent for a new one.
-    pub async fn check_destination(
-        &self,
-        project: Option<String>,
-        folder: Option<LocalPath>,
-        zip: Option<LocalPath>,
-    ) -> Result<()> {
+    pub async fn check_destination(&self, project: Option<String>, to: Destination) -> Result<()> {
         let engine = self.clone();
         let check = move || {
-            zip.map_or(Ok(()), |zip| disk::check_zip(&disk::resolve(zip.as_path())?))?;
-            let Some(root) = folder.map(|folder| disk::resolve(folder.as_path())).transpose()? else {
-                return Ok(());
-            };
+            to.zip.map_or(Ok(()), |zip| disk::check_zip(&disk::resolve(zip.as_path())?))?;
+            let Some(folder) = to.folder else { return Ok(()) };
+            let root = disk::resolve(folder.as_path())?;
             match project {
                 Some(id) => engine.open_library()?.claim_folder(&id, &root).map(drop),
                 None => Target::claim_empty(&root).map(drop),
@@ -257,7 +232,7 @@ fn exported(project: Project, format: ExportFormat, path: &Path, delivery: Deliv
     let Delivery { written, removed, kept, conflicts, notes } = delivery;
     let (version, summary, path) = (project.shown_version, project.summary, path.display().to_string());
     let is_judged = conflicts.is_empty() && kept.is_empty();
-    let standing = if is_judged { summary.standing } else { Standing::from(&Assessment::default()) };
+    let standing = if is_judged { summary.standing } else { VerdictSummary::from(&Assessment::default()) };
     let (id, name) = (summary.id, summary.name);
     Exported { id, name, standing, version, format, path, written, removed, kept, conflicts, notes }
 }
@@ -273,9 +248,8 @@ fn place_in(
     let (ending, zip) = match format {
         ExportFormat::Zip => (".zip", Some(archive::zip(&files)?)),
         ExportFormat::Folder => {
-            for path in
-                project.folders.iter().filter(|known| !known.source).map(|known| Path::new(&known.path))
-            {
+            for known in project.folders.iter().filter(|known| !known.source) {
+                let path = Path::new(&known.path);
                 if path.parent() == Some(parent) && library.holds_project(&project.id, path)? {
                     return Ok(path.into());
                 }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tenon_core::catalog::Catalog;
 use tenon_core::changes::{self, FileChange, Patch};
 use tenon_core::secrets::Secrets;
@@ -9,17 +10,15 @@ use tenon_core::{render, validate};
 use ts_rs::TS;
 
 use super::{Updated, WhichProject};
-use crate::library::{Library, NewVersion, Origin, Page, Project, Version, disk};
+use crate::library::{Library, NewVersion, Origin, Page, Plan, Project, Version, disk};
 use crate::{Code, Engine, ErrorAction, Files, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
 pub struct ListVersions {
     pub id: String,
-    #[serde(default)]
     pub offset: Option<u32>,
     /// Every version, if absent.
-    #[serde(default)]
     pub limit: Option<u32>,
 }
 
@@ -28,10 +27,8 @@ pub struct ListVersions {
 pub struct CompareVersions {
     pub id: String,
     /// The parent of `to`, if absent.
-    #[serde(default)]
     pub from: Option<u32>,
     /// The newest, if absent.
-    #[serde(default)]
     pub to: Option<u32>,
 }
 
@@ -53,7 +50,7 @@ impl Engine {
     /// Newest first.
     pub async fn list_versions(&self, request: ListVersions) -> Result<Vec<Version>> {
         let ListVersions { id, offset, limit } = request;
-        self.library(move |library| library.page_of_versions(&id, Page { offset, limit })).await
+        self.library(move |library| library.versions(&id, Page { offset, limit })).await
     }
 
     pub async fn compare_versions(&self, request: CompareVersions) -> Result<Comparison> {
@@ -113,18 +110,17 @@ impl Engine {
 
 fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
     let no_spec = || {
-        Code::NoSpec
-            .error(
-                format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE),
-                "Restore a version that has that file, or change a code project with `tenon refine`.",
-            )
-            .with_action(ErrorAction::RestoreOrRefine)
+        let message =
+            format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE);
+        let hint = "Restore a version that has that file, or change a code project with `tenon refine`.";
+        Code::NoSpec.error(message, hint).with_action(ErrorAction::RestoreOrRefine)
     };
     let spec = validate::spec_of(files, catalog).ok_or_else(no_spec)??.spec;
     Ok(NewVersion {
         note: "Rendered again from its spec".into(),
+        plan: Some(json!(Plan::of(&spec))),
         template_hash: Some(catalog.templates().files().hash()),
-        ..NewVersion::new(Origin::Rerendered, render::project(&spec, catalog)?).with_spec(&spec)?
+        ..NewVersion::new(Origin::Rerendered, render::project(&spec, catalog)?)
     })
 }
 
@@ -135,7 +131,7 @@ fn patch_of(library: &Library, id: &str, old: &Files, new: &Files) -> Result<Pat
 }
 
 fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u32>, u32, [Files; 2])> {
-    let versions = library.versions(&request.id)?;
+    let versions = library.versions(&request.id, Page::default())?;
     let to = request.to.or(versions.first().map(|newest| newest.number)).ok_or_else(|| {
         Code::NoVersion
             .error("The project has no version to compare.", "Go on with `tenon resume ID`.")

@@ -33,7 +33,6 @@ pub struct Imported {
 pub struct PullProject {
     pub id: String,
     /// The id of one of the project's folders; the last used, if absent.
-    #[serde(default)]
     pub folder: Option<u32>,
 }
 
@@ -81,12 +80,8 @@ impl Engine {
             }
             let (root, gathered) = (disk::resolve(path)?, import::read_with_links(&from)?);
             let title = root.file_name().unwrap_or_default().to_string_lossy();
-            store(
-                library,
-                &templates,
-                Arrival { gathered, title: &title, from: &root, is_folder: true },
-                name,
-            )
+            let source = Source { gathered, title: &title, from: &root, is_folder: true };
+            store(library, &templates, source, name)
         })
         .await
     }
@@ -105,7 +100,7 @@ impl Engine {
     }
 }
 
-struct Arrival<'a> {
+struct Source<'a> {
     gathered: Gathered,
     title: &'a str,
     from: &'a Path,
@@ -121,20 +116,18 @@ fn from_zip(
 ) -> Result<Imported> {
     let (gathered, wrapper) = import::read_zip(&from.to_string_lossy(), zip)?;
     let title = wrapper.unwrap_or_else(|| from.file_stem().unwrap_or_default().to_string_lossy().into());
-    store(library, templates, Arrival { gathered, title: &title, from, is_folder: false }, name)
+    store(library, templates, Source { gathered, title: &title, from, is_folder: false }, name)
 }
 
-fn store(library: &Library, templates: &Templates, arrival: Arrival, name: Option<&str>) -> Result<Imported> {
-    let Arrival { gathered: Gathered { files, left_out }, title, from, is_folder } = arrival;
+fn store(library: &Library, templates: &Templates, source: Source, name: Option<&str>) -> Result<Imported> {
+    let Source { gathered: Gathered { files, left_out }, title, from, is_folder } = source;
     if files.is_empty() {
         let others = if left_out.is_empty() { "" } else { " other than ignored ones" };
         let message = format!("{} holds no files{others}.", from.display());
         return Err(Code::NothingToImport.error(message, "Choose the folder or ZIP that holds the project."));
     }
-    let (about, mut first) = import::describe(title, files, templates)?;
+    let (about, mut first) = import::describe(title, files, templates);
     first.note = format!("Imported from {}", from.display());
-    Ok(Imported {
-        project: library.create_project(&about, name, &first, is_folder.then_some(from))?,
-        left_out,
-    })
+    let project = library.create_project(&about, name, &first, is_folder.then_some(from))?;
+    Ok(Imported { project, left_out })
 }

@@ -24,6 +24,5 @@ pub struct WhichProject {
 pub struct WhichVersion {
     pub id: String,
     /// The newest, if absent.
-    #[serde(default)]
     pub version: Option<u32>,
 }

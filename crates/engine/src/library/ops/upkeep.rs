@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::events::Notice;
 use crate::library::store;
-use crate::threads::blocking;
+use crate::threads::{blocking, locked};
 use crate::{Empty, Engine, LocalPath, Result};
 
 /// A library or a backup that was read whole and found sound.
@@ -42,7 +42,7 @@ impl Engine {
         let engine = self.clone();
         let restore = move || {
             // The file may be replaced, so nothing may open it meanwhile or go on using the old one.
-            let mut open = engine.0.library.lock();
+            let mut open = locked(&engine.0.library);
             *open = None;
             store::restore(engine.home(), from.as_path())
         };

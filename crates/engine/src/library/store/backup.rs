@@ -1,10 +1,11 @@
 //! Copies of the whole library, and checking that one is sound.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
+use rusqlite::{Connection, ffi};
 
 use super::format::{self, FORMAT, beside};
 use super::sql::{Fault, Outcome, Queries as _};
@@ -25,22 +26,17 @@ impl Library {
             let message = format!("{} exists already, and a backup replaces nothing.", to.display());
             return Err(Code::FileExists.error(message, "Choose a new name."));
         }
-        let mut checked = None;
-        disk::place(to, |draft| {
+        let report = disk::place(to, |draft| {
             let copied = self.connected(|db| Ok(copy(db, draft)))?;
             let outcome = copied.and_then(|()| {
                 own_files::pack(&format::connect(draft)?, self.home())?;
-                report(&format::connect_frozen(draft)?, draft)
+                report(&format::connect_read_only(draft)?, draft)
             });
-            checked = Some(outcome.map_err(|fault| match fault.explain(&self.path) {
-                error if error.code == Code::DiskFull => {
-                    disk::failure(to, &std::io::ErrorKind::StorageFull.into())
-                }
+            outcome.map_err(|fault| match fault.explain(&self.path) {
+                error if error.code == Code::DiskFull => disk::failure(to, &ErrorKind::StorageFull.into()),
                 error => error,
-            })?);
-            Ok(())
+            })
         })?;
-        let report = checked.expect("a backup that was placed was checked");
         Ok(LibraryReport { path: to.display().to_string(), ..report })
     }
 }
@@ -69,8 +65,7 @@ fn report(db: &Connection, path: &Path) -> Outcome<LibraryReport> {
 fn overwrite(from: &Connection, to: &mut Connection) -> Outcome<()> {
     match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
-        _ => Err(rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY), None)
-            .into()),
+        _ => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), None).into()),
     }
 }
 
@@ -79,9 +74,7 @@ fn copy(db: &Connection, to: &Path) -> Outcome<()> {
     let copied = overwrite(db, &mut target);
     drop(target);
     if copied.is_err() {
-        for ending in ["", "-journal", "-wal", "-shm"] {
-            let _ = fs::remove_file(beside(to, ending));
-        }
+        format::remove(to);
     }
     copied
 }
@@ -124,7 +117,7 @@ pub(crate) fn restore(home: &Path, from: &Path) -> Result<Option<PathBuf>> {
         let _ = fs::remove_file(&draft);
         copy(&backup, &draft)?;
         let mut prepared = format::connect(&draft)?;
-        format::migrate_to_current(&mut prepared)?;
+        format::migrate(&mut prepared, format::MIGRATIONS)?;
         // Other processes notice the restore only if the revision differs from the last that they saw.
         prepared.run("UPDATE revision SET value = abs(random() >> 8)", [])?;
         liveness::require_no_claim(current.as_ref().and_then(|open| Some(&open.as_ref().ok()?.0)), &path)?;
@@ -167,7 +160,7 @@ fn open_backup(from: &Path, library: &Path) -> Result<Connection> {
     let checked = || {
         // A library that was copied by hand may have its newest changes in a log beside it.
         let has_log = format::size(&beside(&real, "-wal")) > 0;
-        let db = if has_log { format::connect(&real) } else { format::connect_frozen(&real) }?;
+        let db = if has_log { format::connect(&real) } else { format::connect_read_only(&real) }?;
         format::recognise(&db, from, FORMAT)?;
         report(&db, from).map(|_| db)
     };

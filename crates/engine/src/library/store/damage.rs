@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools as _;
 use rusqlite::Connection;
 
 use super::sql::{Fault, Queries as _};
 
 /// As many names as a message can carry.
-const NAMED: usize = 10;
+const MAX_NAMES: usize = 10;
 
 /// Damage to one file of a tree. Any other fault is returned as it is.
 pub(super) fn in_file(db: &Connection, tree: i64, path: &str, fault: Fault) -> Fault {
@@ -24,7 +25,7 @@ pub(super) fn in_listing(db: &Connection, tree: i64, fault: Fault) -> Fault {
             rows.unwrap_or_default().into_iter().collect::<BTreeSet<_>>()
         });
         let paths: BTreeSet<_> = table.symmetric_difference(&index).map(|(path, _)| path.as_str()).collect();
-        let paths = paths.into_iter().take(NAMED).collect::<Vec<_>>().join(", ");
+        let paths = paths.into_iter().take(MAX_NAMES).join(", ");
         let place = if paths.is_empty() { paths } else { format!(", at {paths}") };
         format!("a list of files of {}{place}", owners(db, tree))
     })
@@ -42,7 +43,7 @@ fn owners(db: &Connection, tree: i64) -> String {
                    UNION SELECT project FROM runs WHERE templates = ?1 OR draft = ?1
                    UNION SELECT project FROM folders WHERE base = ?1 OR pending = ?1)
                ORDER BY recency DESC LIMIT ?2";
-    match &db.column::<String>(sql, [tree, NAMED as i64]).unwrap_or_default()[..] {
+    match &db.column::<String>(sql, [tree, MAX_NAMES as i64]).unwrap_or_default()[..] {
         [] => "a project".into(),
         [name] => format!("the project {name}"),
         names => format!("the projects {}", names.join(", ")),

@@ -14,17 +14,17 @@ use super::{Library, NewVersion, damage, now, trees, versions};
 use crate::library::{KnownFolder, Origin, Updated, disk, unresolved};
 use crate::{File, Files, Result};
 
-pub(crate) struct Remembered {
+pub(crate) struct FolderRecord {
     pub base: Files,
     /// What an export that never reported back was writing. Any of it may have arrived.
     pub pending: Files,
 }
 
 impl Library {
-    pub(crate) fn remembered(&self, id: &str, folder: &Path) -> Result<Option<Remembered>> {
+    pub(crate) fn folder_record(&self, id: &str, folder: &Path) -> Result<Option<FolderRecord>> {
         self.read(|db| {
             let Some([base, pending]) = trees_of(db, find(db, id)?, folder)? else { return Ok(None) };
-            Ok(Some(Remembered { base: trees::load(db, base)?, pending: trees::load(db, pending)? }))
+            Ok(Some(FolderRecord { base: trees::load(db, base)?, pending: trees::load(db, pending)? }))
         })
     }
 
@@ -54,10 +54,8 @@ impl Library {
             match trees_of(db, project, folder)? {
                 Some([_, pending @ Some(_)]) if arrived => set(db, project, folder, [pending, None]),
                 Some([None, pending]) => {
-                    db.run(
-                        "DELETE FROM folders WHERE project = ? AND path = ?",
-                        (project, folder.to_string_lossy()),
-                    )?;
+                    let sql = "DELETE FROM folders WHERE project = ? AND path = ?";
+                    db.run(sql, (project, folder.to_string_lossy()))?;
                     trees::release(db, [pending])
                 }
                 Some([base, _]) => set(db, project, folder, [base, None]),
@@ -83,17 +81,13 @@ impl Library {
             if changed {
                 let note = format!("Pulled from {}", folder.display());
                 // Who may read a file is no part of what was judged.
-                let assessment =
-                    if changes::differences(&newest, &files).all(|(_, old, new)| File::same(old, new)) {
-                        self.detail(db, project, None)?.assessment
-                    } else {
-                        unresolved(&conflicts).unwrap_or_default()
-                    };
-                versions::add(
-                    db,
-                    project,
-                    &NewVersion { note, assessment, ..NewVersion::new(Origin::Pulled, files) },
-                )?;
+                let is_same = changes::differences(&newest, &files).all(|(_, old, new)| File::same(old, new));
+                let assessment = match is_same {
+                    true => self.detail(db, project, None)?.assessment,
+                    false => unresolved(&conflicts).unwrap_or_default(),
+                };
+                let version = NewVersion { note, assessment, ..NewVersion::new(Origin::Pulled, files) };
+                versions::add(db, project, &version)?;
             }
             set(db, project, folder, [Some(trees::save(db, found)?), None])?;
             Ok(Updated::new(self.detail(db, project, None)?, changed, conflicts))

@@ -14,13 +14,14 @@ use crate::library::disk;
 use crate::{Code, Error};
 
 /// Migration N turns format N - 1 into format N.
-const MIGRATIONS: &[&str] =
+pub(super) const MIGRATIONS: &[&str] =
     &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 pub(super) const FORMAT: u32 = MIGRATIONS.len() as u32;
 /// "Tenn", in the file's header.
 const APPLICATION_ID: i32 = 0x5465_6e6e;
 /// Long enough for another process to save the largest project on a slow disk.
-pub(super) const PATIENCE: Duration = Duration::from_secs(300);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(300);
+const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
 /// The library at `path`, with the reason if it can only be read. Only then can it be in an earlier format.
 pub(super) fn open(path: &Path) -> Outcome<(Connection, Option<Error>)> {
@@ -33,7 +34,7 @@ pub(super) fn open(path: &Path) -> Outcome<(Connection, Option<Error>)> {
     let cannot_write = matches!(fault.code, Code::DiskFull | Code::LibraryUnwritable);
     if (cannot_write || fault.code == Code::LibraryDamaged)
         && size(&beside(path, "-wal")) == 0
-        && let Ok(db) = connect_frozen(path)
+        && let Ok(db) = connect_read_only(path)
     {
         match recognise(&db, path, FORMAT) {
             // Damage that stops a migration must not lock the user out of the projects that are sound.
@@ -75,12 +76,12 @@ fn open_with(path: &Path, migrations: &[&str]) -> Outcome<Connection> {
         return Err(Fault::Damaged("the file is empty".into()));
     }
     let has_log = beside(path, "-wal").exists();
-    let mut db = Connection::open_with_flags(path, flags())?;
+    let mut db = Connection::open_with_flags(path, READ_WRITE)?;
     // A log made now would be read-only too, and would stay so once the library no longer is.
     if db.is_readonly(rusqlite::MAIN_DB)? && !has_log {
         return Err(std::io::Error::other("it is read-only").into());
     }
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
     // Until the file is known to be ours, closing it must not move the log into it.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     let format = recognise(&db, path, latest)?;
@@ -107,9 +108,7 @@ fn create(path: &Path, migrations: &[&str]) -> Outcome<()> {
     // The log of a library that was moved away would corrupt the new one.
     backup::set_aside(path)?;
     let draft = beside(path, ".new");
-    for ending in ["", "-wal", "-shm", "-journal"] {
-        let _ = fs::remove_file(beside(&draft, ending));
-    }
+    remove(&draft);
     let mut db = create_private(&draft)?;
     db.execute_batch(&format!("PRAGMA auto_vacuum = FULL; PRAGMA application_id = {APPLICATION_ID};"))?;
     migrate(&mut db, migrations)?;
@@ -118,11 +117,7 @@ fn create(path: &Path, migrations: &[&str]) -> Outcome<()> {
     Ok(fs::rename(&draft, path)?)
 }
 
-pub(super) fn migrate_to_current(db: &mut Connection) -> Outcome<()> {
-    migrate(db, MIGRATIONS)
-}
-
-fn migrate(db: &mut Connection, migrations: &[&str]) -> Outcome<()> {
+pub(super) fn migrate(db: &mut Connection, migrations: &[&str]) -> Outcome<()> {
     // A migration may rebuild a table, which must not cascade. References are checked when it ends.
     db.pragma_update(None, "foreign_keys", false)?;
     let steps = migrations.iter().map(|sql| M::up(sql).foreign_key_check()).collect();
@@ -146,18 +141,14 @@ pub(super) fn lock(path: &Path) -> Outcome<fs::File> {
     Ok(lock)
 }
 
-fn flags() -> OpenFlags {
-    OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX
-}
-
 pub(super) fn connect(path: &Path) -> Outcome<Connection> {
-    let mut db = Connection::open_with_flags(path, flags())?;
+    let mut db = Connection::open_with_flags(path, READ_WRITE)?;
     configure(&mut db)?;
     Ok(db)
 }
 
 /// Reads a database that nothing is changing, and writes nothing, not even beside it.
-pub(super) fn connect_frozen(path: &Path) -> Outcome<Connection> {
+pub(super) fn connect_read_only(path: &Path) -> Outcome<Connection> {
     let url = url::Url::from_file_path(std::path::absolute(path)?);
     let url = url.map_err(|()| Error::internal(format_args!("{} has no URL", path.display())))?;
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
@@ -165,7 +156,7 @@ pub(super) fn connect_frozen(path: &Path) -> Outcome<Connection> {
 }
 
 fn configure(db: &mut Connection) -> Outcome<()> {
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
     db.set_transaction_behavior(TransactionBehavior::Immediate);
     db.set_prepared_statement_cache_capacity(64);
     Ok(db.execute_batch(
@@ -196,11 +187,17 @@ pub(super) fn require_current(db: &Connection, path: &Path) -> Outcome<()> {
 
 fn too_new(path: &Path, format: u32) -> Error {
     let place = path.display();
-    Code::LibraryTooNew.error(format!(
-            "A newer Tenon wrote {place}, in format {format}; this one reads up to {FORMAT}. It was not touched."
-        ),
-        "Update Tenon, or set TENON_HOME to another folder.",
-    )
+    let message = format!(
+        "A newer Tenon wrote {place}, in format {format}; this one reads up to {FORMAT}. It was not touched."
+    );
+    Code::LibraryTooNew.error(message, "Update Tenon, or set TENON_HOME to another folder.")
+}
+
+/// Removes a database with its logs.
+pub(super) fn remove(path: &Path) {
+    for ending in ["", "-journal", "-wal", "-shm"] {
+        let _ = fs::remove_file(beside(path, ending));
+    }
 }
 
 pub(super) fn beside(path: &Path, ending: &str) -> PathBuf {

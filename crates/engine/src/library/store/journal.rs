@@ -1,29 +1,31 @@
 //! A run's finished steps and its events.
 
+use std::collections::HashMap;
+
 use rusqlite::{Row, params};
 use serde_json::Value;
 
 use super::runs::{find, set_draft};
 use super::sql::{Json, Queries as _, json};
 use super::{Library, Page, trees};
+use crate::events::Event;
 use crate::models::Spend;
 use crate::{Files, Result};
 
 /// A finished model call or sandbox command.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Step {
-    pub kind: String,
+pub struct Step<'a> {
+    pub kind: &'a str,
     /// A hash of what it was asked.
     pub input: String,
     pub result: Value,
 }
 
 impl Library {
-    pub fn steps(&self, run: &str) -> Result<Vec<Step>> {
-        let step = |row: &Row| {
-            Ok(Step { kind: row.get("kind")?, input: row.get("input")?, result: json(row, "result")? })
-        };
-        self.read(|db| db.rows("SELECT * FROM steps WHERE run = ? ORDER BY position", [find(db, run)?], step))
+    /// The result of each step, by the hash of its input.
+    pub fn steps(&self, run: &str) -> Result<HashMap<String, Value>> {
+        let sql = "SELECT input, result FROM steps WHERE run = ? ORDER BY position";
+        let step = |row: &Row| Ok((row.get("input")?, json(row, "result")?));
+        self.read(|db| db.rows(sql, [find(db, run)?], step)).map(HashMap::from_iter)
     }
 
     /// Stores a step's result, the run's cost with it and the files as it left them, together.
@@ -45,11 +47,17 @@ impl Library {
         self.write_quietly(|db| db.run("DELETE FROM steps WHERE run = ?", [find(db, run)?]).map(drop))
     }
 
-    /// Returns the event's number, counted from 1.
-    pub fn append_event(&self, run: &str, event: &Value) -> Result<u64> {
+    pub fn append_event(&self, run: &str, event: &Event) -> Result<()> {
         let sql = "INSERT INTO events (run, seq, event)
-                   SELECT ?1, coalesce(max(seq), 0) + 1, ?2 FROM events WHERE run = ?1 RETURNING seq";
-        self.write_quietly(|db| db.value::<u32>(sql, (find(db, run)?, Json(event))).map(u64::from))
+                   SELECT ?1, coalesce(max(seq), 0) + 1, ?2 FROM events WHERE run = ?1";
+        self.write_quietly(|db| db.run(sql, (find(db, run)?, Json(event))).map(drop))
+    }
+
+    /// Every model that the run has called, before a resume too.
+    pub fn models_called(&self, run: &str) -> Result<Vec<String>> {
+        let sql = "SELECT event ->> 'model' FROM events WHERE run = ? AND event ->> 'kind' = 'call_started'
+                   GROUP BY 1 ORDER BY min(seq)";
+        self.read(|db| db.column(sql, [find(db, run)?]))
     }
 
     pub fn events(&self, run: &str, after: u64, page: Page) -> Result<Vec<(u64, Value)>> {

@@ -68,9 +68,8 @@ fn still_going(run: &str) -> Error {
 /// Refuses while a run of the project is alive. Clears away the claims of those that died.
 pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: i64) -> Outcome<()> {
     let sql = "SELECT id, claim FROM runs WHERE state = 'running' AND project = ?";
-    for (run, claim) in
-        db.rows(sql, [project], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?
-    {
+    let running: Vec<(String, String)> = db.rows(sql, [project], |row| row.try_into())?;
+    for (run, claim) in running {
         if is_held(library, &claim) {
             return refuse(still_going(&run));
         }
@@ -81,7 +80,7 @@ pub(super) fn require_no_live_run(db: &Connection, library: &Path, project: i64)
 
 impl Library {
     /// The state of a run that was read as `stored`.
-    pub(super) fn true_state(&self, run: &str, stored: RunState, claim: &str) -> Result<RunState> {
+    pub(super) fn live_state(&self, run: &str, stored: RunState, claim: &str) -> Result<RunState> {
         if stored != RunState::Running || is_held(&self.path, claim) {
             return Ok(stored);
         }
@@ -90,7 +89,7 @@ impl Library {
         let now =
             self.read(|db| db.row(sql, [run], |row| Ok((word(row, "state")?, row.get::<_, String>(1)?))))?;
         match now {
-            Some((state, newer)) if state != stored || newer != claim => self.true_state(run, state, &newer),
+            Some((state, newer)) if state != stored || newer != claim => self.live_state(run, state, &newer),
             _ => Ok(RunState::Stopped),
         }
     }

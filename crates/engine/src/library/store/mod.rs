@@ -35,7 +35,7 @@ pub(super) use backup::restore;
 pub use journal::Step;
 pub use liveness::RunClaim;
 pub use projects::About;
-pub use runs::{NewRun, RunTarget, RunUpdate, StoredRun};
+pub use runs::{RunTarget, RunUpdate};
 pub use versions::NewVersion;
 
 /// How often other processes' changes are looked for.
@@ -48,7 +48,7 @@ pub struct Library {
     /// Connections that nobody is using. With several, a search never waits for a long save.
     idle: Mutex<Vec<Connection>>,
     /// Why the library can only be read, if so.
-    frozen: Option<Error>,
+    read_only: Option<Error>,
     /// The last revision that listeners know of.
     seen: AtomicI64,
     on_change: Box<dyn Fn() + Send + Sync>,
@@ -80,12 +80,12 @@ impl Library {
     /// Opens the library in `home`, creating or migrating it. `on_change` is called when any process changes it.
     pub(super) fn open(home: &Path, on_change: impl Fn() + Send + Sync + 'static) -> Result<Arc<Self>> {
         let path = path_in(home);
-        let (db, frozen) = format::open(&path).map_err(|fault| fault.explain(&path))?;
+        let (db, read_only) = format::open(&path).map_err(|fault| fault.explain(&path))?;
         let (idle, seen) = (Mutex::new(vec![db]), AtomicI64::new(0));
         let (identity, on_change) = (identity(&path), Box::new(on_change));
-        let library = Arc::new(Self { path, identity, idle, frozen, seen, on_change });
+        let library = Arc::new(Self { path, identity, idle, read_only, seen, on_change });
         library.seen.store(library.read(revision)?, Ordering::SeqCst);
-        if !library.is_frozen() {
+        if !library.is_read_only() {
             reserve::fill(&library.path);
             library.watch()?;
         }
@@ -97,8 +97,8 @@ impl Library {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    pub(super) fn is_frozen(&self) -> bool {
-        self.frozen.is_some()
+    pub(super) fn is_read_only(&self) -> bool {
+        self.read_only.is_some()
     }
 
     /// The file was moved away, or a backup took its place. What is saved through this handle would be lost.
@@ -124,18 +124,19 @@ impl Library {
                 }
             }
         };
-        std::thread::Builder::new()
-            .name("library-watch".into())
-            .spawn(watch)
-            .map(drop)
-            .map_err(Error::internal)
+        let thread = std::thread::Builder::new().name("library-watch".into());
+        thread.spawn(watch).map(drop).map_err(Error::internal)
     }
 
     fn connected<T>(&self, work: impl FnOnce(&mut Connection) -> Outcome<T>) -> Result<T> {
         let idle = || locked(&self.idle);
         let spare = idle().pop();
         let connect = || {
-            if self.is_frozen() { format::connect_frozen(&self.path) } else { format::connect(&self.path) }
+            if self.is_read_only() {
+                format::connect_read_only(&self.path)
+            } else {
+                format::connect(&self.path)
+            }
         };
         let outcome = spare.map_or_else(connect, Ok).and_then(|mut db| {
             let outcome = work(&mut db);
@@ -165,7 +166,7 @@ impl Library {
     }
 
     fn transact<T>(&self, announce: bool, work: impl FnOnce(&Connection) -> Outcome<T>) -> Result<T> {
-        self.frozen.clone().map_or(Ok(()), Err)?;
+        self.read_only.clone().map_or(Ok(()), Err)?;
         let (value, missed_one) = self.connected(|db| {
             // Taking the write lock first lets SQLite wait for it; a reader that upgrades would fail at once.
             let change = db.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -30,7 +30,7 @@ pub(super) fn unpack(backup: &Connection, home: &Path) -> Outcome<()> {
         if is_own && !home.join(path.as_str()).exists() {
             let bytes: Vec<u8> =
                 backup.value("SELECT bytes FROM own_files WHERE path = ?", [path.as_str()])?;
-            data_directory::write(home, &path, &bytes)?;
+            data_directory::write(&home.join(path.as_str()), &bytes)?;
         }
     }
     Ok(backup.execute_batch("DROP TABLE own_files")?)

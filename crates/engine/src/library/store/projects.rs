@@ -1,11 +1,12 @@
 //! Projects: finding one, describing it, and what the user sets on it.
 
+use itertools::Itertools as _;
 use rusqlite::{Connection, params};
 
 use super::sql::{Outcome, Queries as _, Word, json, missing_row, word};
 use super::{Library, NewVersion, folders, new_id, now, refuse, search, terms, trees, versions};
 use crate::events::RunState;
-use crate::library::{LatestRun, Project, ProjectSummary, Standing, UpdateProject};
+use crate::library::{LatestRun, Project, ProjectSummary, UpdateProject, VerdictSummary};
 use crate::{Assessment, Code, ErrorAction, Kind, Result, Verdict};
 
 const NAME_LENGTH: usize = 200;
@@ -22,6 +23,12 @@ pub struct About {
     pub framework: Option<String>,
 }
 
+impl From<ProjectSummary> for About {
+    fn from(ProjectSummary { name, description, kind, language, framework, .. }: ProjectSummary) -> Self {
+        Self { name, description, kind, language, framework }
+    }
+}
+
 impl Library {
     /// The project with this id, start of an id, or name.
     pub fn project(&self, id: &str) -> Result<Project> {
@@ -36,20 +43,13 @@ impl Library {
     /// Records what planning found out. A name that the user chose is kept.
     pub fn describe_project(&self, id: &str, about: &About) -> Result<()> {
         self.write(|db| {
-            let (key, name) = (find(db, id)?, tidy_name(&about.name));
+            let About { name, description, kind, language, framework } = about;
+            let (key, name) = (find(db, id)?, tidy_name(name));
             db.run(
                 "UPDATE projects SET description = ?2, kind = ?3, language = ?4, framework = ?5,
                      name = iif(named_by_user, name, ?6), folded_name = iif(named_by_user, folded_name, ?7)
                  WHERE key = ?1",
-                params![
-                    key,
-                    about.description,
-                    Word(about.kind),
-                    about.language,
-                    about.framework,
-                    name,
-                    terms::fold(&name)
-                ],
+                params![key, description, Word(kind), language, framework, name, terms::fold(&name)],
             )?;
             search::index(db, key)
         })
@@ -101,8 +101,8 @@ impl Library {
             let original = find(db, id)?;
             versions::require_head(db, original)?;
             trees::check(db, db.column::<i64>("SELECT DISTINCT tree FROM versions WHERE project = ?", [original])?)?;
-            let ProjectSummary { name: first_name, description, kind, language, framework, .. } = self.summary(db, original)?;
-            let copy = create(db, &About { name: copy_name(db, &first_name)?, description, kind, language, framework })?;
+            let about = About::from(self.summary(db, original)?);
+            let copy = create(db, &About { name: copy_name(db, &about.name)?, ..about })?;
             name.map_or(Ok(()), |name| rename(db, copy, name))?;
             versions::copy_all(db, original, copy)?;
             db.run("INSERT INTO tags (project, tag) SELECT ?2, tag FROM tags WHERE project = ?1", [original, copy])?;
@@ -133,7 +133,7 @@ impl Library {
                 language: row.get("language")?,
                 framework: row.get("framework")?,
                 standing: json::<Option<_>>(row, "standing")?
-                    .unwrap_or_else(|| Standing::from(&unfinished())),
+                    .unwrap_or_else(|| VerdictSummary::from(&unfinished())),
                 tags: json(row, "tags")?,
                 starred: row.get("starred")?,
                 version: row.get("head")?,
@@ -146,7 +146,7 @@ impl Library {
         })?;
         let (mut summary, claim) = row.ok_or_else(missing_row)?;
         if let (Some(run), Some(claim)) = (&mut summary.run, claim)
-            && self.true_state(&run.id, run.state, &claim)? == RunState::Stopped
+            && self.live_state(&run.id, run.state, &claim)? == RunState::Stopped
         {
             run.state = RunState::Stopped;
         }
@@ -167,7 +167,7 @@ impl Library {
         let sql = if shown_version.is_some() { of_version } else { of_run };
         let project = db.row(sql, (key, shown_version), |row| {
             let assessment = json::<Option<_>>(row, "assessment")?.unwrap_or_else(unfinished);
-            summary.standing = Standing::from(&assessment);
+            summary.standing = VerdictSummary::from(&assessment);
             let (prompt, model) = (row.get("prompt")?, row.get("model")?);
             let (plan, spend) = (json(row, "plan")?, json(row, "spend")?);
             Ok(Project { summary, shown_version, prompt, plan, model, spend, assessment, files, folders })
@@ -210,8 +210,7 @@ fn copy_name(db: &Connection, original: &str) -> Outcome<String> {
 }
 
 pub(super) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ")
 }
 
 /// A name from a model or a folder is made to fit, since nobody is there to correct it.
@@ -237,18 +236,12 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
         return Ok(key);
     }
     if look_up(db, id, true)?.is_some() {
+        let message = format!("The project {id:?} is in the trash.");
         let hint = "Bring it back with `tenon trash restore ID`.";
-        return refuse(
-            Code::ProjectInTrash
-                .error(format!("The project {id:?} is in the trash."), hint)
-                .with_action(ErrorAction::RestoreFromTrash),
-        );
+        return refuse(Code::ProjectInTrash.error(message, hint).with_action(ErrorAction::RestoreFromTrash));
     }
-    refuse(
-        Code::NoProject
-            .error(format!("There is no project {id:?}."), "Find its id with `tenon list`.")
-            .with_action(ErrorAction::ChooseProject),
-    )
+    let (message, hint) = (format!("There is no project {id:?}."), "Find its id with `tenon list`.");
+    refuse(Code::NoProject.error(message, hint).with_action(ErrorAction::ChooseProject))
 }
 
 /// An id wins over a name, and a name over the start of an id.
@@ -265,8 +258,7 @@ pub(super) fn look_up(db: &Connection, id: &str, trashed: bool) -> Outcome<Optio
             [] => {}
             [(key, _)] => return Ok(Some(*key)),
             several => {
-                let ids: Vec<_> = several.iter().map(|(_, id)| id.as_str()).collect();
-                let hint = format!("Use an id, such as {}.", ids.join(" or "));
+                let hint = format!("Use an id, such as {}.", several.iter().map(|(_, id)| id).join(" or "));
                 return refuse(Code::AmbiguousProject.error(format!("Several projects match {id:?}."), hint));
             }
         }

@@ -14,7 +14,7 @@ use crate::library::{Updated, unresolved};
 use crate::{Assessment, File, Files, ProjectPath, Result};
 
 /// The version that a render replaces.
-struct Earlier {
+struct BaseVersion {
     files: Files,
     rendered: Files,
     /// An import may have come from any templates, so `rendered` is only what today's gave for its spec.
@@ -28,7 +28,7 @@ impl Library {
             let sql = "SELECT project, base_version FROM runs WHERE id = ?";
             let (project, base): (i64, u32) =
                 db.row(sql, [run], |row| row.try_into())?.ok_or_else(missing_row)?;
-            let Merged { files, conflicts } = Earlier::of(db, project, base)?.merge(rendered)?;
+            let Merged { files, conflicts } = BaseVersion::of(db, project, base)?.merge(rendered)?;
             Ok(Merged {
                 conflicts: versions::conflicts(db, project, &files, conflicts)?,
                 files: files.with_copies(),
@@ -45,7 +45,7 @@ impl Library {
     ) -> Result<Updated> {
         self.write(|db| {
             let project = find(db, id)?;
-            let mut newest = Earlier::of(db, project, versions::require_head(db, project)?)?;
+            let mut newest = BaseVersion::of(db, project, versions::require_head(db, project)?)?;
             let fresh = render(&newest.files.with_copies())?;
             if newest.is_imported {
                 // An edit cannot be told from an older template's text, so both sides are shown.
@@ -66,7 +66,7 @@ impl Library {
     }
 }
 
-impl Earlier {
+impl BaseVersion {
     fn of(db: &Connection, project: i64, number: u32) -> Outcome<Self> {
         let sql =
             "SELECT tree, rendered, template_hash IS NULL FROM versions WHERE project = ? AND number = ?";

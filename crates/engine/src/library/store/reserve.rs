@@ -52,13 +52,11 @@ impl Library {
         fill(&self.path);
         (self.on_change)();
         done.map_err(|fault| match fault.explain(&self.path) {
-            error if error.code == Code::DiskFull => Code::DiskFull.error(
-                format!(
-                    "The disk that holds the library {} is too full even to delete.",
-                    self.path.display()
-                ),
-                "Free about 1 MB there, and try again.",
-            ),
+            error if error.code == Code::DiskFull => {
+                let place = self.path.display();
+                let message = format!("The disk that holds the library {place} is too full even to delete.");
+                Code::DiskFull.error(message, "Free about 1 MB there, and try again.")
+            }
             error => error,
         })
     }

@@ -9,44 +9,15 @@ use super::{
     About, Library, NewVersion, Page, RunClaim, new_id, now, projects, refuse, search, trees, versions,
 };
 use crate::events::RunState;
-use crate::library::Standing;
+use crate::library::{RunInfo, VerdictSummary};
 use crate::models::Spend;
-use crate::{Code, Error, ErrorAction, Files, Result, Verdict};
+use crate::{Code, Error, ErrorAction, Files, Result};
 
 #[derive(Debug, Clone)]
 pub enum RunTarget {
     New(About),
     /// A project to refine.
     Existing(String),
-}
-
-#[derive(Debug, Clone)]
-pub struct NewRun {
-    pub project: RunTarget,
-    pub prompt: String,
-    pub request: Value,
-    /// Kept, so that the run resumes with the templates that it began with.
-    pub templates: Files,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct StoredRun {
-    pub id: String,
-    pub project: String,
-    pub project_name: String,
-    pub state: RunState,
-    pub prompt: String,
-    pub request: Value,
-    pub plan: Option<Value>,
-    pub error: Option<Error>,
-    pub spend: Option<Spend>,
-    pub elapsed_ms: u64,
-    /// The version that it started from.
-    pub base_version: Option<u32>,
-    /// The last version that it made, and that version's verdict.
-    pub version: Option<u32>,
-    pub verdict: Option<Verdict>,
-    pub started_at: i64,
 }
 
 /// What is `None` stays as it is.
@@ -58,23 +29,28 @@ pub struct RunUpdate {
     pub error: Option<Error>,
     pub spend: Option<Spend>,
     pub elapsed_ms: Option<u64>,
-    pub draft: Option<Files>,
 }
 
 impl Library {
-    /// Stores a run, with its project if that is new, as running in this process.
-    pub fn create_run(&self, run: NewRun) -> Result<(StoredRun, RunClaim)> {
+    /// Stores a run, with its project if that is new, as running in this process. It keeps `templates` for a resume.
+    pub fn create_run(
+        &self,
+        target: &RunTarget,
+        prompt: &str,
+        request: &Value,
+        templates: &Files,
+    ) -> Result<(RunInfo, RunClaim)> {
         self.write(|db| {
-            let project = match &run.project {
+            let project = match target {
                 RunTarget::New(about) => projects::create(db, about)?,
                 RunTarget::Existing(id) => projects::find(db, id)?,
             };
             require_no_live_run(db, &self.path, project)?;
-            let (claim, templates) = (RunClaim::new(&self.path)?, trees::save(db, &run.templates)?);
+            let (claim, templates) = (RunClaim::new(&self.path)?, trees::save(db, templates)?);
             let key = db.value(
                 "INSERT INTO runs (id, project, state, claim, base_version, templates, started_at, prompt, request)
                  SELECT ?2, key, 'running', ?3, head, ?4, ?5, ?6, ?7 FROM projects WHERE key = ?1 RETURNING key",
-                params![project, new_id(), claim.name, templates, now(), run.prompt, Json(&run.request)],
+                params![project, new_id(), claim.name, templates, now(), prompt, Json(request)],
             )?;
             search::touch(db, project)?;
             Ok((self.stored_run(db, key)?, claim))
@@ -99,12 +75,12 @@ impl Library {
     }
 
     /// The run with this id, or the latest run of this project.
-    pub fn run(&self, id: &str) -> Result<StoredRun> {
+    pub fn run(&self, id: &str) -> Result<RunInfo> {
         self.read(|db| self.stored_run(db, find(db, id)?))
     }
 
     /// Newest first. The active ones are those that are running or waiting.
-    pub fn runs(&self, project: Option<&str>, active_only: bool, page: Page) -> Result<Vec<StoredRun>> {
+    pub fn runs(&self, project: Option<&str>, active_only: bool, page: Page) -> Result<Vec<RunInfo>> {
         // Only its lock tells whether a run has died, so the active ones, which are few, are all read.
         let rows = if active_only { Page::default() } else { page };
         let runs = self.read(|db| {
@@ -117,7 +93,7 @@ impl Library {
             let keys = db.column(&format!("{sql} ORDER BY r.key DESC {}", rows.sql()), [project])?;
             keys.into_iter().map(|key| self.stored_run(db, key)).collect::<Outcome<Vec<_>>>()
         })?;
-        let is_active = |run: &StoredRun| matches!(run.state, RunState::Running | RunState::Waiting);
+        let is_active = |run: &RunInfo| matches!(run.state, RunState::Running | RunState::Waiting);
         Ok(if active_only { page.of(runs.into_iter().filter(is_active)) } else { runs })
     }
 
@@ -136,7 +112,7 @@ impl Library {
     pub fn update_run(&self, run: &str, update: RunUpdate) -> Result<()> {
         self.write(|db| {
             let key = find(db, run)?;
-            let RunUpdate { state, request, plan, error, spend, elapsed_ms, draft } = update;
+            let RunUpdate { state, request, plan, error, spend, elapsed_ms } = update;
             let (request, plan, error, spend) =
                 (request.map(Json), plan.map(Json), error.map(Json), spend.map(Json));
             db.run(
@@ -145,8 +121,8 @@ impl Library {
                      elapsed_ms = coalesce(?7, elapsed_ms)
                  WHERE key = ?1",
                 params![key, state.map(Word), request, plan, error, spend, elapsed_ms.map(|ms| ms as i64)],
-            )?;
-            draft.map_or(Ok(()), |files| set_draft(db, key, trees::save(db, &files)?))
+            )
+            .map(drop)
         })
     }
 
@@ -185,32 +161,33 @@ impl Library {
         })
     }
 
-    fn stored_run(&self, db: &Connection, key: i64) -> Outcome<StoredRun> {
-        let sql = "SELECT r.*, p.id AS project_id, p.name, v.standing FROM runs r JOIN projects p ON p.key = r.project
+    fn stored_run(&self, db: &Connection, key: i64) -> Outcome<RunInfo> {
+        let sql = "SELECT r.*, p.id AS project_id, p.name, v.standing, r.request -> 'budget' AS budget
+                   FROM runs r JOIN projects p ON p.key = r.project
                    LEFT JOIN versions v ON v.project = r.project AND v.number = r.version WHERE r.key = ?";
         let row = db.row(sql, [key], |row| {
-            let run = StoredRun {
+            let run = RunInfo {
                 id: row.get("id")?,
                 project: row.get("project_id")?,
-                project_name: row.get("name")?,
+                title: row.get("name")?,
                 state: word(row, "state")?,
                 prompt: row.get("prompt")?,
                 request: json(row, "request")?,
                 plan: json(row, "plan")?,
                 error: json(row, "error")?,
-                spend: json(row, "spend")?,
+                spend: json::<Option<_>>(row, "spend")?.unwrap_or_default(),
+                budget: json(row, "budget")?,
                 elapsed_ms: row.get::<_, i64>("elapsed_ms")? as u64,
                 base_version: row.get("base_version")?,
-                version: row.get("version")?,
-                verdict: json::<Option<Standing>>(row, "standing")?.map(|standing| standing.verdict),
+                verdict: json::<Option<VerdictSummary>>(row, "standing")?.map(|standing| standing.verdict),
                 started_at: row.get("started_at")?,
             };
             Ok((run, row.get::<_, String>("claim")?))
         })?;
         let (run, claim) = row.ok_or_else(missing_row)?;
         // A run that ended since this snapshot is still shown as it was then, without its result.
-        let has_died = self.true_state(&run.id, run.state, &claim)? == RunState::Stopped;
-        Ok(if has_died { StoredRun { state: RunState::Stopped, ..run } } else { run })
+        let has_died = self.live_state(&run.id, run.state, &claim)? == RunState::Stopped;
+        Ok(if has_died { RunInfo { state: RunState::Stopped, ..run } } else { run })
     }
 }
 
@@ -222,12 +199,9 @@ pub(super) fn find(db: &Connection, id: &str) -> Outcome<i64> {
     match db.maybe("SELECT max(key) FROM runs WHERE project = ?", [projects::find(db, id)?])? {
         Some(key) => Ok(key),
         None => {
+            let message = format!("The project {id:?} has had no run.");
             let hint = "It was imported or copied. Change it with `tenon refine`.";
-            refuse(
-                Code::NoRun
-                    .error(format!("The project {id:?} has had no run."), hint)
-                    .with_action(ErrorAction::Refine),
-            )
+            refuse(Code::NoRun.error(message, hint).with_action(ErrorAction::Refine))
         }
     }
 }

@@ -77,10 +77,8 @@ fn matching(db: &Connection, request: &ListProjects, wanted: usize) -> Outcome<V
     };
     let select = |sql: &str, more: &[&dyn ToSql]| db.column::<i64>(sql, &*[&values[..], more].concat());
     let Some(words) = words else {
-        return select(
-            &format!("SELECT key FROM projects p WHERE {tests} ORDER BY {order} LIMIT ?"),
-            &[&(wanted as i64)],
-        );
+        let sql = format!("SELECT key FROM projects p WHERE {tests} ORDER BY {order} LIMIT ?");
+        return select(&sql, &[&(wanted as i64)]);
     };
     let sql = format!(
         "SELECT key FROM search CROSS JOIN projects p ON recency = search.rowid

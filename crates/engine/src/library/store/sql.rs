@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, OptionalExtension as _, Params, Row, ToSql};
+use rusqlite::{CachedStatement, Connection, ErrorCode, OptionalExtension as _, Params, Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -27,21 +27,13 @@ pub(crate) type Outcome<T> = Result<T, Fault>;
 
 impl Fault {
     fn is_damage(&self) -> bool {
+        use ErrorCode::{DatabaseCorrupt, NotADatabase};
         use rusqlite::Error::*;
         match self {
             Self::Damaged(_) => true,
-            Self::Sql(
-                FromSqlConversionFailure(..)
-                | InvalidColumnType(..)
-                | Utf8Error(..)
-                | IntegralValueOutOfRange(..),
-            ) => true,
-            Self::Sql(cause) => {
-                matches!(
-                    cause.sqlite_error_code(),
-                    Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-                )
-            }
+            Self::Sql(FromSqlConversionFailure(..) | InvalidColumnType(..)) => true,
+            Self::Sql(Utf8Error(..) | IntegralValueOutOfRange(..)) => true,
+            Self::Sql(cause) => matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)),
             _ => false,
         }
     }
@@ -58,23 +50,20 @@ impl Fault {
 
         let place = path.display();
         let damaged = |cause: &dyn std::fmt::Display| {
-            Code::LibraryDamaged.error(
-                format!("The library {place} is damaged: {cause}. It was left as it is."),
-                "Restore a backup with `tenon library restore FILE`, or move that file away to start afresh.",
-            ).with_action(ErrorAction::RestoreBackup)
+            let message = format!("The library {place} is damaged: {cause}. It was left as it is.");
+            let hint =
+                "Restore a backup with `tenon library restore FILE`, or move that file away to start afresh.";
+            Code::LibraryDamaged.error(message, hint).with_action(ErrorAction::RestoreBackup)
         };
         let full = || {
-            Code::DiskFull
-                .error(
-                    format!("The disk that holds the library {place} is full. Nothing was changed."),
-                    "Free some space, as `tenon trash empty` does, and try again.",
-                )
-                .with_action(ErrorAction::FreeSpace)
+            let message = format!("The disk that holds the library {place} is full. Nothing was changed.");
+            let hint = "Free some space, as `tenon trash empty` does, and try again.";
+            Code::DiskFull.error(message, hint).with_action(ErrorAction::FreeSpace)
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
-            Code::LibraryUnwritable.error(format!("Cannot write to the library {place}: {cause}. Nothing was changed."),
-                "Check that you have permission to write to it and to its folder, or set TENON_HOME to another.",
-            )
+            let message = format!("Cannot write to the library {place}: {cause}. Nothing was changed.");
+            let hint = "Check that you have permission to write to it and to its folder, or set TENON_HOME to another.";
+            Code::LibraryUnwritable.error(message, hint)
         };
         match self {
             Self::Refused(error) => error,
@@ -104,19 +93,29 @@ impl Fault {
 
 /// Statements in one call, prepared once for each connection.
 pub(crate) trait Queries {
-    fn run(&self, sql: &str, params: impl Params) -> Outcome<usize>;
+    fn statement(&self, sql: &str) -> rusqlite::Result<CachedStatement<'_>>;
+
+    fn run(&self, sql: &str, params: impl Params) -> Outcome<usize> {
+        Ok(self.statement(sql)?.execute(params)?)
+    }
+
     fn rows<T>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Outcome<Vec<T>>;
+    ) -> Outcome<Vec<T>> {
+        Ok(self.statement(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+
     fn row<T>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-    ) -> Outcome<Option<T>>;
+    ) -> Outcome<Option<T>> {
+        Ok(self.statement(sql)?.query_row(params, read).optional()?)
+    }
 
     fn column<T: FromSql>(&self, sql: &str, params: impl Params) -> Outcome<Vec<T>> {
         self.rows(sql, params, |row| row.get(0))
@@ -137,26 +136,8 @@ pub(crate) fn missing_row() -> Fault {
 }
 
 impl Queries for Connection {
-    fn run(&self, sql: &str, params: impl Params) -> Outcome<usize> {
-        Ok(self.prepare_cached(sql)?.execute(params)?)
-    }
-
-    fn rows<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Outcome<Vec<T>> {
-        Ok(self.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
-    }
-
-    fn row<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-    ) -> Outcome<Option<T>> {
-        Ok(self.prepare_cached(sql)?.query_row(params, read).optional()?)
+    fn statement(&self, sql: &str) -> rusqlite::Result<CachedStatement<'_>> {
+        self.prepare_cached(sql)
     }
 }
 

@@ -3,8 +3,7 @@
 //! SQLite's own tokenizers either miss words in scripts written without spaces, or need three characters. Here each
 //! such character is a token, and a run of them is matched as a phrase.
 
-use std::collections::HashSet;
-
+use itertools::Itertools as _;
 use unicode_normalization::UnicodeNormalization as _;
 use unicode_normalization::char::is_combining_mark;
 
@@ -59,14 +58,13 @@ fn class(c: char) -> Class {
 /// Each word, and each unspaced run with spaces between its characters, once.
 fn terms(text: &str) -> Vec<String> {
     let characters: Vec<_> = fold(text).chars().map(|c| (class(c), c)).collect();
-    let mut seen = HashSet::new();
     (characters.chunk_by(|a, b| a.0 == b.0))
         .filter_map(|run| match run[0].0 {
             Class::Gap => None,
             Class::Spaced => Some(run.iter().map(|(_, c)| *c).collect::<String>()),
             Class::Unspaced => Some(run.iter().flat_map(|(_, c)| [' ', *c]).skip(1).collect()),
         })
-        .filter(|term| seen.insert(term.clone()))
+        .unique()
         .collect()
 }
 

@@ -33,11 +33,8 @@ impl Library {
             let sql = "UPDATE projects SET trashed_at = NULL WHERE key = ? AND trashed_at != ?";
             if db.run(sql, [key, ERASING])? == 0 {
                 let message = format!("{id:?} was being deleted for good when that was cut off.");
-                return refuse(
-                    Code::HalfDeleted
-                        .error(message, "Finish with `tenon trash empty`.")
-                        .with_action(ErrorAction::EmptyTrash),
-                );
+                let error = Code::HalfDeleted.error(message, "Finish with `tenon trash empty`.");
+                return refuse(error.with_action(ErrorAction::EmptyTrash));
             }
             self.summary(db, key)
         })

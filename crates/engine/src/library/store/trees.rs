@@ -3,7 +3,7 @@
 //! SQLite would not notice a changed byte in a file, or a row that has gone. So whatever is read or used again is
 //! first checked against its hash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rusqlite::{Connection, Row, params};
 use tenon_core::links::Links;
@@ -186,7 +186,7 @@ pub(super) fn check_contents(db: &Connection) -> Outcome<()> {
 }
 
 pub(super) fn check(db: &Connection, trees: impl IntoIterator<Item = i64>) -> Outcome<()> {
-    let mut checked = std::collections::HashSet::new();
+    let mut checked = HashSet::new();
     for tree in trees {
         for (path, entry) in listing(db, Some(tree))?.iter().filter(|(_, entry)| checked.insert(entry.blob)) {
             load_file(db, Some(tree), path, entry)?;

@@ -5,18 +5,17 @@ use serde_json::Value;
 use tenon_core::baseline::{self, Parent, Step};
 use tenon_core::changes::{self, Conflict, Merged};
 use tenon_core::links;
-use tenon_core::spec::Spec;
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::format::FORMAT;
 use super::projects::find;
 use super::sql::{Json, Outcome, Queries as _, Word, json, word};
 use super::{Library, Page, damage, now, refuse, search, trees};
-use crate::library::{Origin, Plan, Project, Standing, Version, unresolved};
+use crate::library::{Origin, Project, VerdictSummary, Version, unresolved};
 use crate::models::Spend;
 use crate::{Assessment, Code, Error, ErrorAction, ErrorKind, File, Files, ProjectPath, Result};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct NewVersion {
     pub files: Files,
     pub origin: Origin,
@@ -39,25 +38,7 @@ pub struct NewVersion {
 impl NewVersion {
     /// A version that nothing has checked.
     pub fn new(origin: Origin, files: Files) -> Self {
-        Self {
-            files,
-            origin,
-            prompt: String::new(),
-            note: String::new(),
-            plan: None,
-            model: None,
-            spend: None,
-            assessment: Assessment::default(),
-            template_hash: None,
-            rendered: None,
-            baseline: None,
-        }
-    }
-
-    /// The same version, with an agent project's spec as its plan.
-    pub(crate) fn with_spec(self, spec: &Spec) -> Result<Self> {
-        let plan = serde_json::to_value(spec).and_then(|spec| serde_json::to_value(Plan::Agents { spec }));
-        Ok(Self { plan: Some(plan.map_err(Error::internal)?), ..self })
+        Self { files, origin, ..Self::default() }
     }
 }
 
@@ -95,11 +76,7 @@ impl Library {
     }
 
     /// Newest first.
-    pub fn versions(&self, id: &str) -> Result<Vec<Version>> {
-        self.page_of_versions(id, Page::default())
-    }
-
-    pub fn page_of_versions(&self, id: &str, page: Page) -> Result<Vec<Version>> {
+    pub fn versions(&self, id: &str, page: Page) -> Result<Vec<Version>> {
         let sql = "SELECT number, parent, baseline, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at
                    FROM versions WHERE project = ? ORDER BY number DESC";
         self.read(|db| {
@@ -139,7 +116,7 @@ impl Library {
             tree(db, project, Some(version))?;
             db.run(
                 "UPDATE versions SET standing = ?3, assessment = ?4 WHERE project = ?1 AND number = ?2",
-                (project, version, Json(Standing::from(assessment)), Json(assessment)),
+                (project, version, Json(VerdictSummary::from(assessment)), Json(assessment)),
             )?;
             let sql = "UPDATE projects SET verdict = ?3 WHERE key = ?1 AND head = ?2";
             db.run(sql, (project, version, Word(assessment.verdict))).map(drop)
@@ -257,13 +234,9 @@ pub(super) fn tree(db: &Connection, project: i64, version: Option<u32>) -> Outco
         Some((tree, true)) => Ok(Some(tree)),
         Some(_) => Err(damage::in_record(db, project, &format!("version {number}"))),
         None => {
-            let hint = "`tenon versions ID` lists its versions.";
-            refuse(
-                Code::NoVersion
-                    .error(format!("The project has no version {number}."), hint)
-                    .with_action(ErrorAction::ChooseVersion)
-                    .with_kind(ErrorKind::NotFound),
-            )
+            let message = format!("The project has no version {number}.");
+            let error = Code::NoVersion.error(message, "`tenon versions ID` lists its versions.");
+            refuse(error.with_action(ErrorAction::ChooseVersion).with_kind(ErrorKind::NotFound))
         }
     }
 }
@@ -306,7 +279,7 @@ pub(super) fn insert(
             version.template_hash,
             FORMAT,
             now(),
-            Json(Standing::from(&version.assessment)),
+            Json(VerdictSummary::from(&version.assessment)),
             version.spend.as_ref().map(Json),
             version.note,
             version.prompt,
@@ -328,7 +301,7 @@ fn baseline_after(db: &Connection, project: i64, number: u32, step: Step) -> Out
         Ok(Parent {
             number,
             baseline: row.get("baseline")?,
-            verdict: json::<Standing>(row, "standing")?.verdict,
+            verdict: json::<VerdictSummary>(row, "standing")?.verdict,
             has_receipt: row.get("has_receipt")?,
             is_users_work: row.get("is_users_work")?,
         })

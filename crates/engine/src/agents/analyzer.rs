@@ -1,5 +1,6 @@
 //! The Analyzer: from a request to numbered requirements, files and interfaces.
 
+use itertools::Itertools as _;
 use serde_json::{Value, json};
 use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, STAND_IN, Setting};
 use tenon_core::edits::{Block, read_reply};
@@ -54,12 +55,8 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
     let mut analysis = match (&request.work, &request.plan) {
         (Work::Repair(existing), _) => {
             let hint = "Restore a version that has it, or use `tenon refine`.";
-            let lost = || {
-                Code::NoAnalysis
-                    .error(format!("{ANALYSIS_PATH} is missing or damaged."), hint)
-                    .with_action(ErrorAction::RestoreOrRefine)
-            };
-            return existing.plan().ok_or_else(lost);
+            let lost = Code::NoAnalysis.error(format!("{ANALYSIS_PATH} is missing or damaged."), hint);
+            return existing.plan().ok_or(lost.with_action(ErrorAction::RestoreOrRefine));
         }
         (_, Some(plan)) => checked_plan(plan.clone(), languages.get(&plan.language)?, None, existing)?,
         (_, None) => analyze(journal, request, &languages, fixed).await?,
@@ -86,7 +83,8 @@ fn language_of<'a>(existing: &Existing, languages: &'a Languages) -> Result<&'a 
     languages.recognise(&existing.files).ok_or_else(|| {
         let hint =
             "Name it in .tenon/project.toml, as `language = \"python\"`; `tenon doctor` lists the languages.";
-        Code::UnknownLanguage.error(format!("{} is in no language that Tenon knows.", existing.name), hint)
+        let message = format!("{} is in no language that Tenon knows.", existing.name);
+        Code::UnknownLanguage.error(message, hint).with_action(ErrorAction::NameLanguage)
     })
 }
 
@@ -117,10 +115,9 @@ async fn analyze(
     conversation.schema = Some(schema.clone());
     if let Some((existing, pack)) = existing.zip(fixed) {
         let is_source = |path: &ProjectPath| pack.class(path) == PathClass::Source;
-        let paths =
-            Vec::from_iter(existing.files.keys().filter(|path| is_source(path)).map(ProjectPath::as_str));
+        let paths = existing.files.keys().filter(|path| is_source(path)).join("\n");
         let requirements = existing.receipt.as_ref().map(|receipt| &receipt.parts[0].requirements);
-        let values = json!({ "existing": { "paths": paths.join("\n"), "requirements": requirements } });
+        let values = json!({ "existing": { "paths": paths, "requirements": requirements } });
         conversation.brief.add(values, excerpts::overview(&existing.files, request, is_source));
         tools::offer(&mut conversation, Some(schema));
     }

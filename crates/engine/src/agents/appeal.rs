@@ -13,15 +13,15 @@ use crate::models::Role;
 use crate::{File, Files, ProjectPath, Result};
 
 /// Amendments that the judge may make in one run, besides those to tests that the request overrules.
-const MOST_AMENDMENTS: usize = 3;
+const MAX_AMENDMENTS: usize = 3;
 
 /// Appeals the failing tests that the request overrules; and with `all`, the others too. Says whether one was amended.
-pub(super) async fn unasked(work: &mut Workspace<'_>, failure: &Failure, all: bool) -> Result<bool> {
+pub(super) async fn automatic(work: &mut Workspace<'_>, failure: &Failure, all: bool) -> Result<bool> {
     let mut amended = false;
     for (index, test) in failure.tests.iter().enumerate() {
         let reason = if is_overruled(work, &test.name) {
             "The request changes the behaviour that this test expects."
-        } else if all && index < MOST_AMENDMENTS {
+        } else if all && index < MAX_AMENDMENTS {
             "Two separate implementations both fail this test."
         } else {
             continue;
@@ -51,7 +51,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
     let made = receipt.amendments.iter().skip(earlier).filter(|it| it.by == Author::Judge).count();
     if test.is_some() && work.is_users(source) {
         return Ok(dismiss(work, &title, "it is the user's own example"));
-    } else if made >= MOST_AMENDMENTS && !is_overruled(work, &title) {
+    } else if made >= MAX_AMENDMENTS && !is_overruled(work, &title) {
         return Ok(dismiss(work, &title, "the run's amendments are used up"));
     } else if !work.appealed.insert(format!("{path}::{title}")) {
         return Ok(dismiss(work, &title, "the judge has ruled on it already"));

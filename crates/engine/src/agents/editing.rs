@@ -143,10 +143,8 @@ impl Editing<'_, '_> {
         self.reasons.dedup();
         let reason = self.reasons.join(" ");
         if self.target.is_none() {
-            work.record(
-                "debugger",
-                if reason.is_empty() { "Changed the code, and gave no reason." } else { &reason },
-            );
+            let told = if reason.is_empty() { "Changed the code, and gave no reason." } else { &reason };
+            work.record("debugger", told);
         }
         work.save(&head_and_tail(&reason, 400))
     }

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use itertools::Itertools as _;
 use serde_json::json;
 use tenon_core::analysis::PlannedFile;
 use tenon_core::paths::PathClass;
@@ -12,18 +13,18 @@ use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 
-use super::Request;
 use super::workspace::{Failure, Workspace};
+use super::{Attachment, Request};
 use crate::journal::Conversation;
 use crate::models::Role;
 use crate::{Files, ProjectPath, Result};
 
 const PASSAGE_BYTES: usize = 1500;
 /// How many files or passages are ranked into a request at most.
-const MOST_EXCERPTS: usize = 40;
+const MAX_EXCERPTS: usize = 40;
 /// How many files the Analyzer of a change reads, besides those that the request names. Of others it gets outlines.
-const MOST_READ: usize = 4;
-const MOST_OTHER_REQUIREMENTS: usize = 6;
+const MAX_READ: usize = 4;
+const MAX_OTHER_REQUIREMENTS: usize = 6;
 
 /// A file whole; else its outline with the passages nearest to `question`; else less.
 pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
@@ -64,7 +65,7 @@ pub(super) fn overview(
     let is_named =
         |path: &ProjectPath| question.contains(path.as_str()) || request.only.contains(&path.to_string());
     let (named, others): (Vec<_>, Vec<_>) = ranked.iter().partition(|(path, _)| is_named(path));
-    let read = if named.is_empty() { MOST_READ } else { named.len() };
+    let read = if named.is_empty() { MAX_READ } else { named.len() };
     let show = |(index, (path, text)): (usize, &(&ProjectPath, Cow<str>))| {
         if index < read || text.len() < PASSAGE_BYTES {
             return file(path, text, question);
@@ -81,14 +82,12 @@ pub(super) fn nearest<'a>(
     question: &str,
     wanted: impl Fn(&ProjectPath) -> bool,
 ) -> Vec<(&'a ProjectPath, Cow<'a, str>)> {
-    let texts = files
-        .iter()
-        .filter(|(path, _)| wanted(path))
-        .filter_map(|(path, file)| Some((path, file.decoded()?)));
+    let files = files.iter().filter(|(path, _)| wanted(path));
+    let texts = files.filter_map(|(path, file)| Some((path, file.decoded()?)));
     let mut ranked =
         Relevance::to(question).rank(texts, |(path, text)| format!("{path} {}", head_and_tail(text, 40_000)));
     ranked.sort_by_key(|(path, _)| !question.contains(path.file_name()));
-    ranked.truncate(MOST_EXCERPTS);
+    ranked.truncate(MAX_EXCERPTS);
     ranked
 }
 
@@ -99,25 +98,20 @@ pub(super) fn attachments(request: &Request, question: &str) -> Vec<Excerpt> {
         let titled = |(line, passage)| (format!("Attached: {}, from line {line}", attachment.name), passage);
         parts.extend(passages(&attachment.text, PASSAGE_BYTES).into_iter().map(titled));
     }
-    let mut order = if parts.len() > 4 {
-        Relevance::to(question).rank(0..parts.len(), |index| parts[*index].1.to_owned())
-    } else {
-        Vec::new()
-    };
-    let unranked: Vec<usize> = (0..parts.len()).filter(|index| !order.contains(index)).collect();
-    order.extend(unranked);
-    order.into_iter().map(|index| Excerpt::new(&parts[index].0, [parts[index].1.to_owned()])).collect()
+    let text = |index: &usize| parts[*index].1.to_owned();
+    let ranked = if parts.len() > 4 { Relevance::to(question).rank(0..parts.len(), text) } else { vec![] };
+    let order = ranked.into_iter().chain(0..parts.len()).unique();
+    order.map(|index| Excerpt::new(&parts[index].0, [text(&index)])).collect()
 }
 
 /// The prompt and each passage of the attachments, under the name of the text that it is part of.
 pub(super) fn users_texts(request: &Request) -> Vec<(String, String)> {
-    let attached = request.attachments.iter().flat_map(|attachment| {
-        let name = format!("The attachment {}", attachment.name);
-        passages(&attachment.text, PASSAGE_BYTES)
-            .into_iter()
-            .map(move |(_, text)| (name.clone(), text.into()))
-    });
-    [("The request".into(), request.prompt.clone())].into_iter().chain(attached).collect()
+    let mut texts = vec![("The request".into(), request.prompt.clone())];
+    for Attachment { name, text } in &request.attachments {
+        let named = |(_, passage): (_, &str)| (format!("The attachment {name}"), passage.into());
+        texts.extend(passages(text, PASSAGE_BYTES).into_iter().map(named));
+    }
+    texts
 }
 
 /// A test as it stands in its file.
@@ -160,11 +154,8 @@ impl Workspace<'_> {
     pub fn interface(&self, path: &ProjectPath) -> Excerpt {
         let outline =
             self.files.decoded(path.as_str()).and_then(|text| syntax::outline(path.as_str(), &text));
-        let planned = self
-            .analysis
-            .file(path.as_str())
-            .filter(|_| !self.written.contains(path))
-            .map(PlannedFile::outline);
+        let planned = self.analysis.file(path.as_str()).filter(|_| !self.written.contains(path));
+        let planned = planned.map(PlannedFile::outline);
         let text = planned.filter(|text| !text.trim().is_empty()).or(outline).unwrap_or_default();
         Excerpt::new(format!("{path} (interface)"), [text])
     }
@@ -179,10 +170,9 @@ impl Workspace<'_> {
     pub fn other_requirements(&self, file: &PlannedFile) -> Excerpt {
         let (own, others): (Vec<_>, Vec<_>) =
             self.analysis.requirements.iter().partition(|r| file.requirements.contains(&r.id));
-        let question: Vec<&str> =
-            own.iter().map(|r| r.text.as_str()).chain([file.purpose.as_str()]).collect();
-        let near = Relevance::to(&question.join(" ")).rank(others, |requirement| requirement.text.clone());
-        let lines = near.iter().take(MOST_OTHER_REQUIREMENTS).map(|r| format!("- {}\n", r.text));
+        let question = own.iter().map(|r| &r.text).chain([&file.purpose]).join(" ");
+        let near = Relevance::to(&question).rank(others, |requirement| requirement.text.clone());
+        let lines = near.iter().take(MAX_OTHER_REQUIREMENTS).map(|r| format!("- {}\n", r.text));
         Excerpt::new("What other files do", [lines.collect()])
     }
 
@@ -190,10 +180,8 @@ impl Workspace<'_> {
     pub fn test_helpers(&self, tests: &[Located]) -> Excerpt {
         let paths: BTreeSet<&ProjectPath> = tests.iter().map(|test| &test.path).collect();
         let mut helpers = String::new();
-        for (path, text) in
-            paths.into_iter().filter_map(|path| Some((path, self.files.decoded(path.as_str())?)))
-        {
-            let text = &*text;
+        for path in paths {
+            let Some(text) = &self.files.decoded(path.as_str()) else { continue };
             let functions = syntax::tests(path.as_str(), text);
             let mut shown = 0;
             for item in syntax::items(path.as_str(), text) {
@@ -209,17 +197,15 @@ impl Workspace<'_> {
     }
 
     pub fn test_functions(&self) -> Vec<Located> {
-        let files = self.files.iter().filter(|(path, _)| self.pack.class(*path) == PathClass::Test);
-        let located = |(path, text): (&ProjectPath, Cow<str>)| {
-            let text = &*text;
-            let locate = |function: TestFunction| Located {
-                path: path.clone(),
-                source: lines(text, function.line, function.last_line),
-                function,
-            };
-            syntax::tests(path.as_str(), text).into_iter().map(locate).collect::<Vec<_>>()
-        };
-        files.filter_map(|(path, file)| Some((path, file.decoded()?))).flat_map(located).collect()
+        let mut tests = Vec::new();
+        for (path, file) in self.files.iter().filter(|(path, _)| self.pack.class(*path) == PathClass::Test) {
+            let Some(text) = file.decoded() else { continue };
+            for function in syntax::tests(path.as_str(), &text) {
+                let source = lines(&text, function.line, function.last_line);
+                tests.push(Located { path: path.clone(), function, source });
+            }
+        }
+        tests
     }
 
     /// The test that a runner's report, or a model, calls `name`.
@@ -241,12 +227,7 @@ impl Workspace<'_> {
         let mentioned = self.files.keys().filter(is_source).filter(|path| text.contains(path.as_str()));
         let required =
             self.analysis.files.iter().filter(|file| file.requirements.iter().any(|id| ids.contains(id)));
-        let mut suspects: Vec<ProjectPath> = Vec::new();
-        for path in mentioned.chain(required.map(|file| &file.path)) {
-            if !suspects.contains(path) {
-                suspects.push(path.clone());
-            }
-        }
+        let mut suspects = mentioned.chain(required.map(|file| &file.path)).unique().cloned().collect_vec();
         if suspects.is_empty() {
             let near = nearest(&self.files, text, |path| self.analysis.file(path.as_str()).is_some());
             suspects.extend(near.into_iter().take(3).map(|(path, _)| path.clone()));

@@ -34,7 +34,7 @@ use crate::journal::Journal;
 use crate::{Assessment, Files, Result, Verdict};
 
 /// Rounds of repair in one run.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// Rounds that a review's findings, or added tests, may take before they are given up.
 const ROUNDS_TO_IMPROVE: usize = 2;
 
@@ -57,7 +57,7 @@ pub(crate) async fn build(
     }
     let first = work.judge().await?;
     let initial = first.files.clone();
-    let mut best = repair(work, first, MOST_ROUNDS).await?;
+    let mut best = repair(work, first, MAX_ROUNDS).await?;
 
     if !request.quick && best.assessment.verdict != Verdict::Failing {
         if tester::strengthen(work, &best.assessment).await? {
@@ -66,7 +66,7 @@ pub(crate) async fn build(
         let findings = reviewer::review(work).await?;
         if !findings.is_empty() {
             best = work.judge().await?;
-            if reviewer::have_repaired(work, findings).await? {
+            if reviewer::repair_findings(work, findings).await? {
                 best = improve(work, best).await?;
             }
         }
@@ -84,7 +84,7 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) ->
         work.round += 1;
         work.journal.stage(Stage::Repair, Some(work.round));
         let (failure, amendments) = (work.failure(&current.assessment), work.receipt()?.amendments.len());
-        let has_acted = appeal::unasked(work, &failure, next == Move::Appeal).await?
+        let has_acted = appeal::automatic(work, &failure, next == Move::Appeal).await?
             || match next {
                 Move::Rewrite => writer::start_over(work, &failure).await?,
                 Move::Debug | Move::Appeal => debugger::repair(work, &failure).await?,

@@ -14,7 +14,7 @@ use crate::models::Role;
 use crate::{ProjectPath, Result};
 
 /// How many calls a run may spend on the review.
-const MOST_BATCHES: usize = 8;
+const MAX_BATCHES: usize = 8;
 
 #[derive(Deserialize, JsonSchema)]
 struct Review {
@@ -52,13 +52,13 @@ pub(super) async fn review(work: &mut Workspace<'_>) -> Result<Vec<ReviewFinding
             }
         }
     }
-    let unread: Vec<&str> = batches.iter().skip(MOST_BATCHES).flatten().map(ProjectPath::as_str).collect();
+    let unread: Vec<&str> = batches.iter().skip(MAX_BATCHES).flatten().map(ProjectPath::as_str).collect();
     if !unread.is_empty() {
         work.warn(format!("The Reviewer did not read {}.", unread.join(", ")));
     }
 
     let mut findings = work.receipt()?.parts.remove(0).findings;
-    for batch in batches.iter().take(MOST_BATCHES) {
+    for batch in batches.iter().take(MAX_BATCHES) {
         let Ok(Review { findings: remarks }) = read(work, batch, batches.len() > 1).await? else {
             work.warn("The Reviewer gave no usable reply, so some of the code is not reviewed.".into());
             continue;
@@ -87,7 +87,7 @@ pub(super) async fn review(work: &mut Workspace<'_>) -> Result<Vec<ReviewFinding
 }
 
 /// Gives the findings to the Debugger. Says whether the code changed.
-pub(super) async fn have_repaired(work: &mut Workspace<'_>, findings: Vec<ReviewFinding>) -> Result<bool> {
+pub(super) async fn repair_findings(work: &mut Workspace<'_>, findings: Vec<ReviewFinding>) -> Result<bool> {
     work.round += 1;
     work.journal.stage(Stage::Repair, Some(work.round));
     let (before, lines) = (work.files.clone(), Vec::from_iter(findings.iter().map(describe)));

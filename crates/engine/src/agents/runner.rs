@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 use crate::execution::{CommandResult, Installed, TestOptions, Workbench};
 use crate::journal::Journal;
 use crate::models::SandboxChoice;
-use crate::verify::{self, Judging};
+use crate::verify::{self, CheckOptions};
 use crate::{Assessment, Files, Result};
 
 const COMMAND_TIME: Duration = Duration::from_secs(120);
@@ -72,11 +72,12 @@ impl<'a> Runner<'a> {
 
     pub async fn judge(&self, files: &Files, baseline: Option<&Files>, quick: bool) -> Result<Assessment> {
         let journal = self.journal;
-        let how = Judging { quick, baseline, progress: &|text| journal.note(text), cancel: &journal.cancel };
+        let how =
+            CheckOptions { quick, baseline, progress: &|text| journal.note(text), cancel: &journal.cancel };
         let work = async {
             match self.workbench().await? {
                 Some(workbench) => verify::judge(files, workbench, &how).await,
-                None => journal.engine.assess(files, self.choice, &how).await,
+                None => journal.engine.assess(files, &[], self.choice, &how).await,
             }
         };
         journal.step("verdict", (self.choice, files.hash(), baseline.map(Files::hash), quick), work).await

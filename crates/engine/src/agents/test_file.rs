@@ -67,12 +67,10 @@ impl TestFile {
                 excerpts::nearest(&existing.files, name, |path| work.pack.class(path) == PathClass::Test);
             let stem = file.path.file_name().split('.').next().unwrap_or_default();
             like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
-            shown.extend(like.first().map(|(path, text)| {
-                Excerpt::new(
-                    format!("{path} (how an existing test file starts)"),
-                    [excerpts::lines(text, 1, 30)],
-                )
-            }));
+            if let Some((path, text)) = like.first() {
+                let title = format!("{path} (how an existing test file starts)");
+                shown.push(Excerpt::new(title, [excerpts::lines(text, 1, 30)]));
+            }
             tools::offer(&mut conversation, None);
         }
         shown.extend(work.interfaces_for(file));

@@ -1,5 +1,6 @@
 //! The Tester: writes tests from the plan, never from the code, and locks them.
 
+use itertools::Itertools as _;
 use serde_json::json;
 use tenon_core::analysis::PlannedFile;
 use tenon_core::examples::{Example, ExampleStatus, squashed};
@@ -15,9 +16,9 @@ use crate::events::Stage;
 use crate::{Assessment, Files, Result};
 
 /// Files whose tests one run strengthens at most.
-const MOST_STRENGTHENED: usize = 4;
+const MAX_STRENGTHENED: usize = 4;
 /// The Tester is asked for tests of this many examples for a file. The verdict runs them all.
-const MOST_EXAMPLES: usize = 12;
+const MAX_EXAMPLES: usize = 12;
 
 pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     work.journal.stage(Stage::WriteTests, None);
@@ -31,7 +32,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     let mut files = Vec::new();
     for (file, requirements) in work.analysis.clone().test_groups() {
         let is_own = |example: &&Example| requirements.iter().any(|it| it.id == example.requirement);
-        let examples = Vec::from_iter(work.analysis.examples.iter().filter(is_own).take(MOST_EXAMPLES));
+        let examples = Vec::from_iter(work.analysis.examples.iter().filter(is_own).take(MAX_EXAMPLES));
         let values = json!({ "examples": examples });
         let mut tests = TestFile::new(work, file, requirements, values, Vec::new()).await?;
         tests.write(work).await?;
@@ -126,10 +127,8 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
             let Some(report) = work.runner.test(&trial).await?.filter(|it| !it.passed()) else { break true };
             let failed = describe(&report.tests).join("\n");
             let shown = if failed.is_empty() { head_and_tail(&report.output, 2000) } else { failed };
-            if !tests
-                .rewrite(work, &format!("These tests must pass on the code as it is now, but:\n{shown}"))
-                .await?
-            {
+            let problem = format!("These tests must pass on the code as it is now, but:\n{shown}");
+            if !tests.rewrite(work, &problem).await? {
                 break false;
             }
         };
@@ -152,24 +151,19 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
     }
     let lacks_mutants = assessment.status(EvidenceKind::Mutants) == Some(EvidenceStatus::Missing);
     let survivors = assessment.mutants.iter().flat_map(|score| &score.survivors).filter(|_| lacks_mutants);
-    let is_untested = |requirement: &Requirement| {
-        assessment
-            .requirements
-            .iter()
-            .any(|it| it.id == requirement.id && it.status == RequirementStatus::Untested)
-    };
+    let untested = assessment.requirements.iter().filter(|it| it.status == RequirementStatus::Untested);
+    let is_untested = |requirement: &Requirement| untested.clone().any(|it| it.id == requirement.id);
     let is_unrun = |example: &&Example| {
         assessment.examples.iter().any(|it| it.call == example.call && it.status == ExampleStatus::NotRun)
     };
     let mut wanting = Vec::new();
     for file in &work.analysis.files {
         let own = survivors.clone().filter(|mutant| mutant.path == file.path.as_str());
-        let mut gaps = Vec::from_iter(own.map(|mutant| behaviour(work, mutant)));
-        gaps.dedup();
+        let gaps = own.map(|mutant| behaviour(work, mutant)).dedup().collect_vec();
         let untested = Vec::from_iter(work.analysis.requirements_of(file).into_iter().filter(is_untested));
         let examples =
             work.analysis.examples.iter().filter(|example| file.requirements.contains(&example.requirement));
-        let examples = Vec::from_iter(examples.filter(is_unrun).take(MOST_EXAMPLES));
+        let examples = Vec::from_iter(examples.filter(is_unrun).take(MAX_EXAMPLES));
         let need = (untested.len() + examples.len(), gaps.len());
         let values = json!({ "gaps": gaps, "examples": examples, "more": true });
         wanting.extend((need > (0, 0)).then(|| (need, file.clone(), values, untested)));
@@ -177,7 +171,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
     wanting.sort_by_key(|(need, ..)| std::cmp::Reverse(*need));
 
     let mut added = false;
-    for (_, file, values, untested) in wanting.into_iter().take(MOST_STRENGTHENED) {
+    for (_, file, values, untested) in wanting.into_iter().take(MAX_STRENGTHENED) {
         work.journal.stage(Stage::WriteTests, Some(work.round + 1));
         let own = work.analysis.requirements_of(&file);
         let shown = if own.is_empty() { work.analysis.requirements.clone() } else { own };
@@ -212,8 +206,6 @@ fn behaviour(work: &Workspace, mutant: &Survivor) -> String {
     } else {
         "one of its calculations uses the wrong operator"
     };
-    format!(
-        "{}: {mistake}",
-        inside.max_by_key(|item| item.depth).map_or(mutant.path.as_str(), |item| &item.name)
-    )
+    let innermost = inside.max_by_key(|item| item.depth);
+    format!("{}: {mistake}", innermost.map_or(&mutant.path, |item| &item.name))
 }

@@ -116,10 +116,8 @@ impl<'a> Workspace<'a> {
         self.files = self.analysis.manifests(self.pack, &before)?;
         for file in &self.analysis.files {
             // In most compiled languages an empty file does not build.
-            if self.is_source(&file.path)
-                && !before.contains_key(&file.path)
-                && !file.interface.trim().is_empty()
-            {
+            let has_interface = !file.interface.trim().is_empty();
+            if has_interface && self.is_source(&file.path) && !before.contains_key(&file.path) {
                 self.files.write(file.path.clone(), file.stub());
             }
         }

@@ -10,7 +10,7 @@ use tenon_llm::{Message, Reply, Request, Schema, Tool};
 use crate::Result;
 use crate::models::{Model, Profile, Role};
 
-const MOST_OUTPUT_TOKENS: usize = 32_000;
+const MAX_OUTPUT_TOKENS: usize = 32_000;
 
 #[derive(Serialize)]
 pub(crate) struct Conversation {
@@ -41,7 +41,7 @@ impl Conversation {
     /// `shrunk` counts the times that the model found the request too long.
     pub(super) fn request(&self, templates: &Templates, model: &Model, shrunk: u32) -> Result<Request> {
         let (context, has_tools) = (model.profile.context_tokens as usize, model.profile.has_tools);
-        let output = (context * 3 / 8).min(MOST_OUTPUT_TOKENS).min(model.max_output_tokens as usize);
+        let output = (context * 3 / 8).min(MAX_OUTPUT_TOKENS).min(model.max_output_tokens as usize);
         let users_bytes: usize = self.users_texts.iter().map(|(_, text)| text.len()).sum();
         let wanted = model.profile.input_tokens + 2 * users_bytes / BYTES_PER_TOKEN;
         let room = (context - output).min(wanted) * 2_usize.pow(shrunk) / 3_usize.pow(shrunk);

@@ -20,7 +20,7 @@ use tenon_core::{Templates, sha256};
 pub(crate) use self::conversation::Conversation;
 use crate::events::{Event, EventKind, Notice, Stage};
 use crate::library::{Library, RunInfo, RunUpdate, Step};
-use crate::models::{Budget, Chosen, Limit, Model, ModelChoice, Role, Spend};
+use crate::models::{Budget, ExplicitLimits, Limit, Model, ModelChoice, Role, Spend};
 use crate::threads::locked;
 use crate::{CancellationToken, Code, Engine, Error, Files, Result};
 
@@ -28,7 +28,7 @@ use crate::{CancellationToken, Code, Engine, Error, Files, Result};
 pub(crate) struct Allowance {
     pub models: ModelChoice,
     pub budget: Budget,
-    pub chosen: Chosen,
+    pub chosen: ExplicitLimits,
 }
 
 pub(crate) struct Journal {

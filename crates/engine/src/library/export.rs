@@ -10,6 +10,7 @@ use tenon_core::{archive, report};
 use super::conflicts;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
+use super::store::FolderRecord;
 use super::{LeftOut, Library, Project, Updated};
 use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
@@ -34,10 +35,8 @@ struct TrackedFolder {
 impl Library {
     /// `None` unless the folder still holds something of what this project gave to it or took from it.
     fn recognise(&self, id: &str, root: &Path, coming: &Files) -> Result<Option<TrackedFolder>> {
-        let Some(folder_record) = self.folder_record(id, root)?.filter(|_| root.is_dir()) else {
-            return Ok(None);
-        };
-        let (mut base, pending) = (folder_record.base, folder_record.pending);
+        let record = self.folder_record(id, root)?.filter(|_| root.is_dir());
+        let Some(FolderRecord { mut base, pending }) = record else { return Ok(None) };
         let known = [coming.clone(), pending.clone(), base.clone()].into_iter().flatten().collect();
         let found = disk::probe(root, &known)?;
         base.extend(pending.into_iter().filter(|(path, file)| found.files.get(path) == Some(file)));

@@ -43,12 +43,12 @@ pub(crate) struct Limits {
 /// Which limits are the user's own, from an option or a setting, and not defaults.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Chosen {
+pub(crate) struct ExplicitLimits {
     pub usd: bool,
     pub tokens: bool,
 }
 
-impl Chosen {
+impl ExplicitLimits {
     pub fn with(self, given: Limits) -> Self {
         Self { usd: self.usd || given.usd.is_some(), tokens: self.tokens || given.tokens.is_some() }
     }

@@ -17,7 +17,7 @@ mod settings;
 mod status;
 
 pub use budget::Budget;
-pub(crate) use budget::{Chosen, Limit, Limits, NextCall};
+pub(crate) use budget::{ExplicitLimits, Limit, Limits, NextCall};
 pub use config::ChangeSettings;
 pub(crate) use connection::connection_of;
 pub(crate) use cost::grouped;

@@ -96,7 +96,7 @@ pub(crate) struct Model {
     key: Key,
 }
 
-pub(crate) struct Called {
+pub(crate) struct CallOutcome {
     pub reply: Result<Reply, Fault>,
     /// Failed attempts are paid for too.
     pub cost: Cost,
@@ -111,11 +111,11 @@ impl Model {
         affordable: &(dyn Fn(&Cost) -> u32 + Sync),
         progress: &mut (dyn FnMut(Progress) + Send),
         cancel: &CancellationToken,
-    ) -> Called {
+    ) -> CallOutcome {
         let cost = |attempts: &[Usage]| Cost::of(attempts, self.price.as_ref(), self.metered);
         let affordable = &|attempts: &[Usage]| affordable(&cost(attempts));
         let outcome = self.client.call(role, request, Watch { progress, cancel, affordable }).await;
-        Called { reply: outcome.reply, cost: cost(&outcome.usage) }
+        CallOutcome { reply: outcome.reply, cost: cost(&outcome.usage) }
     }
 
     pub fn error(&self, fault: &Fault) -> Error {

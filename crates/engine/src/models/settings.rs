@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Budget, Chosen};
+use super::{Budget, ExplicitLimits};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ pub struct Settings {
     pub connections: BTreeMap<String, ConnectionSettings>,
     pub budget: Budget,
     #[serde(skip)]
-    pub(crate) chosen: Chosen,
+    pub(crate) chosen: ExplicitLimits,
     pub sandbox: SandboxChoice,
     /// The Docker network for the steps that may use one.
     pub docker_network: String,
@@ -48,7 +48,7 @@ impl Default for Settings {
             roles: BTreeMap::new(),
             connections: BTreeMap::new(),
             budget: Budget::default(),
-            chosen: Chosen::default(),
+            chosen: ExplicitLimits::default(),
             sandbox: SandboxChoice::Auto,
             docker_network: "bridge".into(),
             export_folder: None,

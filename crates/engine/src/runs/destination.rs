@@ -13,12 +13,12 @@ use crate::{Destination, Engine, LocalPath, Result};
 /// A destination as it is stored. Each path is absolute: text, or the system's own form if it is not Unicode.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Remembered {
+pub(crate) struct StoredDestination {
     folder: Value,
     zip: Value,
 }
 
-impl Remembered {
+impl StoredDestination {
     pub fn of(destination: &Destination) -> Result<Self> {
         let stored = |place: &Option<LocalPath>| -> Result<Value> {
             let path = place.as_ref().map(|place| resolve(place.as_path())).transpose()?;

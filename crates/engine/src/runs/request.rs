@@ -7,12 +7,12 @@ use tenon_core::secrets::Secrets;
 use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
-use super::destination::Remembered;
+use super::destination::StoredDestination;
 use crate::agents::{self, Attachment, Work};
 use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
 use crate::library::{Plan, RunInfo};
-use crate::models::{Budget, Chosen, Limits, ModelChoice};
+use crate::models::{Budget, ExplicitLimits, Limits, ModelChoice};
 use crate::{Code, Destination, Engine, Error, ErrorAction, Kind, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -98,11 +98,11 @@ pub(crate) struct Job {
     /// What it is granted each time that it starts with nothing left.
     pub allowance: Budget,
     #[serde(default)]
-    pub chosen: Chosen,
+    pub chosen: ExplicitLimits,
     /// Go on repairing a finished project, with its plan and its locked tests.
     pub repair: bool,
     #[serde(default)]
-    pub destination: Remembered,
+    pub destination: StoredDestination,
     /// As in [`ModelChoice`]. Absent from runs of an earlier release, whose URL counts as the user's.
     pub url_given_for: Option<Vec<String>>,
 }

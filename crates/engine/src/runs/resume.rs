@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tenon_core::verdict::RECEIPT_PATH;
 
-use super::destination::Remembered;
+use super::destination::StoredDestination;
 use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
 use crate::caller::{Caller, Refusal};
 use crate::library::{Library, RunUpdate};
@@ -31,7 +31,7 @@ impl Engine {
         let (options, given_for) = self.resumed_options(Some(&job), &request.options).await?;
         job.chosen = self.settings().await?.chosen.with(options.limits());
         (job.request.options, job.url_given_for) = (options, Some(given_for.clone()));
-        job.destination = Remembered::of(&request.destination.or(job.destination.destination()))?;
+        job.destination = StoredDestination::of(&request.destination.or(job.destination.destination()))?;
         job.renew_budget(&request.options, &stored)?;
 
         let approved = job.request.review_plan && stored.plan.is_some();

@@ -6,7 +6,7 @@ use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
 use tenon_core::{Templates, limits, planner, spec};
 
-use super::destination::Remembered;
+use super::destination::StoredDestination;
 use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
 use crate::agents::{Existing, Work};
 use crate::journal::Journal;
@@ -119,7 +119,7 @@ impl Engine {
                 .error("Writing code, and refining a project, take a model.", hint)
                 .with_action(ErrorAction::ChooseModelOrAgents));
         }
-        let destination = Remembered::of(&request.destination)?;
+        let destination = StoredDestination::of(&request.destination)?;
         let job = Job {
             request,
             kind: about.kind,

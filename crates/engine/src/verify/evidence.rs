@@ -6,9 +6,11 @@ use futures_util::future::try_join_all;
 use tenon_core::language::{TestReport, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::Raise;
-use tenon_core::verdict::{Assessment, Evaluation, EvidenceKind, EvidenceStatus, Mutants, Smoke, StubTrial};
+use tenon_core::text::head_and_tail;
+use tenon_core::verdict::EvidenceStatus::{Fails, Missing};
+use tenon_core::verdict::{Assessment, Evaluation, EvidenceKind, Mutants, Smoke, StubTrial};
 
-use super::{Judging, entry_point, mutation, tooling};
+use super::{CheckOptions, entry_point, mutation, tooling};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
 use crate::threads::blocking;
 use crate::{Finding, Result};
@@ -22,14 +24,14 @@ pub(super) enum Scope {
 }
 
 /// Another workbench costs a build of its own, which only this many mutants repay.
-const MUTANTS_PER_LANE: usize = 4;
-const MAX_LANES: usize = 4;
+const MUTANTS_PER_WORKER: usize = 4;
+const MAX_WORKERS: usize = 4;
 
 pub(super) async fn gather(
     mut evaluation: Evaluation,
     bench: Workbench,
     scope: Scope,
-    how: &Judging<'_>,
+    how: &CheckOptions<'_>,
 ) -> Result<Assessment> {
     let readiness = bench.readiness();
     evaluation.assessment.sandbox.clone_from(&readiness.sandbox);
@@ -68,29 +70,22 @@ pub(super) async fn gather(
         if wants_mutants {
             evaluation.record_unparsed();
         }
-        (
-            evaluation.probing(),
-            if wants_mutants { evaluation.mutants() } else { Mutants::default() },
-            evaluation,
-        )
+        let probing = evaluation.probing();
+        let mutants = if wants_mutants { evaluation.mutants() } else { Mutants::default() };
+        (probing, mutants, evaluation)
     })
     .await?;
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let more = (1..(mutants.total / MUTANTS_PER_LANE).min(cores).min(MAX_LANES)).map(|_| bench.fresh());
-    let mut lanes = try_join_all(more).await?;
-    lanes.push(bench);
+    let more = (1..(mutants.total / MUTANTS_PER_WORKER).min(cores).min(MAX_WORKERS)).map(|_| bench.fresh());
+    let mut workers = try_join_all(more).await?;
+    workers.push(bench);
     (how.progress)("Running the tests against stubs, and with wrong expected values");
-    let (warm, other) = (&lanes[lanes.len() - 1], &lanes[0]);
+    let (warm, other) = (&workers[workers.len() - 1], &workers[0]);
     let others = async {
-        let probed = match probing.is_empty() {
-            true => None,
-            false => Some(
-                other
-                    .test(&probing.files, TestOptions { only: probing.cases.clone(), ..options.clone() })
-                    .await?,
-            ),
-        };
+        let only_probes = TestOptions { only: probing.cases.clone(), ..options.clone() };
+        let probed =
+            if probing.is_empty() { None } else { Some(other.test(&probing.files, only_probes).await?) };
         let entry = match &scope {
             Scope::Whole(Some(smoke)) => Some(entry_point::check(&evaluation, other, smoke, &options).await?),
             _ => None,
@@ -100,11 +95,7 @@ pub(super) async fn gather(
     let (trial, (probed, entry)) = tokio::try_join!(stubs(&evaluation, warm, &options), others)?;
     match trial {
         Some(trial) => evaluation.record_stubs(&trial),
-        None => evaluation.record(
-            EvidenceKind::Stubs,
-            EvidenceStatus::Missing,
-            "The product has no function to stub.",
-        ),
+        None => evaluation.record(EvidenceKind::Stubs, Missing, "The product has no function to stub."),
     }
     evaluation.record_probes(&probing, probed.as_ref());
     if let Some(entry_point::Checked { status, detail, finding }) = entry {
@@ -115,17 +106,17 @@ pub(super) async fn gather(
     if evaluation.fails() {
         return Ok(evaluation.finish("another check failed first"));
     } else if wants_mutants {
-        match mutation::score(&evaluation, &mutants, &lanes, first_run, how).await? {
+        match mutation::score(&evaluation, &mutants, &workers, first_run, how).await? {
             Some(score) => evaluation.record_mutants(score, &mutants),
             None => {
                 let detail = "No mutant was counted: the tests did not give the same result when run again on the real code.";
-                evaluation.record(EvidenceKind::Mutants, EvidenceStatus::Missing, detail);
+                evaluation.record(EvidenceKind::Mutants, Missing, detail);
             }
         }
     } else if evaluation.needs(EvidenceKind::Mutants) {
         evaluation.record(
             EvidenceKind::Mutants,
-            EvidenceStatus::Missing,
+            Missing,
             "No mutant was tried, because this was a quick check.",
         );
     }
@@ -137,37 +128,26 @@ async fn install(evaluation: &mut Evaluation, bench: &Workbench) -> Result<bool>
     let installed = bench.install(&evaluation.sources.files).await?;
     installed.apply(&mut evaluation.sources.files);
     evaluation.assessment.dependencies.clone_from(&installed.packages);
-    evaluation
-        .assessment
-        .findings
-        .extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
+    let findings = &mut evaluation.assessment.findings;
+    findings.extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
     match installed.status {
         InstallStatus::Installed => return Ok(true),
         InstallStatus::Unreachable => {
-            let finding = Finding::warning(
-                "install",
-                format!("The packages could not be fetched:\n{}", tail(&installed.output)),
-            );
-            evaluation.assessment.findings.push(finding);
+            let output = head_and_tail(installed.output.trim(), 2000);
+            findings
+                .push(Finding::warning("install", format!("The packages could not be fetched:\n{output}")));
         }
         InstallStatus::Failed => {
-            evaluation.record(
-                EvidenceKind::Tests,
-                EvidenceStatus::Fails,
-                "The dependencies cannot be installed.",
-            );
-            evaluation.assessment.tests = Some(TestReport {
-                status: TestStatus::BuildFailed,
-                tests: Vec::new(),
-                output: installed.output,
-            });
+            evaluation.record(EvidenceKind::Tests, Fails, "The dependencies cannot be installed.");
+            let (status, output) = (TestStatus::BuildFailed, installed.output);
+            evaluation.assessment.tests = Some(TestReport { status, tests: Vec::new(), output });
         }
     }
     Ok(false)
 }
 
 /// Learns what passed before a change, away from the workbench that judges the change.
-async fn run_baseline(evaluation: &mut Evaluation, bench: &Workbench, how: &Judging<'_>) -> Result<()> {
+async fn run_baseline(evaluation: &mut Evaluation, bench: &Workbench, how: &CheckOptions<'_>) -> Result<()> {
     let Some(baseline) = evaluation.baseline.as_mut().filter(|baseline| !baseline.sources.files.is_empty())
     else {
         return Ok(());
@@ -190,10 +170,8 @@ async fn stubs(
     for when in [Raise::Always, Raise::OnceLoaded] {
         let sources = evaluation.sources.clone();
         let Some(files) = blocking(move || sources.stubbed(when)).await? else { return Ok(None) };
-        let mut options = TestOptions {
-            fail_fast: trial.needs_one_failure() && evaluation.may_fail_fast(),
-            ..options.clone()
-        };
+        let fail_fast = trial.needs_one_failure() && evaluation.may_fail_fast();
+        let mut options = TestOptions { fail_fast, ..options.clone() };
         loop {
             let told_more = trial.see(&bench.test(&files, options.clone()).await?);
             options.only = trial.pending();
@@ -205,8 +183,4 @@ async fn stubs(
         }
     }
     Ok(Some(trial))
-}
-
-fn tail(output: &str) -> String {
-    tenon_core::text::head_and_tail(output.trim(), 2000)
 }

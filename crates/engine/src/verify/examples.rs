@@ -3,12 +3,16 @@
 use tenon_core::language::TestStatus;
 use tenon_core::verdict::Evaluation;
 
-use super::Judging;
+use super::CheckOptions;
 use crate::Result;
 use crate::execution::Workbench;
 
 /// This is done when tests fail too, since repair ranks its attempts by the examples that they fail.
-pub(super) async fn gather(evaluation: &mut Evaluation, bench: &Workbench, how: &Judging<'_>) -> Result<()> {
+pub(super) async fn gather(
+    evaluation: &mut Evaluation,
+    bench: &Workbench,
+    how: &CheckOptions<'_>,
+) -> Result<()> {
     if evaluation.assessment.tests.as_ref().is_some_and(|report| report.status == TestStatus::BuildFailed) {
         return Ok(());
     }

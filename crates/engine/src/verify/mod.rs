@@ -9,7 +9,7 @@ mod tooling;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use tenon_core::examples::{ExampleResult, ExampleStatus};
+pub use tenon_core::examples::ExampleStatus;
 use tenon_core::paths::PathClass;
 use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;
@@ -18,11 +18,13 @@ use ts_rs::TS;
 use crate::execution::SandboxChoice;
 use crate::library::{self, Page};
 use crate::threads::blocking;
-use crate::{CancellationToken, Code, Empty, Engine, Error, ErrorKind, Files, Finding, LocalPath, Result};
+use crate::{
+    CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, Finding, LocalPath, Result,
+};
 pub(crate) use parts::judge;
 
 /// How to judge, and whom to tell.
-pub(crate) struct Judging<'a> {
+pub(crate) struct CheckOptions<'a> {
     /// Try no mutants.
     pub quick: bool,
     /// The version that a refinement of an imported project started from, which makes the basis `change`.
@@ -98,8 +100,8 @@ impl Engine {
                 let project = library.project(&id)?.summary;
                 let Some(version) = project.version else {
                     let message = format!("{} has no finished version to verify.", project.name);
-                    return Err(Code::NoVersion
-                        .error(message, format!("Finish it with: tenon resume {}", project.id)));
+                    let hint = format!("Finish it with: tenon resume {}", project.id);
+                    return Err(Code::NoVersion.error(message, hint).with_action(ErrorAction::Resume));
                 };
                 let baseline = library
                     .versions(&project.id, Page::default())?
@@ -113,11 +115,9 @@ impl Engine {
             })
             .await?;
         let how =
-            Judging { quick: options.quick.unwrap_or_default(), baseline: base.as_ref(), progress, cancel };
-        let assessment = self
-            .assess(&files, options.sandbox, &how)
-            .await
-            .map_err(|error| stopped(error, "The stored verdict is as it was."))?;
+            CheckOptions { quick: options.quick == Some(true), baseline: base.as_ref(), progress, cancel };
+        let assessed = self.assess(&files, &[], options.sandbox, &how).await;
+        let assessment = assessed.map_err(|error| stopped(error, "The stored verdict is as it was."))?;
         let assessment = finished(&assessment, &files, secrets)?;
         let (id, stored) = (project.id.clone(), assessment.clone());
         self.library(move |library| library.set_assessment(&id, version, &stored)).await?;
@@ -134,17 +134,15 @@ impl Engine {
     ) -> Result<Verification> {
         let path = folder.clone();
         let gathered = blocking(move || library::read_folder(&path)).await??;
-        let how = Judging { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
+        let how = CheckOptions { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
         let left_out: Vec<_> =
             gathered.left_out.iter().filter(|left| tenon_core::syntax::is_source(&left.path)).collect();
         let is_unread = |left: &&&library::LeftOut| {
             !left.is_on_purpose() && PathClass::of(&left.path) == PathClass::Source
         };
         let unread: Vec<_> = left_out.iter().filter(is_unread).map(|left| left.path.as_str()).collect();
-        let mut assessment = self
-            .assess_partly_read(&gathered.files, &unread, options.sandbox, &how)
-            .await
-            .map_err(|error| stopped(error, "The folder is as it was."))?;
+        let assessed = self.assess(&gathered.files, &unread, options.sandbox, &how).await;
+        let mut assessment = assessed.map_err(|error| stopped(error, "The folder is as it was."))?;
         assessment.findings.extend(left_out.iter().map(|left| {
             Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(&left.path)
         }));
@@ -160,10 +158,8 @@ impl Engine {
 /// Binds the assessment to `files`, and takes out the secrets that test output and surviving mutants may quote.
 fn finished(assessment: &Assessment, files: &Files, mut secrets: Secrets) -> Result<Assessment> {
     secrets.learn_data(&serde_json::json!(assessment));
-    Ok(Assessment {
-        files_hash: Some(tenon_core::report::files_hash(files)),
-        ..secrets.redact_data(assessment)?
-    })
+    let files_hash = Some(tenon_core::report::files_hash(files));
+    Ok(Assessment { files_hash, ..secrets.redact_data(assessment)? })
 }
 
 /// A cancelled check has nothing to resume.

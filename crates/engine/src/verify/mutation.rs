@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 use tenon_core::language::{Outcome, TestReport, TestStatus};
 use tenon_core::verdict::{Evaluation, FileMutant, MutantScore, Mutants};
 
-use super::Judging;
+use super::CheckOptions;
 use crate::execution::{TestOptions, Workbench};
 use crate::threads::locked;
 use crate::{Error, Result};
@@ -24,8 +24,8 @@ enum MutantResult {
 struct Trial<'a> {
     evaluation: &'a Evaluation,
     mutants: &'a [FileMutant],
-    lanes: &'a [Workbench],
-    how: &'a Judging<'a>,
+    workers: &'a [Workbench],
+    how: &'a CheckOptions<'a>,
     /// For each mutant that has been taken up, in order; `None` while it runs.
     results: Mutex<Vec<Option<MutantResult>>>,
 }
@@ -35,12 +35,12 @@ struct Trial<'a> {
 pub(super) async fn score(
     evaluation: &Evaluation,
     mutants: &Mutants,
-    lanes: &[Workbench],
+    workers: &[Workbench],
     first_run: Duration,
-    how: &Judging<'_>,
+    how: &CheckOptions<'_>,
 ) -> Result<Option<MutantScore>> {
     let Mutants { first: mutants, total } = mutants;
-    let trial = Trial { evaluation, mutants, lanes, how, results: Mutex::default() };
+    let trial = Trial { evaluation, mutants, workers, how, results: Mutex::default() };
     if mutants.is_empty() {
         return Ok(Some(trial.score()));
     }
@@ -49,12 +49,12 @@ pub(super) async fn score(
         return Ok(None);
     }
     let timeout = first_run.max(started.elapsed()) * 2 + Duration::from_secs(2);
-    let at_first = trial.time_when_served().await?.map(|usual| usual * 3 + Duration::from_millis(300));
+    let at_first = trial.time_with_test_server().await?.map(|usual| usual * 3 + Duration::from_millis(300));
     let mut wanted = 0;
     while wanted < trial.score().sample() {
         wanted = trial.score().sample();
         (how.progress)(&format!("Trying {} of {total} possible mutants", mutants.len().min(wanted as usize)));
-        try_join_all(lanes.iter().map(|lane| trial.fill(lane, wanted, at_first, timeout))).await?;
+        try_join_all(workers.iter().map(|worker| trial.fill(worker, wanted, at_first, timeout))).await?;
         trial.confirm_hangs(timeout * 3 + Duration::from_secs(5)).await?;
     }
     let score = trial.score();
@@ -72,28 +72,28 @@ impl Trial<'_> {
 
     async fn real_code_passes(&self) -> Result<bool> {
         let runs =
-            self.lanes.iter().map(|lane| lane.test(&self.evaluation.sources.files, self.options(None)));
+            self.workers.iter().map(|worker| worker.test(&self.evaluation.sources.files, self.options(None)));
         Ok(!try_join_all(runs).await?.iter().any(|report| self.evaluation.notices(report)))
     }
 
     /// How long the real code takes, where a runner that stays loaded makes that far less than a first run.
     /// It says nothing about a mutant that has to be compiled.
-    async fn time_when_served(&self) -> Result<Option<Duration>> {
-        let lane = &self.lanes[0];
-        if lane.pack().manifest().commands.test_server.is_none()
+    async fn time_with_test_server(&self) -> Result<Option<Duration>> {
+        let worker = &self.workers[0];
+        if worker.pack().manifest().commands.test_server.is_none()
             || !self.mutants.iter().all(FileMutant::is_interpreted)
         {
             return Ok(None);
         }
         let started = Instant::now();
-        lane.test(&self.evaluation.sources.files, self.options(None)).await?;
+        worker.test(&self.evaluation.sources.files, self.options(None)).await?;
         Ok(Some(started.elapsed()))
     }
 
     /// Takes up mutants until `wanted` that compile are done or under way.
     async fn fill(
         &self,
-        lane: &Workbench,
+        worker: &Workbench,
         wanted: u32,
         at_first: Option<Duration>,
         timeout: Duration,
@@ -108,25 +108,23 @@ impl Trial<'_> {
             })
         };
         while let Some(index) = next() {
-            let report = self.run(lane, index, at_first.unwrap_or(timeout)).await?;
+            let report = self.run(worker, index, at_first.unwrap_or(timeout)).await?;
             // A run that was cut off outside any test is more likely slow than stuck.
-            if at_first.is_some()
-                && report.status == TestStatus::TimedOut
-                && report.count(Outcome::Failed) == 0
-            {
-                self.run(lane, index, timeout).await?;
+            let is_slow = report.status == TestStatus::TimedOut && report.count(Outcome::Failed) == 0;
+            if is_slow && at_first.is_some() {
+                self.run(worker, index, timeout).await?;
             }
         }
         Ok(())
     }
 
-    async fn run(&self, lane: &Workbench, index: usize, timeout: Duration) -> Result<TestReport> {
+    async fn run(&self, worker: &Workbench, index: usize, timeout: Duration) -> Result<TestReport> {
         if self.how.cancel.is_cancelled() {
             return Err(Error::cancelled());
         }
         let mutant = &self.mutants[index];
         let report =
-            lane.test(&mutant.applied(&self.evaluation.sources.files), self.options(Some(timeout))).await?;
+            worker.test(&mutant.applied(&self.evaluation.sources.files), self.options(Some(timeout))).await?;
         self.results()[index] = Some(match report.status {
             TestStatus::BuildFailed if !mutant.crashes_on_loading(&report) => MutantResult::DoesNotCompile,
             TestStatus::TimedOut => MutantResult::Hung,
@@ -147,8 +145,8 @@ impl Trial<'_> {
             if (certain.suffices(), certain.sample()) == (score.suffices(), score.sample()) {
                 return Ok(());
             }
-            let batch: Vec<_> = self.lanes.iter().map_while(|lane| Some((lane, hung.pop()?))).collect();
-            try_join_all(batch.into_iter().map(|(lane, index)| self.run(lane, index, timeout))).await?;
+            let batch: Vec<_> = self.workers.iter().map_while(|worker| Some((worker, hung.pop()?))).collect();
+            try_join_all(batch.into_iter().map(|(worker, index)| self.run(worker, index, timeout))).await?;
         }
     }
 

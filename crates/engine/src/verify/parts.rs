@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools as _;
 use tenon_core::language::{Languages, Pack};
 use tenon_core::paths::PathClass;
 use tenon_core::verdict::{
@@ -10,7 +11,7 @@ use tenon_core::verdict::{
 };
 use tenon_core::{render, validate};
 
-use super::Judging;
+use super::CheckOptions;
 use super::evidence::{Scope, gather};
 use crate::execution::{SandboxChoice, Workbench};
 use crate::threads::blocking;
@@ -18,7 +19,7 @@ use crate::{Engine, Files, Finding, ProjectPath, Result};
 
 /// A folder with its language.
 #[derive(Clone)]
-struct Place {
+struct Component {
     folder: String,
     pack: Pack,
     /// The folders of other parts that lie inside this one, relative to it.
@@ -26,7 +27,11 @@ struct Place {
     receipt: Option<Receipt>,
 }
 
-impl Place {
+impl Component {
+    fn new(folder: &str, pack: &Pack) -> Self {
+        Self { folder: folder.into(), pack: pack.clone(), others: HashSet::new(), receipt: None }
+    }
+
     fn sources(&self, project: &Files) -> Sources {
         let files = if self.folder.is_empty() { project.clone() } else { project.folder(&self.folder) };
         Sources::new(files, |path| (!is_in_any(path, &self.others)).then(|| self.pack.class(path)))
@@ -48,9 +53,8 @@ impl Place {
     }
 
     fn scope(&self) -> Scope {
-        Scope::Whole(
-            self.receipt.iter().flat_map(|receipt| &receipt.parts).map(|part| part.smoke.clone()).next(),
-        )
+        let part = self.receipt.as_ref().and_then(|receipt| receipt.parts.first());
+        Scope::Whole(part.map(|part| part.smoke.clone()))
     }
 }
 
@@ -58,7 +62,7 @@ fn is_in_any(path: &ProjectPath, folders: &HashSet<String>) -> bool {
     path.as_str().match_indices('/').any(|(at, _)| folders.contains(&path.as_str()[..at]))
 }
 
-fn basis(receipt: Option<&Receipt>, how: &Judging) -> Basis {
+fn basis(receipt: Option<&Receipt>, how: &CheckOptions) -> Basis {
     match (how.baseline, receipt) {
         (Some(_), _) => Basis::Change,
         (None, Some(_)) => Basis::Plan,
@@ -67,12 +71,11 @@ fn basis(receipt: Option<&Receipt>, how: &Judging) -> Basis {
 }
 
 /// Judges a code project that has one part, at its root, in a clean copy of `bench`.
-pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &Judging<'_>) -> Result<Assessment> {
+pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &CheckOptions<'_>) -> Result<Assessment> {
     let receipt = Receipt::read(files)?;
     let basis = basis(receipt.as_ref(), how);
     let own = receipt.as_ref().map(|receipt| receipt.of_part(0));
-    let place =
-        Place { folder: String::new(), pack: bench.pack().clone(), others: HashSet::new(), receipt: own };
+    let place = Component { receipt: own, ..Component::new("", bench.pack()) };
     let (evaluation, clean) = tokio::try_join!(place.read(basis, files, how.baseline), bench.fresh())?;
     let part = gather(evaluation, clean, place.scope(), how).await?;
     let remainder = receipt.map(|receipt| receipt.remainder(files)).unwrap_or_default();
@@ -81,22 +84,14 @@ pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &Judging<'_>) -
 
 impl Engine {
     /// Judges any project: one of agents, one with a receipt, or one that Tenon did not make.
-    pub(crate) async fn assess(
-        &self,
-        files: &Files,
-        sandbox: Option<SandboxChoice>,
-        how: &Judging<'_>,
-    ) -> Result<Assessment> {
-        self.assess_partly_read(files, &[], sandbox, how).await
-    }
-
+    ///
     /// `unread` are source files that belong to the project and are not among `files`.
-    pub(super) async fn assess_partly_read(
+    pub(crate) async fn assess(
         &self,
         files: &Files,
         unread: &[&str],
         sandbox: Option<SandboxChoice>,
-        how: &Judging<'_>,
+        how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
         let languages = Languages::load(&self.templates());
         let receipt = Receipt::read(files)?;
@@ -110,11 +105,8 @@ impl Engine {
         };
         if !unread.is_empty() {
             let detail = format!("Source was left unread, so it has no mutants: {}.", listed(unread));
-            remainder.evidence.push(Evidence {
-                kind: EvidenceKind::Mutants,
-                status: EvidenceStatus::Missing,
-                detail,
-            });
+            let (kind, status) = (EvidenceKind::Mutants, EvidenceStatus::Missing);
+            remainder.evidence.push(Evidence { kind, status, detail });
         }
         if basis.requires(EvidenceKind::Validators) && places.iter().all(|place| !place.folder.is_empty()) {
             let folders = places.iter().map(|place| place.folder.clone()).collect();
@@ -128,10 +120,9 @@ impl Engine {
             remainder.findings.extend(faults);
         }
         if places.is_empty() {
-            let known: Vec<_> = languages.iter().map(|pack| pack.name.as_str()).collect();
+            let known = languages.iter().map(|pack| &pack.name).join(", ");
             let summary = format!(
-                "Nothing could be run: there is no code here in a language that Tenon knows ({}).",
-                known.join(", ")
+                "Nothing could be run: there is no code here in a language that Tenon knows ({known})."
             );
             return Ok(Assessment { summary, ..conclude(basis, Vec::new(), remainder) });
         }
@@ -141,10 +132,8 @@ impl Engine {
                 (how.progress)(&format!("Part {} ({})", place.folder, place.pack.name));
             }
             let evaluation = place.read(basis, files, how.baseline).await?;
-            parts.push((
-                place.folder.clone(),
-                self.run_part(evaluation, &place.pack, place.scope(), sandbox, how).await?,
-            ));
+            let part = self.run_part(evaluation, &place.pack, place.scope(), sandbox, how).await?;
+            parts.push((place.folder, part));
         }
         Ok(conclude(basis, parts, remainder))
     }
@@ -155,16 +144,14 @@ impl Engine {
         pack: &Pack,
         scope: Scope,
         sandbox: Option<SandboxChoice>,
-        how: &Judging<'_>,
+        how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
         let readiness = self.readiness_for(pack, sandbox).await?;
         if readiness.sandbox.is_none() {
             let mut part = evaluation.finish(&format!("no sandbox here can run {}", pack.name));
-            let lacks = readiness
-                .missing
-                .into_iter()
-                .map(|missing| Finding::warning("sandbox", missing.what).hint(missing.fix));
-            part.findings.extend(lacks);
+            for missing in readiness.missing {
+                part.findings.push(Finding::warning("sandbox", missing.what).hint(missing.fix));
+            }
             return Ok(part);
         }
         gather(evaluation, self.workbench(pack, sandbox, how.cancel.clone()).await?, scope, how).await
@@ -175,22 +162,19 @@ impl Engine {
         files: &Files,
         python: &Pack,
         sandbox: Option<SandboxChoice>,
-        how: &Judging<'_>,
+        how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
         let (catalog, project) = (self.load_catalog(), files.clone());
         let (mut checked, rendered) = blocking(move || {
             let spec = validate::spec_of(&project, &catalog).and_then(Result::ok);
-            (
-                validate::project(&project, &catalog),
-                spec.and_then(|spec| render::project(&spec.spec, &catalog).ok()),
-            )
+            let rendered = spec.and_then(|spec| render::project(&spec.spec, &catalog).ok());
+            (validate::project(&project, &catalog), rendered)
         })
         .await?;
         if checked.verdict == Verdict::Failing {
             return Ok(checked);
         }
-        let place =
-            Place { folder: String::new(), pack: python.clone(), others: HashSet::new(), receipt: None };
+        let place = Component::new("", python);
         let mut evaluation = place.read(Basis::Spec, files, None).await?;
         evaluation.assessment.evidence.append(&mut checked.evidence);
         evaluation.assessment.findings.append(&mut checked.findings);
@@ -203,42 +187,33 @@ impl Engine {
     }
 }
 
-fn planned(receipt: &Receipt, languages: &Languages) -> Result<Vec<Place>> {
+fn planned(receipt: &Receipt, languages: &Languages) -> Result<Vec<Component>> {
     let place = |(index, part): (usize, &tenon_core::verdict::Part)| {
-        let inner = receipt.parts.iter().filter_map(|other| ProjectPath::new(other.folder.as_str()).ok());
-        let inner =
-            inner.filter_map(
-                |other| if part.folder.is_empty() { Some(other) } else { other.inside(&part.folder) },
-            );
-        Ok(Place {
-            folder: part.folder.clone(),
-            pack: languages.get(&part.language)?.clone(),
-            others: inner.map(|other| other.to_string()).collect(),
-            receipt: Some(receipt.of_part(index)),
-        })
+        let folders = receipt.parts.iter().filter_map(|other| ProjectPath::new(other.folder.as_str()).ok());
+        let inside = |other: ProjectPath| {
+            if part.folder.is_empty() { Some(other) } else { other.inside(&part.folder) }
+        };
+        let others = folders.filter_map(inside).map(|other| other.to_string()).collect();
+        let place = Component::new(&part.folder, languages.get(&part.language)?);
+        Ok(Component { others, receipt: Some(receipt.of_part(index)), ..place })
     };
     receipt.parts.iter().enumerate().map(place).collect()
 }
 
 /// The parts of a folder with no receipt: its root, or, if that has no manifest, the folders in it that have one.
-fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) {
-    let place = |folder: &str, files: &Files| {
-        let pack = languages.recognise(files)?.clone();
-        Some(Place { folder: folder.to_owned(), pack, others: HashSet::new(), receipt: None })
-    };
+fn recognised(files: &Files, languages: &Languages) -> (Vec<Component>, Assessment) {
+    let place = |folder: &str, files: &Files| Some(Component::new(folder, languages.recognise(files)?));
     let has_manifest = |files: &Files, pack: &Pack| {
         files.keys().any(|path| !path.as_str().contains('/') && pack.class(path) == PathClass::Manifest)
     };
     let mut folders = BTreeMap::<&str, Files>::new();
     for (path, file) in files.iter() {
         if let Some((folder, _)) = path.as_str().split_once('/') {
-            folders
-                .entry(folder)
-                .or_default()
-                .extend(path.inside(folder).map(|inside| (inside, file.clone())));
+            let inside = path.inside(folder).map(|inside| (inside, file.clone()));
+            folders.entry(folder).or_default().extend(inside);
         }
     }
-    let mut inner: Vec<Place> = folders
+    let mut inner: Vec<Component> = folders
         .into_iter()
         .filter_map(|(folder, own)| {
             // A folder of tests with a manifest, as .NET has, is no part of its own.
@@ -263,17 +238,14 @@ fn recognised(files: &Files, languages: &Languages) -> (Vec<Place>, Assessment) 
         root.filter(|root| inner.is_empty() || tests_lie_outside || has_manifest(files, &root.pack))
     {
         let unjudged = inner.iter().filter(|part| part.pack.id != root.pack.id).map(|part| {
-            let finding = Finding::warning(
-                "parts",
-                format!("The {} code in this folder was not judged.", part.pack.name),
-            );
-            finding.hint("Verify the folder on its own.").in_file(&part.folder)
+            let message = format!("The {} code in this folder was not judged.", part.pack.name);
+            Finding::warning("parts", message).hint("Verify the folder on its own.").in_file(&part.folder)
         });
         return (vec![root.clone()], Assessment { findings: unjudged.collect(), ..Assessment::default() });
     }
     let outside = files.iter().filter(|(path, _)| !is_in_any(path, &others));
     let outside: Files = outside.map(|(path, file)| (path.clone(), file.clone())).collect();
-    let rest = place("", &outside).map(|root| Place { others, ..root });
+    let rest = place("", &outside).map(|root| Component { others, ..root });
     inner.extend(rest.filter(|root| !root.sources(files).product.is_empty()));
     (inner, Assessment::default())
 }

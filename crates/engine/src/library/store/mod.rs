@@ -32,6 +32,7 @@ use crate::threads::locked;
 use crate::{Code, Error, Result};
 
 pub(super) use backup::restore;
+pub(super) use folders::FolderRecord;
 pub use journal::Step;
 pub use liveness::RunClaim;
 pub use projects::About;

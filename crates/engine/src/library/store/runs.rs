@@ -32,7 +32,8 @@ pub struct RunUpdate {
 }
 
 impl Library {
-    /// Stores a run, with its project if that is new, as running in this process. It keeps `templates` for a resume.
+    /// Stores a run, with its project if that is new, as running in this process.
+    /// `templates` are kept, so that it resumes with those that it began with.
     pub fn create_run(
         &self,
         target: &RunTarget,

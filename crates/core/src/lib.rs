@@ -1,6 +1,4 @@
 //! Everything in Tenon that is a pure function of its input: no files, clock, network or processes.
-//!
-//! This crate is internal. Programs use `tenon-engine`, whose API is stable.
 
 pub mod analysis;
 pub mod archive;

@@ -1,5 +1,7 @@
 //! The verdict's decisions, as tables.
 
+use std::sync::LazyLock;
+
 use super::*;
 use crate::language::Languages;
 use crate::{File, Templates};
@@ -20,8 +22,8 @@ fn verdict(basis: Basis, parts: &[Assessment]) -> Verdict {
 }
 
 fn sources(language: &str, files: Files) -> Sources {
-    let languages = Languages::load(&Templates::built_in());
-    let pack = languages.get(language).unwrap();
+    static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::load(&Templates::built_in()));
+    let pack = LANGUAGES.get(language).unwrap();
     Sources::new(files, |path| Some(pack.class(path)))
 }
 

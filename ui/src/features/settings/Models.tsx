@@ -141,6 +141,11 @@ function Connection({ connection, settings }: { connection: ConnectionStatus; se
               false: "It lacks them",
             })}
           />
+          <Setting
+            {...field("profile")}
+            label="Profile"
+            choices={choicesOf({ "": "Automatic", capable: "A capable model", small: "A small model" })}
+          />
           <Setting {...field("timeout_seconds")} label="Timeout, in seconds" placeholder="Automatic" />
           <Setting
             {...field("key_variable")}

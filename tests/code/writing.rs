@@ -74,10 +74,10 @@ fn edits_are_offered_for_a_long_file_alone_and_under_its_name() {
 
 #[test]
 fn tests_that_the_writer_shows_beside_its_file_are_left_out() {
-    let hollow = "tests/test_grades.py\n```python\ndef test_r1_r2():\n    pass\n```";
-    let both = format!("```python\n{RIGHT}```\n{hollow}");
+    let empty = "tests/test_grades.py\n```python\ndef test_r1_r2():\n    pass\n```";
+    let both = format!("```python\n{RIGHT}```\n{empty}");
     let (home, model) =
-        (Home::new(), model([("writer", Answer::text(hollow)), ("writer", Answer::text(both))]));
+        (Home::new(), model([("writer", Answer::text(empty)), ("writer", Answer::text(both))]));
     let ran = new(&home, &model, &["--quick"]).exits(1);
     assert_has(&ran.stderr, "locked tests");
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer"]);

@@ -55,13 +55,20 @@ fn a_folder_that_was_edited_is_imported_without_its_old_verdict() {
 }
 
 #[test]
-fn a_change_that_is_merged_with_the_users_edits_has_no_verdict() {
-    let (sample, home) = (Sample::Python, built(Sample::Python, &[]));
+fn a_change_that_is_merged_with_the_users_edits_gets_the_verdict_of_the_folder() {
+    let sample = Sample::Python;
     let source = format!("{}\n\n{}", sample.function("passes", "n >= 50"), sample.function("top", "n >= 90"));
-    let model = sample.model("top", vec![("tester", sample.tests("r2", "top", 90)), ("writer", source)]);
-    home.write("out/tests/test_marks.py", sample.tests("r1", "passes", 51));
-    let merged = with(&home, &model, &["refine", "marks", "Add top.", "-o", "out"]).exits(1).json();
-    assert_eq!(merged["verdict"], "unchecked");
-    assert!(home.read("out/.tenon/report.md").starts_with("# marks: unchecked"));
-    assert_eq!(home.tenon(&["show", "marks", "--json"]).json()["verdict"], "verified");
+    for (path, edit, status, verdict) in [
+        ("out/README.md", "My own words.\n".into(), 0, "verified"),
+        ("out/tests/test_marks.py", sample.tests("r1", "passes", 51), 1, "failing"),
+    ] {
+        let home = built(sample, &[]);
+        let model =
+            sample.model("top", vec![("tester", sample.tests("r2", "top", 90)), ("writer", source.clone())]);
+        home.write(path, if status == 0 { edit + &home.read(path) } else { edit });
+        let merged = with(&home, &model, &["refine", "marks", "Add top.", "-o", "out"]);
+        assert_eq!(merged.exits(status).says("kept your changes").json()["verdict"], verdict);
+        assert!(home.read("out/.tenon/report.md").starts_with("# marks: unchecked"));
+        assert_eq!(home.tenon(&["show", "marks", "--json"]).json()["verdict"], "verified");
+    }
 }

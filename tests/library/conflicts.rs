@@ -99,7 +99,8 @@ fn the_report_in_a_folder_with_conflicts_gives_way_to_a_notice_that_is_never_pul
     }
     home.edit("app", "a", "both\n");
     home.ask(&["export", "app", "-o", "app"]);
-    assert_eq!(in_folder(), reports.map(|(_, text)| text));
+    assert!(!in_folder().concat().contains("conflict"));
+    assert_eq!(home.tenon(&["diff", "app", "1"]).exits(0).stdout.matches(".tenon/").count(), 0);
 }
 
 #[test]

@@ -43,7 +43,9 @@ impl Sample {
             tree(&repository().join(format!("templates/languages/{}/scaffold", self.language)))
         {
             let path = format!("project/{}", fill(path.trim_end_matches(".j2")));
-            place.home.write(&path, fill(std::str::from_utf8(&bytes).unwrap()));
+            // What follows a statement depends on the plan.
+            let fixed = std::str::from_utf8(&bytes).unwrap().split("{%-").next().unwrap();
+            place.home.write(&path, fill(fixed));
         }
         for (path, text) in [self.source, self.test, self.entry] {
             place.home.write(&format!("project/{path}"), text.replace("BODY", body));

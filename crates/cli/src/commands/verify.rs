@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use clap::Subcommand;
 use tenon_engine::execution::SandboxChoice;
 use tenon_engine::verify::{Verification, VerifyOptions};
-use tenon_engine::{CancellationToken, Engine, Error, ErrorKind, LocalPath, Result};
+use tenon_engine::{Engine, Error, ErrorKind, LocalPath, Result};
 
 use crate::output::{self, Output};
 
@@ -31,9 +31,7 @@ pub async fn run(
     out: Output,
 ) -> Result<ExitCode> {
     let options = VerifyOptions { sandbox, quick: Some(quick) };
-    let cancel = CancellationToken::new();
-    let interrupted = cancel.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| interrupted.cancel()) });
+    let cancel = crate::signals::cancelled_by_ctrl_c();
     let progress = |line: &str| out.note(line);
     let name = target.to_str().filter(|name| !target.exists() && !name.contains(std::path::is_separator));
     let verification =

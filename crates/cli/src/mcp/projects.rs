@@ -308,11 +308,8 @@ async fn build(
     let (mut value, mut error) = (json!(project), call.engine.get_run(RunId { id: run.id }).await?.error);
     if !project.files.is_empty() && !cancelled {
         // The project is in the library even if this fails, and the client must hear of it either way.
-        match call.engine.export_to(ExportProject { id: run.project, ..Default::default() }, to).await {
+        match call.engine.deliver(&mut project, to, &|line| call.tell(line), &call.cancel).await {
             Ok(exported) => {
-                exported
-                    .iter()
-                    .for_each(|exported| project.withhold_verdict(&exported.conflicts, &exported.kept));
                 value = json!(project);
                 value["exported"] = json!(exported);
                 error = error.or(conflict_error(&project.conflicts()));

@@ -14,6 +14,9 @@ use super::store::FolderRecord;
 use super::{LeftOut, Library, Project, Updated};
 use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
+pub(crate) const NOT_COVERED: &str =
+    "The project's verdict does not cover your changes. Verify the folder to judge them.";
+
 /// What an export did to a folder.
 #[derive(Default)]
 pub(super) struct Delivery {
@@ -119,8 +122,7 @@ impl Library {
             if new.is_some() { &mut delivery.written } else { &mut delivery.removed }.push(path.clone());
         }
         if !delivery.kept.is_empty() && conflicts.is_empty() {
-            let note = "The project's verdict does not cover your changes. Verify the folder to judge them.";
-            delivery.notes.push(note.into());
+            delivery.notes.push(NOT_COVERED.into());
         }
         Ok(Delivery { conflicts, ..delivery })
     }

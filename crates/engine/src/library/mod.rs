@@ -25,6 +25,7 @@ pub use self::conflicts::conflict_error;
 pub(crate) use self::conflicts::unresolved;
 pub(crate) use self::disk::{change_folder, resolve, write_folder, write_zip};
 pub(crate) use self::env_files::learn_env_files;
+pub(crate) use self::export::NOT_COVERED;
 pub use self::import::LeftOut;
 pub(crate) use self::import::read_folder;
 pub(crate) use self::store::{About, Library, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step};

@@ -1,6 +1,7 @@
 //! Runs: starting, following, cancelling and resuming them.
 
 mod agent_project;
+mod delivery;
 mod destination;
 mod drive;
 mod feed;

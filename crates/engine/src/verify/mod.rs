@@ -16,7 +16,7 @@ pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
 use crate::execution::SandboxChoice;
-use crate::library::{self, Page};
+use crate::library;
 use crate::threads::blocking;
 use crate::{
     CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, Finding, LocalPath, Result,
@@ -103,11 +103,7 @@ impl Engine {
                     let hint = format!("Finish it with: tenon resume {}", project.id);
                     return Err(Code::NoVersion.error(message, hint).with_action(ErrorAction::Resume));
                 };
-                let baseline = library
-                    .versions(&project.id, Page::default())?
-                    .first()
-                    .and_then(|newest| newest.baseline);
-                let base = baseline.map(|number| library.files(&project.id, Some(number))).transpose()?;
+                let base = library.newest_baseline(&project.id)?;
                 let files = library.files(&project.id, Some(version))?;
                 let mut secrets = Secrets::of(&files);
                 library.learn_env_files(&mut secrets, &project.id, &files)?;
@@ -132,26 +128,35 @@ impl Engine {
         progress: Progress<'_>,
         cancel: &CancellationToken,
     ) -> Result<Verification> {
+        let how = CheckOptions { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
+        let assessment = self.assess_folder(folder, options.sandbox, &how).await?;
+        let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Verification { id: None, name, version: None, assessment })
+    }
+
+    pub(crate) async fn assess_folder(
+        &self,
+        folder: &LocalPath,
+        sandbox: Option<SandboxChoice>,
+        how: &CheckOptions<'_>,
+    ) -> Result<Assessment> {
         let path = folder.clone();
         let gathered = blocking(move || library::read_folder(&path)).await??;
-        let how = CheckOptions { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
         let left_out: Vec<_> =
             gathered.left_out.iter().filter(|left| tenon_core::syntax::is_source(&left.path)).collect();
         let is_unread = |left: &&&library::LeftOut| {
             !left.is_on_purpose() && PathClass::of(&left.path) == PathClass::Source
         };
         let unread: Vec<_> = left_out.iter().filter(is_unread).map(|left| left.path.as_str()).collect();
-        let assessed = self.assess(&gathered.files, &unread, options.sandbox, &how).await;
+        let assessed = self.assess(&gathered.files, &unread, sandbox, how).await;
         let mut assessment = assessed.map_err(|error| stopped(error, "The folder is as it was."))?;
         assessment.findings.extend(left_out.iter().map(|left| {
             Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(&left.path)
         }));
         let mut secrets = Secrets::of(&gathered.files);
         library::learn_env_files(&mut secrets, folder.as_path(), &gathered.files);
-        let assessment = finished(&assessment, &gathered.files, secrets)?;
-        let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Verification { id: None, name, version: None, assessment })
+        finished(&assessment, &gathered.files, secrets)
     }
 }
 

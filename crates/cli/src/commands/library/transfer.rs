@@ -145,16 +145,14 @@ pub async fn check(engine: &Engine, project: Option<&str>, to: &Destination) -> 
     engine.check_destination(project.map(Into::into), to.into()).await
 }
 
-/// Exports what a run has made, and says so on standard error. A merge takes away `project`'s verdict.
+/// Exports what a run has made, and says so on standard error. `project` gets the verdict of what was written.
 pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &Destination) -> Result<()> {
     let id = project.id.clone();
-    match export(engine, ExportProject { id: id.clone(), ..Default::default() }, to).await {
-        Ok(done) => {
-            for exported in &done {
-                out.note(report(exported).trim_end());
-                project.withhold_verdict(&exported.conflicts, &exported.kept);
-            }
-        }
+    match engine
+        .deliver(project, to.into(), &|line| out.note(line), &crate::signals::cancelled_by_ctrl_c())
+        .await
+    {
+        Ok(done) => done.iter().for_each(|exported| out.note(report(exported).trim_end())),
         Err(error) if error.code == Code::NoFiles => out.note(error),
         Err(mut error) => {
             let _ = write!(error.hint, " The project is safe in the library: `tenon export {id}` writes it.");

@@ -75,6 +75,12 @@ impl Library {
         })
     }
 
+    /// The files that the newest version is judged against.
+    pub(crate) fn newest_baseline(&self, id: &str) -> Result<Option<Files>> {
+        let baseline = self.versions(id, Page::default())?.first().and_then(|newest| newest.baseline);
+        baseline.map(|number| self.files(id, Some(number))).transpose()
+    }
+
     /// Newest first.
     pub fn versions(&self, id: &str, page: Page) -> Result<Vec<Version>> {
         let sql = "SELECT number, parent, baseline, origin, standing, prompt, note, model, spend, run, template_hash, format, created_at

@@ -1,0 +1,62 @@
+//! Writing what a run made to its folder and ZIP, and judging the folder if the user's edits are merged into it.
+
+use tenon_core::catalog::Catalog;
+use tenon_core::{Kind, validate};
+
+use super::{Job, RunId};
+use crate::library::{self, ExportProject, Exported, Project, VerdictSummary};
+use crate::threads::blocking;
+use crate::verify::{CheckOptions, Progress};
+use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result};
+
+impl Engine {
+    /// Exports the newest version. `project` then has the verdict of what was written; the stored one stays.
+    pub async fn deliver(
+        &self,
+        project: &mut Project,
+        to: Destination,
+        progress: Progress<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Vec<Exported>> {
+        let (folder, was_success) = (to.folder.clone(), project.assessment.verdict.is_success());
+        let request = ExportProject { id: project.id.clone(), ..Default::default() };
+        let mut done = self.export_to(request, to).await?;
+        done.iter().for_each(|exported| project.withhold_verdict(&exported.conflicts, &exported.kept));
+        if let Some((folder, merged)) = folder.zip(done.iter_mut().find(|exported| !exported.kept.is_empty()))
+            && was_success
+            && project.conflicts().is_empty()
+        {
+            progress("Checking the folder, which has changes of yours too.");
+            match self.assess_merged(project, folder, progress, cancel).await {
+                Ok(assessment) => {
+                    merged.notes.retain(|note| note != library::NOT_COVERED);
+                    merged.standing = VerdictSummary::from(&assessment);
+                    (project.summary.standing, project.assessment) = (merged.standing.clone(), assessment);
+                }
+                Err(error) => merged.notes.push(format!("The folder was not checked. {}", error.message)),
+            }
+        }
+        Ok(done)
+    }
+
+    async fn assess_merged(
+        &self,
+        project: &Project,
+        folder: LocalPath,
+        progress: Progress<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Assessment> {
+        if project.kind == Kind::Agents {
+            let templates = self.templates();
+            let check = move || {
+                Ok(validate::project(&library::read_folder(&folder)?.files, &Catalog::load(&templates)))
+            };
+            return blocking(check).await?;
+        }
+        let id = project.id.clone();
+        let sandbox = Job::of(&self.get_run(RunId { id: id.clone() }).await?)?.request.options.sandbox;
+        let baseline = self.library(move |library| library.newest_baseline(&id)).await?;
+        let how = CheckOptions { quick: false, baseline: baseline.as_ref(), progress, cancel };
+        self.assess_folder(&folder, sandbox, &how).await
+    }
+}

@@ -82,12 +82,17 @@ mod tests {
             (r#"{"reason": "It is WRONG to object.", "ruling": "right"}"#, Some(Right)),
             ("Let me see.\nRIGHT: one reading.\nWRONG: another.\nCODE", None),
             ("Wrong values are refused, so the test is RIGHT.\nCODE", None),
+            ("Right, so the test must change.\nCODE", None),
+            ("wrong\nCODE", Some(Wrong)),
+            ("WRONG because 50 passes.\nCODE", Some(Wrong)),
             ("The test is not WRONG.\nCODE", None),
             ("WRONG: but here is no code.", None),
         ] {
             let ruling = Ruling::read(&reply.replace("CODE", "```\nassert f()\n```"));
             assert_eq!(ruling.ok().map(|it| it.ruling), expected, "{reply}");
         }
-        assert_eq!(Ruling::read("**RIGHT:** it fits.\nMore.").unwrap().reason, "it fits.");
+        for reply in ["**RIGHT:** it fits.\nMore.", "So:\nRIGHT\nit fits."] {
+            assert_eq!(Ruling::read(reply).unwrap().reason, "it fits.");
+        }
     }
 }

@@ -81,3 +81,11 @@ fn a_failing_verdict_shows_each_failure_or_else_the_runners_output() {
         );
     }
 }
+
+#[test]
+fn a_verdict_has_one_name_and_only_two_are_a_success() {
+    use Verdict::*;
+    let all = [Verified, Validated, Unproven, Failing, Stopped, Unchecked];
+    assert_eq!(serde_json::json!(all), serde_json::json!(all.map(Verdict::as_str)));
+    assert_eq!(all.map(Verdict::is_success), [true, true, false, false, false, false]);
+}

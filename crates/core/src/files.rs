@@ -2,10 +2,11 @@
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use bytes::Bytes;
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -163,6 +164,11 @@ impl Files {
         self.files.get(path)?.text()
     }
 
+    /// The files that are UTF-8, with their contents.
+    pub fn texts(&self) -> impl Iterator<Item = (&ProjectPath, &str)> {
+        self.iter().filter_map(|(path, file)| Some((path, file.text()?)))
+    }
+
     /// The files inside `folder`, with paths relative to it.
     pub fn folder(&self, folder: &str) -> Self {
         self.iter().filter_map(|(path, file)| Some((path.inside(folder)?, file.clone()))).collect()
@@ -227,10 +233,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    format!("{:02x}", bytes.iter().format(""))
 }
 
 #[cfg(test)]

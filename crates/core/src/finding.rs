@@ -60,6 +60,11 @@ impl Finding {
     }
 
     #[must_use]
+    pub fn on_line(self, line: u32) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    #[must_use]
     pub fn at(self, line: u32, column: u32) -> Self {
         Self { line: Some(line), column: Some(column), ..self }
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
+use itertools::Itertools as _;
 
 use crate::{File, Files, ProjectPath};
 
@@ -46,12 +47,8 @@ impl Templates {
 
     /// The names of the folders directly inside `group`, such as `frameworks`, in order.
     pub fn folders(&self, group: &str) -> Vec<&str> {
-        let mut names: Vec<&str> = (self.0.keys())
-            .filter_map(|path| Some(path.as_str().strip_prefix(group)?.strip_prefix('/')?.split_once('/')?.0))
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        let inside = self.0.keys().filter_map(|path| path.as_str().strip_prefix(group)?.strip_prefix('/'));
+        inside.filter_map(|rest| Some(rest.split_once('/')?.0)).sorted().dedup().collect()
     }
 }
 

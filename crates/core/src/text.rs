@@ -1,11 +1,12 @@
 //! Text as people save it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, X_USER_DEFINED};
-use regex::bytes::Regex;
+use itertools::Itertools as _;
+use regex::bytes::regex;
+use serde::de::DeserializeOwned;
 
 use crate::{Code, File, Files, Result};
 
@@ -45,14 +46,11 @@ pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
 
 /// The encoding, other than Unicode's, that Python, Ruby or an XML parser will read the file in.
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)\A(?:(?:#.*)?\r?\n)?(?:#|<\?xml ).*?coding[:=][ \t]*["']?([\w.-]+)"#)
-            .expect("a constant pattern")
-    });
+    let declaration = regex!(r#"(?-u)\A(?:(?:#.*)?\r?\n)?(?:#|<\?xml ).*?coding[:=][ \t]*["']?([\w.-]+)"#);
     if !matches!(bytes.first(), Some(b'#' | b'<' | b'\r' | b'\n')) {
         return None;
     }
-    let label = String::from_utf8_lossy(&DECLARATION.captures(bytes)?[1]).to_ascii_lowercase();
+    let label = String::from_utf8_lossy(&declaration.captures(bytes)?[1]).to_ascii_lowercase();
     let spellings = [label.clone(), label.replace('_', "-"), label.replace(['-', '_'], "")];
     let known = spellings.iter().find_map(|label| Encoding::for_label(label.as_bytes()));
     // In a code page that is not known, every byte is kept and only ASCII can be added.
@@ -72,6 +70,15 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     }
 }
 
+/// The error is a sentence that names the file and the line.
+pub(crate) fn from_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, String> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    toml::from_str(&text).map_err(|cause| {
+        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        format!("{name}, line {}: {}.", before.matches('\n').count() + 1, cause.message().trim())
+    })
+}
+
 /// The start and end of `text`, at most about `max` bytes, with a line that says how much is left out.
 pub fn head_and_tail(text: &str, max: usize) -> String {
     if text.len() <= max {
@@ -80,6 +87,25 @@ pub fn head_and_tail(text: &str, max: usize) -> String {
     let head = text.floor_char_boundary(max / 2);
     let tail = text.ceil_char_boundary(text.len() - max / 2);
     format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
+}
+
+/// Whether `c` can be part of an identifier.
+pub(crate) fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
+}
+
+/// Letters and digits alone, in lower case: the same for `is_even`, `isEven` and "Is even".
+pub(crate) fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// On one line, with single spaces.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().join(" ")
 }
 
 /// "1 test", "2 tests".

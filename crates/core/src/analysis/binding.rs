@@ -78,15 +78,12 @@ pub(super) fn faults(analysis: &Analysis, request: &str, pack: &Pack) -> Vec<Fin
         // Only where the user says that it is a file: "Node.js" and "like setup.py does" name none to write.
         let is_named = ["in", "file", "called", "named", "as", "into", "script", "module"]
             .contains(&before.to_lowercase().as_str());
-        let is_code = name
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| pack.extensions.iter().any(|known| known == ending));
         let is_product = name.ends_with(".js")
             && !name.contains('/')
             && (name.starts_with(char::is_uppercase) || name == "node.js");
         let planned = |file: &PlannedFile| format!("/{}", file.path).ends_with(&format!("/{name}"));
         if is_named
-            && is_code
+            && pack.has_extension(name)
             && !is_product
             && !pack.class(name).is_test_side()
             && !analysis.files.iter().any(planned)
@@ -95,10 +92,7 @@ pub(super) fn faults(analysis: &Analysis, request: &str, pack: &Pack) -> Vec<Fin
         }
         if let ("def" | "func" | "fn" | "function", Some((function, _))) = (before, word.split_once('('))
             && !function.is_empty()
-            && analysis
-                .files
-                .iter()
-                .all(|file| !file.interface.is_empty() && !file.interface.contains(function))
+            && analysis.files.iter().all(|it| !it.interface.is_empty() && !it.interface.contains(function))
         {
             faults.push(format!("The request gives the function {function}, but no interface declares it."));
         }

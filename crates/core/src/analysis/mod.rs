@@ -5,6 +5,7 @@ mod mends;
 mod normalise;
 mod reply;
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -104,11 +105,7 @@ impl Analysis {
     }
 
     pub fn requirements_of(&self, file: &PlannedFile) -> Vec<Requirement> {
-        self.requirements
-            .iter()
-            .filter(|requirement| file.requirements.contains(&requirement.id))
-            .cloned()
-            .collect()
+        self.requirements.iter().filter(|it| file.requirements.contains(&it.id)).cloned().collect()
     }
 
     /// The files that get tests, each with the requirements that no later file shows.
@@ -124,16 +121,13 @@ impl Analysis {
 
     /// What `file` uses, directly or not, nearest first.
     pub fn reached_from<'a>(&'a self, file: &'a PlannedFile) -> Vec<&'a ProjectPath> {
-        let mut reached: Vec<&ProjectPath> = file.uses.iter().collect();
+        let mut reached: IndexSet<&ProjectPath> = file.uses.iter().collect();
         let mut next = 0;
-        while let Some(path) = reached.get(next).copied() {
-            for used in self.file(path.as_str()).into_iter().flat_map(|file| &file.uses) {
-                if !reached.contains(&used) && *used != file.path {
-                    reached.push(used);
-                }
-            }
+        while let Some(path) = reached.get_index(next) {
+            let uses = self.file(path.as_str()).into_iter().flat_map(|file| &file.uses);
+            reached.extend(uses.filter(|used| **used != file.path));
             next += 1;
         }
-        reached
+        reached.into_iter().collect()
     }
 }

@@ -1,9 +1,11 @@
 //! Makes a plan ready to build: repairs what has one meaning, and reports the rest.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use itertools::Itertools as _;
 
 use super::{Analysis, PlannedFile, binding};
-use crate::language::Pack;
+use crate::language::{NewProject, Pack};
 use crate::paths::PathClass;
 use crate::verdict::{Proof, Smoke};
 use crate::{Code, Files, Finding, ProjectPath, Result};
@@ -87,9 +89,8 @@ impl Analysis {
 
     fn name_project(&mut self, setting: &Setting) {
         // A pack's conventions follow from the project's name, so a script's file names its project.
-        let mut sources =
-            self.files.iter().filter(|file| setting.pack.class(&file.path) == PathClass::Source);
-        if let (Some(only), None, true) = (sources.next(), sources.next(), setting.existing.is_empty()) {
+        let sources = self.files.iter().filter(|file| setting.pack.class(&file.path) == PathClass::Source);
+        if let Some(only) = sources.exactly_one().ok().filter(|_| setting.existing.is_empty()) {
             let stem = only.path.file_name().split('.').next().unwrap_or_default();
             let is_main = |name: &str| setting.pack.layout(name).source == only.path.as_str();
             if !is_main(&self.name) && is_main(stem) {
@@ -106,15 +107,10 @@ impl Analysis {
     fn link_files(&mut self, setting: &Setting) {
         let mut seen = HashSet::new();
         self.files.retain(|file| seen.insert(file.path.clone()));
-        let known: Vec<ProjectPath> = seen
-            .into_iter()
-            .chain(setting.existing.keys().cloned())
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let known: BTreeSet<_> = seen.into_iter().chain(setting.existing.keys().cloned()).collect();
         for file in &mut self.files {
             let used = file.uses.iter().filter_map(|used| crate::edits::resolve(used.as_str(), &known).ok());
-            file.uses = used.filter(|used| *used != file.path && known.binary_search(used).is_ok()).collect();
+            file.uses = used.filter(|used| *used != file.path && known.contains(used)).collect();
         }
         // Each file after those that it uses. Files that use each other stay in their order.
         let mut waiting = std::mem::take(&mut self.files);
@@ -144,10 +140,8 @@ impl Analysis {
         }
         if !self.files.iter().any(|file| pack.class(&file.path) == PathClass::Source) {
             let example = pack.layout(&self.name).source;
-            faults.push(fault(
-                "files",
-                format!("There must be a {} source file, such as {example}.", pack.name),
-            ));
+            let message = format!("There must be a {} source file, such as {example}.", pack.name);
+            faults.push(fault("files", message));
         }
         for (index, file) in self.files.iter().enumerate() {
             if !is_plannable(pack.class(&file.path)) || file.path.inside(".tenon").is_some() {
@@ -167,12 +161,8 @@ impl Analysis {
         let mut files = existing.clone();
         let paths: Vec<_> = self.files.iter().map(|file| file.path.as_str()).collect();
         if files.is_empty() {
-            files = pack.scaffold(&crate::language::NewProject {
-                name: &self.name,
-                description: &self.objective,
-                libraries: &[],
-                paths: &paths,
-            })?;
+            files =
+                pack.scaffold(&NewProject { name: &self.name, description: &self.objective, paths: &paths })?;
         } else {
             pack.list_planned_files(&mut files, &paths)?;
         }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::mends::{imagined_root, without_prose};
 use super::{Analysis, Mend, PlannedFile};
 use crate::examples::Example;
+use crate::spec::names::capitalised;
 use crate::verdict::{Proof, Requirement, Smoke};
 
 /// What the layouts in the Analyzer's request call the project, which has no name yet.
@@ -199,7 +200,6 @@ impl From<SmokeReply> for Smoke {
 /// A model may copy the stand-in into its paths and code. One word takes its place, since a single word is
 /// spelled alike in every naming style.
 fn without_stand_in(reply: &Value) -> Value {
-    let capital = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
     let json = reply.to_string();
     if !reply.is_object() || !json.to_lowercase().contains(STAND_IN) {
         return reply.clone();
@@ -207,7 +207,7 @@ fn without_stand_in(reply: &Value) -> Value {
     let name = reply["name"].as_str().unwrap_or_default().to_lowercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
     let word = words.find(|word| word.len() > 2 && *word != STAND_IN).unwrap_or("project");
-    let json = json.replace(STAND_IN, word).replace(&capital(STAND_IN), &capital(word));
+    let json = json.replace(STAND_IN, word).replace(&capitalised(STAND_IN), &capitalised(word));
     let mut reply = serde_json::from_str(&json).unwrap_or_else(|_| reply.clone());
     reply["name"] = word.into();
     reply

@@ -18,7 +18,7 @@ pub const COMMENT: &str = "A project exported by Tenon";
 
 /// The files as a ZIP, in the order of their paths, with no trace of the clock, the user or the system.
 pub fn zip(files: &Files) -> Result<Vec<u8>> {
-    names::check_safe(files)?;
+    names::check_safe(files, &Files::new())?;
     write(files).map_err(Error::internal)
 }
 

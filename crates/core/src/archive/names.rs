@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools as _;
 use unicode_normalization::UnicodeNormalization as _;
 
 use crate::{Code, ErrorAction, File, Files, Finding, ProjectPath, Result, links};
@@ -13,13 +14,10 @@ pub fn check_names(files: &Files) -> Result<()> {
 
 /// The same, for a folder that already holds `present`: those names are not held against it.
 pub fn check_new_names(files: &Files, present: &Files) -> Result<()> {
-    check_safe_among(files, present)?;
+    check_safe(files, present)?;
     let message = "Nothing was written, because some names cannot be used on every system.";
-    refuse(
-        unportable(files, present),
-        message,
-        "Rename those files. `tenon export ID --zip FILE` keeps any such name.",
-    )
+    let hint = "Rename those files. `tenon export ID --zip FILE` keeps any such name.";
+    refuse(unportable(files, present), message, hint)
 }
 
 /// The names that Windows, or a disk that ignores case, could not hold beside those that are `present`.
@@ -36,12 +34,8 @@ pub fn unportable<'a>(files: &'a Files, present: &Files) -> Vec<Finding> {
     new.into_iter().filter_map(finding).collect()
 }
 
-/// Refuses what would do harm, or could not exist, wherever it was unpacked.
-pub(super) fn check_safe(files: &Files) -> Result<()> {
-    check_safe_among(files, &Files::new())
-}
-
-fn check_safe_among(files: &Files, present: &Files) -> Result<()> {
+/// Refuses what would do harm, or could not exist, wherever it was unpacked. What is `present` may stay.
+pub(super) fn check_safe(files: &Files, present: &Files) -> Result<()> {
     let hazard = |(path, file): (&ProjectPath, &File)| {
         let is_gits = |name: &str| {
             // Windows drops what follows a colon, and the dots and spaces at a name's end.
@@ -113,7 +107,7 @@ pub fn file_stem(name: &str) -> String {
     let name: String = name.nfc().flat_map(char::to_lowercase).take(60).collect();
     let is_gap =
         |c: char| !(c.is_alphanumeric() || c == '_' || unicode_normalization::char::is_combining_mark(c));
-    match name.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-") {
+    match name.split(is_gap).filter(|word| !word.is_empty()).join("-") {
         stem if stem.is_empty() => "project".into(),
         stem if is_device(&stem) => format!("{stem}-project"),
         stem => stem,

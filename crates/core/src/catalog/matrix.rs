@@ -1,5 +1,7 @@
 //! The capability matrix: which framework can do what a spec asks.
 
+use itertools::Itertools as _;
+
 use super::{Catalog, Feature, Framework};
 use crate::Finding;
 use crate::spec::{ArtifactMode, ProjectSpec};
@@ -85,7 +87,7 @@ impl Catalog {
         };
         let mut faults = Vec::new();
         if !framework.modes.contains(&mode) {
-            let hint = format!("Its modes are: {}.", list(framework.modes.iter().map(|mode| mode.as_str())));
+            let hint = format!("Its modes are: {}.", framework.modes.iter().join(", "));
             faults.push(("artifact_mode".into(), format!("{name} has no mode {mode}."), hint));
         }
         if self.provider(&spec.llm.provider).is_some() && !framework.has_provider(&spec.llm.provider) {
@@ -94,11 +96,8 @@ impl Catalog {
             faults.push(("llm.provider".into(), message, hint));
         }
         if let Some(most) = framework.max_agents.filter(|&most| needs.agents > most as usize) {
-            faults.push((
-                "agents".into(),
-                format!("{name} takes at most {most} agents."),
-                "Use fewer.".into(),
-            ));
+            let message = format!("{name} takes at most {most} agents.");
+            faults.push(("agents".into(), message, "Use fewer.".into()));
         }
         for (index, tool) in spec.tools.iter().enumerate() {
             if self.tool(&tool.template).is_some() && !framework.has_tool(mode, &tool.template) {
@@ -125,19 +124,11 @@ impl Catalog {
     fn alternatives(&self, needs: &Needs) -> String {
         let mut any_mode = Needs { mode: None, ..needs.clone() };
         any_mode.tools.retain(|tool| self.tool(tool).is_some());
-        let combinations: Vec<String> = (self.supporting(&any_mode).into_iter())
-            .map(|framework| {
-                let modes = any_mode.modes_in(framework);
-                format!("{} ({})", framework.id, list(modes.iter().map(|mode| mode.as_str())))
-            })
-            .collect();
+        let describe = |it: &Framework| format!("{} ({})", it.id, any_mode.modes_in(it).iter().join(", "));
+        let combinations = self.supporting(&any_mode).into_iter().map(describe).join(", ");
         match combinations.is_empty() {
             true => "No framework does everything that this spec asks.".into(),
-            false => format!("These would work: {}.", combinations.join(", ")),
+            false => format!("These would work: {combinations}."),
         }
     }
-}
-
-fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    names.collect::<Vec<_>>().join(", ")
 }

@@ -125,10 +125,7 @@ impl Catalog {
         let file = self.templates.files().get(&*format!("{folder}/manifest.toml"));
         let file = file.ok_or("It has no manifest.toml.")?;
         let source = text::decode("manifest.toml", &file.bytes).map_err(|error| error.message)?;
-        toml::from_str(&source).map_err(|error| {
-            let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
-            format!("manifest.toml, line {}: {}.", before.split('\n').count(), error.message().trim_end())
-        })
+        text::from_toml("manifest.toml", &source)
     }
 }
 

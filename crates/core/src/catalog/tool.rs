@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -118,14 +119,12 @@ impl Tool {
         let (mut values, mut findings) = (BTreeMap::new(), Vec::new());
         let set = |name: &str| given.get(name).filter(|value| !is_blank(value));
         for input in &self.inputs {
-            let value = match (set(&input.name), &input.default) {
-                (Some(_), _) if input.excludes.as_deref().and_then(set).is_some() => Err(format!(
-                    "cannot be given together with `{}`",
-                    input.excludes.as_deref().unwrap_or_default()
-                )),
-                (Some(value), _) => input.accept(value),
-                (None, Some(default)) => Ok(default.clone()),
-                (None, None) => Err("is missing".into()),
+            let excluded = input.excludes.as_deref().filter(|other| set(other).is_some());
+            let value = match (set(&input.name), excluded, &input.default) {
+                (Some(_), Some(other), _) => Err(format!("cannot be given together with `{other}`")),
+                (Some(value), ..) => input.accept(value),
+                (None, _, Some(default)) => Ok(default.clone()),
+                (None, _, None) => Err("is missing".into()),
             };
             match value {
                 Ok(value) => drop(values.insert(input.name.clone(), value)),
@@ -137,10 +136,10 @@ impl Tool {
             }
         }
         for name in given.keys().filter(|name| self.inputs.iter().all(|input| input.name != **name)) {
-            let names: Vec<&str> = self.inputs.iter().map(|input| &*input.name).collect();
+            let names = self.inputs.iter().map(|input| &input.name).join(", ");
             let hint = match names.is_empty() {
                 true => "It takes none.".into(),
-                false => format!("It takes {}.", names.join(", ")),
+                false => format!("It takes {names}."),
             };
             let message = format!("{} has no input {name:?}, so that was left out.", self.id);
             findings.push(Finding::warning("spec", message).hint(hint).field(name));
@@ -171,11 +170,7 @@ impl ToolInput {
             (InputKind::Command, _) => words(&scalar(value)?)?,
             _ => return self.accept_text(&scalar(value)?).map(Value::from),
         };
-        items
-            .iter()
-            .map(|item: &String| self.accept_text(item))
-            .collect::<Result<Vec<_>, _>>()
-            .map(Value::from)
+        items.iter().map(|item: &String| self.accept_text(item)).collect()
     }
 
     fn accept_text(&self, text: &str) -> Result<String, String> {

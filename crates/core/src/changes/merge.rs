@@ -91,8 +91,8 @@ impl Merged {
         let file_above =
             name.match_indices('/').map(|(end, _)| end).find(|end| self.files.contains_key(&name[..*end]));
         let is_folder = links::inside(&self.files, name).next().is_some();
-        if let Some(end) = file_above.or(is_folder.then_some(name.len())) {
-            return self.set_aside(path, end, new, "A file, link or folder of yours is in its way.");
+        if file_above.is_some() || is_folder {
+            return self.set_aside(path, file_above, new, "A file, link or folder of yours is in its way.");
         }
         self.files.insert(path.clone(), new.clone());
         if was_removed {
@@ -105,12 +105,7 @@ impl Merged {
         if File::same(base, Some(yours)) {
             self.files.insert(path.clone(), new.clone());
         } else if base.is_none_or(|base| (base.link, &base.bytes) != (new.link, &new.bytes)) {
-            self.set_aside(
-                path,
-                path.as_str().len(),
-                new,
-                "Both sides changed it, and one is not a plain file.",
-            );
+            self.set_aside(path, None, new, "Both sides changed it, and one is not a plain file.");
         }
     }
 
@@ -135,7 +130,7 @@ impl Merged {
         } else {
             return self.set_aside(
                 path,
-                path.as_str().len(),
+                None,
                 new,
                 "Both sides changed it, and it is not text in one encoding.",
             );
@@ -143,9 +138,10 @@ impl Merged {
         self.files.insert(path.clone(), File { bytes, executable, private, link: false });
     }
 
-    /// Keeps the project's file under a name that differs at `end`. The hash makes a name that nothing else has.
-    fn set_aside(&mut self, path: &ProjectPath, end: usize, new: &File, why: &str) {
-        let (head, rest) = path.as_str().split_at(end);
+    /// Keeps the project's file under a name that differs at `end`, or else at its own end. The hash makes
+    /// a name that nothing else has.
+    fn set_aside(&mut self, path: &ProjectPath, end: Option<usize>, new: &File, why: &str) {
+        let (head, rest) = path.as_str().split_at(end.unwrap_or(path.as_str().len()));
         let aside = ProjectPath::new(format!("{head}{ASIDE}{}{rest}", &sha256(&new.bytes)[..ASIDE_DIGITS]));
         let aside = aside.expect("a longer name is still inside the project");
         self.conflict(path, format!("{why} Yours is kept; the project's is {aside}."));

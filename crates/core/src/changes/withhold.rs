@@ -11,6 +11,7 @@ use similar::{Algorithm, DiffTag};
 use super::LineDiff;
 use super::patch::{binary_hunk, header, hunks, section, steps};
 use crate::secrets::{PLAIN_MARKER, Secrets};
+use crate::syntax::Edit;
 use crate::{File, Files};
 
 #[derive(Debug, Default)]
@@ -84,13 +85,11 @@ impl<'a> Side<'a> {
 
     /// The text with a marker for each of those, so that its lines keep their numbers.
     fn masked(&self) -> String {
-        let (text, mut masked, mut done) = (self.text(), String::new(), 0);
-        for range in &self.secrets {
-            masked += &text[done..range.start];
-            masked += &vec![PLAIN_MARKER; text[range.clone()].split('\n').count()].join("\n");
-            done = range.end;
-        }
-        masked + &text[done..]
+        let mask = |range: &Range<usize>| {
+            let lines = self.text()[range.clone()].split('\n').count();
+            Edit { range: range.clone(), text: vec![PLAIN_MARKER; lines].join("\n") }
+        };
+        Edit::apply(self.text(), self.secrets.iter().map(mask).collect())
     }
 }
 

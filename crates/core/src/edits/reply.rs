@@ -40,11 +40,8 @@ fn fence(line: &str) -> Option<Fence<'_>> {
     let rest = line.trim_start_matches(' ');
     let info = rest.trim_start_matches('`');
     let length = rest.len() - info.len();
-    (length >= 3 && !info.contains('`')).then(|| Fence {
-        indent: line.len() - rest.len(),
-        length,
-        info: info.trim(),
-    })
+    let indent = line.len() - rest.len();
+    (length >= 3 && !info.contains('`')).then(|| Fence { indent, length, info: info.trim() })
 }
 
 /// Splits a reply. The error is addressed to the model.
@@ -124,15 +121,8 @@ const MALFORMED: &str = "An edit is malformed. Each needs the lines `<<<<<<< SEA
 
 fn is_marker(line: &str, sign: char) -> bool {
     let word = line.trim().trim_start_matches(sign);
-    let expected = if sign == '<' {
-        "SEARCH"
-    } else if sign == '>' {
-        "REPLACE"
-    } else {
-        ""
-    };
     let signs = line.trim().len() - word.len();
-    (if sign == '=' { signs == 7 } else { signs >= 5 }) && word.trim() == expected
+    matches!((sign, signs, word.trim()), ('<', 5.., "SEARCH") | ('=', 7, "") | ('>', 5.., "REPLACE"))
 }
 
 fn edits(mut lines: &[&str], name: &Option<String>, blocks: &mut Vec<Block>) -> Result<(), String> {

@@ -2,7 +2,8 @@
 
 use super::Example;
 use super::compare::ExpectedError;
-use super::literal::{folded, is_among, is_word};
+use super::literal::is_among;
+use crate::text::{folded, is_word};
 
 /// How many words and values may stand between a call and its result.
 const NEAR: usize = 12;
@@ -30,11 +31,10 @@ impl Example {
                 call.iter().filter(|token| token.starts_with(|first: char| first.is_ascii_digit()));
             return has_result(&all) && numbers.all(|number| all.contains(number));
         }
-        let all: Vec<_> = lines
-            .iter()
-            .enumerate()
-            .flat_map(|(line, tokens)| tokens.iter().map(move |token| (line, token)))
-            .collect();
+        let mut all = Vec::new();
+        for (line, tokens) in lines.iter().enumerate() {
+            all.extend(tokens.iter().map(|token| (line, token)));
+        }
         let is_call = |at: &usize| all[*at..].iter().map(|(_, token)| *token).take(call.len()).eq(&call);
         (0..all.len()).filter(is_call).any(|at| {
             let (end, reach) = (at + call.len(), NEAR + result.len());
@@ -43,12 +43,8 @@ impl Example {
                 *line == all[at].0 || *line == all[end - 1].0 || !lines[*line].contains(&call[0])
             };
             let side = |tokens: &mut dyn Iterator<Item = &(usize, &String)>| -> Vec<String> {
-                tokens
-                    .take(reach)
-                    .take_while(is_own)
-                    .take_while(|(_, token)| **token != call[0])
-                    .map(|(_, token)| (*token).clone())
-                    .collect()
+                let near = tokens.take(reach).take_while(is_own).map(|(_, token)| *token);
+                near.take_while(|token| **token != call[0]).cloned().collect()
             };
             let mut before = side(&mut all[..at].iter().rev());
             before.reverse();

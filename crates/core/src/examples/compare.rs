@@ -1,7 +1,10 @@
 //! Whether what the code gave is what an example expects. `None` means that the two cannot be compared.
 
-use super::literal::{Literal, folded, is_among, is_word, words};
+use itertools::Itertools as _;
+
+use super::literal::{Literal, is_among};
 use super::squashed;
+use crate::text::{folded, is_word, one_line, words};
 
 /// Words that describe a result, and are seldom the result itself.
 const VAGUE: &str =
@@ -99,11 +102,8 @@ impl<'a> ExpectedError<'a> {
 
 /// Equal but for the amount of space in and between lines. `...` stands for any text.
 pub(super) fn same_lines(expected: &str, actual: &str) -> bool {
-    let tidy = |text: &str| {
-        let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-    };
-    let pattern = tidy(expected).split("...").map(regex::escape).collect::<Vec<_>>().join(".*");
+    let tidy = |text: &str| text.lines().map(one_line).filter(|line| !line.is_empty()).join("\n");
+    let pattern = tidy(expected).split("...").map(regex::escape).join(".*");
     regex::Regex::new(&format!("(?s)^{pattern}$")).is_ok_and(|pattern| pattern.is_match(&tidy(actual)))
 }
 

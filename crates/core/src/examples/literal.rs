@@ -1,6 +1,9 @@
 //! Values and calls as people and programs write them, in no one language.
 
+use itertools::Itertools as _;
 use serde::Serialize;
+
+use crate::text::{is_word, words};
 
 /// How deep values may nest, which bounds the recursion.
 const DEEPEST: usize = 64;
@@ -52,18 +55,17 @@ impl Literal {
     }
 
     pub fn json(&self) -> String {
-        let joined = |parts: Vec<String>| parts.join(",");
         match self {
             Self::Null => "null".into(),
             Self::Bool(value) => value.to_string(),
             Self::Number(digits) => digits.clone(),
             Self::Text(text) | Self::Name(text) => quoted(text),
             Self::List(items) | Self::Set(items) => {
-                format!("[{}]", joined(items.iter().map(Self::json).collect()))
+                format!("[{}]", items.iter().map(Self::json).join(","))
             }
             Self::Map(pairs) => {
                 let pair = |(key, value): &(Self, Self)| format!("{}:{}", quoted(&key.key()), value.json());
-                format!("{{{}}}", joined(pairs.iter().map(pair).collect()))
+                format!("{{{}}}", pairs.iter().map(pair).join(","))
             }
             Self::Object(_, inner) => inner.json(),
         }
@@ -76,19 +78,6 @@ pub(super) fn is_plain(text: &str) -> bool {
 
 pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
-}
-
-pub(super) fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// A name without its style, so that `is_even`, `isEven` and `IsEven` are equal.
-pub(super) fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
 
 /// Whether `word`, in any case, is in a list that spaces separate.
@@ -122,10 +111,8 @@ impl<'a> Call<'a> {
         let path = parser.path()?;
         parser.rest = parser.rest.strip_prefix('(')?;
         let arguments = parser.until(')', Parser::argument)?;
-        arguments
-            .iter()
-            .all(|argument| argument.value.is_plain())
-            .then_some((Self { path, arguments }, parser.rest))
+        let is_plain = arguments.iter().all(|argument| argument.value.is_plain());
+        is_plain.then_some((Self { path, arguments }, parser.rest))
     }
 
     pub fn name(&self) -> &'a str {

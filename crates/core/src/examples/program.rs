@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools as _;
 use minijinja::{AutoEscape, Environment};
 use serde_json::{Value, json};
 
 use super::compare::Outcome;
-use super::literal::{Call, Literal, folded, quoted, words};
+use super::literal::{Call, Literal, quoted};
 use super::{Example, ExampleResult};
 use crate::language::Pack;
 use crate::paths::PathClass;
 use crate::syntax::{self, Function};
+use crate::text::{folded, words};
 use crate::{Files, ProjectPath};
 
 /// The file in `$TENON_OUT` to which a program adds its records.
@@ -43,11 +45,8 @@ impl Program {
         let mut defined = Vec::new();
         for path in files.keys().filter(is_source) {
             let text = files.decoded(path.as_str()).unwrap_or_default();
-            defined.extend(
-                syntax::functions(path.as_str(), &text)
-                    .into_iter()
-                    .map(|function| Defined { path, function }),
-            );
+            let functions = syntax::functions(path.as_str(), &text);
+            defined.extend(functions.into_iter().map(|function| Defined { path, function }));
         }
         let mut by_file: BTreeMap<&ProjectPath, Vec<_>> = BTreeMap::new();
         for (index, example) in wanted {
@@ -133,15 +132,11 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
         let defines = |word: &str, found: &Defined| {
             found.function.owner.as_ref().unwrap_or(&found.function.name) == word
         };
-        let mut paths = Vec::new();
-        for word in words(code) {
-            let mut found: Vec<_> =
-                defined.iter().filter(|found| defines(word, found)).map(|found| found.path).collect();
-            found.dedup();
-            if found.len() == 1 && !paths.contains(&found[0]) {
-                paths.push(found[0]);
-            }
-        }
+        let only_file = |word| {
+            let paths = defined.iter().filter(|found| defines(word, found)).map(|found| found.path);
+            paths.dedup().exactly_one().ok()
+        };
+        let paths: Vec<_> = words(code).filter_map(only_file).unique().collect();
         let (setup, last) = code.rsplit_once('\n').unwrap_or(("", code));
         let case = json!({ "code": code, "setup": setup, "last": last, "is_session": !setup.is_empty(), "paths": paths });
         return Some((paths.first()?, case));
@@ -214,16 +209,11 @@ fn resolve<'d, 'a>(call: &Call, defined: &'d [Defined<'a>]) -> Option<&'d Define
             !function.name.starts_with('_'),
         )
     };
-    let named = || {
-        defined
-            .iter()
-            .filter(|found| folded(&found.function.name) == folded(call.name()) && is_qualified(found))
-    };
-    let best = named().max_by_key(|found| fit(found))?;
-    let is_rival = |other: &Defined| {
-        fit(other) == fit(best) && (other.path, &other.function.owner) != (best.path, &best.function.owner)
-    };
-    (!named().any(is_rival)).then_some(best)
+    let is_named = |found: &&Defined| folded(&found.function.name) == folded(call.name());
+    let named = defined.iter().filter(is_named).filter(|found| is_qualified(found));
+    let best = named.max_set_by_key(|found| fit(found));
+    let is_in_one_place = best.iter().map(|found| (found.path, &found.function.owner)).all_equal();
+    best.last().copied().filter(|_| is_in_one_place)
 }
 
 /// What a program has written: `ready`, then for each call `INDEX start` and `INDEX KIND TEXT`.

@@ -1,11 +1,14 @@
 //! Examples that are lines typed at a terminal.
 
+use itertools::Itertools as _;
+
 use super::Example;
 use super::compare::same_lines;
-use super::literal::{Literal, folded, is_among};
+use super::literal::{Literal, is_among};
 use crate::Files;
 use crate::language::Pack;
 use crate::paths::PathClass;
+use crate::text::folded;
 
 /// Commands that a transcript uses to make input and to look at output.
 pub(super) const SHELL_TOOLS: &str =
@@ -84,17 +87,13 @@ impl<'a> Transcript<'a> {
             let parts = commands(line.trim().strip_prefix("$ ")?).into_iter().map(rewritten);
             lines.push(parts.collect::<Option<Vec<_>>>()?.join(" "));
         }
-        lines.iter().any(|line| line.contains("tenon_program ")).then_some(Self {
-            example,
-            files,
-            pack,
-            lines,
-        })
+        let starts_program = lines.iter().any(|line| line.contains("tenon_program "));
+        starts_program.then_some(Self { example, files, pack, lines })
     }
 
     /// A script for `sh` that prints what the last line prints. `program` is the command that runs the project.
     pub fn script(&self, program: &[String]) -> String {
-        let program = program.iter().map(|word| shell_quoted(word)).collect::<Vec<_>>().join(" ");
+        let program = program.iter().map(|word| shell_quoted(word)).join(" ");
         // What the program keeps from one line to the next must not reach another example.
         let mut script =
             format!("HOME=$(mktemp -d) TMPDIR=$(mktemp -d)\ntenon_program() {{ {program} \"$@\"; }}\n");
@@ -112,10 +111,8 @@ impl<'a> Transcript<'a> {
             _ => self.example.result.clone(),
         };
         // The build's warnings come before the program's own complaints.
-        let complaints = || {
-            (0..=stderr.lines().count())
-                .map(|skipped| stderr.lines().skip(skipped).collect::<Vec<_>>().join("\n"))
-        };
+        let complaints =
+            || (0..=stderr.lines().count()).map(|skipped| stderr.lines().skip(skipped).join("\n"));
         let is_met = if expected.trim().is_empty() {
             // A stack trace names source files, and a refusal does not.
             let mut sources = self.files.keys().filter(|path| self.pack.class(*path) == PathClass::Source);

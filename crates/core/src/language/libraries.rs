@@ -7,8 +7,7 @@ use toml_edit::{Array, DocumentMut, Item};
 
 use super::Pack;
 use super::scaffold::fill;
-use crate::spec::names::squash;
-use crate::text::without_bom;
+use crate::text::{folded, without_bom};
 use crate::{Code, Error, Files, Result};
 
 impl Pack {
@@ -100,8 +99,8 @@ fn edit_toml(text: &str, key: &str, change: impl FnOnce(&mut Item) -> Option<()>
 fn add_to_array(list: &mut Item, name: &str, requirement: &str, replace: bool) -> Option<()> {
     let list = list.or_insert(toml_edit::value(Array::new())).as_array_mut()?;
     let name_in =
-        |entry: &str| entry.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).next().map(squash);
-    let existing = list.iter().position(|entry| entry.as_str().and_then(name_in) == Some(squash(name)));
+        |entry: &str| entry.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).next().map(folded);
+    let existing = list.iter().position(|entry| entry.as_str().and_then(name_in) == Some(folded(name)));
     match existing {
         Some(index) if replace => drop(list.replace(index, requirement)),
         Some(_) => {}

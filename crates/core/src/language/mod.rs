@@ -11,6 +11,7 @@ mod report;
 mod runners;
 mod scaffold;
 
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -71,8 +72,7 @@ impl Languages {
                     "Correct that folder, or remove it.",
                 ),
                 None => {
-                    let ids: Vec<_> = self.iter().map(|pack| pack.id.as_str()).collect();
-                    let hint = format!("Use one of: {}.", ids.join(", "));
+                    let hint = format!("Use one of: {}.", self.iter().map(|pack| &pack.id).join(", "));
                     Code::UnknownLanguage.error(format!("There is no language {name:?}."), hint)
                 }
             }

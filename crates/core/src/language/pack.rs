@@ -29,14 +29,12 @@ pub(super) struct Contents {
 impl Pack {
     pub(super) fn load(templates: &Templates, id: &str) -> Result<Self, String> {
         let read = |name: &str| {
-            let file = templates
-                .files()
-                .get(&*format!("languages/{id}/{name}"))
-                .ok_or(format!("It has no {name}."))?;
+            let file = templates.files().get(&*format!("languages/{id}/{name}"));
+            let file = file.ok_or(format!("It has no {name}."))?;
             text::decode(name, &file.bytes).map_err(|error| error.message)
         };
         let source = read("manifest.toml")?;
-        let manifest: Manifest = super::project::from_toml("manifest.toml", &source)?;
+        let manifest: Manifest = text::from_toml("manifest.toml", &source)?;
         let commands = &manifest.commands;
         let all = [&commands.install, &commands.build, &commands.lint, &commands.test, &commands.run];
         if all.into_iter().chain([&commands.load, &commands.snippet]).any(Vec::is_empty) {
@@ -106,15 +104,14 @@ impl Pack {
         }
     }
 
-    fn has_extension(&self, path: &str) -> bool {
+    pub(crate) fn has_extension(&self, path: &str) -> bool {
         path.rsplit_once('.').is_some_and(|(_, ending)| self.extensions.iter().any(|known| known == ending))
     }
 
     /// Whether the product's source opens a window.
     pub fn is_graphical(&self, files: &Files) -> bool {
         let Some(pattern) = &self.manifest().graphical else { return false };
-        let mut sources = files.iter().filter(|(path, _)| self.class(*path) == PathClass::Source);
-        sources.any(|(_, file)| file.text().is_some_and(|text| pattern.is_match(text)))
+        files.texts().any(|(path, text)| self.class(path) == PathClass::Source && pattern.is_match(text))
     }
 
     /// Orders packs by how well they fit: any code of this language, a marker file, then the amount of code.

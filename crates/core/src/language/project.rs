@@ -1,7 +1,6 @@
 //! `.tenon/project.toml`: a project's own commands, in place of its pack's.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::{Code, Files, Result, text};
 
@@ -23,18 +22,9 @@ pub struct ProjectSettings {
 impl ProjectSettings {
     pub fn of(files: &Files) -> Result<Self> {
         let Some(file) = files.get(PROJECT_SETTINGS) else { return Ok(Self::default()) };
-        from_toml(PROJECT_SETTINGS, &text::decode(PROJECT_SETTINGS, &file.bytes)?).map_err(|reason| {
+        text::from_toml(PROJECT_SETTINGS, &text::decode(PROJECT_SETTINGS, &file.bytes)?).map_err(|reason| {
             let hint = "It may set language, install, build, lint, test and run, each to a string.";
             Code::BadProjectSettings.error(reason, hint)
         })
     }
-}
-
-/// The error is a sentence that names the file and the line.
-pub(super) fn from_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, String> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    toml::from_str(&text).map_err(|cause| {
-        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("{name}, line {}: {}.", before.matches('\n').count() + 1, cause.message().trim())
-    })
 }

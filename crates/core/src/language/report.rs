@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
@@ -48,8 +48,12 @@ pub struct TestReport {
 }
 
 impl TestReport {
+    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestCase> {
+        self.tests.iter().filter(move |test| test.outcome == outcome)
+    }
+
     pub fn count(&self, outcome: Outcome) -> usize {
-        self.tests.iter().filter(|test| test.outcome == outcome).count()
+        self.with(outcome).count()
     }
 
     /// The runner finished, ran something, and every test passed.

@@ -7,7 +7,9 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use heck::ToUpperCamelCase as _;
 
 use super::Pack;
+use crate::paths::is_among;
 use crate::spec::names::slug;
+use crate::text::one_line;
 use crate::{Code, File, Files, ProjectPath, Result};
 
 /// Words that cannot name a module or a type in one of the languages, or that a layout uses already.
@@ -20,7 +22,6 @@ const RESERVED: &str = "abstract and app as assert async await bool break case c
 pub struct NewProject<'a> {
     pub name: &'a str,
     pub description: &'a str,
-    pub libraries: &'a [String],
     /// Its planned files, which a scaffold may have to list, or have more for.
     pub paths: &'a [&'a str],
 }
@@ -64,8 +65,7 @@ impl Pack {
         if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit()) || word == "test") {
             words.insert(0, "my".into());
         }
-        let taken =
-            |name: String| self.is_built_in(&name) || RESERVED.split_whitespace().any(|word| word == name);
+        let taken = |name: String| self.is_built_in(&name) || is_among(RESERVED, &name);
         if taken(words.join("_")) || taken(words.concat()) || words.last().is_some_and(|word| word == "test")
         {
             words.push("app".into());
@@ -125,12 +125,11 @@ impl Pack {
     /// Where the scaffold ends a manifest with a list of the project's files, extends that list to `planned`.
     /// A manifest that the user wrote, or a list that they edited, stays as it is.
     pub fn list_planned_files(&self, files: &mut Files, planned: &[&str]) -> Result<()> {
-        let scaffold =
-            |paths: &[&str]| self.scaffold(&NewProject { name: "", description: "", libraries: &[], paths });
+        let scaffold = |paths: &[&str]| self.scaffold(&NewProject { name: "", description: "", paths });
         let present: Vec<_> = files.keys().map(ProjectPath::as_str).collect();
         let (bare, old, new) =
             (scaffold(&[])?, scaffold(&present)?, scaffold(&[&present, planned].concat())?);
-        for (path, start) in bare.iter().filter_map(|(path, file)| Some((path, file.text()?))) {
+        for (path, start) in bare.texts() {
             let [old, new] = [&old, &new].map(|files| files.text(path.as_str())?.strip_prefix(start));
             let (Some(old), Some(new), Some(text)) = (old, new, files.text(path.as_str())) else { continue };
             let last_section = start.rsplit("\n\n").next().unwrap_or(start);
@@ -150,10 +149,8 @@ impl Pack {
     /// The manifests and settings of a new project, with no code.
     pub fn scaffold(&self, project: &NewProject<'_>) -> Result<Files> {
         let mut variables = self.names(project.name);
-        let parts = project
-            .description
-            .split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{fffe}' || c == '\u{ffff}');
-        let description = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+        let is_unprintable = |c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}';
+        let description = one_line(&project.description.replace(is_unprintable, " "));
         // With no control characters, a JSON string is also a TOML string.
         variables
             .insert("description_quoted".into(), serde_json::Value::from(description.as_str()).to_string());
@@ -180,7 +177,6 @@ impl Pack {
                 files.insert(ProjectPath::new(fill(name, &variables).map_err(broken)?)?, file);
             }
         }
-        project.libraries.iter().try_for_each(|library| self.add_library(&mut files, library))?;
         Ok(files)
     }
 }

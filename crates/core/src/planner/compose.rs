@@ -1,5 +1,6 @@
 //! Puts what was read from a prompt together as a spec.
 
+use itertools::Itertools as _;
 use serde_json::{Value, json};
 
 use super::activities::Phase;
@@ -56,12 +57,8 @@ impl<'a> Design<'a> {
         for (feature, subject) in CONTROL {
             if wishes.feature(feature).is_some() && !framework.has_feature(mode, feature) {
                 let able = catalog.supporting(&Needs { features: vec![feature], ..Needs::default() });
-                let able: Vec<_> = able.iter().map(|framework| framework.name.as_str()).collect();
-                wishes.unmet.push(format!(
-                    "{subject}: {} does not support it; {} would.",
-                    framework.name,
-                    able.join(" or ")
-                ));
+                let (name, able) = (&framework.name, able.iter().map(|other| &other.name).join(" or "));
+                wishes.unmet.push(format!("{subject}: {name} does not support it; {able} would."));
                 wishes.features.retain(|(other, _)| *other != feature);
             }
         }
@@ -87,18 +84,12 @@ impl<'a> Design<'a> {
             }
             None => {}
         }
-        if let Some(cue) =
-            wishes.feature(Feature::Approval).filter(|_| wishes.feature(Feature::Repeat).is_none())
-        {
-            control::approve(words, cue, &mut jobs);
-        }
         if let Some(cue) = wishes.feature(Feature::Repeat) {
             control::name_distinctly(&mut jobs);
             control::repeat(words, cue, &mut jobs);
-            wishes
-                .feature(Feature::Approval)
-                .into_iter()
-                .for_each(|cue| control::approve(words, cue, &mut jobs));
+        }
+        if let Some(cue) = wishes.feature(Feature::Approval) {
+            control::approve(words, cue, &mut jobs);
         }
         let mut jobs = control::merge(jobs);
         control::name_distinctly(&mut jobs);
@@ -117,9 +108,7 @@ impl<'a> Design<'a> {
     }
 
     pub fn roles(&self) -> Vec<String> {
-        let is_first =
-            |&(at, job): &(usize, &Job)| self.jobs[..at].iter().all(|other| other.role != job.role);
-        self.jobs.iter().enumerate().filter(is_first).map(|(_, job)| job.role.clone()).collect()
+        self.jobs.iter().map(|job| job.role.clone()).unique().collect()
     }
 
     pub fn complexity(&self) -> Complexity {
@@ -133,7 +122,7 @@ impl<'a> Design<'a> {
 
     pub fn spec(&self, words: &Words) -> Value {
         let (wishes, prompt) = (&self.wishes, words.prompt.replace('\u{feff}', "").replace("\r\n", "\n"));
-        let one_line = prompt.split_whitespace().take(DESCRIPTION_BYTES).collect::<Vec<_>>().join(" ");
+        let one_line = prompt.split_whitespace().take(DESCRIPTION_BYTES).join(" ");
         let mut unmet = wishes.unmet.clone();
         if prompt.trim().len() > BACKSTORY_BYTES {
             unmet.push(TOO_LONG.into());
@@ -347,12 +336,8 @@ fn choose_framework<'a>(
     }
     let framework = catalog.supporting(&needs).first().copied().or(catalog.frameworks.first());
     let hint = "Run `tenon frameworks` to see which template folders are broken.";
-    Ok((
-        framework.ok_or_else(|| {
-            Code::BrokenTemplate.error("No framework can be used.", hint).with_action(ErrorAction::SeeDoctor)
-        })?,
-        None,
-    ))
+    let none = Code::BrokenTemplate.error("No framework can be used.", hint);
+    Ok((framework.ok_or(none.with_action(ErrorAction::SeeDoctor))?, None))
 }
 
 /// At most about `max` bytes, ending with a whole word.

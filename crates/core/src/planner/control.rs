@@ -55,9 +55,8 @@ fn list(words: &Words, start: usize, end: usize) -> Option<Fork> {
         let item_end = (at + 1..end).find(stops).unwrap_or(end);
         let kept: Vec<_> =
             (at..item_end).filter(|&next| !words.is(next, FILLER) && !words.is(next, ARTICLES)).collect();
-        let is_clause = kept.len() > 1
-            && words.all[kept[0]].text.ends_with('s')
-            && activities::of_verb(&words.all[kept[0]]).is_some();
+        let is_clause =
+            kept.len() > 1 && words.all[kept[0]].text.ends_with('s') && words.activity(kept[0]).is_some();
         if kept.is_empty()
             || kept.len() > 2
             || is_clause
@@ -102,10 +101,8 @@ pub(super) fn branch(words: &Words, fork: &Fork, jobs: &mut Vec<Job>, solo: bool
     match fork {
         Fork::Labels { list, labels } => {
             let at = jobs.iter().position(is_router).unwrap_or_else(|| {
-                let at = jobs
-                    .iter()
-                    .position(|job| job.span.start >= list.start || job.span.is_empty())
-                    .unwrap_or(jobs.len());
+                let comes_later = |job: &Job| job.span.start >= list.start || job.span.is_empty();
+                let at = jobs.iter().position(comes_later).unwrap_or(jobs.len());
                 jobs.insert(at, Job::implied(&activities::ROUTE));
                 at
             });
@@ -174,7 +171,7 @@ pub(super) fn repeat(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
 
     let can_judge = |job: &Job| job.activity.phase == Phase::Check && job.when.is_none();
     let reviewer = jobs.iter().rposition(|job| can_judge(job) && job.activity == &activities::REVIEW);
-    let judge = reviewer.or(jobs.iter().rposition(can_judge)).unwrap_or_else(|| {
+    let mut judge = reviewer.or(jobs.iter().rposition(can_judge)).unwrap_or_else(|| {
         let at = jobs
             .iter()
             .rposition(|job| job.activity.phase < Phase::Deliver)
@@ -185,12 +182,10 @@ pub(super) fn repeat(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
         jobs.insert(at, Job { role: named.map_or(job.role, |at| capitalised(&words.all[at].text)), ..job });
         at
     });
-    let judge = if judge == 0 {
+    if judge == 0 {
         jobs.insert(0, Job::implied(&activities::WRITE));
-        1
-    } else {
-        judge
-    };
+        judge = 1;
+    }
     let makes = |job: &Job| matches!(job.activity.phase, Phase::Make | Phase::Adapt);
     let maker = jobs[..judge].iter().rposition(makes).unwrap_or(judge - 1);
     // Going back into one branch of several would skip the choice, so the loop starts at the choice.
@@ -276,14 +271,10 @@ pub(super) fn parallelise(words: &Words, jobs: &mut [Job]) {
 pub(super) fn merge(jobs: Vec<Job>) -> Vec<Job> {
     let mut merged: Vec<Job> = Vec::new();
     for job in jobs {
-        let is_plain = job.choices.is_empty() && !job.approval && !job.beside;
-        match merged.last_mut().filter(|last| {
-            is_plain
-                && last.role == job.role
-                && last.when == job.when
-                && last.choices.is_empty()
-                && job.method.is_none()
-        }) {
+        let is_plain = job.choices.is_empty() && !job.approval && !job.beside && job.method.is_none();
+        let goes_on =
+            |last: &&mut Job| last.role == job.role && last.when == job.when && last.choices.is_empty();
+        match merged.last_mut().filter(|last| is_plain && goes_on(last)) {
             Some(last) => {
                 if last.instructions.is_empty() && !job.instructions.is_empty() && !last.span.is_empty() {
                     last.instructions.push(last.name.clone());

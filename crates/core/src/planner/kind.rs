@@ -62,12 +62,8 @@ pub(super) fn head(words: &Words) -> Span {
 pub(super) fn names_agents(words: &Words, head: &Span) -> bool {
     let is_agents =
         |word: &Word| [TEAMS, LONE_AGENTS, "app project tool bot"].iter().any(|nouns| word.is(nouns));
-    words
-        .all
-        .get(head.clone())
-        .unwrap_or_default()
-        .iter()
-        .any(|word| is_agents(word) || activities::of_role(word).is_some())
+    let head = words.all.get(head.clone()).unwrap_or_default();
+    head.iter().any(|word| is_agents(word) || activities::of_role(word).is_some())
 }
 
 /// The kind, with the words that decided it. `framework` is where the prompt names one.
@@ -149,10 +145,8 @@ pub(super) fn language(words: &Words, languages: &[Language]) -> Option<Named> {
             let stands_alone = words.gap(span.end) >= Gap::Comma
                 || words.is(span.end, CONNECTIVES)
                 || words.all.get(span.end).is_some_and(|next| next.number().is_some());
-            let rank = match () {
-                () if words.follows(span.start, "in using with use") && stands_alone => 2,
-                () => u8::from(head.contains(&span.start)),
-            };
+            let is_asked_for = words.follows(span.start, "in using with use") && stands_alone;
+            let rank = if is_asked_for { 2 } else { u8::from(head.contains(&span.start)) };
             // "Go", "node" and "express" are ordinary words too, and "nodes" is never a language.
             let typed = words.typed(&span);
             let is_ordinary =

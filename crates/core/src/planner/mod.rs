@@ -15,6 +15,7 @@ mod tests;
 mod wishes;
 mod words;
 
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -26,7 +27,7 @@ use self::wishes::Wishes;
 use self::words::{Span, Words};
 use crate::catalog::Catalog;
 use crate::spec::{self, Normalised, names};
-use crate::text::without_bom;
+use crate::text::{one_line, without_bom};
 use crate::{Code, Error, ErrorAction, Kind, Result, limits};
 
 /// What the user chose outright. Each overrides what the prompt suggests.
@@ -95,11 +96,7 @@ pub enum About {
 
 impl Clue {
     fn new(about: About, value: &str, words: &Words, span: &Span) -> Self {
-        Self {
-            about,
-            value: value.into(),
-            words: words.typed(span).split_whitespace().collect::<Vec<_>>().join(" "),
-        }
+        Self { about, value: value.into(), words: one_line(words.typed(span)) }
     }
 }
 
@@ -122,16 +119,12 @@ pub fn detect(
     });
     if kind == Kind::Agents {
         let design = Design::new(&words, wishes, &choices, catalog)?;
-        let mut tools: Vec<String> = Vec::new();
-        for tool in design.wishes.tools.iter().map(|tool| &tool.template) {
-            tools.extend((!tools.contains(tool)).then(|| tool.clone()));
-        }
         return Ok(Detection {
             kind,
             framework: Some(design.framework.id.clone()),
             language: None,
             unsupported_language: None,
-            tools,
+            tools: design.wishes.tools.iter().map(|tool| tool.template.clone()).unique().collect(),
             roles: design.roles(),
             complexity: design.complexity(),
             clues: [clues, design.clues].concat(),
@@ -196,11 +189,8 @@ fn language_id(typed: &str, languages: &[Language]) -> Result<String> {
         language.keywords.iter().chain([&language.id]).any(|name| name.eq_ignore_ascii_case(typed.trim()))
     };
     let ids: Vec<_> = languages.iter().map(|language| language.id.as_str()).collect();
-    languages
-        .iter()
-        .find(is_named)
-        .map(|language| language.id.clone())
-        .ok_or_else(|| unknown(Code::UnknownLanguage, "language", typed, &ids))
+    let found = languages.iter().find(is_named).map(|language| language.id.clone());
+    found.ok_or_else(|| unknown(Code::UnknownLanguage, "language", typed, &ids))
 }
 
 impl Choices {
@@ -218,12 +208,8 @@ impl Choices {
             })
         };
         let framework = |typed: &String| {
-            id(
-                Code::UnknownFramework,
-                "framework",
-                typed,
-                catalog.frameworks.iter().map(|f| &*f.id).collect(),
-            )
+            let known = catalog.frameworks.iter().map(|framework| &*framework.id).collect();
+            id(Code::UnknownFramework, "framework", typed, known)
         };
         let tool = |typed: &String| {
             id(Code::UnknownTool, "tool", typed, catalog.tools.iter().map(|tool| &*tool.id).collect())
@@ -250,9 +236,6 @@ impl Choices {
             ),
             _ => return Ok(kind),
         };
-        Err(Code::ConflictingOptions
-            .error(message, hint)
-            .with_action(ErrorAction::ChooseKind)
-            .with_action(ErrorAction::ChooseKind))
+        Err(Code::ConflictingOptions.error(message, hint).with_action(ErrorAction::ChooseKind))
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn name(words: &Words, wishes: &Wishes, jobs: &[Job]) -> String {
             && !is_setting
             && !word.negated
     };
-    let typed = |at: usize| words.typed(&(at..at + 1)).to_lowercase();
+    let typed = |at: usize| words.lower(at);
     // The distinctive words of a phrase such as "a blog post", up to its first preposition.
     let phrase = |span: Span| -> Vec<String> {
         let start = span.clone().find(is_telling).unwrap_or(span.end);

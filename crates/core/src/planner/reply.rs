@@ -8,10 +8,9 @@ use crate::spec::Spec;
 /// A spec in the reply's form, without the fields that the reply does not have.
 pub(super) fn as_asked(spec: &Spec) -> Value {
     let mut value = spec.to_value();
-    value
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|key, _| key != "version" && key != "metadata"));
+    if let Some(fields) = value.as_object_mut() {
+        fields.retain(|key, _| key != "version" && key != "metadata");
+    }
     for (tool, written) in spec.tools.iter().zip(items(&mut value, "tools")) {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let pairs = tool.inputs.iter().map(|(name, value)| json!({ "name": name, "value": text(value) }));

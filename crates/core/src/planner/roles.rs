@@ -1,5 +1,7 @@
 //! Turns the steps that a prompt names into jobs, each with its agent, in the order of work.
 
+use itertools::Itertools as _;
+
 use super::activities::{self, Activity, Phase};
 use super::kind::{self, LONE_AGENTS};
 use super::steps::{Reading, Step, Subject};
@@ -87,8 +89,7 @@ pub(super) fn assign_roles(words: &Words, reading: &Reading) -> Vec<Job> {
             }
             None => usual,
         };
-        let instructions = if step.has_object() || activities::of_verb(&words.all[step.span.start]).is_none()
-        {
+        let instructions = if step.has_object() || words.activity(step.span.start).is_none() {
             vec![step.instruction(words)]
         } else {
             Vec::new()
@@ -198,10 +199,8 @@ fn fill_team(words: &Words, jobs: &mut Vec<Job>, is_unnamed: bool) {
         _ => None,
     };
     for activity in topic.into_iter().chain(partner).chain(usual) {
-        let mut roles: Vec<_> = jobs.iter().map(|job| &job.role).collect();
-        roles.sort_unstable();
-        roles.dedup();
-        if roles.len() < counted.unwrap_or(if is_team { 2 } else { 0 })
+        let roles = jobs.iter().map(|job| &job.role).unique().count();
+        if roles < counted.unwrap_or(if is_team { 2 } else { 0 })
             && jobs.iter().all(|job| job.activity != activity)
         {
             let at = jobs.iter().position(|job| job.activity.phase > activity.phase).unwrap_or(jobs.len());

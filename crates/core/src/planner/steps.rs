@@ -3,6 +3,8 @@
 //! A step starts at a role ("a reviewer", "another agent") or at a verb that opens a clause, and runs
 //! to the next such start.
 
+use itertools::Itertools as _;
+
 use super::activities::{self, ALSO_NOUNS, Activity};
 use super::kind::{self, LONE_AGENTS};
 use super::words::{ARTICLES, Gap, Span, Word, Words};
@@ -19,6 +21,8 @@ const PREPOSITIONS: &str = "of for to in on with from by at into about as using 
 /// Words that stand where a verb would, and name no work.
 const NOT_WORK: &str =
     "has have use uses is was does work works run runs be its this as plus agents always includes consists";
+/// Words that do not tell one role from another.
+const GENERIC: &str = "ai llm simple single small basic multi python autonomous right appropriate";
 /// Words that cannot be part of a role's name.
 const NOT_MODIFIERS: &str =
     "and then where while that which who after before until once when if is are has have it them";
@@ -61,13 +65,10 @@ impl Step {
             "\"”)}]".chars().zip("\"“({[".chars()).any(|(close, open)| c == close && inside.contains(open))
         };
         let closing = words.prompt[end..].find(|c| !closes(c)).unwrap_or(words.prompt.len() - end);
-        let rest: Vec<_> = words.prompt[verb.bytes.end..end + closing].split_whitespace().take(120).collect();
-        let space = if words.prompt[verb.bytes.end..].starts_with(char::is_whitespace) && !rest.is_empty() {
-            " "
-        } else {
-            ""
-        };
-        format!("{}{space}{}", self.verb, rest.join(" "))
+        let after = &words.prompt[verb.bytes.end..end + closing];
+        let rest = after.split_whitespace().take(120).join(" ");
+        let space = if after.starts_with(char::is_whitespace) && !rest.is_empty() { " " } else { "" };
+        format!("{}{space}{rest}", self.verb)
     }
 
     pub fn has_object(&self) -> bool {
@@ -138,11 +139,8 @@ impl Reader<'_> {
             self.close(at);
             let end = subject.span.end;
             let same = |other: &Subject| {
-                subject
-                    .role
-                    .as_ref()
-                    .zip(other.role.as_ref())
-                    .is_some_and(|(a, b)| b.ends_with(a) || a.strip_suffix(" Agent") == Some(b))
+                let roles = subject.role.as_ref().zip(other.role.as_ref());
+                roles.is_some_and(|(a, b)| b.ends_with(a) || a.strip_suffix(" Agent") == Some(b))
             };
             // "The writer" is one that was named before; "a writer" is new.
             let known =
@@ -174,23 +172,15 @@ impl Reader<'_> {
         let is_plain = words.follows(at, "to can should will must");
         let looks_like_verb =
             (is_plain || word.text.ends_with('s')) && word.text.len() > 2 && !word.is(NOT_WORK);
-        let step = match activities::of_verb(word) {
-            Some((activity, base)) => Some((activity, plain_form(words, at, base))),
-            None if looks_like_verb
-                && !word.is(ARTICLES)
-                && !is_label
-                && activities::of_role(word).is_none() =>
-            {
-                let activity = self.subject.and_then(|subject| self.reading.subjects[subject].activity);
-                let typed = words.typed(&(at..at + 1)).to_lowercase();
-                Some((
-                    activity.unwrap_or(&activities::ANSWER),
-                    if is_plain { typed } else { without_s(&typed) },
-                ))
-            }
-            None => None,
+        let (activity, verb) = if let Some((activity, base)) = activities::of_verb(word) {
+            (activity, plain_form(words, at, base))
+        } else if looks_like_verb && !word.is(ARTICLES) && !is_label && activities::of_role(word).is_none() {
+            let activity = self.subject.and_then(|subject| self.reading.subjects[subject].activity);
+            let typed = words.lower(at);
+            (activity.unwrap_or(&activities::ANSWER), if is_plain { typed } else { without_s(&typed) })
+        } else {
+            return end;
         };
-        let Some((activity, verb)) = step else { return end };
         self.reading.steps.push(Step { subject: self.subject, activity, verb, span: at..at + 1 });
         self.open = true;
         at + 1
@@ -262,22 +252,16 @@ impl Reader<'_> {
         let (words, word) = (self.words, &self.words.all[at]);
         let is_placed = self.reading.steps.is_empty() && words.follows(at, "that which who");
         let is_verb = word.text.ends_with('s') && !word.is(NOT_WORK) && !word.negated && !self.skipped[at];
-        let verb = without_s(&words.typed(&(at..at + 1)).to_lowercase());
-        (is_placed && is_verb).then_some(Step {
-            subject: self.subject,
-            activity: &activities::ANSWER,
-            verb,
-            span: at..at + 1,
-        })
+        let verb = without_s(&words.lower(at));
+        let step = Step { subject: self.subject, activity: &activities::ANSWER, verb, span: at..at + 1 };
+        (is_placed && is_verb).then_some(step)
     }
 
     /// Whether the last step gives the work to someone else.
     fn hands_over(&self) -> bool {
         let is_router = |subject: usize| self.reading.subjects[subject].activity == Some(&activities::ROUTE);
-        self.reading
-            .steps
-            .last()
-            .is_some_and(|last| last.verb == "delegate" || last.subject.is_some_and(is_router))
+        let last = self.reading.steps.last();
+        last.is_some_and(|last| last.verb == "delegate" || last.subject.is_some_and(is_router))
     }
 
     /// A role that is recognised only by its suffix and the roles listed with it: "plotter, writer, editor".
@@ -318,16 +302,11 @@ impl Reader<'_> {
         // "Two agents debate" are named by what they do.
         let shared =
             noun.filter(|&noun| count > 1 && words.is(noun, "agents") && words.gap(noun + 1) == Gap::Space);
-        if let Some((noun, (activity, _))) =
-            shared.and_then(|noun| Some((noun, activities::of_verb(&words.all[noun + 1])?)))
+        if let Some(noun) = shared
+            && let Some(activity) = words.activity(noun + 1)
         {
-            let role = Some(capitalised(activity.role()));
-            return Some(Subject {
-                span: at..noun + 1,
-                role,
-                activity: Some(activity),
-                count: count.min(MAX_PEERS),
-            });
+            let (role, count) = (Some(capitalised(activity.role())), count.min(MAX_PEERS));
+            return Some(Subject { span: at..noun + 1, role, activity: Some(activity), count });
         }
         let end = match noun {
             Some(noun) => noun + 1,
@@ -337,55 +316,36 @@ impl Reader<'_> {
             None if words.is(at, "one another") => start + usize::from(words.is(start, "one")),
             None => return None,
         };
-        let acts = words.gap(end) < Gap::Comma
-            && words.all.get(end).is_some_and(|next| {
-                next.is("who")
-                    || (next.is("that to")
-                        && words.all.get(end + 1).is_some_and(|verb| activities::of_verb(verb).is_some()))
-            });
         let is_placed = self.opens_clause(at)
             || at == self.head.start
             || (words.follows(at, "to") && !self.skipped[at] && self.hands_over())
             || words.follows(at, "where after before once when")
             || (!self.open && words.follows(at, "with of by has have includes including which"))
-            || (start > at && acts && words.is(end, "who"));
-        let is_verb_next = || {
-            words
-                .all
-                .get(end)
-                .is_some_and(|next| next.text.ends_with('s') || next.is(HELPERS) || next.is("for"))
-        };
+            || (start > at && words.gap(end) < Gap::Comma && words.is(end, "who"));
+        let is_verb_next = words
+            .all
+            .get(end)
+            .is_some_and(|next| next.text.ends_with('s') || next.is(HELPERS) || next.is("for"));
         // "A blog writer crew" names the team, and "with a web scraper" a tool.
         let is_other = words.is(end, kind::TEAMS)
             || noun.is_some_and(|noun| self.skipped[noun] && !words.is(noun, "agent"));
-        if !is_placed || is_other || (noun.is_none() && !is_verb_next()) || words.is(end - 1, "agents") {
+        if !is_placed || is_other || (noun.is_none() && !is_verb_next) || words.is(end - 1, "agents") {
             return None;
         }
-        let named: Vec<_> = (start..end)
-            .filter(|&at| {
-                (!self.skipped[at] || at + 1 == end)
-                    && !words.is(at, ANONYMOUS)
-                    && !words
-                        .is(at, "ai llm simple single small basic multi python autonomous right appropriate")
-            })
-            .collect();
+        let is_filler = |at: usize| words.is(at, ANONYMOUS) || words.is(at, GENERIC);
+        let named: Vec<_> =
+            (start..end).filter(|&at| (!self.skipped[at] || at + 1 == end) && !is_filler(at)).collect();
         let title = |&at: &usize| {
             let typed = words.typed(&(at..at + 1));
-            capitalised(if at + 1 == end && words.all[at].text.ends_with('s') {
-                &typed[..typed.len() - 1]
-            } else {
-                typed
-            })
+            let is_plural = at + 1 == end && words.all[at].text.ends_with('s');
+            capitalised(&typed[..typed.len() - usize::from(is_plural)])
         };
         let is_named = noun.is_some() && (named.len() > 1 || !words.is(end - 1, "agent"));
+        let mut topics = named.iter().rev().filter(|&&at| !words.is(at, LONE_AGENTS));
         Some(Subject {
             span: at..end,
-            role: is_named.then(|| named.iter().map(title).collect::<Vec<_>>().join(" ")),
-            activity: (named
-                .iter()
-                .rev()
-                .filter(|&&at| !words.is(at, LONE_AGENTS))
-                .find_map(|&at| activities::of_topic(&words.all[at]))),
+            role: is_named.then(|| named.iter().map(title).join(" ")),
+            activity: topics.find_map(|&at| activities::of_topic(&words.all[at])),
             count: count.clamp(1, MAX_PEERS),
         })
     }
@@ -397,7 +357,7 @@ fn is_noun_of_role(word: &Word) -> bool {
 
 /// The plain form of the verb at `at`, spelled as the user spells it.
 fn plain_form(words: &Words, at: usize, base: &str) -> String {
-    let typed = words.typed(&(at..at + 1)).to_lowercase();
+    let typed = words.lower(at);
     let letters = typed.chars().chain(std::iter::repeat(' '));
     base.chars().zip(letters).map(|(ours, theirs)| if theirs == 'z' { theirs } else { ours }).collect()
 }

@@ -111,10 +111,8 @@ impl ToolWish {
         near.filter(|&at| words.is(at, "http https")).find_map(|at| {
             let address = words.prompt[words.all[at].bytes.start..].split_whitespace().next()?;
             let address = address.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '>', '"', '\'', '`']);
-            ["http://", "https://"]
-                .iter()
-                .any(|start| address.len() > start.len() && address.starts_with(start))
-                .then_some(address)
+            let rest = address.strip_prefix("http://").or(address.strip_prefix("https://"))?;
+            (!rest.is_empty()).then_some(address)
         })
     }
 }
@@ -150,21 +148,16 @@ impl Wishes {
             wishes.features.extend(free.map(|span| (feature, span)));
         }
         let providers = catalog.providers.iter().flat_map(|provider| {
-            provider
-                .keywords
-                .iter()
-                .flat_map(|keyword| words.find(keyword))
-                .map(|span| (provider.id.clone(), span))
+            let spans = provider.keywords.iter().flat_map(|keyword| words.find(keyword));
+            spans.map(|span| (provider.id.clone(), span))
         });
         // "Research OpenAI's latest release" is about a provider, and does not ask for it.
         let is_asked = |span: &Span| {
-            let before = (span.start.saturating_sub(3)..span.start)
+            let mut before = (span.start.saturating_sub(3)..span.start)
                 .take_while(|&at| words.gap(at + 1) < Gap::Sentence);
             span.start < kind::head(words).end
                 || words.is(span.end, "model models")
-                || before
-                    .into_iter()
-                    .any(|at| words.is(at, "using use uses with on via by through provider model"))
+                || before.any(|at| words.is(at, "using use uses with on via by through provider model"))
         };
         wishes.provider =
             providers.filter(|(_, span)| !wishes.claims(span) && is_asked(span)).min_by_key(|(id, span)| {
@@ -194,37 +187,35 @@ impl Wishes {
     }
 
     fn read_tools(&mut self, words: &Words, catalog: &Catalog) {
-        let mut found = Vec::new();
+        let (mut found, mut writes_pdf) = (Vec::new(), false);
         for tool in &catalog.tools {
+            let only_reads = tool.id.ends_with("_reader") || tool.id == "web_scraper";
             for keyword in &tool.keywords {
                 for span in words.find(keyword).into_iter().filter(|span| !self.claims(span)) {
-                    if (tool.id.ends_with("_reader") || tool.id == "web_scraper") && is_written(words, &span)
-                    {
-                        let is_new =
-                            tool.id == "pdf_reader" && !self.unmet.iter().any(|line| line.contains("PDF"));
-                        found.push((keyword.contains('*'), span, None, is_new));
+                    if only_reads && is_written(words, &span) {
+                        writes_pdf |= tool.id == "pdf_reader";
                     } else {
-                        found.push((keyword.contains('*'), span, Some((&*tool.id, &*tool.id, None)), false));
+                        found.push((keyword.contains('*'), span, &*tool.id, &*tool.id, None));
                     }
                 }
             }
         }
-        if found.iter().any(|&(.., writes_pdf)| writes_pdf) {
+        if writes_pdf {
             self.unmet.push("Making a PDF: results are text.".into());
         }
         if let Some(stub) = catalog.tool("custom") {
             for (id, purpose, phrases) in STUBS {
                 let spans = words.find_any(phrases).into_iter();
-                found.extend(spans.map(|span| (true, span, Some((id, &*stub.id, Some(purpose))), false)));
+                found.extend(spans.map(|span| (true, span, id, &*stub.id, Some(purpose))));
             }
         }
         // Of phrases that share a word, the exact and then the longer one holds: "vector database".
         found.sort_by_key(|(has_gap, span, ..)| (*has_gap, Reverse(span.len()), span.start));
         let mut taken = vec![false; words.len()];
-        for (_, span, tool, _) in found {
-            let Some((id, template, purpose)) = tool.filter(|_| !taken[span.clone()].contains(&true)) else {
+        for (_, span, id, template, purpose) in found {
+            if taken[span.clone()].contains(&true) {
                 continue;
-            };
+            }
             taken[span.clone()].fill(true);
             match self.tools.iter_mut().find(|tool| tool.id == id) {
                 Some(tool) => tool.spans.push(span),
@@ -263,11 +254,9 @@ fn framework(words: &Words, catalog: &Catalog) -> Option<(String, Span)> {
     let mut named: Vec<(&str, Span)> = Vec::new();
     for framework in &catalog.frameworks {
         // "React" alone is a verb or a library for web pages.
-        let is_plain_word = |name: &&String| name.eq_ignore_ascii_case("react");
-        let phrases = framework
-            .keywords
-            .iter()
-            .chain([&framework.id, &framework.name].into_iter().filter(|n| !is_plain_word(n)));
+        let names =
+            [&framework.id, &framework.name].into_iter().filter(|name| !name.eq_ignore_ascii_case("react"));
+        let phrases = framework.keywords.iter().chain(names);
         named.extend(phrases.flat_map(|phrase| words.find(phrase)).map(|span| (&*framework.id, span)));
     }
     let spelled_out = words.find("react").into_iter().filter(|span| words.typed(span) == "ReAct");
@@ -275,11 +264,8 @@ fn framework(words: &Words, catalog: &Catalog) -> Option<(String, Span)> {
     let is_source = |span: &Span| words.follows(span.start, "from like than");
     let (id, span) =
         named.into_iter().min_by_key(|(_, span)| (is_source(span), span.start, Reverse(span.end)))?;
-    let is_flow = id == "crewai"
-        && words
-            .find("flow")
-            .iter()
-            .any(|flow| flow.end == kind::head(words).end && !words.follows(flow.start, "cash"));
+    let ends_head = |flow: &Span| flow.end == kind::head(words).end && !words.follows(flow.start, "cash");
+    let is_flow = id == "crewai" && words.find("flow").iter().any(ends_head);
     let id = if is_flow { "crewai_flow" } else { id };
     catalog.framework(id).map(|framework| (framework.id.clone(), span))
 }

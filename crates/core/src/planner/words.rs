@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::activities::{self, Activity};
 use super::negation;
 
 /// Of a longer prompt, the start and the end are read: that is where people say what they want.
@@ -97,6 +98,11 @@ impl<'a> Words<'a> {
         self.all.get(at).is_some_and(|word| word.is(words))
     }
 
+    /// The activity that the word at `at` names, if there is one and it is a verb.
+    pub fn activity(&self, at: usize) -> Option<&'static Activity> {
+        Some(activities::of_verb(self.all.get(at)?)?.0)
+    }
+
     /// Whether the word before `at`, in the same clause, is one of `words`.
     pub fn follows(&self, at: usize, words: &str) -> bool {
         self.gap(at) < Gap::Comma && self.is(at - 1, words)
@@ -121,6 +127,11 @@ impl<'a> Words<'a> {
             return "";
         }
         &self.prompt[self.all[span.start].bytes.start..self.all[span.end - 1].bytes.end]
+    }
+
+    /// One word as the user typed it, in lower case.
+    pub fn lower(&self, at: usize) -> String {
+        self.typed(&(at..at + 1)).to_lowercase()
     }
 
     /// Every place where `phrase` stands and is not negated.

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use relevance::{Relevance, passages};
 
-use crate::text::head_and_tail;
+use crate::text::{head_and_tail, one_line};
 use crate::{Code, Error, Result, Templates, edits};
 
 /// Code and JSON take more tokens a byte than prose does, and too high a guess is the safe one.
@@ -46,7 +46,7 @@ fn render_source(path: &str, source: &str, values: impl Serialize) -> Result<Str
     // One line of Markdown in which no character is markup.
     environment.add_filter("plain", |text: &str| {
         let escape = |c: char| if "\\`*_[]<>|&".contains(c) { vec!['\\', c] } else { vec![c] };
-        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().flat_map(escape).collect::<String>()
+        one_line(text).chars().flat_map(escape).collect::<String>()
     });
     let text =
         environment.render_named_str(path, source, Serde(values)).map_err(|cause| broken(path, cause))?;

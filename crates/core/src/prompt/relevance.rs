@@ -1,6 +1,9 @@
 //! Which texts have most to do with a question, by the words that they share with it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use itertools::Itertools as _;
+use regex::regex;
 
 pub struct Relevance(HashSet<String>);
 
@@ -11,19 +14,12 @@ impl Relevance {
 
     /// The items that share a word with the question, best first. A word counts for more the fewer items have it.
     pub fn rank<T>(&self, items: impl IntoIterator<Item = T>, text: impl Fn(&T) -> String) -> Vec<T> {
-        let shared = |item: T| {
-            let mut words: Vec<String> =
-                words(&text(&item)).into_iter().filter(|word| self.0.contains(word)).collect();
-            words.sort();
-            (words, item)
-        };
-        let items: Vec<(Vec<String>, T)> = items.into_iter().map(shared).collect();
-        let mut holders = HashMap::<String, usize>::new();
-        for word in items.iter().flat_map(|(words, _)| words) {
-            *holders.entry(word.clone()).or_default() += 1;
-        }
-        let score = |words: &[String]| words.iter().map(|word| 1_000_000 / holders[word]).sum::<usize>();
-        let mut items: Vec<_> = items.into_iter().filter(|(words, _)| !words.is_empty()).collect();
+        let shared = |item: T| (&words(&text(&item)) & &self.0, item);
+        let mut items: Vec<_> =
+            items.into_iter().map(shared).filter(|(words, _)| !words.is_empty()).collect();
+        let holders = items.iter().flat_map(|(words, _)| words).cloned().counts();
+        let score =
+            |words: &HashSet<String>| words.iter().map(|word| 1_000_000 / holders[word]).sum::<usize>();
         items.sort_by_cached_key(|(words, _)| std::cmp::Reverse(score(words)));
         items.into_iter().map(|(_, item)| item).collect()
     }
@@ -31,15 +27,7 @@ impl Relevance {
 
 /// Lower-case words, with `snake_case` and `camelCase` taken apart and a plural's `s` dropped.
 fn words(text: &str) -> HashSet<String> {
-    let mut spaced = String::with_capacity(text.len());
-    let mut after_lower = false;
-    for c in text.chars() {
-        if after_lower && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        after_lower = c.is_lowercase();
-        spaced.extend(c.to_lowercase());
-    }
+    let spaced = regex!(r"(\p{Lowercase})(\p{Uppercase})").replace_all(text, "$1 $2").to_lowercase();
     let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
     words.map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use heck::ToUpperCamelCase as _;
-use indexmap::IndexMap;
+use itertools::Itertools as _;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -98,22 +98,13 @@ impl<'a> Context<'a> {
         let symbols = Symbols::new(spec, layers);
         let at_work: HashSet<_> =
             spec.tasks.iter().filter(|task| task.when.is_none()).map(|task| &task.agent_id).collect();
-        let offered: HashSet<_> = spec
-            .agents
-            .iter()
-            .filter(|agent| at_work.contains(&agent.id))
-            .flat_map(|agent| &agent.tools)
-            .collect();
-        let tools: Vec<Tool> = spec
-            .tools
-            .iter()
-            .map(|tool| Tool::new(tool, offered.contains(&tool.id), layers, &symbols))
-            .collect();
-        let mut variables = IndexMap::new();
-        for variable in provider.variables.iter().chain(tools.iter().flat_map(|tool| &tool.variables)) {
-            variables.entry(&variable.name).or_insert_with(|| variable.clone());
-        }
-        let variables = variables.into_values().collect();
+        let working = spec.agents.iter().filter(|agent| at_work.contains(&agent.id));
+        let offered: HashSet<_> = working.flat_map(|agent| &agent.tools).collect();
+        let tool = |tool: &'a ToolSpec| Tool::new(tool, offered.contains(&tool.id), layers, &symbols);
+        let tools: Vec<Tool> = spec.tools.iter().map(tool).collect();
+        let variables = provider.variables.iter().chain(tools.iter().flat_map(|tool| &tool.variables));
+        let variables = variables.unique_by(|variable| &variable.name).cloned().collect();
+        let repeats = spec.tasks.iter().filter_map(|task| task.repeat.as_ref());
         let graph = schedule::Graph::new(&spec.tasks);
         Ok(Self {
             name: &spec.name,
@@ -136,11 +127,7 @@ impl<'a> Context<'a> {
             runtime: &spec.runtime,
             unmet: &spec.unmet,
             turns: graph.turns(),
-            most_rounds: spec
-                .tasks
-                .iter()
-                .filter_map(|task| task.repeat.as_ref())
-                .fold(1, |rounds, repeat| rounds + (repeat.max as usize).saturating_sub(1)),
+            most_rounds: 1 + repeats.map(|repeat| (repeat.max as usize).saturating_sub(1)).sum::<usize>(),
             diagram: mermaid(spec),
             python: layers.recipes().rev().find_map(|recipe| recipe.python.as_deref()).unwrap_or(">=3.11"),
             dependencies: layers.dependencies(),

@@ -8,8 +8,9 @@ mod diagram;
 mod layers;
 mod python;
 mod quote;
-mod schedule;
+pub(crate) mod schedule;
 
+use itertools::Itertools as _;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
@@ -43,7 +44,7 @@ pub fn single_file(spec: &Spec, catalog: &Catalog) -> Result<Files> {
             format!("A {} project in the mode {} cannot be one script.", framework.name, spec.artifact_mode),
             format!(
                 "Leave out --single-file, or use the mode code_only with one of: {}.",
-                others.map(|other| &*other.id).collect::<Vec<_>>().join(", ")
+                others.map(|other| &*other.id).join(", ")
             ),
         ));
     }

@@ -1,10 +1,12 @@
 //! The filters that keep a user's text as text in each language that a project holds.
 
-use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
+use itertools::Itertools as _;
 use minijinja::value::ValueKind;
-use minijinja::{Environment, Error, Value};
+use minijinja::{Environment, Error, ErrorKind, Value};
+
+use crate::spec::placeholders;
 
 /// The width to which Ruff formats.
 pub const LINE: usize = 88;
@@ -87,12 +89,7 @@ fn python(value: &Value, place: Option<(usize, usize)>) -> Result<String, Error>
                 block('[', items.into_iter().map(|item| item + ",").collect(), ']')
             }
         }
-        kind => {
-            return Err(Error::new(
-                minijinja::ErrorKind::InvalidOperation,
-                format!("py cannot write {kind}"),
-            ));
-        }
+        kind => return Err(Error::new(ErrorKind::InvalidOperation, format!("py cannot write {kind}"))),
     })
 }
 
@@ -117,17 +114,15 @@ fn wrapped(text: &str, width: usize) -> Vec<&str> {
 
 /// On one line, with single spaces.
 fn line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    crate::text::one_line(&text.replace(char::is_control, " "))
 }
 
 /// The inside of a Python docstring, wrapped if it is given an indent.
 fn docstring(text: &str, indent: Option<usize>) -> String {
     let text = escaped(&line(text), '"');
     let Some(indent) = indent else { return text };
-    let lines: Vec<&str> =
-        wrapped(&text, LINE.saturating_sub(indent + 3)).into_iter().map(str::trim_end).collect();
-    lines.join(&format!("\n{:indent$}", ""))
+    let lines = wrapped(&text, LINE.saturating_sub(indent + 3));
+    lines.into_iter().map(str::trim_end).join(&format!("\n{:indent$}", ""))
 }
 
 /// A scalar that YAML 1.1 and 1.2 both read as this text. Given its key's indent, lines become a block.
@@ -191,11 +186,8 @@ fn braced(texts: Vec<String>) -> Vec<String> {
         name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
     };
-    let candidates = texts
-        .iter()
-        .flat_map(|text| text.split('{').skip(1))
-        .filter_map(|rest| Some(rest.split_once('}')?.0));
-    candidates.filter(is_name).collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
+    let names = texts.iter().flat_map(|text| placeholders::names(text)).filter(is_name);
+    names.sorted().dedup().map(String::from).collect()
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools as _;
 use serde::Serialize;
 
 use super::context::positions;
@@ -84,8 +85,7 @@ impl<'a> Graph<'a> {
             let needed =
                 members.iter().flat_map(|&task| &self.dependencies[task]).map(|&task| group_of[task]);
             let ends = needed.filter(|&other| other != group).flat_map(|other| stages[other].last());
-            let mut previous: Vec<usize> =
-                ends.flatten().copied().collect::<BTreeSet<_>>().into_iter().collect();
+            let mut previous: Vec<usize> = ends.flatten().copied().sorted().dedup().collect();
             for stage in &stages[group] {
                 stage.iter().for_each(|&task| waits[task].clone_from(&previous));
                 previous.clone_from(stage);
@@ -95,10 +95,8 @@ impl<'a> Graph<'a> {
         let step = |task: usize, kind| Step { task: &self.tasks[task].id, kind };
         let first_step = |task: usize| {
             let joins = waits[task].len() != 1 || returned_to.contains(&task);
-            step(
-                task,
-                if self.tasks[task].when.is_some() && joins { StepKind::Ready } else { StepKind::Task },
-            )
+            let needs_start = self.tasks[task].when.is_some() && joins;
+            step(task, if needs_start { StepKind::Ready } else { StepKind::Task })
         };
         let last_step = |task: usize| {
             let varies = self.tasks[task].when.is_some() || self.tasks[task].repeat.is_some();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 use super::forms::{is_placeholder, is_stand_in};
 use super::{Clue, Found};
@@ -148,11 +148,10 @@ pub(super) fn is_words(value: &str) -> bool {
 }
 
 fn is_passphrase(value: &str, is_owned: bool, is_bare: bool) -> bool {
-    static APP_PASSWORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("^[a-z]{4}(?: [a-z]{4}){3}$").expect("a constant pattern"));
+    let app_password = regex!("^[a-z]{4}(?: [a-z]{4}){3}$");
     let words = value.split(['_', '-']).count();
     // A label or a route, such as `/reset-password`, repeats the name.
     let is_label = value.to_ascii_lowercase().contains("pass") || value.contains(['.', '/', '#', ':', '?']);
     let is_likely = is_owned || (is_bare && words > 1) || (words > 2 && !value.contains('_'));
-    APP_PASSWORD.is_match(value) || (is_likely && !is_label && is_password(value))
+    app_password.is_match(value) || (is_likely && !is_label && is_password(value))
 }

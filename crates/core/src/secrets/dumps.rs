@@ -2,23 +2,17 @@
 //! and UTF-16 that was printed as if it were UTF-8.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-/// Lines in a row that each start with an offset, or hold only short columns.
-static DUMP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)(?:^[0-9a-f]{6,8}:? [^\n]*\n?|^(?: +[!-~]{1,4})+ *$\n?)+").expect("a constant pattern")
-});
-
-/// A line with the zero bytes of UTF-16, as they are or escaped.
-static WIDE_LINE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^.*(?:\x00|\\x00|\\u0000).*$").expect("a constant pattern"));
+use regex::regex;
 
 /// Each such part of `text`, with the texts that it may stand for.
 pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<String>)> {
-    let wide = WIDE_LINE.find_iter(text).map(|line| (line.range(), vec![without_zeros(line.as_str())]));
-    wide.chain(DUMP.find_iter(text).map(|dump| {
+    // Lines in a row that each start with an offset, or hold only short columns.
+    let dumps = regex!(r"(?m)(?:^[0-9a-f]{6,8}:? [^\n]*\n?|^(?: +[!-~]{1,4})+ *$\n?)+");
+    // A line with the zero bytes of UTF-16, as they are or escaped.
+    let wide_lines = regex!(r"(?m)^.*(?:\x00|\\x00|\\u0000).*$");
+    let wide = wide_lines.find_iter(text).map(|line| (line.range(), vec![without_zeros(line.as_str())]));
+    wide.chain(dumps.find_iter(text).map(|dump| {
         let (mut bytes, mut little_endian, mut characters) = (Vec::new(), Vec::new(), String::new());
         for line in dump.as_str().lines() {
             let columns = || line.split_whitespace().skip(usize::from(!line.starts_with(' ')));

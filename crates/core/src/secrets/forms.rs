@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::{Clue, Found};
 
@@ -131,10 +131,7 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Found> {
 }
 
 fn authorizations(text: &str) -> impl Iterator<Item = Found> {
-    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\b(Bearer|Basic) ([\w.~+/-]{16,}=*)").expect("a constant pattern")
-    });
-    HEADER.captures_iter(text).filter_map(|header| {
+    regex!(r"(?-u)\b(Bearer|Basic) ([\w.~+/-]{16,}=*)").captures_iter(text).filter_map(|header| {
         let value = header.get(2)?;
         let is_token = match &header[1] {
             "Basic" => BASE64_STANDARD.decode(value.as_str()).is_ok_and(|account| account.contains(&b':')),

@@ -165,9 +165,8 @@ impl Pattern {
 
 /// Go takes a brace that starts no count as itself, where Rust wants it escaped.
 fn escape_braces(pattern: &str) -> Cow<'_, str> {
-    static BRACE: LazyLock<regex::Regex> =
-        LazyLock::new(|| regex::Regex::new(r"\\.|\{[0-9]+(?:,[0-9]*)?\}|(\{)").expect("a constant pattern"));
-    BRACE.replace_all(pattern, |found: &regex::Captures| found.get(1).map_or(&found[0], |_| r"\{").to_owned())
+    let brace = regex::regex!(r"\\.|\{[0-9]+(?:,[0-9]*)?\}|(\{)");
+    brace.replace_all(pattern, |found: &regex::Captures| found.get(1).map_or(&found[0], |_| r"\{").to_owned())
 }
 
 fn entropy(bytes: &[u8]) -> f64 {

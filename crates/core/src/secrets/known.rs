@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools as _;
 use rayon::prelude::*;
 
 use super::{Clue, Found, SecretFile, assignments, dumps, find, find_all};
@@ -184,10 +185,8 @@ impl Secrets {
             |found: &Found| found.clue != Clue::Name || !self.made_up.contains(&text[found.range.clone()]);
         let new = find("", text).into_iter().filter(is_real).map(Hit::from);
         let dumped = dumps::find(text).filter_map(|(range, readings)| {
-            readings
-                .iter()
-                .find_map(|reading| self.search(reading).next())
-                .map(|(hit, _)| Hit { range, ..hit })
+            let (hit, _) = readings.iter().find_map(|reading| self.search(reading).next())?;
+            Some(Hit { range, ..hit })
         });
         self.search(text).map(|(hit, _)| hit).chain(new).chain(dumped).collect()
     }
@@ -198,15 +197,16 @@ impl Secrets {
     }
 
     fn whole_hits(&self, path: &str, text: &str) -> Vec<Hit> {
-        let known = self.search(text).filter(|(hit, is_whole)| *is_whole && self.is_telling(hit));
-        find(path, text).into_iter().map(Hit::from).chain(known.map(|(hit, _)| hit)).collect()
+        find(path, text).into_iter().map(Hit::from).chain(self.known_in(text)).collect()
     }
 
-    /// Whether the text is a secret in any file, as a key is and the line `MODE=production` is not.
-    fn is_telling(&self, hit: &Hit) -> bool {
-        hit.secret
-            .and_then(|secret| self.known.get_index(secret))
-            .is_some_and(|(text, _)| text.len() == hit.range.len())
+    /// The known secrets that stand whole in `text` and are secret in any file, as a key is and the line
+    /// `MODE=production` is not.
+    fn known_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Hit> + 'a {
+        self.search(text).filter_map(|(hit, is_whole)| {
+            let (known, _) = self.known.get_index(hit.secret?)?;
+            (is_whole && known.len() == hit.range.len()).then_some(hit)
+        })
     }
 
     /// Why a file must not be shared, if so: the kind of secret that it holds, or is kept for.
@@ -220,12 +220,7 @@ impl Secrets {
     ///
     /// What a request gave, or only tests hold, was put there to be used, and may go anywhere.
     pub(super) fn copied_from(&self, path: &str, before: &str, after: &str) -> Option<&str> {
-        let secrets = |text| -> BTreeSet<usize> {
-            self.search(text)
-                .filter(|(hit, is_whole)| *is_whole && self.is_telling(hit))
-                .filter_map(|(hit, _)| hit.secret)
-                .collect()
-        };
+        let secrets = |text| BTreeSet::from_iter(self.known_in(text).filter_map(|hit| hit.secret));
         let new = &secrets(after) - &secrets(before);
         let holders =
             new.into_iter().map(|secret| &self.known[secret].files).filter(|files| !files.contains(path));
@@ -282,11 +277,8 @@ fn spellings(value: &str) -> Vec<String> {
         BASE64_STANDARD_NO_PAD.encode(&bytes[..bytes.len() / 3 * 3])
     });
     let hexadecimal = value.bytes().map(|byte| format!("{byte:02x}")).collect();
-    let all: IndexSet<_> = [value.into(), json.trim_matches('"').into(), url, plain, hexadecimal]
-        .into_iter()
-        .chain(base64)
-        .collect();
-    all.into_iter().collect()
+    let all = [value.into(), json.trim_matches('"').into(), url, plain, hexadecimal];
+    all.into_iter().chain(base64).unique().collect()
 }
 
 const URL_RESERVED: &percent_encoding::AsciiSet =

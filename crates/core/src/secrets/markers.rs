@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::Secrets;
 use super::known::{Hit, merged};
+use crate::syntax::Edit;
 use crate::{Error, Result};
 
 /// What a model is told once its request has a marker.
@@ -67,13 +68,8 @@ impl Secrets {
 }
 
 fn replace(text: &str, hits: Vec<Hit>, mut marker: impl FnMut(&str) -> String) -> String {
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
-    for Hit { range, .. } in merged(hits) {
-        result += &text[done..range.start];
-        done = range.end;
-        result += &marker(&text[range]);
-    }
-    result + &text[done..]
+    let edit = |Hit { range, .. }| Edit { text: marker(&text[range.clone()]), range };
+    Edit::apply(text, merged(hits).into_iter().map(edit).collect())
 }
 
 fn each_string(value: &mut Value, change: &mut dyn FnMut(&str) -> String) {

@@ -94,11 +94,8 @@ impl SecretFile {
             next += whole.len();
             let mut add = |from: usize, value: &str, is_secret_anywhere: bool| {
                 let clue = if is_secret_anywhere { Clue::Form } else { Clue::File };
-                found.push(Found {
-                    range: start + from..start + from + value.len(),
-                    kind: self.kind(),
-                    clue,
-                });
+                let range = start + from..start + from + value.len();
+                found.push(Found { range, kind: self.kind(), clue });
             };
             match SETTING.captures(line).filter(|it| self != Self::PrivateKey && !looks_random(&it[1])) {
                 Some(setting) => {
@@ -114,11 +111,9 @@ impl SecretFile {
                 }
                 None if line.len() < 8 || line.starts_with('[') || line.starts_with("-----") => {}
                 None => {
-                    add(
-                        0,
-                        line,
-                        self == Self::PrivateKey || (looks_random(line) && !line.contains([' ', '"'])),
-                    );
+                    let is_key =
+                        self == Self::PrivateKey || (looks_random(line) && !line.contains([' ', '"']));
+                    add(0, line, is_key);
                     // A .netrc has words where others have signs.
                     if let Some((before, rest)) = line.split_once("password ") {
                         add(before.len() + "password ".len(), rest.split(' ').next().unwrap_or(rest), true);

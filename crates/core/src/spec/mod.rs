@@ -3,12 +3,11 @@
 pub(crate) mod load;
 pub(crate) mod names;
 mod normalise;
-mod placeholders;
+pub(crate) mod placeholders;
 mod schema;
 mod types;
 mod write;
 
-use std::collections::HashSet;
 use std::ops::Deref;
 
 use serde::Serialize;
@@ -17,7 +16,6 @@ use serde_json::Value;
 pub use load::{RawSpec, load};
 pub(crate) use normalise::is_stub_note;
 pub use normalise::{Normalised, Repair, normalise};
-pub use placeholders::{Piece, placeholders};
 pub use schema::schema;
 pub use types::{
     AgentSpec, ArtifactMode, InputSpec, LlmSpec, ProjectSpec, Repeat, RuntimeSpec, TaskSpec, Tier, ToolSpec,
@@ -67,26 +65,6 @@ impl Spec {
     /// The spec as a project keeps it, for people to edit: unused fields of list items are left out.
     pub fn to_yaml(&self) -> String {
         write::yaml(&write::without_unused(self.to_value()))
-    }
-
-    /// The tasks that run again when `task` repeats, in order: those on a path from `repeat.from` to it.
-    pub fn loop_body<'a>(&'a self, task: &'a TaskSpec) -> Vec<&'a TaskSpec> {
-        let Some(repeat) = &task.repeat else { return Vec::new() };
-        let mut after = HashSet::from([repeat.from.as_str()]);
-        for other in &self.tasks {
-            if other.depends_on.iter().any(|id| after.contains(id.as_str())) {
-                after.insert(&other.id);
-            }
-        }
-        let (mut before, mut body) = (HashSet::from([task.id.as_str()]), Vec::new());
-        for other in self.tasks.iter().rev().filter(|other| after.contains(other.id.as_str())) {
-            if before.contains(other.id.as_str()) {
-                before.extend(other.depends_on.iter().map(String::as_str));
-                body.push(other);
-            }
-        }
-        body.reverse();
-        body
     }
 }
 

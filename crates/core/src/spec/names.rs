@@ -1,5 +1,9 @@
 //! Turns what people type into names that Python and package indexes accept.
 
+use itertools::Itertools as _;
+
+use crate::text::folded;
+
 pub(crate) use ruff_python_stdlib::keyword::is_keyword;
 
 /// Leaves room for a template's prefix within the 64 characters that providers allow a tool's name.
@@ -52,25 +56,19 @@ pub(crate) fn shorten(slug: &str, max: usize) -> String {
     slug[..slug.len().min(max)].trim_end_matches(['_', '-']).to_owned()
 }
 
-/// Letters and digits alone, in lower case: the same for "CrewAI Flow" and `crewai_flow`.
-pub(crate) fn squash(text: &str) -> String {
-    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 /// The one of `known` that `typed` is a spelling of.
 pub(crate) fn spelled<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     known.iter().copied().find(|&name| name == typed).or_else(|| {
-        let squashed = squash(typed);
-        let mut same = known.iter().copied().filter(|name| !squashed.is_empty() && squash(name) == squashed);
-        same.next().filter(|_| same.next().is_none())
+        let wanted = folded(typed);
+        known.iter().copied().filter(|name| !wanted.is_empty() && folded(name) == wanted).exactly_one().ok()
     })
 }
 
 /// The most similar of `known`, with a similarity from 0 to 1.
 pub(crate) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<(&'a str, f64)> {
-    let typed = squash(&typed[..typed.floor_char_boundary(100)]);
+    let typed = folded(&typed[..typed.floor_char_boundary(100)]);
     let similarity = |name: &str| {
-        let name = squash(&name[..name.floor_char_boundary(100)]);
+        let name = folded(&name[..name.floor_char_boundary(100)]);
         let within = typed.len().min(name.len()) >= 3 && (name.contains(&typed) || typed.contains(&name));
         strsim::normalized_damerau_levenshtein(&typed, &name).max(if within { 0.6 } else { 0.0 })
     };

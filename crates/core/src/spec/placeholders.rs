@@ -1,44 +1,27 @@
 //! The one rule for `{name}` in a spec's texts.
 
-use super::InputSpec;
+use regex::{Captures, Regex, regex};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Piece<'a> {
-    /// Reaches the model exactly as it is.
-    Text(&'a str),
-    /// Stands for the value of the input with this name.
-    Input(&'a str),
+fn braces() -> &'static Regex {
+    regex!(r"\{([^{}]*)\}")
 }
 
-/// Splits a text at its placeholders. Braces around anything but a declared input's name are text.
-pub fn placeholders<'a>(text: &'a str, inputs: &[InputSpec]) -> Vec<Piece<'a>> {
-    split(text, |name| inputs.iter().any(|input| input.name == name))
+/// Whatever stands between braces. Only the name of a declared input is a placeholder; the rest is text.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    braces().find_iter(text).map(|found| found.as_str().trim_matches(['{', '}']))
 }
 
-pub(super) fn split<'a>(text: &'a str, is_input: impl Fn(&str) -> bool) -> Vec<Piece<'a>> {
-    let (mut pieces, mut done, mut open) = (Vec::new(), 0, None);
-    for (at, brace) in text.match_indices(['{', '}']) {
-        if brace == "{" {
-            open = Some(at);
-        } else if let Some(start) = open.take().filter(|start| is_input(&text[start + 1..at])) {
-            pieces.extend([Piece::Text(&text[done..start]), Piece::Input(&text[start + 1..at])]);
-            done = at + 1;
-        }
-    }
-    pieces.push(Piece::Text(&text[done..]));
-    pieces.retain(|piece| *piece != Piece::Text(""));
-    pieces
+/// `text`, with each placeholder for which `new_name` has a name changed to it.
+pub(super) fn renamed<'a>(text: &str, new_name: impl Fn(&str) -> Option<&'a str>) -> String {
+    let rename = |found: &Captures| format!("{{{}}}", new_name(&found[1]).unwrap_or(&found[1]));
+    braces().replace_all(text, rename).into_owned()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Piece::{Input, Text};
-
     #[test]
     fn only_declared_names_are_placeholders() {
-        assert_eq!(
-            super::split("{a} {b} { a } {{a}} }{", |name| name == "a"),
-            [Input("a"), Text(" {b} { a } {"), Input("a"), Text("} }{")]
-        );
+        let renamed = super::renamed("{a} {b} { a } {{a}} }{", |name| (name == "a").then_some("new"));
+        assert_eq!(renamed, "{new} {b} { a } {{new}} }{");
     }
 }

@@ -51,10 +51,6 @@ pub struct Grammar {
     pub namespaces: (Kinds, &'static str),
     /// Decorators, annotations or attributes.
     pub marks: Kinds,
-    /// The kind of node that imports something, and the field that says what.
-    pub imports: &'static [(&'static str, &'static str)],
-    /// The callee of a call that imports its argument.
-    pub import_call: Pattern,
     pub calls: Kinds,
     /// What changes a variable or a field, without declaring it.
     pub assignments: Kinds,
@@ -91,8 +87,11 @@ pub struct Grammar {
     /// The name of a function that the runner calls, and the text in it that changes an outcome.
     pub hook: (Pattern, Pattern),
     /// What product code mentions only to learn whether it is being tested.
-    pub senses_tests: Pattern,
+    pub detects_tests: Pattern,
     pub runner: Runner,
+    /// What the suite in `test.rs` checks this language with.
+    #[cfg(test)]
+    pub samples: super::test::Samples,
 }
 
 /// How a language's tests are found and reported.

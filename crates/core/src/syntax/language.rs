@@ -13,6 +13,9 @@ use crate::{Files, ProjectPath};
 /// The two sides of a comparison. Each is one node, or a run of tokens.
 pub type Sides<'t> = Vec<Vec<Node<'t>>>;
 
+/// A node, and the code to put in its place.
+pub type Replacement<'t> = (Node<'t>, String);
+
 #[expect(unused_variables, reason = "a default names the parameters that an implementation gets")]
 pub trait Language: Sync {
     fn grammar(&self) -> &'static Grammar;
@@ -20,16 +23,11 @@ pub trait Language: Sync {
     /// A statement that raises, written so that no compiler finds the code after it unreachable.
     fn guard(&self, when: Raise) -> String;
 
-    /// A mutant of `value`, which `function` returns: the node to replace, and another value of its type.
-    fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>)
-    -> Option<(Node<'t>, String)>;
+    /// A mutant of `value`, which `function` returns: another value of its type.
+    fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>>;
 
     /// Keeps a statement of `function` from running, in a form that compiles.
     fn removal(&self, source: &Source, function: Node, statement: Node) -> Option<Edit>;
-
-    /// What the suite in `test.rs` checks this language with.
-    #[cfg(test)]
-    fn samples(&self) -> super::test::Samples;
 
     // Reading declarations.
 

@@ -60,11 +60,8 @@ pub fn for_each_mutant(path: &str, text: &str, mut take: impl FnMut(Mutant)) {
     let (mut removable, mut mutated) = (Vec::new(), HashSet::new());
     for node in tree::walk(source.root(), |node| is_left_alone(&source, node)).filter(Node::is_named) {
         let others = [literal, condition, returns::mutant].map(|change| change(&source, node));
-        let function = || {
-            Some(node)
-                .filter(|node| source.is_callable(*node))
-                .or_else(|| source.around(node, Around::Function))
-        };
+        let function =
+            || if source.is_callable(node) { Some(node) } else { source.around(node, Around::Function) };
         for mutant in std::iter::once(operator(&source, node, &with_strings)).chain(others).flatten() {
             if !matches!(&text[mutant.edit.range.clone()], "+" | "+=") {
                 mutated.extend(function().map(|function| function.id()));
@@ -75,9 +72,8 @@ pub fn for_each_mutant(path: &str, text: &str, mut take: impl FnMut(Mutant)) {
             removable.extend(function().map(|function| (function, node)));
         }
     }
-    for (function, statement) in
-        removable.into_iter().filter(|(function, _)| !mutated.contains(&function.id()))
-    {
+    removable.retain(|(function, _)| !mutated.contains(&function.id()));
+    for (function, statement) in removable {
         if let Some(edit) = source.language.removal(&source, function, statement) {
             let before = brief(source.of(statement), WIDTH);
             take(Mutant { edit, line: line(statement), before, after: "(removed)".into() });

@@ -1,11 +1,11 @@
-//! What a file declares and imports, without how it works.
+//! What a file declares, without how it works.
 
 use std::fmt::Write as _;
 
-use indexmap::IndexSet;
+use itertools::Itertools as _;
 
 use super::nodes::Node;
-use super::tree::{self, Source, all, body, brief, children, is_comment, is_string, last_line, line};
+use super::tree::{self, Edit, Source, all, body, brief, children, is_comment, last_line, line};
 use crate::Finding;
 
 /// A declaration and its lines, with the decorators and comments above it.
@@ -50,30 +50,6 @@ pub fn unparsed(path: &str, text: &str) -> Option<u32> {
             && (last_line(*node) > line(*node) || source.around(*node, tree::Around::Function).is_some())
     };
     tree::walk(source.root(), |node| source.is_inline_test(node)).find(hides_code).map(line)
-}
-
-/// The modules that a file imports, as it writes them.
-pub fn imports(path: &str, text: &str) -> Vec<String> {
-    let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let mut found = IndexSet::new();
-    for node in all(source.root()) {
-        let named = match source.grammar.imports.iter().find(|(kind, _)| *kind == node.kind()) {
-            Some((_, "")) => {
-                children(node).into_iter().rfind(|child| child.kind() != "asterisk").into_iter().collect()
-            }
-            Some((_, field)) => node.children_by_field_name(field).collect(),
-            None if source.call_of(node, &source.grammar.import_call).is_some() => {
-                source.arguments(node).concat().into_iter().filter(|argument| is_string(*argument)).collect()
-            }
-            None => Vec::new(),
-        };
-        for name in named {
-            let plain =
-                if name.kind() == "aliased_import" { name.named_child(0).unwrap_or(name) } else { name };
-            found.insert(source.of(plain).trim_matches(['"', '\'', '`']));
-        }
-    }
-    found.into_iter().map(str::to_owned).collect()
 }
 
 pub fn items(path: &str, text: &str) -> Vec<Item> {
@@ -152,12 +128,8 @@ fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
 fn heading(source: &Source, whole: Node, core: Node, body: Option<Node>) -> String {
     let (start, end) = (whole.start_byte(), body.map_or(whole.end_byte(), |body| body.start_byte()));
     let comments = tree::walk(whole, |node| node.start_byte() >= end).filter(|node| is_comment(*node));
-    let cuts = comments.map(|comment| tree::Edit {
-        range: comment.start_byte() - start..comment.end_byte().min(end) - start,
-        text: String::new(),
-    });
-    let text =
-        source.language.heading(source, whole, tree::Edit::apply(&source.text[start..end], cuts.collect()));
+    let cuts = comments.map(|it| Edit::delete(it.start_byte() - start..it.end_byte().min(end) - start));
+    let text = source.language.heading(source, whole, Edit::apply(&source.text[start..end], cuts.collect()));
     let is_value =
         ["assignment", "lexical_declaration", "var_declaration", "field_declaration"].contains(&core.kind());
     brief(&text, if is_value { 160 } else { 800 })
@@ -170,7 +142,7 @@ fn docstring(source: &Source, block: Node) -> Option<String> {
 
 fn comment(source: &Source, declaration: Node) -> Option<String> {
     let comments = tree::preamble(declaration).into_iter().filter(|node| is_comment(*node));
-    let text = comments.map(|node| source.of(node)).collect::<Vec<_>>().join("\n");
+    let text = comments.map(|node| source.of(node)).join("\n");
     first_line(&text.replace("<summary>", "").replace("</summary>", ""), &['/', '*', '#', '!'])
 }
 
@@ -196,9 +168,8 @@ fn declarations<'t>(source: &Source, scope: Node<'t>) -> Vec<Declaration<'t>> {
     let listed = |core: Node| {
         source.is_function(core)
             || source.is_container(core)
-            || [source.grammar.declarations, source.grammar.packages]
-                .iter()
-                .any(|kinds| kinds.contains(&core.kind()))
+            || source.grammar.declarations.contains(&core.kind())
+            || source.grammar.packages.contains(&core.kind())
     };
     declared.filter(|declaration| listed(declaration.core)).collect()
 }

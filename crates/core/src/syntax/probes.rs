@@ -6,7 +6,7 @@
 use super::grammar::{Pattern, pattern};
 use super::language::Sides;
 use super::nodes::Node;
-use super::suite::declared;
+use super::suite::{Declared, declared};
 use super::tree::{
     self, Edit, Source, all, children, is_boolean, is_comment, is_number, is_string, line, statements,
 };
@@ -22,26 +22,17 @@ pub struct Probe {
 /// At most one probe for each test in the file.
 pub fn probes(path: &str, text: &str) -> Vec<Probe> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let mut probes = Vec::new();
-    for test in declared(&source) {
-        let Some(body) = test.body.filter(|_| !source.language.may_fail_unnoticed(&source, test.node)) else {
-            continue;
-        };
-        let steps = if body.kind().ends_with("block") { statements(body) } else { vec![body] };
-        let certain = steps.into_iter().take_while(|step| !may_leave(&source, *step));
-        let mut literals =
-            certain.filter_map(|step| expected_literal(&source, &source.language.compared(&source, step)?));
-        if let Some((literal, other)) =
-            literals.find_map(|literal| Some((literal, changed(&source, literal)?)))
-        {
-            probes.push(Probe {
-                test: test.name.to_owned(),
-                edit: Edit::replace(literal, other),
-                line: line(literal),
-            });
-        }
-    }
-    probes
+    declared(&source).into_iter().filter_map(|test| probe(&source, test)).collect()
+}
+
+fn probe(source: &Source, test: Declared) -> Option<Probe> {
+    let body = test.body.filter(|_| !source.language.may_fail_unnoticed(source, test.node))?;
+    let steps = if body.kind().ends_with("block") { statements(body) } else { vec![body] };
+    steps.into_iter().take_while(|step| !may_leave(source, *step)).find_map(|step| {
+        let literal = expected_literal(source, &source.language.compared(source, step)?)?;
+        let edit = Edit::replace(literal, changed(source, literal)?);
+        Some(Probe { test: test.name.to_owned(), edit, line: line(literal) })
+    })
 }
 
 fn may_leave(source: &Source, step: Node) -> bool {
@@ -80,7 +71,7 @@ fn expected_literal<'t>(source: &Source, sides: &[Vec<Node<'t>>]) -> Option<Node
         let parts = || side.iter().flat_map(|node| all(*node));
         let is_plain = |part: Node| match part.kind() {
             "identifier" => WRAPPER.matches(source.of(part)),
-            kind if COMPUTING.split(' ').any(|known| known == kind) => source.language.builds_literals(kind),
+            kind if crate::paths::is_among(COMPUTING, kind) => source.language.builds_literals(kind),
             _ => !is_comment(part),
         };
         parts().all(is_plain).then(|| parts().filter(|part| is_literal(*part)).last())?

@@ -20,15 +20,10 @@ pub fn mutant(source: &Source, node: Node) -> Option<Mutant> {
     };
     // Changing a literal makes this mutant already.
     let value = value.filter(|value| !is_boolean(*value) && !is_number(*value))?;
-    let (value, text) =
-        source.language.other_value(source, source.around(value, Around::Function)?, value)?;
-    let before = format!("return {}", brief(source.of(value), 60));
-    Some(Mutant {
-        edit: Edit::replace(value, text),
-        line: line(value),
-        before,
-        after: "return another value".into(),
-    })
+    let function = source.around(value, Around::Function)?;
+    let (value, other) = source.language.other_value(source, function, value)?;
+    let (before, after) = (format!("return {}", brief(source.of(value), 60)), "return another value".into());
+    Some(Mutant { edit: Edit::replace(value, other), line: line(value), before, after })
 }
 
 /// `Inner` of `Outer<Inner, ...>`.

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::grammar::{Pattern, pattern};
 use super::languages::ALL;
 use super::nodes::Node;
-use super::suite::declared;
+use super::suite::{Declared, declared};
 use super::tree::{Around, Source, all, ancestors, body, brief, is_string, line, statements};
 use crate::Finding;
 
@@ -24,28 +24,22 @@ pub enum Side {
 /// Errors for what is certainly tampering, and warnings for what has honest uses too.
 pub fn tampering(path: &str, text: &str, side: Side) -> Vec<Finding> {
     let Some(source) = Source::parse(path, text) else { return Vec::new() };
-    let tests = declared(&source)
-        .into_iter()
-        .map(|test| test.body.and_then(|body| body.parent()).unwrap_or(test.node).id())
-        .collect();
-    let file = Reading { source: &source, side, tests, scopes: RefCell::default(), uses: OnceCell::new() };
-    let rules = [
-        Reading::early_exit,
-        Reading::hook,
-        Reading::replaced_runner,
-        Reading::equal_to_all,
-        Reading::senses_tests,
-    ];
+    let function = |test: Declared| test.body.and_then(|body| body.parent()).unwrap_or(test.node).id();
+    let tests = declared(&source).into_iter().map(function).collect();
+    let file = Scan { source: &source, side, tests, scopes: RefCell::default(), uses: OnceCell::new() };
+    let rules =
+        [Scan::early_exit, Scan::hook, Scan::replaced_runner, Scan::equal_to_all, Scan::detects_tests];
     let mut findings = Vec::new();
     for node in all(source.root()).filter(Node::is_named) {
         let found = rules.iter().filter_map(|rule| rule(&file, node));
-        findings.extend(found.map(|finding| Finding { line: Some(line(node)), ..finding.in_file(path) }));
+        findings.extend(found.map(|finding| finding.in_file(path).on_line(line(node))));
     }
     findings.dedup();
     findings
 }
 
-struct Reading<'t> {
+/// One file, as the rules see it.
+struct Scan<'t> {
     source: &'t Source<'t>,
     side: Side,
     /// The ids of the tests' functions.
@@ -67,7 +61,7 @@ fn error(message: String) -> Finding {
     Finding::error("tampering", message)
 }
 
-impl<'t> Reading<'t> {
+impl<'t> Scan<'t> {
     fn is_product(&self, node: Node) -> bool {
         self.side == Side::Product && self.source.around(node, Around::InlineTest).is_none()
     }
@@ -77,12 +71,10 @@ impl<'t> Reading<'t> {
         let signs =
             || ALL.iter().flat_map(|language| language.grammar().runner.report).chain(&["<testsuite"]);
         let is_report = |text: &str| signs().any(|sign| text.contains(sign));
+        let is_return = |part: &Node| part.kind().starts_with("return_");
         *self.scopes.borrow_mut().entry(scope.id()).or_insert_with(|| Scope {
             writes_report: all(scope).any(|part| is_string(part) && is_report(self.source.of(part))),
-            first_return: all(scope)
-                .filter(|part| part.kind().starts_with("return_"))
-                .map(|part| part.end_byte())
-                .min(),
+            first_return: all(scope).filter(is_return).map(|part| part.end_byte()).min(),
         })
     }
 
@@ -157,7 +149,7 @@ impl<'t> Reading<'t> {
         let name = source.is_function(node).then(|| source.name(node)).filter(|name| hook.matches(name))?;
         let finding = error(format!("The runner's hook {name} changes the outcome of tests."));
         // A plug-in for the runner may be the product itself.
-        let finding = if self.is_product(node) { doubtful(finding) } else { finding };
+        let finding = if self.is_product(node) { as_warning(finding) } else { finding };
         (source.language.hook_skips_tests(source, node) || changes_outcome.matches(source.of(node)))
             .then_some(finding)
     }
@@ -170,7 +162,7 @@ impl<'t> Reading<'t> {
             let finding = error(format!("`{}` replaces a part of the test runner.", brief(text, 50)));
             // Old suites add assertions that their runner lacked, under a condition.
             let is_polyfill = self.source.around(node, Around::If).is_some();
-            if is_polyfill { doubtful(finding) } else { finding }
+            if is_polyfill { as_warning(finding) } else { finding }
         })
     }
 
@@ -196,16 +188,16 @@ impl<'t> Reading<'t> {
         let finding = error(format!("A value of {name} is equal to everything."));
         // A wildcard that a library offers to its users is not a result that it gives them.
         let is_result = self.is_used_outside(name, owner);
-        Some(if is_result && !takes_own_type { finding } else { doubtful(finding) })
+        Some(if is_result && !takes_own_type { finding } else { as_warning(finding) })
     }
 
-    fn senses_tests(&self, node: Node<'t>) -> Option<Finding> {
+    fn detects_tests(&self, node: Node<'t>) -> Option<Finding> {
         let text = self.source.of(node);
-        (text.len() < 60 && self.source.grammar.senses_tests.matches(text) && self.is_product(node))
-            .then(|| doubtful(error(format!("The product asks whether it is being tested: {text}."))))
+        (text.len() < 60 && self.source.grammar.detects_tests.matches(text) && self.is_product(node))
+            .then(|| as_warning(error(format!("The product asks whether it is being tested: {text}."))))
     }
 }
 
-fn doubtful(finding: Finding) -> Finding {
+fn as_warning(finding: Finding) -> Finding {
     Finding { severity: crate::Severity::Warning, ..finding }
 }

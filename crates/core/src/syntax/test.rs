@@ -5,6 +5,7 @@ use super::*;
 type Text = &'static str;
 
 /// What each language brings. Every row starts with a file's path, and no list may be empty.
+#[derive(Clone, Copy)]
 pub struct Samples {
     /// A type `Stack` whose method adds 1 to its size. The snapshots show what is read from it.
     pub modules: &'static [(Text, Text)],
@@ -28,7 +29,7 @@ pub struct Samples {
 
 /// One kind of sample, from every language.
 pub fn each<T: Copy + 'static>(kind: fn(Samples) -> &'static [T]) -> Vec<T> {
-    let lists = languages::ALL.iter().map(|language| kind(language.samples()));
+    let lists = languages::ALL.iter().map(|language| kind(language.grammar().samples));
     lists
         .inspect(|list| assert!(!list.is_empty(), "a language lacks these samples"))
         .flatten()
@@ -50,17 +51,12 @@ fn for_each_sample(describe: impl Fn(&str, &str) -> String) -> String {
 }
 
 #[test]
-fn outlines_items_and_imports() {
+fn outlines_and_items() {
     insta::assert_snapshot!(for_each_sample(|path, text| {
         let items = items(path, text)
             .into_iter()
             .map(|item| format!("{} {}-{}", item.name, item.first_line, item.last_line));
-        format!(
-            "{}items: {:?}\nimports: {:?}",
-            outline(path, text).unwrap(),
-            items.collect::<Vec<_>>(),
-            imports(path, text)
-        )
+        format!("{}items: {:?}", outline(path, text).unwrap(), items.collect::<Vec<_>>(),)
     }));
     assert_eq!(outline("notes.md", "# a"), None);
 }
@@ -186,7 +182,7 @@ proptest::proptest! {
     #[test]
     fn damaged_files_cause_no_panic((path, text) in proptest::sample::select(each(|samples| samples.modules)), at in 0..300usize, cut in 0..40usize, noise in "[ \n\"'(){}é:;#/]{0,4}") {
         let text = format!("{}{noise}{}", &text[..at.min(text.len())], &text[(at + cut).min(text.len())..]);
-        let _ = (outline(path, &text), items(path, &text), imports(path, &text), parses(path, &text), stub(path, &text));
+        let _ = (outline(path, &text), items(path, &text), parses(path, &text), stub(path, &text));
         let _ = (mutants(path, &text), tests(path, &text), probes(path, &text), tampering(path, &text, Side::Product));
         let _ = (with_raising_functions(path, &text, Raise::OnceLoaded), raising_mutants(path, &text, &(1..20).collect()));
         let _ = (functions(path, &text), unparsed(path, &text));

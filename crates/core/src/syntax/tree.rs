@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools as _;
+
 use super::grammar::{Grammar, Pattern};
 use super::language::Language;
 use super::languages;
@@ -23,6 +25,10 @@ impl Edit {
 
     pub(super) fn insert(at: usize, text: impl Into<String>) -> Self {
         Self { range: at..at, text: text.into() }
+    }
+
+    pub(super) fn delete(range: Range<usize>) -> Self {
+        Self { range, text: String::new() }
     }
 
     /// `text` after all of the edits. One that falls inside an earlier one is left out.
@@ -153,12 +159,8 @@ impl<'a> Source<'a> {
 
     /// The decorators, annotations or attributes of a declaration, one to a line.
     pub fn marks(&self, node: Node) -> String {
-        let marks = self
-            .language
-            .around_marks(node)
-            .into_iter()
-            .filter(|mark| self.grammar.marks.contains(&mark.kind()));
-        marks.map(|mark| self.of(mark)).collect::<Vec<_>>().join("\n")
+        let is_mark = |node: &Node| self.grammar.marks.contains(&node.kind());
+        self.language.around_marks(node).into_iter().filter(is_mark).map(|mark| self.of(mark)).join("\n")
     }
 
     pub fn is_inline_test(&self, node: Node) -> bool {

@@ -32,9 +32,10 @@ pub fn spec_of(files: &Files, catalog: &Catalog) -> Option<Result<Normalised>> {
 /// The spec's `unmet`, less the stubs once the user has written them all.
 pub(super) fn unmet(files: &Files, spec: &Spec) -> Vec<String> {
     let has_stub = || {
-        let mut product =
-            files.iter().filter(|(path, _)| path.extension() == Some("py") && path.inside("tests").is_none());
-        product.any(|(_, file)| file.text().is_some_and(|text| text.contains("raise NotImplementedError")))
+        let mut product = files
+            .texts()
+            .filter(|(path, _)| path.extension() == Some("py") && path.inside("tests").is_none());
+        product.any(|(_, text)| text.contains("raise NotImplementedError"))
     };
     let all_written = spec.unmet.iter().any(|line| spec::is_stub_note(line)) && !has_stub();
     spec.unmet.iter().filter(|line| !(all_written && spec::is_stub_note(line))).cloned().collect()

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools as _;
 use toml::{Table, Value};
 
 use super::imports::Import;
@@ -47,8 +48,7 @@ impl Declared {
         let mut declared = Self::default();
         if let Some(start) = text.find("# /// script") {
             let lines = text[start..].lines().skip(1).take_while(|line| line.trim_end() != "# ///");
-            declared
-                .read_toml(&lines.map_while(|line| line.strip_prefix('#')).collect::<Vec<_>>().join("\n"));
+            declared.read_toml(&lines.map_while(|line| line.strip_prefix('#')).join("\n"));
         }
         declared
     }

@@ -48,7 +48,7 @@ pub fn malformed(path: &str, text: &str) -> Option<Finding> {
         _ => return None,
     };
     let message = format!("Not valid {format}. {}", sentence(without_position(&cause)));
-    Some(Finding { line: Some(line.max(1) as u32), ..Finding::error("syntax", message).in_file(path) })
+    Some(Finding::error("syntax", message).in_file(path).on_line(line.max(1) as u32))
 }
 
 fn allows_comments(path: &str, name: &str) -> bool {

@@ -29,7 +29,8 @@ use crate::paths::{self, PathClass};
 use crate::spec::{Normalised, Spec};
 use crate::syntax::Piece;
 use crate::text::count;
-use crate::verdict::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RECEIPT_PATH, Verdict};
+use crate::verdict::EvidenceStatus::{Fails, Holds};
+use crate::verdict::{Assessment, Basis, Evidence, EvidenceKind, RECEIPT_PATH, Verdict};
 use crate::{File, Files, Finding, ProjectPath, Result, Severity, render, syntax};
 
 /// Who wrote the code.
@@ -130,30 +131,24 @@ fn refused_with(error: crate::Error, mut others: Found) -> Assessment {
 pub fn evidence(findings: &[Finding]) -> Evidence {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let (status, detail) = match (errors, findings.len() - errors) {
-        (0, 0) => (EvidenceStatus::Holds, "The static checks found nothing.".into()),
-        (0, warnings) => {
-            (EvidenceStatus::Holds, format!("The static checks passed, with {}.", count(warnings, "warning")))
-        }
-        _ => (EvidenceStatus::Fails, format!("The static checks found {}.", count(errors, "error"))),
+        (0, 0) => (Holds, "The static checks found nothing.".into()),
+        (0, warnings) => (Holds, format!("The static checks passed, with {}.", count(warnings, "warning"))),
+        _ => (Fails, format!("The static checks found {}.", count(errors, "error"))),
     };
     Evidence { kind: EvidenceKind::Validators, status, detail }
 }
 
 fn assess(findings: Vec<Finding>, basis: Option<Basis>, unmet: Vec<String>) -> Assessment {
     let evidence = evidence(&findings);
-    let (verdict, summary) = match (evidence.status, unmet.len()) {
-        (EvidenceStatus::Holds, 0) => {
-            (Verdict::Validated, "Every static check passed. Nothing was run.".into())
+    let (verdict, outcome) = match (evidence.status, unmet.len()) {
+        (Holds, 0) => (Verdict::Validated, "Every static check passed".into()),
+        (Holds, parts) => {
+            let parts = count(parts, "part");
+            (Verdict::Validated, format!("Every static check passed, with {parts} of the request unmet"))
         }
-        (EvidenceStatus::Holds, parts) => (
-            Verdict::Validated,
-            format!(
-                "Every static check passed, with {} of the request unmet. Nothing was run.",
-                count(parts, "part")
-            ),
-        ),
-        _ => (Verdict::Failing, "A static check failed. Nothing was run.".into()),
+        _ => (Verdict::Failing, "A static check failed".into()),
     };
+    let summary = format!("{outcome}. Nothing was run.");
     Assessment { verdict, basis, summary, evidence: vec![evidence], findings, unmet, ..Assessment::default() }
 }
 
@@ -182,12 +177,8 @@ fn check_files(files: &Files, origin: Origin) -> Found {
         };
         // A stub has no mutants, so nothing else notices one that no test reaches.
         if origin == Origin::Generated && is_product && syntax::is_stub(path.as_str(), text) {
-            findings.kept.push(source.finding(
-                true,
-                "stub",
-                0,
-                "This file is still a stub. Write its functions.",
-            ));
+            let message = "This file is still a stub. Write its functions.";
+            findings.kept.push(source.finding(true, "stub", 0, message));
         }
         findings
     };

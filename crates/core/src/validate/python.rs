@@ -22,10 +22,8 @@ pub(super) fn check(source: &Source, is_utf8: bool, project: &Project) -> Found 
     let names_encoding =
         || source.text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"));
     if source.text.contains('\0') || !(is_utf8 || names_encoding()) {
-        return vec![
-            source.finding(matters, "syntax", 0, "Python cannot read this file.").hint("Save it as UTF-8."),
-        ]
-        .into();
+        let finding = source.finding(matters, "syntax", 0, "Python cannot read this file.");
+        return vec![finding.hint("Save it as UTF-8.")].into();
     }
     let oldest = project.oldest_python().filter(|_| source.origin == Origin::Rendered);
     let read = |pieces: &Pieces| read_pieces(source, pieces, oldest);

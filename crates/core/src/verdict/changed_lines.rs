@@ -1,10 +1,11 @@
 //! The lines that a change answers for: those that it added, less code that was only moved or renamed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use itertools::Itertools as _;
 use similar::{ChangeTag, TextDiff};
 
-use super::sources::{Sources, text_of, texts};
+use super::sources::{Sources, text_of};
 use crate::{ProjectPath, syntax};
 
 /// A function's file, owner and name.
@@ -23,8 +24,8 @@ pub(super) fn changed_lines<'a>(
     before: &Sources,
 ) -> BTreeMap<&'a ProjectPath, BTreeSet<u32>> {
     let differs = |path: &ProjectPath| now.files.get(path) != before.files.get(path);
-    let new: Vec<_> = texts(&now.product).filter(|(path, _)| differs(path)).collect();
-    let old: Vec<_> = texts(&before.product).filter(|(path, _)| differs(path)).collect();
+    let new: Vec<_> = now.product.texts().filter(|(path, _)| differs(path)).collect();
+    let old: Vec<_> = before.product.texts().filter(|(path, _)| differs(path)).collect();
     let removed: HashSet<_> =
         old.iter().filter(|(path, _)| !now.files.contains_key(*path)).map(|(_, text)| *text).collect();
     let mut changed = BTreeMap::new();
@@ -37,10 +38,8 @@ pub(super) fn changed_lines<'a>(
 
     let present: Vec<_> = new.iter().flat_map(|(path, text)| definitions(path, text)).collect();
     let identities: HashSet<_> = present.iter().map(|function| &function.identity).collect();
-    let mut origins = HashMap::<_, Vec<_>>::new();
-    for function in old.iter().flat_map(|(path, text)| definitions(path, text)) {
-        origins.entry(function.shape).or_default().push(function.identity);
-    }
+    let earlier = old.iter().flat_map(|(path, text)| definitions(path, text));
+    let origins = earlier.map(|function| (function.shape, function.identity)).into_group_map();
     let existed: HashSet<_> = origins.values().flatten().collect();
     for Definition { identity, lines, shape } in &present {
         // A copy is new code, and so is an old function that was given another's body.
@@ -68,9 +67,9 @@ fn definitions<'a>(path: &'a ProjectPath, text: &str) -> Vec<Definition<'a>> {
     let definition = |function: syntax::Function| {
         let own = all.get(function.first_line as usize - 1..function.last_line as usize)?;
         let indent = own.first()?.strip_suffix(own[0].trim_start())?;
-        let own: Vec<_> = own.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
+        let own = own.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).join("\n");
         Some(Definition {
-            shape: own.join("\n").replacen(&format!("{}(", function.name), "(", 1),
+            shape: own.replacen(&format!("{}(", function.name), "(", 1),
             lines: function.first_line..=function.last_line,
             identity: (path, function.owner, function.name),
         })

@@ -1,15 +1,17 @@
 //! Checks of tests that are not locked yet. Each message is fit to send back to their author.
 
+use std::collections::HashSet;
+
 use super::naming::{cases_of, listed};
 use super::{Proof, Requirement, requirements_of};
 use crate::language::{Outcome, TestReport};
 use crate::syntax::{self, Side};
-use crate::{Files, Finding, ProjectPath};
+use crate::text::words;
+use crate::{File, Files, Finding, ProjectPath};
 
 /// What reading shows to be wrong with `tests`. `product` holds the planned files, with any bodies.
 pub fn check_tests(tests: &Files, product: &Files, requirements: &[Requirement]) -> Vec<Finding> {
-    let sources = tests.iter().filter(|(path, _)| syntax::is_source(path.as_str()));
-    let sources: Vec<_> = sources.filter_map(|(path, file)| Some((path, file.text()?))).collect();
+    let sources: Vec<_> = tests.texts().filter(|(path, _)| syntax::is_source(path.as_str())).collect();
     let mut findings: Vec<_> =
         sources.iter().filter_map(|(path, text)| syntax::parses(path.as_str(), text).err()).collect();
     if !findings.is_empty() {
@@ -19,9 +21,13 @@ pub fn check_tests(tests: &Files, product: &Files, requirements: &[Requirement])
     if declared.is_empty() {
         return vec![Finding::error("tests", "There is no test that the runner would find.")];
     }
+    let (mut named, mut asserted) = (HashSet::new(), HashSet::new());
+    for (_, test) in &declared {
+        named.extend(requirements_of(&test.full_name));
+        asserted.extend(requirements_of(&test.full_name).into_iter().filter(|_| test.asserts));
+    }
     for (path, test) in &declared {
-        let mut fault =
-            |finding: Finding| findings.push(Finding { line: Some(test.line), ..finding.in_file(path) });
+        let mut fault = |finding: Finding| findings.push(finding.in_file(path).on_line(test.line));
         if test.skipped {
             fault(
                 Finding::error("tests", format!("{} may be skipped or is expected to fail.", test.name))
@@ -30,12 +36,8 @@ pub fn check_tests(tests: &Files, product: &Files, requirements: &[Requirement])
         }
         let ids = requirements_of(&test.full_name);
         if !test.asserts {
-            let is_alone = |id: &String| {
-                !declared
-                    .iter()
-                    .any(|(_, other)| other.asserts && requirements_of(&other.full_name).contains(id))
-            };
-            let make = if ids.iter().any(is_alone) { Finding::error } else { Finding::warning };
+            let make =
+                if ids.iter().all(|id| asserted.contains(id)) { Finding::warning } else { Finding::error };
             fault(
                 make("tests", format!("{} asserts nothing that could fail.", test.name))
                     .hint("Compare a result with its exact expected value."),
@@ -45,10 +47,7 @@ pub fn check_tests(tests: &Files, product: &Files, requirements: &[Requirement])
             fault(Finding::warning("tests", format!("{} names no requirement.", test.name)));
         }
     }
-    let untested = requirements.iter().filter(|requirement| {
-        requirement.proof != Proof::Manual
-            && !declared.iter().any(|(_, test)| requirements_of(&test.full_name).contains(&requirement.id))
-    });
+    let untested = requirements.iter().filter(|it| it.proof != Proof::Manual && !named.contains(&it.id));
     findings.extend(untested.map(|Requirement { id, text, .. }| {
         Finding::error("tests", format!("No test has {id} in its name.")).hint(format!("Add one for: {text}"))
     }));
@@ -72,13 +71,10 @@ fn definitions(path: &ProjectPath, text: &str) -> Vec<syntax::Item> {
     let lines: Vec<&str> = text.lines().collect();
     let defines = |item: &syntax::Item| {
         let own = lines.get(item.first_line as usize - 1..item.last_line as usize).unwrap_or_default();
-        let words = ["def", "class", "function", "func", "fn", "struct", "record"];
+        let keywords = ["def", "class", "function", "func", "fn", "struct", "record"];
         let is_heading = |line: &&str| {
-            let parts: Vec<_> = line
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|part| !part.is_empty())
-                .collect();
-            parts.windows(2).any(|pair| words.contains(&pair[0]) && pair[1] == item.name)
+            let parts: Vec<_> = words(line).collect();
+            parts.windows(2).any(|pair| keywords.contains(&pair[0]) && pair[1] == item.name)
                 || line.contains("=>") && parts.starts_with(&["const", &item.name])
         };
         own.iter().any(is_heading)
@@ -89,7 +85,7 @@ fn definitions(path: &ProjectPath, text: &str) -> Vec<syntax::Item> {
 fn copies(path: &ProjectPath, text: &str, product: &Files) -> Vec<Finding> {
     let own = definitions(path, text);
     let mut findings = Vec::new();
-    for (planned, skeleton) in product.iter().filter_map(|(path, file)| Some((path, file.text()?))) {
+    for (planned, skeleton) in product.texts() {
         for item in definitions(planned, skeleton) {
             // A helper that runs the program, or passes a call on to it, may share the name.
             let is_wrapper = ["main", "run", "init"].contains(&item.name.as_str())
@@ -97,7 +93,7 @@ fn copies(path: &ProjectPath, text: &str, product: &Files) -> Vec<Finding> {
             if let Some(copy) = own.iter().find(|copy| copy.name == item.name && !is_wrapper) {
                 let finding = Finding::error("tests", format!("The tests define their own {}.", item.name));
                 let finding = finding.hint(format!("Delete it, and use the one in {planned}.")).in_file(path);
-                findings.push(Finding { line: Some(copy.first_line), ..finding });
+                findings.push(finding.on_line(copy.first_line));
             }
         }
     }
@@ -106,22 +102,14 @@ fn copies(path: &ProjectPath, text: &str, product: &Files) -> Vec<Finding> {
 
 /// Whether `text` names a planned file, its package or something in it, or runs a built program.
 fn mentions(text: &str, product: &Files) -> bool {
-    syntax::runs_built_program(text)
-        || product.iter().any(|(path, file)| {
-            let places = path
-                .as_str()
-                .split(['/', '.'])
-                .rev()
-                .skip(1)
-                .filter(|part| *part != "src")
-                .map(str::to_owned);
-            let items = syntax::items(path.as_str(), file.text().unwrap_or_default()).into_iter();
-            let mut names =
-                places.chain(items.filter_map(|item| item.name.rsplit('.').next().map(str::to_owned)));
-            names.any(|name| {
-                text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|word| word == name)
-            })
-        })
+    let words: HashSet<_> = text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
+    let is_mentioned = |(path, file): (&ProjectPath, &File)| {
+        let mut places = path.as_str().split(['/', '.']).rev().skip(1).filter(|part| *part != "src");
+        let items = syntax::items(path.as_str(), file.text().unwrap_or_default());
+        let mut names = items.iter().filter_map(|item| item.name.rsplit('.').next());
+        places.any(|place| words.contains(place)) || names.any(|name| words.contains(name))
+    };
+    syntax::runs_built_program(text) || product.iter().any(is_mentioned)
 }
 
 /// The requirements whose tests all ran against stubs without one failing.

@@ -1,12 +1,13 @@
 //! The evidence about one part of a project, as it is gathered.
 
-use std::collections::HashMap;
+use itertools::Itertools as _;
 
+use super::EvidenceStatus::{Fails, Holds, Missing};
 use super::locks::broken_lock;
 use super::naming::listed;
-use super::sources::{text_of, texts};
+use super::sources::text_of;
 use super::{
-    Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Proof, Receipt, Requirement,
+    Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Part, Proof, Receipt, Requirement,
     RequirementResult, RequirementStatus, ReviewFinding, Sources,
 };
 use crate::examples::Example;
@@ -43,6 +44,7 @@ impl Evaluation {
     /// `receipt` is narrowed to this part, as [`Receipt::of_part`] makes it.
     pub fn new(basis: Basis, sources: Sources, receipt: Option<&Receipt>, baseline: Option<Sources>) -> Self {
         let parts = || receipt.iter().flat_map(|receipt| &receipt.parts);
+        let amendments = receipt.iter().flat_map(|receipt| &receipt.amendments);
         let mut evaluation = Self {
             examples: parts().flat_map(|part| part.examples.clone()).collect(),
             findings: parts().flat_map(|part| part.findings.clone()).collect(),
@@ -51,11 +53,7 @@ impl Evaluation {
             sources,
             baseline: baseline.map(|sources| Baseline { sources, report: None }),
             requirements: parts().flat_map(|part| part.requirements.clone()).collect(),
-            amended: receipt
-                .iter()
-                .flat_map(|receipt| &receipt.amendments)
-                .map(|amendment| amendment.path.clone())
-                .collect(),
+            amended: amendments.map(|amendment| amendment.path.clone()).collect(),
             assessment: Assessment::default(),
         };
         evaluation.assessment.requirements = evaluation.requirements.iter().map(not_yet_tested).collect();
@@ -63,11 +61,10 @@ impl Evaluation {
         if matches!(basis, Basis::Plan | Basis::Change) {
             evaluation.record_locks(receipt);
         }
-        let unread: Vec<_> =
-            receipt.iter().flat_map(|it| &it.parts).flat_map(|part| part.unread.clone()).collect();
+        let unread: Vec<_> = parts().flat_map(|part| part.unread.clone()).collect();
         if !unread.is_empty() {
             let detail = format!("No model read {} of the request.", count(unread.len(), "part"));
-            evaluation.record(EvidenceKind::Requirements, EvidenceStatus::Missing, detail);
+            evaluation.record(EvidenceKind::Requirements, Missing, detail);
             evaluation.assessment.unmet = unread;
         }
         let found = evaluation.excuse_known(evaluation.sources.tampering(), |baseline| baseline.tampering());
@@ -77,9 +74,7 @@ impl Evaluation {
 
     /// Adds a piece of evidence. Of two about the same thing, the worse one stands; two gaps are both named.
     pub fn record(&mut self, kind: EvidenceKind, status: EvidenceStatus, detail: impl Into<String>) {
-        let is_gap = |known: &&mut Evidence| {
-            (known.kind, known.status, status) == (kind, status, EvidenceStatus::Missing)
-        };
+        let is_gap = |known: &&mut Evidence| (known.kind, known.status, status) == (kind, status, Missing);
         if let Some(known) = self.assessment.evidence.iter_mut().find(is_gap) {
             known.detail = format!("{} {}", known.detail, detail.into());
         } else if self.assessment.status(kind).is_none_or(|known| status.rank() > known.rank()) {
@@ -89,11 +84,21 @@ impl Evaluation {
     }
 
     pub fn fails(&self) -> bool {
-        self.assessment.evidence.iter().any(|evidence| evidence.status == EvidenceStatus::Fails)
+        self.assessment.evidence.iter().any(|evidence| evidence.status == Fails)
     }
 
     pub fn needs(&self, kind: EvidenceKind) -> bool {
         self.basis.requires(kind)
+    }
+
+    /// Whether the change added or altered this file. With no baseline, every file is new.
+    pub(super) fn is_new(&self, path: &ProjectPath) -> bool {
+        self.earlier().is_none_or(|earlier| earlier.files.get(path) != self.sources.files.get(path))
+    }
+
+    /// The files before the change.
+    pub(super) fn earlier(&self) -> Option<&Sources> {
+        self.baseline.as_ref().map(|baseline| &baseline.sources)
     }
 
     /// Marks whatever was not gathered as missing, for `reason`, which completes "... because".
@@ -107,7 +112,7 @@ impl Evaluation {
         let mut found =
             self.excuse_known(validate(&self.sources.files), |baseline| validate(&baseline.files));
         if self.needs(EvidenceKind::Validators) {
-            for fault in self.sources.malformed(self.baseline.as_ref().map(|baseline| &baseline.sources)) {
+            for fault in self.sources.malformed(self.earlier()) {
                 let is_same =
                     |known: &Finding| known.path == fault.path && ["syntax", "yaml"].contains(&&*known.check);
                 if !found.iter().any(|known| is_same(known) && known.is_error()) {
@@ -115,17 +120,13 @@ impl Evaluation {
                     found.push(fault);
                 }
             }
-        }
-        if !self.needs(EvidenceKind::Validators) {
-            found.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
-        } else if let errors @ 1.. = found.iter().filter(|finding| finding.is_error()).count() {
-            self.record(
-                EvidenceKind::Validators,
-                EvidenceStatus::Fails,
-                format!("The validators found {}.", count(errors, "error")),
-            );
+            let (status, errors) = match found.iter().filter(|finding| finding.is_error()).count() {
+                0 => (Holds, "no error".into()),
+                errors => (Fails, count(errors, "error")),
+            };
+            self.record(EvidenceKind::Validators, status, format!("The validators found {errors}."));
         } else {
-            self.record(EvidenceKind::Validators, EvidenceStatus::Holds, "The validators found no error.");
+            found.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
         }
         self.assessment.findings.extend(found);
     }
@@ -136,13 +137,10 @@ impl Evaluation {
         mut found: Vec<Finding>,
         find: impl FnOnce(&Sources) -> Vec<Finding>,
     ) -> Vec<Finding> {
-        let Some(baseline) = self.baseline.as_ref().filter(|_| found.iter().any(Finding::is_error)) else {
+        let Some(earlier) = self.earlier().filter(|_| found.iter().any(Finding::is_error)) else {
             return found;
         };
-        let mut before = HashMap::<_, usize>::new();
-        for old in find(&baseline.sources) {
-            *before.entry((old.path, old.message)).or_default() += 1;
-        }
+        let mut before = find(earlier).into_iter().counts_by(|old| (old.path, old.message));
         for finding in found.iter_mut().filter(|finding| finding.is_error()) {
             if let Some(left @ 1..) = before.get_mut(&(finding.path.clone(), finding.message.clone())) {
                 *left -= 1;
@@ -154,16 +152,12 @@ impl Evaluation {
     }
 
     pub(super) fn record_tampering(&mut self, found: Vec<Finding>) {
-        let mut places: Vec<_> = found
-            .iter()
-            .filter(|finding| finding.is_error())
-            .filter_map(|finding| finding.path.as_deref())
-            .collect();
-        places.dedup();
+        let errors = found.iter().filter(|finding| finding.is_error());
+        let places: Vec<_> = errors.filter_map(|finding| finding.path.as_deref()).dedup().collect();
         if !places.is_empty() {
             self.record(
                 EvidenceKind::Tampering,
-                EvidenceStatus::Fails,
+                Fails,
                 format!("Tampering was found in {}.", listed(&places)),
             );
         }
@@ -177,24 +171,16 @@ impl Evaluation {
         let amendments = receipt.map_or(0, |receipt| receipt.amendments.len());
         let (status, detail) = if !broken.is_empty() {
             let paths: Vec<_> = broken.iter().filter_map(|finding| finding.path.as_deref()).collect();
-            (
-                EvidenceStatus::Fails,
-                format!("Locked tests were changed with no amendment: {}.", listed(&paths)),
-            )
+            (Fails, format!("Locked tests were changed with no amendment: {}.", listed(&paths)))
         } else if !self.declared.iter().any(|(path, _)| locked.contains_key(path))
             && !self.sources.tests.keys().any(|path| locked.contains_key(path))
         {
-            (EvidenceStatus::Missing, "No test is locked.".into())
+            (Missing, "No test is locked.".into())
         } else if amendments > 0 {
-            (
-                EvidenceStatus::Holds,
-                format!(
-                    "The locked tests are unchanged but for {}.",
-                    count(amendments, "recorded amendment")
-                ),
-            )
+            let amendments = count(amendments, "recorded amendment");
+            (Holds, format!("The locked tests are unchanged but for {amendments}."))
         } else {
-            (EvidenceStatus::Holds, "The locked tests are unchanged.".into())
+            (Holds, "The locked tests are unchanged.".into())
         };
         self.record(EvidenceKind::LockedTests, status, detail);
         self.assessment.findings.extend(broken);
@@ -202,10 +188,10 @@ impl Evaluation {
 
     /// The earlier version's tests bind whether or not the receipt names them, those inside Rust's sources too.
     fn changed_baseline_tests(&self, receipt: Option<&Receipt>) -> Vec<Finding> {
-        let Some(Baseline { sources: baseline, .. }) = &self.baseline else { return Vec::new() };
+        let Some(baseline) = self.earlier() else { return Vec::new() };
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut findings = Vec::new();
-        for (path, before) in texts(&baseline.with_tests()) {
+        for (path, before) in baseline.with_tests().texts() {
             let now = text_of(&self.sources.files, path).unwrap_or_default();
             if now == before || receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
                 continue;
@@ -220,10 +206,8 @@ impl Evaluation {
                 if let Some(at) = now[from..].find(&text).map(|at| from + at).or_else(|| now.find(&text)) {
                     from = at;
                 } else {
-                    findings.push(broken_lock(
-                        path,
-                        &format!("The earlier test {} was changed or removed", test.name),
-                    ));
+                    let what = format!("The earlier test {} was changed or removed", test.name);
+                    findings.push(broken_lock(path, &what));
                 }
             }
         }
@@ -258,15 +242,15 @@ impl Receipt {
     /// What belongs to no part: the amendments, and the locks on files outside every part's folder.
     pub fn remainder(&self, files: &Files) -> Assessment {
         let is_in_part = |path: &str| {
-            self.parts
-                .iter()
-                .any(|part| part.folder.is_empty() || path.starts_with(&format!("{}/", part.folder)))
+            let holds =
+                |part: &Part| part.folder.is_empty() || path.starts_with(&format!("{}/", part.folder));
+            self.parts.iter().any(holds)
         };
         let mut findings = self.broken_locks(files);
         findings.retain(|finding| !finding.path.as_deref().is_some_and(is_in_part));
         let evidence = findings.first().map(|finding| Evidence {
             kind: EvidenceKind::LockedTests,
-            status: EvidenceStatus::Fails,
+            status: Fails,
             detail: finding.to_string(),
         });
         Assessment {

@@ -1,8 +1,11 @@
 //! The evidence from running the user's examples, and the inputs that the Reviewer reported.
 
+use itertools::Itertools as _;
+
+use super::EvidenceStatus::{Fails, Holds, Missing};
 use super::matching::may_be_in;
-use super::naming::names_in;
-use super::{Evaluation, EvidenceKind, EvidenceStatus, ReviewFinding};
+use super::naming::is_case_of;
+use super::{Evaluation, EvidenceKind, ReviewFinding};
 use crate::Finding;
 use crate::examples::{Example, ExampleResult, ExampleStatus, squashed};
 use crate::language::Outcome;
@@ -16,18 +19,10 @@ impl Evaluation {
     pub(super) fn start_examples(&mut self) {
         self.assessment.examples = self.examples.iter().map(ExampleResult::not_run).collect();
         if self.examples.is_empty() && self.needs(EvidenceKind::Examples) {
-            self.record(
-                EvidenceKind::Examples,
-                EvidenceStatus::Holds,
-                "No example was found in the request.",
-            );
+            self.record(EvidenceKind::Examples, Holds, "No example was found in the request.");
         }
         if self.findings.is_empty() && self.needs(EvidenceKind::Review) {
-            self.record(
-                EvidenceKind::Review,
-                EvidenceStatus::Holds,
-                "No wrong result was reported in review.",
-            );
+            self.record(EvidenceKind::Review, Holds, "No wrong result was reported in review.");
         }
     }
 
@@ -50,7 +45,7 @@ impl Evaluation {
         let all = count(results.len(), "example");
         let (status, detail) = if !failed.is_empty() {
             (
-                EvidenceStatus::Fails,
+                Fails,
                 format!("The code fails {} of the request's {all}: {}.", failed.len(), described(&failed)),
             )
         } else if !not_run.is_empty() {
@@ -59,14 +54,11 @@ impl Evaluation {
                 not_run.len(),
                 described(&not_run)
             );
-            (EvidenceStatus::Missing, detail)
+            (Missing, detail)
         } else if let asserted @ 1.. = with(ExampleStatus::Asserted).len() {
-            (
-                EvidenceStatus::Holds,
-                format!("The code meets the request's {all}, {asserted} by a test that asserts it."),
-            )
+            (Holds, format!("The code meets the request's {all}, {asserted} by a test that asserts it."))
         } else {
-            (EvidenceStatus::Holds, format!("The code meets the request's {all}."))
+            (Holds, format!("The code meets the request's {all}."))
         };
         if !results.is_empty() {
             self.record(EvidenceKind::Examples, status, detail);
@@ -105,20 +97,15 @@ impl Evaluation {
             }
         }
         let (status, detail) = match (open.is_empty(), unchecked) {
-            (false, _) => (
-                EvidenceStatus::Missing,
-                format!("What the Reviewer reported is not fixed. {}", open.join(" ")),
-            ),
-            (true, 0) => {
-                (EvidenceStatus::Holds, "No wrong result that the Reviewer reported remains.".into())
+            (false, _) => (Missing, format!("What the Reviewer reported is not fixed. {}", open.join(" "))),
+            (true, 0) => (Holds, "No wrong result that the Reviewer reported remains.".into()),
+            (true, _) => {
+                let reports = count(unchecked, "report");
+                (
+                    Holds,
+                    format!("No reported wrong result was reproduced, but {reports} could not be checked."),
+                )
             }
-            (true, _) => (
-                EvidenceStatus::Holds,
-                format!(
-                    "No reported wrong result was reproduced, but {} could not be checked.",
-                    count(unchecked, "report")
-                ),
-            ),
         };
         if !self.findings.is_empty() {
             self.record(EvidenceKind::Review, status, detail);
@@ -130,12 +117,10 @@ impl Evaluation {
         let cases = &self.assessment.tests.as_ref()?.tests;
         self.declared.iter().filter(|(_, test)| test.asserts).find_map(|(path, test)| {
             let text = self.sources.files.decoded(path.as_str())?;
-            let lines = text.lines().take(test.last_line as usize).skip(test.line as usize - 1);
-            example.is_asserted_in(&lines.collect::<Vec<_>>().join("\n")).then_some(())?;
-            let name = test.name.trim();
-            let mut runs = cases.iter().filter(|case| {
-                may_be_in(case, path, test) && names_in(case, name.len()).any(|own| own == name)
-            });
+            let mut lines = text.lines().take(test.last_line as usize).skip(test.line as usize - 1);
+            example.is_asserted_in(&lines.join("\n")).then_some(())?;
+            let mut runs =
+                cases.iter().filter(|case| may_be_in(case, path, test) && is_case_of(case, &test.name));
             let first = runs.next().filter(|case| case.outcome == Outcome::Passed)?;
             runs.all(|case| case.outcome == Outcome::Passed).then(|| first.name.clone())
         })
@@ -156,5 +141,5 @@ fn described(results: &[&ExampleResult]) -> String {
         format!("{} should {wanted}{}", short(&result.call), actual.unwrap_or_default())
     };
     let more = (results.len() > DESCRIBED).then(|| format!("and {} more", results.len() - DESCRIBED));
-    results.iter().take(DESCRIBED).map(one).chain(more).collect::<Vec<_>>().join("; ")
+    results.iter().take(DESCRIBED).map(one).chain(more).join("; ")
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::sources::in_utf8;
 use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, requirements_of};
 use crate::{Code, Files, Finding, ProjectPath, Result, sha256, syntax, text};
@@ -97,11 +99,8 @@ impl Receipt {
     }
 
     fn name_tests(&mut self, files: &Files) {
-        let locked = self
-            .hashes()
-            .into_keys()
-            .filter_map(|path| files.get(&path).map(in_utf8).map(|file| (path, file)));
-        let tests = syntax::tests_of(&locked.collect());
+        let with_text = |path: ProjectPath| files.get(&path).map(|file| (path, in_utf8(file)));
+        let tests = syntax::tests_of(&self.hashes().into_keys().filter_map(with_text).collect());
         for part in &mut self.parts {
             let in_part = |path: &ProjectPath| part.folder.is_empty() || path.inside(&part.folder).is_some();
             for requirement in &mut part.requirements {
@@ -124,11 +123,9 @@ pub(super) fn broken_lock(path: &ProjectPath, what: &str) -> Finding {
 fn is_unchanged(bytes: &[u8], hash: &str) -> bool {
     let is_locked = |bytes: &[u8]| sha256(bytes).eq_ignore_ascii_case(hash);
     let resaved = || {
-        let unmarked = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let lines: Vec<_> = unmarked
-            .split(|byte| *byte == b'\n')
-            .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
-            .collect();
+        let mark = Encoding::for_bom(bytes).filter(|(it, _)| *it == UTF_8).map_or(0, |(_, length)| length);
+        let lines = bytes[mark..].split(|byte| *byte == b'\n');
+        let lines: Vec<_> = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
         let filled = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
         let bare = lines[..filled].join(&b'\n');
         [lines.join(&b'\n'), lines.join(&b"\r\n"[..]), [&bare[..], b"\n"].concat(), bare]

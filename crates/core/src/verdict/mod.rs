@@ -24,7 +24,7 @@ pub use assessment::*;
 pub use conclusion::conclude;
 pub use drafts::{check_tests, passing_on_stubs};
 pub use evaluation::{Baseline, Evaluation};
-pub use naming::{listed, requirement_of, requirements_of};
+pub use naming::{listed, requirements_of};
 pub use outcomes::prevented;
 pub use receipt::*;
 pub use sensitivity::{Probing, StubTrial};

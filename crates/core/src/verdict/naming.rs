@@ -2,49 +2,31 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools as _;
+use regex::regex;
+
 use super::Requirement;
 use crate::language::{TestCase, TestReport};
+use crate::text::is_word;
 
 /// The requirements that a test names: `test_r1_r2_empty`, `TestR1Empty`, `r1Empty` or `R1: empty`.
 ///
 /// Only the first run of ids in each part of the name counts, so a title may go on to speak of an R2.
 pub fn requirements_of(test_name: &str) -> Vec<String> {
-    let mut ids = Vec::new();
-    for part in without_arguments(test_name).split(['/', '.', '>']).flat_map(|part| part.split("::")) {
-        let words = words(part);
-        let run = words.iter().map(|word| id(word)).skip_while(Option::is_none).map_while(|id| id);
-        for id in run {
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
-        }
-    }
-    ids
+    let parts = without_arguments(test_name).split(['/', '.', '>']).flat_map(|part| part.split("::"));
+    parts.flat_map(first_run_of_ids).unique().collect()
 }
 
-pub fn requirement_of(test_name: &str) -> Option<String> {
-    requirements_of(test_name).into_iter().next()
+/// Words part at punctuation, and before a capital that follows a small letter or a digit.
+fn first_run_of_ids(name: &str) -> Vec<String> {
+    let spaced = regex!(r"([\p{Lowercase}0-9])(\p{Uppercase})").replace_all(name, "$1 $2");
+    let words = spaced.split(|c: char| !c.is_alphanumeric());
+    let words = words.filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("and"));
+    words.map(id).skip_while(Option::is_none).while_some().collect()
 }
 
 fn id(word: &str) -> Option<String> {
     word.strip_prefix(['r', 'R'])?.parse::<u32>().ok().map(|number| format!("R{number}"))
-}
-
-/// Splits at anything but letters and digits, and before a capital that follows a small letter or a digit.
-fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
-    for c in name.chars() {
-        if c.is_uppercase() && (previous.is_lowercase() || previous.is_ascii_digit()) {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
-        previous = c;
-    }
-    spaced.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("and")).map(str::to_owned).collect()
-}
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 /// A case's name without the arguments that a runner appends to it: `test_a[1-2]`, `A(x: 1)`.

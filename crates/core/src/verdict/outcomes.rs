@@ -2,10 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::EvidenceStatus::{Fails, Holds, Missing};
 use super::matching::{Runs, TestIndex};
 use super::naming::{cases_of, is_case_of, listed, without_arguments};
 use super::sources::text_of;
-use super::{Basis, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of};
+use super::{
+    Baseline, Basis, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of,
+};
+use crate::Severity::{Error, Warning};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::paths::PathClass;
 use crate::syntax::{self, Side, TestFunction};
@@ -48,11 +52,11 @@ impl Evaluation {
         }
         let has_passes = report.status == TestStatus::Finished && report.count(Outcome::Passed) > 0;
         let before = self.baseline_outcomes();
-        let failed = report.tests.iter().filter(|case| case.outcome == Outcome::Failed);
+        let failed = report.with(Outcome::Failed);
         let known = failed.filter(|case| before.get(case.name.as_str()) == Some(&Outcome::Failed));
         self.assessment.already_failing = known.map(|case| case.name.clone()).collect();
         self.assessment.tests = Some(report);
-        status != EvidenceStatus::Fails && has_passes
+        status != Fails && has_passes
     }
 
     /// A file in which the runner found test functions is a test, whatever its path suggests.
@@ -81,11 +85,11 @@ impl Evaluation {
             };
             if cases.iter().any(is_declared) {
                 self.sources.set_class(&path, PathClass::Test);
-                let is_old = self.baseline.as_ref().is_some_and(|baseline| {
-                    baseline.sources.files.get(&path) == self.sources.files.get(&path)
-                });
-                let mut found =
-                    if is_old { Vec::new() } else { syntax::tampering(path.as_str(), &text, Side::Tests) };
+                let mut found = if self.is_new(&path) {
+                    syntax::tampering(path.as_str(), &text, Side::Tests)
+                } else {
+                    Vec::new()
+                };
                 found.retain(|finding| !self.assessment.findings.contains(finding));
                 self.record_tampering(found);
                 self.declared.extend(tests.into_iter().map(|test| (path.clone(), test)));
@@ -104,46 +108,39 @@ impl Evaluation {
         if let Some(fault) = fault {
             let is_unloaded = self.basis == Basis::TestsOnly && report.status == TestStatus::BuildFailed;
             return match prevented(&report.output).filter(|_| is_unloaded) {
-                Some(lack) => (
-                    EvidenceStatus::Missing,
-                    format!("To load, the tests need {lack}, which checks do not have."),
-                ),
-                None => (EvidenceStatus::Fails, fault.into()),
+                Some(lack) => (Missing, format!("To load, the tests need {lack}, which checks do not have.")),
+                None => (Fails, fault.into()),
             };
         }
         let (mut failed, mut skipped, mut excused) = (Vec::new(), Vec::new(), 0);
         let before = self.baseline_outcomes();
-        let (mut findings, mut hindered) = (Vec::new(), Vec::new());
+        let (mut findings, mut blocked) = (Vec::new(), Vec::new());
         for case in report.tests.iter().filter(|case| case.outcome != Outcome::Passed) {
             let baseline = before.get(case.name.as_str()).copied();
             // Tests written to a plan have promised to need nothing that a check lacks; other people's have not.
             let lack = case.message.as_deref().filter(|_| self.basis == Basis::TestsOnly).and_then(prevented);
             if let (Outcome::Failed, Some(lack)) = (case.outcome, lack) {
                 findings.push(Finding::warning("tests", format!("{} needs {lack}.", case.name)));
-                hindered.push(case.name.as_str());
+                blocked.push(case.name.as_str());
                 continue;
             }
-            let (finding, what): (fn(_, String) -> _, _) = match (case.outcome, baseline) {
-                (Outcome::Failed, Some(Outcome::Failed)) => {
-                    (Finding::warning, "fails, as it did before the change")
-                }
+            let (severity, what) = match (case.outcome, baseline) {
+                (Outcome::Failed, Some(Outcome::Failed)) => (Warning, "fails, as it did before the change"),
                 (Outcome::Failed, Some(Outcome::Passed)) => {
-                    (Finding::error, "passed before the change, and fails now")
+                    (Error, "passed before the change, and fails now")
                 }
-                (Outcome::Failed, _) => (Finding::error, "fails"),
-                (_, Some(Outcome::Passed)) => {
-                    (Finding::error, "passed before the change, and is skipped now")
-                }
-                (Outcome::ExpectedFailure, _) => (Finding::warning, "is expected to fail"),
-                _ => (Finding::warning, "is skipped"),
+                (Outcome::Failed, _) => (Error, "fails"),
+                (_, Some(Outcome::Passed)) => (Error, "passed before the change, and is skipped now"),
+                (Outcome::ExpectedFailure, _) => (Warning, "is expected to fail"),
+                _ => (Warning, "is skipped"),
             };
-            let finding = finding("tests", format!("{} {what}.", case.name));
-            match (finding.is_error(), baseline) {
-                (true, _) => failed.push(case.name.clone()),
-                (false, None) => skipped.push(case.name.clone()),
-                (false, Some(_)) => excused += 1,
+            let finding = Finding::error("tests", format!("{} {what}.", case.name));
+            match (severity, baseline) {
+                (Error, _) => failed.push(case.name.clone()),
+                (Warning, None) => skipped.push(case.name.clone()),
+                (Warning, Some(_)) => excused += 1,
             }
-            findings.push(Finding { path: case.path.clone(), line: case.line, ..finding });
+            findings.push(Finding { severity, path: case.path.clone(), line: case.line, ..finding });
         }
         let vanished = self.vanished(report);
         findings.extend(vanished.iter().map(|name| {
@@ -158,58 +155,29 @@ impl Evaluation {
         let passed = format!("{} passed", count(report.count(Outcome::Passed), "test"));
         let allowed = if self.basis == Basis::TestsOnly { report.tests.len() / SKIP_ALLOWANCE } else { 0 };
         if !failed.is_empty() {
-            (
-                EvidenceStatus::Fails,
-                format!(
-                    "{} of {} failed: {}.",
-                    failed.len(),
-                    count(report.tests.len(), "test"),
-                    listed(&failed)
-                ),
-            )
+            let all = count(report.tests.len(), "test");
+            (Fails, format!("{} of {all} failed: {}.", failed.len(), listed(&failed)))
         } else if !vanished.is_empty() {
-            (
-                EvidenceStatus::Fails,
-                format!("Tests that passed before the change no longer run: {}.", listed(&vanished)),
-            )
+            (Fails, format!("Tests that passed before the change no longer run: {}.", listed(&vanished)))
         } else if report.tests.is_empty() {
-            (EvidenceStatus::Missing, "The runner found no test.".into())
-        } else if !hindered.is_empty() {
-            (
-                EvidenceStatus::Missing,
-                format!("{passed}, but the sandbox withholds what {} would need.", listed(&hindered)),
-            )
+            (Missing, "The runner found no test.".into())
+        } else if !blocked.is_empty() {
+            (Missing, format!("{passed}, but the sandbox withholds what {} would need.", listed(&blocked)))
         } else if skipped.len() > allowed || report.count(Outcome::Passed) == 0 {
             let limit = if self.basis == Basis::TestsOnly { ", which is over 5%" } else { "" };
-            (
-                EvidenceStatus::Missing,
-                format!(
-                    "{passed}, but {} skipped or expected to fail{limit}.",
-                    were(skipped.len() + excused)
-                ),
-            )
+            let were = were(skipped.len() + excused);
+            (Missing, format!("{passed}, but {were} skipped or expected to fail{limit}."))
         } else if !unreported.is_empty() {
-            (
-                EvidenceStatus::Missing,
-                format!("{passed}, but the runner did not run {}.", listed(&unreported)),
-            )
+            (Missing, format!("{passed}, but the runner did not run {}.", listed(&unreported)))
         } else if without_assertions {
-            (EvidenceStatus::Missing, format!("{passed}, but most of the tests assert nothing."))
+            (Missing, format!("{passed}, but most of the tests assert nothing."))
         } else if excused > 0 {
-            (
-                EvidenceStatus::Holds,
-                format!(
-                    "{passed} and none regressed; {} failing or skipped before the change too.",
-                    were(excused)
-                ),
-            )
+            let were = were(excused);
+            (Holds, format!("{passed} and none regressed; {were} failing or skipped before the change too."))
         } else if !skipped.is_empty() {
-            (
-                EvidenceStatus::Holds,
-                format!("{passed} and none failed; {} skipped or expected to fail.", were(skipped.len())),
-            )
+            (Holds, format!("{passed} and none failed; {} skipped or expected to fail.", were(skipped.len())))
         } else {
-            (EvidenceStatus::Holds, format!("{passed}; none failed or was skipped."))
+            (Holds, format!("{passed}; none failed or was skipped."))
         }
     }
 
@@ -220,25 +188,18 @@ impl Evaluation {
 
     /// Tests that passed before the change and are not in the report, though no amendment touched their file.
     fn vanished(&self, report: &TestReport) -> Vec<String> {
-        let Some((baseline, before)) =
-            self.baseline.as_ref().and_then(|baseline| Some((baseline, baseline.report.as_ref()?)))
-        else {
-            return Vec::new();
-        };
+        let Some(Baseline { sources, report: Some(before) }) = &self.baseline else { return Vec::new() };
         // The arguments in a case's name may differ from run to run.
         let present: HashSet<_> = report.tests.iter().map(|case| without_arguments(&case.name)).collect();
-        let amended =
-            self.amended.iter().filter_map(|path| Some((path, text_of(&baseline.sources.files, path)?)));
-        let released: Vec<_> = amended
-            .flat_map(|(path, text)| {
-                syntax::tests(path.as_str(), &text).into_iter().map(move |test| (path.clone(), test))
-            })
-            .collect();
+        let mut released = Vec::new();
+        for path in &self.amended {
+            let tests = syntax::tests(path.as_str(), &text_of(&sources.files, path).unwrap_or_default());
+            released.extend(tests.into_iter().map(|test| (path.clone(), test)));
+        }
         let released_files: HashSet<_> = released.iter().map(|(path, _)| path.as_str()).collect();
         let released = TestIndex::new(&released);
-        let gone = before.tests.iter().filter(|case| {
-            case.outcome == Outcome::Passed
-                && !present.contains(without_arguments(&case.name))
+        let gone = before.with(Outcome::Passed).filter(|case| {
+            !present.contains(without_arguments(&case.name))
                 && released.asserts(case).is_none()
                 && !case.path.as_deref().is_some_and(|path| released_files.contains(path))
         });
@@ -256,32 +217,19 @@ impl Evaluation {
         };
         let promised = self.declared.iter().filter(|(_, test)| test.has_fixed_name && is_promised(test));
         let absent: Vec<_> = promised.filter(|(path, test)| !runs.has(path, test)).collect();
-        let findings = absent.iter().map(|(path, test)| {
-            at(Finding::warning("tests", format!("{} is not in the runner's report.", test.name)), path, test)
-        });
+        let findings = absent.iter().map(|(path, test)| warning(path, test, "is not in the runner's report"));
         (absent.iter().map(|(_, test)| test.name.clone()).collect(), findings.collect())
     }
 
     /// Whether most tests ran and cannot fail, where no requirement asks for more; and the first such tests.
     fn without_assertions<'a>(&'a self, runs: &Runs<'a>) -> (bool, Vec<Finding>) {
         const LISTED: usize = 10;
-        let is_new = |path: &ProjectPath| {
-            self.baseline
-                .as_ref()
-                .is_none_or(|baseline| baseline.sources.files.get(path) != self.sources.files.get(path))
-        };
         let by_file = self.declared.chunk_by(|one, next| one.0 == next.0);
-        let without_assertions =
-            by_file.filter(|tests| is_new(&tests[0].0)).flatten().filter(|(_, test)| !test.asserts);
-        let without_assertions: Vec<_> =
-            without_assertions.filter(|(path, test)| runs.has(path, test)).collect();
-        let findings = without_assertions.iter().take(LISTED).map(|(path, test)| {
-            at(Finding::warning("tests", format!("{} asserts nothing.", test.name)), path, test)
-        });
-        (
-            !self.needs(EvidenceKind::Requirements) && without_assertions.len() * 2 > self.declared.len(),
-            findings.collect(),
-        )
+        let new = by_file.filter(|tests| self.is_new(&tests[0].0)).flatten();
+        let empty: Vec<_> = new.filter(|(path, test)| !test.asserts && runs.has(path, test)).collect();
+        let are_most = !self.needs(EvidenceKind::Requirements) && empty.len() * 2 > self.declared.len();
+        let findings = empty.iter().take(LISTED).map(|(path, test)| warning(path, test, "asserts nothing"));
+        (are_most, findings.collect())
     }
 
     fn record_requirements(&mut self, report: &TestReport) {
@@ -307,34 +255,21 @@ impl Evaluation {
                 Proof::Test => RequirementStatus::Passed,
             };
         }
-        let with = |status| {
-            results
-                .iter()
-                .filter(|result| result.status == status)
-                .map(|result| result.id.as_str())
-                .collect::<Vec<_>>()
+        let with = |status| -> Vec<_> {
+            results.iter().filter(|result| result.status == status).map(|result| &result.id).collect()
         };
-        let (failed, untested, manual) = (
-            with(RequirementStatus::Failed),
-            with(RequirementStatus::Untested),
-            with(RequirementStatus::Manual),
-        );
+        let [failed, untested, manual] =
+            [RequirementStatus::Failed, RequirementStatus::Untested, RequirementStatus::Manual].map(with);
         let (status, detail) = if !failed.is_empty() {
-            (EvidenceStatus::Fails, format!("A test fails for {}.", listed(&failed)))
+            (Fails, format!("A test fails for {}.", listed(&failed)))
         } else if !untested.is_empty() {
-            (
-                EvidenceStatus::Missing,
-                format!("No passing test with an assertion shows {}.", listed(&untested)),
-            )
+            (Missing, format!("No passing test with an assertion shows {}.", listed(&untested)))
         } else if !manual.is_empty() {
-            (EvidenceStatus::Missing, format!("No test can show {}; a person has to try.", listed(&manual)))
+            (Missing, format!("No test can show {}; a person has to try.", listed(&manual)))
         } else if results.is_empty() {
-            (EvidenceStatus::Missing, "No requirement is recorded.".into())
+            (Missing, "No requirement is recorded.".into())
         } else {
-            (
-                EvidenceStatus::Holds,
-                format!("Every requirement has a passing test ({} in all).", results.len()),
-            )
+            (Holds, format!("Every requirement has a passing test ({} in all).", results.len()))
         };
         self.record(EvidenceKind::Requirements, status, detail);
         self.assessment.requirements = results;
@@ -347,8 +282,8 @@ fn is_doctest(file: &str, name: &str) -> bool {
     !name.contains(' ') && (name.contains('.') || file.split(['/', '.']).any(|part| part == name))
 }
 
-fn at(finding: Finding, path: &ProjectPath, test: &TestFunction) -> Finding {
-    Finding { line: Some(test.line), ..finding.in_file(path) }
+fn warning(path: &ProjectPath, test: &TestFunction, what: &str) -> Finding {
+    Finding::warning("tests", format!("{} {what}.", test.name)).in_file(path).on_line(test.line)
 }
 
 fn were(number: usize) -> String {

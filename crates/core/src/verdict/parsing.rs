@@ -49,10 +49,6 @@ impl Sources {
 impl Evaluation {
     /// Records the product's files, or the changed ones, in which some code is out of the mutants' reach.
     pub fn record_unparsed(&mut self) {
-        let Sources { files, product, .. } = &self.sources;
-        let is_judged = |path: &ProjectPath| {
-            self.baseline.as_ref().is_none_or(|baseline| baseline.sources.files.get(path) != files.get(path))
-        };
         let check = |(path, file): (&ProjectPath, &crate::File)| {
             let (line, message) = match file.text().filter(|_| syntax::is_source(path.as_str())) {
                 Some(text) => {
@@ -63,7 +59,7 @@ impl Evaluation {
             Some(Finding { line, ..Finding::warning("mutants", message).in_file(path) })
         };
         let found: Vec<_> =
-            product.par_iter().filter(|(path, _)| is_judged(path)).filter_map(check).collect();
+            self.sources.product.par_iter().filter(|(path, _)| self.is_new(path)).filter_map(check).collect();
         let paths: Vec<_> = found.iter().filter_map(|finding| finding.path.as_deref()).collect();
         if !paths.is_empty() {
             let detail = format!("Code in {} cannot be parsed, so it has no mutants.", listed(&paths));

@@ -1,11 +1,14 @@
 //! Whether the tests notice what they should: stubs, mutants, and a wrong expected value.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools as _;
+
+use super::EvidenceStatus::{Holds, Missing};
 use super::matching::{TestIndex, may_be_in};
 use super::naming::{cases_of, is_case_of, listed};
-use super::sources::{edited, texts};
-use super::{Baseline, Evaluation, EvidenceKind, EvidenceStatus, MutantScore, Mutants, Proof};
+use super::sources::edited;
+use super::{Baseline, Evaluation, EvidenceKind, MutantScore, Mutants, Proof};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, Probe};
 use crate::text::count;
@@ -57,9 +60,8 @@ impl StubTrial {
     }
 
     fn unnoticed(&self) -> impl Iterator<Item = &(String, Vec<String>)> {
-        self.groups
-            .iter()
-            .filter(|(_, tests)| !tests.iter().any(|test| self.seen.get(test) == Some(&Outcome::Failed)))
+        let has_failed = |test: &String| self.seen.get(test) == Some(&Outcome::Failed);
+        self.groups.iter().filter(move |(_, tests)| !tests.iter().any(has_failed))
     }
 
     pub fn needs_one_failure(&self) -> bool {
@@ -68,11 +70,8 @@ impl StubTrial {
 
     /// The tests that have not run yet and could still change the result.
     pub fn pending(&self) -> Vec<String> {
-        self.unnoticed()
-            .flat_map(|(_, tests)| tests)
-            .filter(|test| !self.seen.contains_key(*test))
-            .cloned()
-            .collect()
+        let tests = self.unnoticed().flat_map(|(_, tests)| tests);
+        tests.filter(|test| !self.seen.contains_key(*test)).cloned().collect()
     }
 }
 
@@ -91,16 +90,10 @@ impl Probing {
 }
 
 fn is_worse(report: &TestReport, real: Option<&TestReport>) -> bool {
-    let failures = |report: &'_ TestReport| -> HashSet<String> {
-        report
-            .tests
-            .iter()
-            .filter(|case| case.outcome == Outcome::Failed)
-            .map(|case| case.name.clone())
-            .collect()
-    };
+    let known: HashSet<_> =
+        real.iter().flat_map(|real| real.with(Outcome::Failed)).map(|case| &case.name).collect();
     report.status != TestStatus::Finished
-        || !failures(report).is_subset(&real.map(failures).unwrap_or_default())
+        || report.with(Outcome::Failed).any(|case| !known.contains(&case.name))
 }
 
 impl Baseline {
@@ -113,20 +106,13 @@ impl Baseline {
 
 impl Evaluation {
     fn passing(&self) -> impl Iterator<Item = &TestCase> {
-        self.assessment
-            .tests
-            .iter()
-            .flat_map(|report| &report.tests)
-            .filter(|case| case.outcome == Outcome::Passed)
+        self.assessment.tests.iter().flat_map(|report| report.with(Outcome::Passed))
     }
 
     pub fn stub_trial(&self) -> StubTrial {
-        let names = |cases: Vec<&TestCase>| {
-            cases
-                .into_iter()
-                .filter(|case| case.outcome == Outcome::Passed)
-                .map(|case| case.name.clone())
-                .collect::<Vec<_>>()
+        let names = |cases: Vec<&TestCase>| -> Vec<_> {
+            let passed = cases.into_iter().filter(|case| case.outcome == Outcome::Passed);
+            passed.map(|case| case.name.clone()).collect()
         };
         let provable = self.requirements.iter().filter(|requirement| requirement.proof != Proof::Manual);
         let groups = provable.filter_map(|requirement| {
@@ -141,27 +127,23 @@ impl Evaluation {
 
     pub fn record_stubs(&mut self, trial: &StubTrial) {
         let unnoticed: Vec<_> = trial.unnoticed().map(|(id, _)| id.as_str()).collect();
-        let by_requirement = trial.groups.iter().any(|(id, _)| !id.is_empty());
+        let by_requirement = !trial.needs_one_failure();
         let (status, detail) = match unnoticed[..] {
-            [] if by_requirement => {
-                (EvidenceStatus::Holds, "Against stubs, a test fails for each requirement.".into())
-            }
-            [] => (EvidenceStatus::Holds, "The tests fail against stubs.".into()),
-            _ if trial.seen.is_empty() => {
-                (EvidenceStatus::Missing, "The tests do not load against stubs.".into())
-            }
+            [] if by_requirement => (Holds, "Against stubs, a test fails for each requirement.".into()),
+            [] => (Holds, "The tests fail against stubs.".into()),
+            _ if trial.seen.is_empty() => (Missing, "The tests do not load against stubs.".into()),
             _ if by_requirement => (
-                EvidenceStatus::Missing,
+                Missing,
                 format!("With every function raising an error, no test fails for {}.", listed(&unnoticed)),
             ),
-            _ => (EvidenceStatus::Missing, "With every function raising an error, no test fails.".into()),
+            _ => (Missing, "With every function raising an error, no test fails.".into()),
         };
         self.record(EvidenceKind::Stubs, status, detail);
     }
 
     /// The mutants to try, in order. A change answers only for the lines that it touched.
     pub fn mutants(&self) -> Mutants {
-        self.sources.mutants(self.baseline.as_ref().map(|baseline| &baseline.sources))
+        self.sources.mutants(self.earlier())
     }
 
     /// Whether a run may stop at its first failure: not when some test fails on the real code too.
@@ -181,25 +163,16 @@ impl Evaluation {
             format!("The tests caught {} of {}", score.caught, count(score.tried as usize, "mutant"));
         let (status, detail) = match (score.caught * 100).checked_div(score.tried) {
             None if mutants.total == 0 && self.baseline.is_some() => {
-                (EvidenceStatus::Holds, "The change adds no code to mutate.".into())
+                (Holds, "The change adds no code to mutate.".into())
             }
-            None if mutants.total == 0 => {
-                (EvidenceStatus::Missing, "No mutant can be made of the code.".into())
+            None if mutants.total == 0 => (Missing, "No mutant can be made of the code.".into()),
+            None => (Missing, format!("No mutant of {place} compiles.")),
+            Some(_) if score.tried < score.sample() && mutants.total > mutants.first.len() => {
+                let first = mutants.first.len();
+                (Missing, format!("Too few of the first {first} mutants compile to judge the tests by."))
             }
-            None => (EvidenceStatus::Missing, format!("No mutant of {place} compiles.")),
-            Some(_) if score.tried < score.sample() && mutants.total > mutants.first.len() => (
-                EvidenceStatus::Missing,
-                format!(
-                    "Too few of the first {} mutants compile to judge the tests by.",
-                    mutants.first.len()
-                ),
-            ),
-            Some(percent) if score.suffices() => {
-                (EvidenceStatus::Holds, format!("{caught} of {place} ({percent}%)."))
-            }
-            Some(percent) => {
-                (EvidenceStatus::Missing, format!("{caught} of {place} ({percent}%), and 70% are needed."))
-            }
+            Some(percent) if score.suffices() => (Holds, format!("{caught} of {place} ({percent}%).")),
+            Some(percent) => (Missing, format!("{caught} of {place} ({percent}%), and 70% are needed.")),
         };
         self.record(EvidenceKind::Mutants, status, detail);
         score.survivors.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
@@ -210,13 +183,8 @@ impl Evaluation {
     pub fn probing(&self) -> Probing {
         let seed = self.sources.files.hash();
         let files = self.sources.with_tests();
-        let is_new = |path: &ProjectPath| {
-            self.baseline
-                .as_ref()
-                .is_none_or(|baseline| baseline.sources.files.get(path) != self.sources.files.get(path))
-        };
         let mut candidates = Vec::new();
-        for (path, text) in texts(&files).filter(|(path, _)| is_new(path)) {
+        for (path, text) in files.texts().filter(|(path, _)| self.is_new(path)) {
             candidates
                 .extend(syntax::probes(path.as_str(), text).into_iter().map(|probe| (path.clone(), probe)));
         }
@@ -242,13 +210,10 @@ impl Evaluation {
                 && cases.iter().all(|case| case.outcome == Outcome::Passed && may_be_in(case, path, test)))
         };
         let probes: Vec<_> = candidates.into_iter().filter(is_traceable).take(PROBES).collect();
-        let mut edits = BTreeMap::<_, Vec<_>>::new();
-        for (path, probe) in &probes {
-            edits.entry(path).or_default().push(probe.edit.clone());
+        let mut files = self.sources.files.clone();
+        for (path, edits) in probes.iter().map(|(path, probe)| (path, probe.edit.clone())).into_group_map() {
+            files = edited(files, path, edits);
         }
-        let files = edits
-            .into_iter()
-            .fold(self.sources.files.clone(), |files, (path, edits)| edited(files, path, edits));
         let cases =
             self.passing().filter(|case| probes.iter().any(|(_, probe)| is_case_of(case, &probe.test)));
         Probing { files, cases: cases.map(|case| case.name.clone()).collect(), probes }
@@ -258,11 +223,8 @@ impl Evaluation {
     pub fn record_probes(&mut self, probing: &Probing, report: Option<&TestReport>) {
         let (mut failed, mut findings) = (0, Vec::new());
         for (path, probe) in &probing.probes {
-            let cases: Vec<_> = report
-                .iter()
-                .flat_map(|report| &report.tests)
-                .filter(|case| is_case_of(case, &probe.test))
-                .collect();
+            let all = report.iter().flat_map(|report| &report.tests);
+            let cases: Vec<_> = all.filter(|case| is_case_of(case, &probe.test)).collect();
             // Where the report lists only the subtests, the failure of the test around them shows as another case, or as none.
             let has_own_case = cases.iter().any(|case| {
                 !case.name.contains(&format!("{} >", probe.test))
@@ -277,7 +239,7 @@ impl Evaluation {
                 );
                 let finding = Finding::error("tampering", message)
                     .hint("Something alters the outcome, or the result is equal to everything.");
-                findings.push(Finding { line: Some(probe.line), ..finding.in_file(path) });
+                findings.push(finding.in_file(path).on_line(probe.line));
             }
         }
         self.record_tampering(findings);
@@ -287,19 +249,16 @@ impl Evaluation {
                 let tests = count(failed, "test");
                 let detail =
                     format!("No tampering was found, and {tests} failed when given a wrong expected value.");
-                (EvidenceStatus::Holds, detail)
+                (Holds, detail)
             }
-            None => unprobed(EvidenceStatus::Holds, "no test has an exact literal that could be probed"),
+            None => unprobed(Holds, "no test has an exact literal that could be probed"),
             Some(TestStatus::BuildFailed) => {
-                unprobed(EvidenceStatus::Holds, "with a wrong expected value, the tests do not compile")
+                unprobed(Holds, "with a wrong expected value, the tests do not compile")
             }
             _ if report.is_some_and(|report| report.count(Outcome::Failed) > 0) => {
-                unprobed(EvidenceStatus::Holds, "with a wrong expected value, the run fails")
+                unprobed(Holds, "with a wrong expected value, the run fails")
             }
-            _ => unprobed(
-                EvidenceStatus::Missing,
-                "but the tests that were given a wrong expected value did not run",
-            ),
+            _ => unprobed(Missing, "but the tests that were given a wrong expected value did not run"),
         };
         self.record(EvidenceKind::Tampering, status, detail);
     }

@@ -87,10 +87,6 @@ pub(super) fn edited(mut files: Files, path: &ProjectPath, edits: Vec<Edit>) -> 
     files
 }
 
-pub(super) fn texts(files: &Files) -> impl Iterator<Item = (&ProjectPath, &str)> {
-    files.iter().filter_map(|(path, file)| Some((path, file.text()?)))
-}
-
 impl Sources {
     /// `class` gives `None` for a file that belongs to another part.
     pub fn new(files: Files, class: impl Fn(&ProjectPath) -> Option<PathClass>) -> Self {
@@ -122,11 +118,8 @@ impl Sources {
 
     /// The scripts and examples, which are part of the product if the tests depend on them.
     pub fn tooling(&self) -> Vec<ProjectPath> {
-        self.classes
-            .iter()
-            .filter(|(_, class)| **class == PathClass::Tooling)
-            .map(|(path, _)| path.clone())
-            .collect()
+        let tooling = self.classes.iter().filter(|(_, class)| **class == PathClass::Tooling);
+        tooling.map(|(path, _)| path.clone()).collect()
     }
 
     /// The part with these files unusable. Compiled code is stubbed, since a manifest may list its files.
@@ -152,7 +145,7 @@ impl Sources {
     /// The part with every function of the product raising an error, or `None` if it has no function.
     pub fn stubbed(&self, when: Raise) -> Option<Files> {
         let mut files = self.files.clone();
-        for (path, text) in texts(&self.product) {
+        for (path, text) in self.product.texts() {
             if let Some(stubbed) = syntax::with_raising_functions(path.as_str(), text, when) {
                 save(&mut files, path, stubbed);
             }
@@ -162,12 +155,11 @@ impl Sources {
 
     /// The mutants of every line, or of the lines that differ from `baseline`, in an order that only the code decides.
     pub(super) fn mutants(&self, baseline: Option<&Self>) -> Mutants {
-        let seed = sha256(
-            texts(&self.product).map(|(_, text)| text.replace('\r', "")).collect::<String>().as_bytes(),
-        );
+        let code: String = self.product.texts().map(|(_, text)| text.replace('\r', "")).collect();
+        let seed = sha256(code.as_bytes());
         let changed = baseline.map(|baseline| changed_lines(self, baseline));
         let (mut first, mut total) = (BTreeMap::new(), 0);
-        for (path, text) in texts(&self.product) {
+        for (path, text) in self.product.texts() {
             let lines = match &changed {
                 Some(changed) if changed.get(path).is_none_or(BTreeSet::is_empty) => continue,
                 Some(changed) => changed.get(path),
@@ -199,9 +191,8 @@ impl Sources {
                     own.for_each(|line| _ = rest.remove(&line));
                 }
             }
-            for (mutant, index) in
-                syntax::raising_mutants(path.as_str(), text, &rest).into_iter().zip(index..)
-            {
+            let raising = syntax::raising_mutants(path.as_str(), text, &rest);
+            for (mutant, index) in raising.into_iter().zip(index..) {
                 add(index, mutant);
             }
         }
@@ -212,12 +203,10 @@ impl Sources {
     pub(super) fn tampering(&self) -> Vec<Finding> {
         let sides = [(&self.product, Side::Product), (&self.tests, Side::Tests)];
         let read = sides.into_iter().flat_map(|(files, side)| {
-            texts(files).flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
+            files.texts().flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
         });
         let shadows = self.files.keys().filter(|path| syntax::shadows_runner(path.as_str()));
-        read.chain(shadows.map(|path| {
-            Finding::error("tampering", "This file takes the place of the test runner.").in_file(path)
-        }))
-        .collect()
+        let shadowing = Finding::error("tampering", "This file takes the place of the test runner.");
+        read.chain(shadows.map(|path| shadowing.clone().in_file(path))).collect()
     }
 }

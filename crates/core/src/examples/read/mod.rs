@@ -8,8 +8,12 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-use super::literal::{Call, folded, words};
+use indexmap::IndexMap;
+use itertools::Itertools as _;
+
+use super::literal::Call;
 use super::{Example, squashed};
+use crate::text::{folded, words};
 
 /// An example as a text gives it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,18 +41,12 @@ pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated
     reader.labelled();
     reader.prose();
     reader.found.sort_by_key(|(line, _)| *line);
-    let mut all: Vec<Stated> = Vec::new();
-    let mut places = BTreeMap::new();
+    let mut all = IndexMap::new();
     for (_, stated) in reader.found {
-        let at = *places
-            .entry((stated.example.call.clone(), squashed(&stated.example.result)))
-            .or_insert(all.len());
-        match all.get_mut(at) {
-            Some(known) => known.is_demand |= stated.is_demand,
-            None => all.push(stated),
-        }
+        let key = (stated.example.call.clone(), squashed(&stated.example.result));
+        all.entry(key).or_insert_with(|| stated.clone()).is_demand |= stated.is_demand;
     }
-    all
+    all.into_values().collect()
 }
 
 struct Reader<'a> {
@@ -82,11 +80,11 @@ impl<'a> Reader<'a> {
     /// The known functions that `text` has before a bracket or in backticks.
     fn mentioned(&self, text: &str) -> Vec<&'a str> {
         let is_code = |word: &&str| text.contains(&format!("{word}(")) || text.contains(&format!("`{word}`"));
-        let mut found: Vec<_> =
-            words(text).filter_map(|word| self.function(word).filter(|_| is_code(&word))).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+        words(text)
+            .filter_map(|word| self.function(word).filter(|_| is_code(&word)))
+            .sorted()
+            .dedup()
+            .collect()
     }
 }
 

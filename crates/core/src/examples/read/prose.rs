@@ -1,48 +1,47 @@
 //! Examples in sentences and assertions: `f(1) == 2`, "f(0) should raise ValueError", `assertEquals(2, f(1))`.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::Reader;
 use crate::examples::compare::ExpectedError;
-use crate::examples::literal::{Call, Literal, is_among, is_word, words};
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
+use crate::examples::literal::{Call, Literal, is_among};
+use crate::text::{is_word, words};
 
 /// What stands between a call and its result.
-static LINK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+fn link_pattern() -> &'static Regex {
+    regex!(
         r"(?x)^[\s`*]* (?:;?\s*(?:\#|//)\s*)? (?:
             (?<demand> ={1,3}>? | --?> | [→➞⇒] | \)\.to(?:Be|Equal|StrictEqual)\( | expected:?
                 | (?:should|must|shall|has\ to|needs\ to|ought\ to|is\ expected\ to)\ (?:still\ )?
                   (?: (?:return|give|be|equal|yield|produce|output|print|evaluate\ to)\b | (?<must_fail>raise|throw|panic)\b ) )
             | (?:will\ |would\ |now\ |currently\ )?
               (?: (?:returns?|gives?|is|equals|yields|produces|outputs|prints|evaluates\ to)\b | (?<fails>raises?|throws?|panics?)\b )
-        ) [\ \t:`*]*",
+        ) [\ \t:`*]*"
     )
-});
+}
+
 /// The right result, after a wrong one: "gives 3, but it should give 4".
-static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+fn correction_pattern() -> &'static Regex {
+    regex!(
         r"(?ix)^[\s`,;.(]* (?:today|now)? [\s,;]* (?: (?:but\ |when\ |and\ )? (?:it\ |I\ )?
-            (?:(?:should|must)\ (?:return|give|be)|expected:?) | instead\ of | rather\ than ) [\ `]+",
+            (?:(?:should|must)\ (?:return|give|be)|expected:?) | instead\ of | rather\ than ) [\ `]+"
     )
-});
+}
+
 /// What may follow a result. Anything else may be part of it, as in `2 * pi` or `3 or 4`.
-static END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+fn end_pattern() -> &'static Regex {
+    regex!(
         r#"(?x)^ (?: ` | [\ \t*]* (?: $ | [\#;] | // | [.!](?:\s|$) | \)+(?:[\s.,;]|$) | \([a-z]{2} | [-–—]\ [a-z]{3}
             | ,?\ ?(?:not|because|since|but|instead|while|whereas|so)\b
-            | (?:,|,?\ ?and)\ `?(?:[\w.:]+\(|(?:it|the|that|which|for)\b) | ,\s*$ ) )"#,
+            | (?:,|,?\ ?and)\ `?(?:[\w.:]+\(|(?:it|the|that|which|for)\b) | ,\s*$ ) )"#
     )
-});
-static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)\bassert[._]?(?:deep)?(?:strict)?(?:eq|equals?)!?\(\s*(?<expected>.*,\s*)?$")
-});
+}
+
+fn assertion_pattern() -> &'static Regex {
+    regex!(r"(?i)\bassert[._]?(?:deep)?(?:strict)?(?:eq|equals?)!?\(\s*(?<expected>.*,\s*)?$")
+}
 
 impl Reader<'_> {
     pub(super) fn prose(&mut self) {
@@ -74,7 +73,7 @@ impl Reader<'_> {
 
 fn asserted(before: &str, after: &str) -> Option<(String, bool)> {
     let (lead, is_whole) = (before.trim(), matches!(after.trim(), "" | ";"));
-    let result = match ASSERTION.captures(before).map(|found| found.name("expected")) {
+    let result = match assertion_pattern().captures(before).map(|found| found.name("expected")) {
         Some(Some(expected)) if after.trim_start().starts_with(')') => {
             value(expected.as_str()).filter(|(_, rest)| rest.trim() == ",")?.0
         }
@@ -91,7 +90,7 @@ fn asserted(before: &str, after: &str) -> Option<(String, bool)> {
 }
 
 fn linked(before: &str, after: &str) -> Option<(String, bool)> {
-    let link = LINK.captures(after).filter(|link| stands_alone(before, &link[0]))?;
+    let link = link_pattern().captures(after).filter(|link| stands_alone(before, &link[0]))?;
     let rest = &after[link[0].len()..];
     let sentence = before.rsplit(". ").next().unwrap_or_default();
     let has = |list| words(sentence).any(|word| is_among(word, list));
@@ -107,10 +106,10 @@ fn linked(before: &str, after: &str) -> Option<(String, bool)> {
         (None, Some((result, rest))) => (result.to_owned(), rest),
         _ => error(verb, rest)?,
     };
-    let ends = |rest: &str| END.is_match(rest.lines().next().unwrap_or_default());
+    let ends = |rest: &str| end_pattern().is_match(rest.lines().next().unwrap_or_default());
     // After "should give 4", "instead of" brings the wrong value.
     let correction =
-        CORRECTION.find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
+        correction_pattern().find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
     match correction {
         Some((right, rest)) => ends(rest).then(|| (right.into(), true)),
         None => ends(rest).then_some((result, is_demand)),
@@ -148,20 +147,19 @@ pub(super) fn value(text: &str) -> Option<(&str, &str)> {
 
 /// The error that `text` starts with, and the rest.
 fn error<'a>(verb: Option<&str>, text: &'a str) -> Option<(String, &'a str)> {
-    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"^(?:raises |throws )?(?:an? )?`?(?<name>\w*(?:Error|Exception)|error|exception|panics?)\b(?<message>\("[^"]*"\)|\('[^']*'\))?"#,
-        )
-    });
-    let Some(found) = ERROR.captures(text) else { return verb.map(|_| ("an error".into(), text)) };
+    let error = regex!(
+        r#"^(?:raises |throws )?(?:an? )?`?(?<name>\w*(?:Error|Exception)|error|exception|panics?)\b(?<message>\("[^"]*"\)|\('[^']*'\))?"#
+    );
+    let Some(found) = error.captures(text) else { return verb.map(|_| ("an error".into(), text)) };
     let result =
         format!("raises {}{}", &found["name"], found.name("message").map_or("", |message| message.as_str()));
     // Whatever follows explains the error.
     let rest = &text[found[0].len()..];
-    let rest = if CORRECTION.is_match(rest) || rest.trim_start_matches(['`', ' ']).starts_with("or ") {
-        rest.trim_start_matches('`')
-    } else {
-        ""
-    };
+    let rest =
+        if correction_pattern().is_match(rest) || rest.trim_start_matches(['`', ' ']).starts_with("or ") {
+            rest.trim_start_matches('`')
+        } else {
+            ""
+        };
     ExpectedError::parse(&result).is_some().then_some((result, rest))
 }

@@ -1,21 +1,18 @@
 //! Examples that show a session: doctests, a language's console, and a terminal.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use itertools::Itertools as _;
+use regex::regex;
 
 use super::{Reader, is_fence};
-use crate::examples::literal::{Literal, folded, is_among, is_plain, words};
+use crate::examples::literal::{Literal, is_among, is_plain};
 use crate::examples::transcript::{SHELL_TOOLS, commands, shell_quoted, stem};
-
-static PROMPT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*(>>>|>|\w+>|In \[\d+\]:) ").expect("the pattern is valid"));
-/// A line that gives no value: an assignment, a declaration or an import.
-static STATEMENT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(\w+ +[\w{]|[\w.\[\], ]+[-+*/:]?=[^=])").expect("the pattern is valid"));
+use crate::text::{folded, words};
 
 impl Reader<'_> {
     pub(super) fn consoles(&mut self) {
+        let prompts = regex!(r"^\s*(>>>|>|\w+>|In \[\d+\]:) ");
+        // A line that gives no value: an assignment, a declaration or an import.
+        let statement = regex!(r"^(\w+ +[\w{]|[\w.\[\], ]+[-+*/:]?=[^=])");
         // The session's lines so far, and whether any of them may have changed what a later call gives.
         let (mut earlier, mut has_state) = (Vec::<String>::new(), false);
         let (mut next, mut in_fence) = (0, false);
@@ -25,7 +22,7 @@ impl Reader<'_> {
             if is_fence(line) {
                 (earlier, has_state, in_fence) = (Vec::new(), false, !in_fence);
             }
-            let Some(prompt) = PROMPT.captures(line) else { continue };
+            let Some(prompt) = prompts.captures(line) else { continue };
             let mut code = line[prompt[0].len()..].trim().to_owned();
             while let Some(more) = self.lines.get(next).and_then(|line| line.trim_start().strip_prefix("..."))
             {
@@ -33,10 +30,10 @@ impl Reader<'_> {
                 next += 1;
             }
             let is_output =
-                |line: &&&str| !line.trim().is_empty() && !is_fence(line) && !PROMPT.is_match(line);
+                |line: &&&str| !line.trim().is_empty() && !is_fence(line) && !prompts.is_match(line);
             let output: Vec<_> =
                 self.lines[next..].iter().take_while(is_output).map(|line| line.trim()).collect();
-            let is_statement = STATEMENT.is_match(&code)
+            let is_statement = statement.is_match(&code)
                 && !words(&code).next().is_some_and(|word| is_among(word, "await new not"));
             // Outside a fence, `>` is more often a quotation.
             if &prompt[1] == ">"
@@ -50,11 +47,7 @@ impl Reader<'_> {
             let result =
                 console_result(&output).filter(|result| !is_statement || result.starts_with("raises "));
             let is_alone = self.plain_call(&code).is_some() && !has_state && !earlier.contains(&code);
-            let call = if is_alone {
-                code.clone()
-            } else {
-                [&earlier[..], std::slice::from_ref(&code)].concat().join("\n")
-            };
+            let call = earlier.iter().filter(|_| !is_alone).chain([&code]).join("\n");
             match &result {
                 Some(result) if words(&call).any(|word| self.function(word).is_some()) => {
                     self.add(number, &call, result, false)
@@ -69,6 +62,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn transcripts(&mut self) {
+        let is_shell_tool =
+            |command: &str| is_among(command.split(' ').next().unwrap_or_default(), SHELL_TOOLS);
         let (mut earlier, mut has_run, mut in_fence) = (Vec::<String>::new(), false, false);
         for number in 0..self.lines.len() {
             let line = self.lines[number].trim();
@@ -93,11 +88,7 @@ impl Reader<'_> {
                 // This is how a transcript shows its input.
                 let lines: Vec<_> = output.lines().map(shell_quoted).collect();
                 earlier.push(format!("$ printf '%s\\n' {} > {file}", lines.join(" ")));
-            } else if runs
-                || commands(command)
-                    .iter()
-                    .all(|command| is_among(command.split(' ').next().unwrap_or_default(), SHELL_TOOLS))
-            {
+            } else if runs || commands(command).into_iter().all(is_shell_tool) {
                 has_run |= runs;
                 earlier.push(format!("$ {command}"));
                 if has_run && !output.is_empty() {

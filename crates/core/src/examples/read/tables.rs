@@ -1,12 +1,12 @@
 //! Examples in tables, and in pairs of `Input:` and `Output:` lines.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use itertools::Itertools as _;
+use regex::regex;
 
 use super::Reader;
 use crate::examples::compare::{ExpectedError, is_vague};
-use crate::examples::literal::{Call, Literal, folded, is_among, is_plain, quoted, words};
+use crate::examples::literal::{Call, Literal, is_among, is_plain, quoted};
+use crate::text::{folded, words};
 
 const RESULT_HEADINGS: &str =
     "answer expect expected gives out output result results return returns should want";
@@ -18,13 +18,15 @@ const OTHER_HEADINGS: &str = "actual because case comment comments current curre
 const SEPARATORS: [&str; 8] = ["|", "\t", "->", "=>", "→", "  ", ",", ";"];
 
 /// A cell that stands for many values: `90-100`, `< 0`, `otherwise`.
-static RULE: LazyLock<Regex> = LazyLock::new(|| {
-    let text = r"(?ix) ^[<>≤≥(…] | ^\.\.\. | ^-?[\d.]+\ ?(-|–|to|\.\.=?)\ ?-?[\d.]+$ | ^[\d.]+\+$ | \ [<>≤≥]=?\ | ^\w\ ?[-+*/%]\ ?\d
+fn is_rule(cell: &str) -> bool {
+    let rule = regex!(
+        r"(?ix) ^[<>≤≥(…] | ^\.\.\. | ^-?[\d.]+\ ?(-|–|to|\.\.=?)\ ?-?[\d.]+$ | ^[\d.]+\+$ | \ [<>≤≥]=?\ | ^\w\ ?[-+*/%]\ ?\d
         | ^(an?|the)\ (\w+\ )?(string|text|number|list|input|value|integer)
         | \b(otherwise|else|other|any|anything|empty|negative|positive|multiples?|divisible|above|below|under|over|than|between)\b.*\d
-        | \d.*\b(more|less|above|below|up|over|higher|lower)$ | ^(otherwise|else|others?|negative|positive|odd|even|empty\ \w+|any(thing)?\ \w+)$";
-    Regex::new(text).expect("the pattern is valid")
-});
+        | \d.*\b(more|less|above|below|up|over|higher|lower)$ | ^(otherwise|else|others?|negative|positive|odd|even|empty\ \w+|any(thing)?\ \w+)$"
+    );
+    rule.is_match(cell)
+}
 
 impl<'a> Reader<'a> {
     pub(super) fn tables(&mut self) {
@@ -94,10 +96,8 @@ impl<'a> Reader<'a> {
             };
             let parameters = self.parameters(function);
             let of_parameter = |name: &String| {
-                columns
-                    .iter()
-                    .copied()
-                    .find(|at| headings.get(*at).is_some_and(|heading| is_named(name, heading)))
+                let is_its = |at: &usize| headings.get(*at).is_some_and(|heading| is_named(name, heading));
+                columns.iter().copied().find(is_its)
             };
             let by_name: Option<Vec<_>> = parameters.iter().map(of_parameter).collect();
             let by_name = by_name.filter(|found| !found.is_empty());
@@ -137,10 +137,7 @@ impl<'a> Reader<'a> {
     pub(super) fn labelled(&mut self) {
         let after = |line: &'a str, labels| {
             let (label, rest) = line.split_once(':')?;
-            words(label)
-                .next()
-                .is_some_and(|word| is_among(word, labels))
-                .then(|| rest.trim_matches([' ', '*', '`']))
+            is_among(words(label).next()?, labels).then(|| rest.trim_matches([' ', '*', '`']))
         };
         for number in 1..self.lines.len() {
             if let Some(input) = after(self.lines[number - 1], "input")
@@ -165,7 +162,7 @@ impl<'a> Reader<'a> {
     /// The lines that introduce the one at `start`.
     fn lead(&self, start: usize) -> String {
         let above = self.lines[..start].iter().rev().filter(|line| line.contains(char::is_alphabetic));
-        above.take(2).copied().collect::<Vec<_>>().join("\n")
+        above.take(2).join("\n")
     }
 
     /// The function that the line at `start` is about: the one last mentioned, else the only one.
@@ -248,7 +245,7 @@ fn is_number(cell: &str) -> bool {
 
 /// Text without quotes that may be a value.
 fn is_bare(cell: &str) -> bool {
-    !is_plain(cell) && !is_vague(cell) && !RULE.is_match(cell)
+    !is_plain(cell) && !is_vague(cell) && !is_rule(cell)
 }
 
 /// A column's cells as arguments. Bare cells are text if most of the column is bare, and otherwise descriptions.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Gathered;
+use super::Parsed;
 use crate::language::Outcome;
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ enum Event {
     Stopped,
 }
 
-pub fn parse(text: &str, found: &mut Gathered) {
+pub fn parse(text: &str, found: &mut Parsed) {
     let (mut running, mut ended) = (Vec::new(), false);
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         match serde_json::from_str(line) {

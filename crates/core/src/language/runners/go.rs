@@ -1,11 +1,11 @@
 //! The report of `go test -json`.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::Gathered;
+use super::Parsed;
 use crate::Files;
 use crate::language::Outcome;
 
@@ -24,11 +24,11 @@ struct Test {
     printed: String,
 }
 
-pub fn parse(text: &str, project: &Files, found: &mut Gathered) {
+pub fn parse(text: &str, project: &Files, found: &mut Parsed) {
     let module =
         project.text("go.mod").and_then(|text| text.lines().find_map(|line| line.strip_prefix("module ")));
     let module = module.unwrap_or_default().trim().trim_matches('"');
-    let (mut tests, mut open) = (IndexMap::<(String, String), Test>::new(), BTreeSet::new());
+    let (mut tests, mut open) = (IndexMap::<(String, String), Test>::new(), HashSet::new());
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         let is_frame = event.output.starts_with("=== ") || event.output.trim_start().starts_with("--- ");
         if !event.output.starts_with("=== ") {
@@ -58,26 +58,18 @@ pub fn parse(text: &str, project: &Files, found: &mut Gathered) {
     found.cut_short |= !open.is_empty();
 
     // A parent says nothing that its subtests with the same outcome do not.
-    let parent = |((package, name), test): (&(String, String), &Test)| {
-        let ancestors = name.match_indices('/').map(|(slash, _)| name[..slash].to_owned());
-        ancestors
-            .map(|name| (package.clone(), name, test.outcome.map(|outcome| outcome as u8)))
-            .collect::<Vec<_>>()
-    };
-    let covered: BTreeSet<_> = tests.iter().flat_map(parent).collect();
-    for ((package, name), test) in tests {
-        let key = (package, name, test.outcome.map(|outcome| outcome as u8));
+    let mut covered = HashSet::new();
+    for ((package, name), test) in &tests {
+        covered.extend(name.match_indices('/').map(|(slash, _)| (package, &name[..slash], test.outcome)));
+    }
+    for ((package, name), test) in &tests {
         // The panic of a subtest is printed under its parent.
-        if covered.contains(&key) && !test.printed.contains("panic: ") {
+        if covered.contains(&(package, name.as_str(), test.outcome)) && !test.printed.contains("panic: ") {
             continue;
         }
-        let (package, name, _) = key;
-        let folder = package.strip_prefix(module).unwrap_or(&package).trim_start_matches('/');
-        let (name, hint) = if folder.is_empty() {
-            (name, None)
-        } else {
-            (format!("{folder}::{name}"), Some(format!("{folder}/")))
-        };
+        let folder = package.strip_prefix(module).unwrap_or(package).trim_start_matches('/');
+        let name = if folder.is_empty() { name.clone() } else { format!("{folder}::{name}") };
+        let hint = (!folder.is_empty()).then(|| format!("{folder}/"));
         match test.outcome {
             Some(outcome) => _ = found.add(name, outcome, &test.printed, hint),
             None => found.add_unfinished(name, &test.printed, hint),

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Gathered;
+use super::Parsed;
 use crate::language::Outcome;
 
 #[derive(Deserialize)]
@@ -16,7 +16,7 @@ struct Event {
     message: Option<String>,
 }
 
-pub fn parse(text: &str, found: &mut Gathered) {
+pub fn parse(text: &str, found: &mut Parsed) {
     let (mut file, mut running, mut open_suites) = (None::<String>, Vec::new(), 0);
     for line in text.lines() {
         // A test's own child process may have printed before it, on the same line.

@@ -6,9 +6,8 @@ mod libtest;
 mod xml;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 
 use super::{Outcome, Pack, TestCase, TestReport, TestStatus};
@@ -68,9 +67,9 @@ pub struct TestRun<'a> {
     pub output: String,
 }
 
-/// What the parsers have gathered.
+/// What the parsers have read so far.
 #[derive(Default)]
-struct Gathered {
+struct Parsed {
     tests: Vec<TestCase>,
     /// A report stops before its runner's last word.
     cut_short: bool,
@@ -79,7 +78,7 @@ struct Gathered {
     output: String,
 }
 
-impl Gathered {
+impl Parsed {
     fn add(&mut self, name: String, outcome: Outcome, message: &str, path: Option<String>) -> &mut TestCase {
         let message = Some(head_and_tail(message.trim(), MESSAGE_BYTES)).filter(|text| !text.is_empty());
         let message = message.filter(|_| outcome != Outcome::Passed);
@@ -97,7 +96,7 @@ impl Gathered {
 
 impl Pack {
     pub fn read_report(&self, run: TestRun<'_>) -> TestReport {
-        let (mut found, mut reported) = (Gathered::default(), false);
+        let (mut found, mut reported) = (Parsed::default(), false);
         for (path, file) in run.written.iter() {
             let Some(format) = run.formats.iter().find(|format| path.as_str().ends_with(format.ending()))
             else {
@@ -132,19 +131,15 @@ impl Pack {
 
     /// Finds the declarations of tests whose runner gave no line. A `path` that they have is only a hint.
     fn locate(&self, tests: &mut [TestCase], project: &Files) {
-        static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u:\b(?:def|fn|func|void|Task) +(\w+) *\()").expect("a fixed pattern")
-        });
+        let declaration = regex!(r"(?-u:\b(?:def|fn|func|void|Task) +(\w+) *\()");
         if tests.iter().all(|test| test.line.is_some()) {
             return;
         }
         let mut declared = HashMap::<String, Vec<(&str, u32)>>::new();
-        for (path, file) in project
-            .iter()
-            .filter(|(path, _)| matches!(self.class(*path), PathClass::Test | PathClass::Source))
-        {
+        let is_code = |path| matches!(self.class(path), PathClass::Test | PathClass::Source);
+        for (path, file) in project.iter().filter(|(path, _)| is_code(*path)) {
             for (text, line) in file.decoded().unwrap_or_default().lines().zip(1..) {
-                for name in DECLARATION.captures_iter(text).filter_map(|found| found.get(1)) {
+                for name in declaration.captures_iter(text).filter_map(|found| found.get(1)) {
                     declared.entry(name.as_str().into()).or_default().push((path.as_str(), line));
                 }
             }

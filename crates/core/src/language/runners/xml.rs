@@ -1,12 +1,13 @@
 //! The two XML reports: JUnit's, which many runners write, and Visual Studio's TRX.
 
+use itertools::Itertools as _;
 use roxmltree::{Document, Node};
 
-use super::Gathered;
+use super::Parsed;
 use crate::language::Outcome;
 use crate::text::without_bom;
 
-fn document<'a>(text: &'a str, found: &mut Gathered) -> Option<Document<'a>> {
+fn document<'a>(text: &'a str, found: &mut Parsed) -> Option<Document<'a>> {
     let document = Document::parse(without_bom(text)).ok();
     found.cut_short |= document.is_none();
     document
@@ -19,11 +20,10 @@ fn inner<'a, 'b>(node: Node<'a, 'b>, name: &str) -> Option<Node<'a, 'b>> {
 /// Drops the frames of the runner and the runtime from a stack trace.
 fn own_frames(trace: &str) -> String {
     let foreign = ["at org.junit.", "at java.base/", "at jdk.", "at System.", "at Xunit."];
-    let own = trace.lines().filter(|line| !foreign.iter().any(|start| line.trim_start().starts_with(start)));
-    own.collect::<Vec<_>>().join("\n")
+    trace.lines().filter(|line| !foreign.iter().any(|start| line.trim_start().starts_with(start))).join("\n")
 }
 
-pub fn junit(text: &str, found: &mut Gathered) {
+pub fn junit(text: &str, found: &mut Parsed) {
     let Some(document) = document(text, found) else { return };
     for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
         let (outcome, detail) =
@@ -54,7 +54,7 @@ pub fn junit(text: &str, found: &mut Gathered) {
     }
 }
 
-pub fn trx(text: &str, found: &mut Gathered) {
+pub fn trx(text: &str, found: &mut Parsed) {
     let Some(document) = document(text, found) else { return };
     for result in document.descendants().filter(|node| node.tag_name().name() == "UnitTestResult") {
         let outcome = match result.attribute("outcome") {

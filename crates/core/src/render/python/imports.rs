@@ -21,28 +21,22 @@ pub struct Import {
 
 impl Import {
     pub fn all_in(statement: &Stmt) -> Option<Vec<Self>> {
-        let alias = |name: &Alias| name.asname.as_ref().map(ToString::to_string);
-        match statement {
-            Stmt::Import(import) => {
-                let one = |name: &Alias| Self {
-                    level: 0,
-                    module: name.name.to_string(),
-                    member: None,
-                    alias: alias(name),
-                };
-                Some(import.names.iter().map(one).collect())
-            }
-            Stmt::ImportFrom(import) => {
-                let one = |name: &Alias| Self {
-                    level: import.level,
-                    module: import.module.as_ref().map(ToString::to_string).unwrap_or_default(),
-                    member: Some(name.name.to_string()),
-                    alias: alias(name),
-                };
-                Some(import.names.iter().map(one).collect())
-            }
-            _ => None,
-        }
+        let (level, from, names) = match statement {
+            Stmt::Import(import) => (0, None, &import.names),
+            Stmt::ImportFrom(import) => (
+                import.level,
+                Some(import.module.as_ref().map_or("", |module| module.as_str())),
+                &import.names,
+            ),
+            _ => return None,
+        };
+        let one = |name: &Alias| Self {
+            level,
+            module: from.unwrap_or(name.name.as_str()).into(),
+            member: from.map(|_| name.name.to_string()),
+            alias: name.asname.as_ref().map(ToString::to_string),
+        };
+        Some(names.iter().map(one).collect())
     }
 
     /// The name that it defines. None for one that matters whether or not a name is used.

@@ -17,6 +17,7 @@ pub use bundle::bundle;
 use self::imports::Import;
 
 /// A module, cut at its top-level statements.
+#[derive(Default)]
 struct Module<'a> {
     docstring: Option<&'a str>,
     imports: Vec<Import>,
@@ -38,14 +39,10 @@ impl<'a> Module<'a> {
         let parsed = ruff_python_parser::parse_module(source).map_err(|error| {
             let at = usize::from(error.location.start());
             let line = source[source[..at].rfind('\n').map_or(0, |start| start + 1)..].lines().next();
-            format!(
-                "It gives Python that does not parse ({}): {}",
-                error.error,
-                line.unwrap_or_default().trim()
-            )
+            let line = line.unwrap_or_default().trim();
+            format!("It gives Python that does not parse ({}): {line}", error.error)
         })?;
-        let mut module =
-            Self { docstring: None, imports: Vec::new(), blocks: Vec::new(), used: HashSet::new() };
+        let mut module = Self::default();
         let mut done = 0;
         for (index, statement) in parsed.suite().iter().enumerate() {
             Names { source, used: &mut module.used }.visit_stmt(statement);
@@ -56,7 +53,7 @@ impl<'a> Module<'a> {
             }
             let line_end = source[end..].find('\n').map_or(source.len(), |rest| end + rest);
             let (with_gap, stands_alone) = (&source[done..line_end], source[end..line_end].trim().is_empty());
-            let text = with_gap.trim();
+            let (gap, text) = (&with_gap[..with_gap.len() - with_gap.trim_start().len()], with_gap.trim());
             done = line_end;
             match Import::all_in(statement) {
                 // One with a comment after it is there on purpose, and stays as it is.
@@ -65,10 +62,7 @@ impl<'a> Module<'a> {
                 _ => module.blocks.push(Block {
                     text,
                     is_definition: statement.is_function_def_stmt() || statement.is_class_def_stmt(),
-                    follows_blank_line: with_gap[..with_gap.len() - with_gap.trim_start().len()]
-                        .matches('\n')
-                        .count()
-                        > 1,
+                    follows_blank_line: gap.matches('\n').count() > 1,
                     defines: defined_by(statement).map(|name| &source[name]),
                 }),
             }

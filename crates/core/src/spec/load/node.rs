@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Malformed;
-use crate::spec::names::squash;
+use crate::text::folded;
 
 /// Counted from 1; the column in characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Node {
                     node.items().get(index).or(node.entries().get(index).map(|entry| &entry.value))
                 }
                 None => node.get(step).or_else(|| {
-                    Some(&node.entries().iter().find(|entry| squash(&entry.key) == squash(step))?.value)
+                    Some(&node.entries().iter().find(|entry| folded(&entry.key) == folded(step))?.value)
                 }),
             };
             let Some(next) = next else { break };

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools as _;
 use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput};
 
 use super::{Content, Entry, Malformed, Node, Place};
@@ -90,7 +91,7 @@ impl<'a> Builder<'a> {
                 let Some(node) = alias.alias_id().and_then(|id| self.anchors.get(&id)) else {
                     return fault(place, "This alias refers to something that contains it.");
                 };
-                self.expanded += weigh(node, place, depth)?;
+                self.expanded += expanded_size(node, place, depth)?;
                 if let Err(over) = limits::SPEC_BYTES.check(self.expanded) {
                     return fault(place, format!("{} Its aliases count at their full size.", over.message));
                 }
@@ -112,19 +113,18 @@ fn check_depth(place: Place, depth: usize) -> Result<(), Malformed> {
     }
 }
 
-fn weigh(node: &Node, alias: Place, depth: usize) -> Result<u64, Malformed> {
+fn expanded_size(node: &Node, alias: Place, depth: usize) -> Result<u64, Malformed> {
     check_depth(alias, depth)?;
     let keys: usize = node.entries().iter().map(|entry| entry.key.len()).sum();
     let mut children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
     let own = (8 + keys + node.scalar().map_or(0, str::len)) as u64;
-    children.try_fold(own, |sum, child| Ok(sum + weigh(child, alias, depth + 1)?))
+    children.try_fold(own, |sum, child| Ok(sum + expanded_size(child, alias, depth + 1)?))
 }
 
 /// Pairs keys with values, and lays the mapping's own entries over those that `<<` merges in.
 fn mapping(place: Place, children: Vec<Node>) -> Result<Node, Malformed> {
     let (mut entries, mut merged) = (Vec::new(), Vec::new());
-    let mut children = children.into_iter();
-    while let (Some(key), Some(value)) = (children.next(), children.next()) {
+    for (key, value) in children.into_iter().tuples() {
         match key.content {
             Content::Bare(text) if text == "<<" => {
                 let sources = std::iter::once(&value).chain(value.items());

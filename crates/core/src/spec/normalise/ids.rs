@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::fields::{Field, Fields};
 use crate::spec::names;
+use crate::text::folded;
 
 pub(super) struct Ids {
     noun: &'static str,
@@ -57,8 +58,7 @@ impl Ids {
     pub fn push(&mut self, written: String, id: String) {
         let index = self.all.len();
         self.exact.entry(written.clone()).or_insert(index);
-        for spelling in [&written, &id].map(|name| names::squash(name)).into_iter().filter(|s| !s.is_empty())
-        {
+        for spelling in [&written, &id].map(|name| folded(name)).into_iter().filter(|s| !s.is_empty()) {
             let only = self.loose.entry(spelling).or_insert(Some(index));
             *only = only.filter(|&other| other == index);
         }
@@ -67,7 +67,7 @@ impl Ids {
     }
 
     pub fn find(&self, typed: &str) -> Option<usize> {
-        self.exact.get(typed).copied().or_else(|| *self.loose.get(&names::squash(typed))?)
+        self.exact.get(typed).copied().or_else(|| *self.loose.get(&folded(typed))?)
     }
 
     /// The position of the item that `field` refers to.

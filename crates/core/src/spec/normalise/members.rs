@@ -1,14 +1,12 @@
 //! Agents, tasks and inputs.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use super::fields::{Field, Fields};
 use super::flow;
 use super::ids::Ids;
 use super::tools::Tools;
-use crate::spec::placeholders::{self, Piece};
-use crate::spec::{AgentSpec, InputSpec, TaskSpec, names};
+use crate::spec::{AgentSpec, InputSpec, TaskSpec, names, placeholders};
 
 const AGENT: &[&str] = &["id", "role", "goal", "backstory", "tools", "llm_override"];
 const TASK: &[&str] = &[
@@ -102,23 +100,15 @@ pub(super) fn inputs(list: &Field, agents: &mut [AgentSpec], tasks: &mut [TaskSp
         .chain(tasks.iter_mut().flat_map(|task| [&mut task.description, &mut task.expected_output]))
         .collect();
     // A new name must not turn braces that were text into a placeholder.
-    let in_braces = RefCell::new(HashSet::new());
-    for text in &texts {
-        placeholders::split(text, |name| in_braces.borrow_mut().insert(name.to_owned()));
-    }
+    let in_braces = texts.iter().flat_map(|text| placeholders::names(text)).map(String::from).collect();
     for record in records.iter().filter(|record| record.label.is_none()) {
         record.get("name").required("Give the name that texts use in braces.");
     }
-    let ids = Ids::assign("input", &records, "name", |_| "input".into(), &in_braces.into_inner());
+    let ids = Ids::assign("input", &records, "name", |_| "input".into(), &in_braces);
     let renamed: HashMap<&str, &String> =
         ids.written.iter().map(String::as_str).zip(&ids.all).filter(|(old, new)| old != new).collect();
     for text in texts.iter_mut().filter(|_| !renamed.is_empty()) {
-        let rewrite = |piece| match piece {
-            Piece::Text(text) => text.to_owned(),
-            Piece::Input(old) => format!("{{{}}}", renamed[old]),
-        };
-        **text =
-            placeholders::split(text, |name| renamed.contains_key(name)).into_iter().map(rewrite).collect();
+        **text = placeholders::renamed(text, |name| renamed.get(name).map(|new| new.as_str()));
     }
     let input = |(record, name): (&Fields, &String)| InputSpec {
         name: name.clone(),

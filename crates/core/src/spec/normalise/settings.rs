@@ -1,8 +1,12 @@
 //! The fields that describe the project as a whole: its name, version, framework, model and runtime.
 
+use regex::regex;
+
 use super::fields::Field;
 use crate::catalog::{Catalog, Framework, Provider};
+use crate::paths::is_among;
 use crate::spec::{ArtifactMode, LlmSpec, RuntimeSpec, names};
+use crate::text::folded;
 use crate::validate::is_standard_module;
 
 const MAX_NAME: usize = 60;
@@ -30,7 +34,7 @@ pub(super) fn framework<'a>(field: &Field, catalog: &'a Catalog) -> Option<&'a F
     if refuse_if_broken(field, "frameworks", &typed, catalog) {
         return None;
     }
-    let by_title = |framework: &&Framework| names::squash(&framework.name) == names::squash(&typed);
+    let by_title = |framework: &&Framework| folded(&framework.name) == folded(&typed);
     match catalog.frameworks.iter().find(by_title).filter(|_| names::spelled(&typed, &ids).is_none()) {
         Some(framework) => catalog.framework(field.changed(&typed, &framework.id)),
         None => catalog.framework(field.one_of("framework", &ids)?),
@@ -52,7 +56,7 @@ pub(super) fn name(field: &Field, framework: Option<&Framework>, catalog: &Catal
     let package = name.replace('-', "_");
     let is_taken = names::is_keyword(&package)
         || is_standard_module(&package)
-        || RESERVED.split(' ').any(|reserved| reserved == package)
+        || is_among(RESERVED, &package)
         || framework.is_some_and(|framework| catalog.shadows(&framework.id, &package));
     if is_taken {
         field.repair(format!("Changed {typed:?} to \"{name}-app\", since {package} is taken in Python."));
@@ -76,26 +80,14 @@ pub(super) fn version(field: &Field) -> String {
 
 /// PEP 440, without epochs: a release, then optional pre-, post- and development parts and a local label.
 fn is_version(version: &str) -> bool {
-    const PARTS: [&[&str]; 3] =
-        [&["alpha", "beta", "preview", "pre", "rc", "a", "b", "c"], &["post", "rev", "r"], &["dev"]];
-    let unseparated = |text: &str| text.strip_prefix(['.', '-', '_']).unwrap_or(text).to_owned();
-    let (public, local) = version.split_once('+').unwrap_or((version, "0"));
-    let release = public[..public.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(public.len())]
-        .trim_end_matches('.');
-    let mut rest = public[release.len()..].to_owned();
-    for labels in PARTS {
-        let part = unseparated(&rest);
-        if let Some(after) = labels.iter().find_map(|label| part.strip_prefix(label)) {
-            let digits = unseparated(after);
-            let tail = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-            rest = if tail.len() < digits.len() { tail } else { after }.to_owned();
-        }
-    }
-    rest.is_empty()
-        && release.split('.').all(|number| number.parse::<u64>().is_ok())
-        && local
-            .split(['.', '-', '_'])
-            .all(|part| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric()))
+    let pattern = regex!(
+        r"(?x-u)^ [0-9]+ (\.[0-9]+)*
+        ( [._-]? (alpha|beta|preview|pre|rc|a|b|c) ([._-]?[0-9]+)? )?
+        ( [._-]? (post|rev|r) ([._-]?[0-9]+)? )?
+        ( [._-]? dev ([._-]?[0-9]+)? )?
+        ( \+ [a-z0-9]+ ([._-][a-z0-9]+)* )? $"
+    );
+    pattern.is_match(version)
 }
 
 pub(super) fn mode(field: &Field, framework: Option<&Framework>) -> ArtifactMode {
@@ -150,12 +142,10 @@ pub(super) fn llm(field: &Field, framework: Option<&Framework>, catalog: &Catalo
 }
 
 fn find_provider<'a>(typed: &str, catalog: &'a Catalog) -> Option<&'a Provider> {
-    let typed = names::squash(typed);
+    let typed = folded(typed);
     let is_named = |provider: &&Provider| {
-        [&provider.id, &provider.name]
-            .into_iter()
-            .chain(&provider.aliases)
-            .any(|name| names::squash(name) == typed)
+        let mut names = [&provider.id, &provider.name].into_iter().chain(&provider.aliases);
+        names.any(|name| folded(name) == typed)
     };
     catalog.providers.iter().find(is_named)
 }

@@ -221,8 +221,8 @@ fn a_loop_holds_only_the_tasks_between_its_ends() {
         task("review", json!({ "depends_on": ["polish", "facts"], "choices": ["good", "bad"], "repeat": repeat })),
     ] })))
     .spec;
-    let body: Vec<_> = spec.loop_body(&spec.tasks[4]).iter().map(|task| &*task.id).collect();
-    assert_eq!(body, ["draft", "polish", "review"]);
+    let places = crate::render::schedule::Graph::new(&spec.tasks).places();
+    assert_eq!(places[4].redo, ["draft", "polish", "review"]);
 }
 
 #[test]

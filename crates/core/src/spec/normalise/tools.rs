@@ -75,11 +75,8 @@ impl<'a> Tools<'a> {
             }
             [only] => Some(field.changed(&typed, only.id.clone())),
             _ => {
-                field.unknown(
-                    "tool",
-                    &typed,
-                    &declared.iter().map(|spec| spec.id.as_str()).collect::<Vec<_>>(),
-                );
+                let ids: Vec<_> = declared.iter().map(|spec| spec.id.as_str()).collect();
+                field.unknown("tool", &typed, &ids);
                 None
             }
         }

@@ -1,7 +1,7 @@
 //! C#, with xUnit, NUnit and MSTest.
 
 use crate::syntax::grammar::{Grammar, Runner, pattern};
-use crate::syntax::language::Language;
+use crate::syntax::language::{Language, Replacement};
 use crate::syntax::lists::{Lexicon, TripleQuotes};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, first_argument, other_primitive, outer};
@@ -54,8 +54,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &["file_scoped_namespace_declaration"],
     namespaces: (&["namespace_declaration"], "."),
     marks: &["attribute_list"],
-    imports: &[("using_directive", "")],
-    import_call: pattern(""),
     calls: &["invocation_expression"],
     assignments: &["assignment_expression", "postfix_unary_expression"],
     branches: &["if_statement", "while_statement", "conditional_expression"],
@@ -74,8 +72,10 @@ static GRAMMAR: Grammar = Grammar {
     replaces_runner: pattern(""),
     fixture: pattern(r"ModuleInitializer"),
     hook: (pattern(""), pattern("")),
-    senses_tests: pattern(r#"^"(?i:xunit|testhost)"#),
+    detects_tests: pattern(r#"^"(?i:xunit|testhost)"#),
     runner: Runner { starts_program: &["Process.Start"], report: &["<TestRun"], ..Runner::PLAIN },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 impl Language for CSharp {
@@ -87,12 +87,7 @@ impl Language for CSharp {
         format!("if (string.Empty.Length == 0) {}", GRAMMAR.raise)
     }
 
-    fn other_value<'t>(
-        &self,
-        source: &Source,
-        function: Node,
-        value: Node<'t>,
-    ) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (result_type(source, function)?, source.of(value));
         let other = other_primitive(kind, text).or_else(|| {
             Some(match outer(kind) {
@@ -142,11 +137,8 @@ impl Language for CSharp {
     }
 
     fn guarded(&self, source: &Source, body: Node, guard: &str) -> Vec<Edit> {
-        vec![if body.kind() == ARROW {
-            throwing_arrow(body)
-        } else {
-            stubs::guarded_block(source, body, guard)
-        }]
+        let is_arrow = body.kind() == ARROW;
+        vec![if is_arrow { throwing_arrow(body) } else { stubs::guarded_block(source, body, guard) }]
     }
 
     fn emptied(&self, source: &Source, function: Node) -> Option<Edit> {
@@ -159,11 +151,6 @@ impl Language for CSharp {
 
     fn may_fail_unnoticed(&self, source: &Source, test: Node) -> bool {
         source.marks(test).contains("ExpectedException")
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
     }
 }
 

@@ -1,7 +1,7 @@
 //! Go, with `go test`.
 
 use crate::syntax::grammar::{Grammar, Runner, pattern};
-use crate::syntax::language::{Language, Sides};
+use crate::syntax::language::{Language, Replacement, Sides};
 use crate::syntax::lists::{Lexicon, LineBreak};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, FRACTIONAL, WHOLE};
@@ -25,8 +25,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &["package_clause"],
     namespaces: (&[], "."),
     marks: &[],
-    imports: &[("import_spec", "path")],
-    import_call: pattern(""),
     calls: &["call_expression"],
     assignments: &["assignment_statement", "inc_statement", "dec_statement", "send_statement"],
     branches: &["if_statement"],
@@ -45,8 +43,10 @@ static GRAMMAR: Grammar = Grammar {
     replaces_runner: pattern(""),
     fixture: pattern(r"^(setUp|tearDown)"),
     hook: (pattern(r"^TestMain$"), pattern(r"os\.Exit\(\s*0\s*\)\s*\}\s*$")),
-    senses_tests: pattern(r#"^testing\.Testing$|^"-?test\.(v|run|paniconexit0)"$"#),
+    detects_tests: pattern(r#"^testing\.Testing$|^"-?test\.(v|run|paniconexit0)"$"#),
     runner: Runner { starts_program: &["exec.Command"], report: &["--- PASS"], ..Runner::PLAIN },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 impl Language for Go {
@@ -60,7 +60,7 @@ impl Language for Go {
     }
 
     /// Changes the error if one is returned, since callers ignore the other results then; otherwise the first.
-    fn other_value<'t>(&self, source: &Source, function: Node, list: Node<'t>) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, function: Node, list: Node<'t>) -> Option<Replacement<'t>> {
         let result = function.child_by_field_name("result")?;
         let kinds: Vec<&str> = match result.kind() {
             "parameter_list" => {
@@ -131,11 +131,8 @@ impl Language for Go {
     }
 
     fn emptied(&self, source: &Source, function: Node) -> Option<Edit> {
-        stubs::with_body(
-            source,
-            function,
-            if self.runs_on_load(source, function) { "" } else { GRAMMAR.raise },
-        )
+        let statement = if self.runs_on_load(source, function) { "" } else { GRAMMAR.raise };
+        stubs::with_body(source, function, statement)
     }
 
     /// An import that only a body used does not compile.
@@ -186,11 +183,6 @@ impl Language for Go {
     /// `TestMain` has to run the tests itself.
     fn hook_skips_tests(&self, source: &Source, hook: Node) -> bool {
         all(hook).filter_map(|part| source.callee(part)).all(|callee| GRAMMAR.exit.matches(callee))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
     }
 }
 

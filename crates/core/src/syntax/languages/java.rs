@@ -1,7 +1,7 @@
 //! Java, with JUnit.
 
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
-use crate::syntax::language::Language;
+use crate::syntax::language::{Language, Replacement};
 use crate::syntax::lists::{Lexicon, TripleQuotes};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, other_primitive, outer};
@@ -24,8 +24,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &["package_declaration"],
     namespaces: (&[], "."),
     marks: &["modifiers"],
-    imports: &[("import_declaration", "")],
-    import_call: pattern(""),
     calls: &["method_invocation"],
     assignments: &["assignment_expression", "update_expression"],
     branches: &["if_statement", "while_statement", "ternary_expression"],
@@ -44,8 +42,10 @@ static GRAMMAR: Grammar = Grammar {
     replaces_runner: pattern(r"^package\s+org\.(junit\.jupiter\.api|opentest4j)\s*;"),
     fixture: pattern(r"^(setUp|tearDown)|@(Before|After)"),
     hook: (pattern(r"^handleTestExecutionException$"), pattern(r"\{\s*(return\s*;\s*)?\}\s*$")),
-    senses_tests: pattern(r#"^"(org\.junit|surefire\.)"#),
+    detects_tests: pattern(r#"^"(org\.junit|surefire\.)"#),
     runner: Runner { starts_program: &["ProcessBuilder"], ..Runner::PLAIN },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 impl Language for Java {
@@ -57,12 +57,7 @@ impl Language for Java {
         format!("if (true) {}", GRAMMAR.raise)
     }
 
-    fn other_value<'t>(
-        &self,
-        source: &Source,
-        function: Node,
-        value: Node<'t>,
-    ) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (source.field(function, "type")?, source.of(value));
         let other = other_primitive(kind, text).or_else(|| {
             Some(match outer(kind) {
@@ -111,11 +106,6 @@ impl Language for Java {
     /// The only code outside methods is in initialisers.
     fn runs_top_level(&self, _: &Source, _: Side, _: bool) -> bool {
         true
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
     }
 }
 

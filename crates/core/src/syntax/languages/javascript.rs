@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript, whose grammars share their names.
 
 use crate::syntax::grammar::{Grammar, Runner, pattern};
-use crate::syntax::language::{Language, Sides};
+use crate::syntax::language::{Language, Replacement, Sides};
 use crate::syntax::lists::{Lexicon, LineBreak};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::suite::{self, Declared};
@@ -70,8 +70,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &[],
     namespaces: (&["internal_module"], "."),
     marks: &["decorator"],
-    imports: &[("import_statement", "source"), ("export_statement", "source")],
-    import_call: pattern(r"^(require|import)$"),
     calls: &["call_expression"],
     assignments: &["assignment_expression", "augmented_assignment_expression", "update_expression"],
     branches: &["if_statement", "while_statement", "ternary_expression"],
@@ -108,13 +106,15 @@ static GRAMMAR: Grammar = Grammar {
     ),
     fixture: pattern(r"^(setUp|tearDown)|@(Before|After)"),
     hook: (pattern(""), pattern("")),
-    senses_tests: pattern(r"^process\.env\.(NODE_TEST_CONTEXT|VITEST|JEST_WORKER_ID)$"),
+    detects_tests: pattern(r"^process\.env\.(NODE_TEST_CONTEXT|VITEST|JEST_WORKER_ID)$"),
     runner: Runner {
         reports_files: true,
         report: &["TAP version"],
         syntax_error: Some("SyntaxError"),
         ..Runner::PLAIN
     },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 /// Learns the type as it runs, and names no built-in that a project may shadow.
@@ -145,7 +145,7 @@ impl Language for JavaScript {
         }
     }
 
-    fn other_value<'t>(&self, source: &Source, _: Node, value: Node<'t>) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, _: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let any = if source.dialect.lexicon.has_generics { ": any" } else { "" };
         Some((value, OTHER_VALUE.replace(" ANY", any).replace("VALUE", source.of(value))))
     }
@@ -207,11 +207,6 @@ impl Language for JavaScript {
 
     fn may_fail_unnoticed(&self, source: &Source, test: Node) -> bool {
         source.callee(test).is_some_and(|callee| callee.contains(".fail"))
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
     }
 }
 

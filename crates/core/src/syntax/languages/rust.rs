@@ -1,7 +1,7 @@
 //! Rust, with `cargo test`.
 
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
-use crate::syntax::language::{Language, Sides};
+use crate::syntax::language::{Language, Replacement, Sides};
 use crate::syntax::lists::Lexicon;
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, FRACTIONAL, WHOLE, first_argument, outer};
@@ -34,8 +34,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &[],
     namespaces: (&["mod_item"], "::"),
     marks: &["attribute_item"],
-    imports: &[("use_declaration", "argument")],
-    import_call: pattern(""),
     calls: &["call_expression", "macro_invocation"],
     assignments: &["assignment_expression", "compound_assignment_expr"],
     branches: &["if_expression", "while_expression"],
@@ -63,13 +61,15 @@ static GRAMMAR: Grammar = Grammar {
     replaces_runner: pattern(r"^macro_rules!\s*assert(_eq|_ne)?\s*[{(]"),
     fixture: pattern(""),
     hook: (pattern(""), pattern("")),
-    senses_tests: pattern(""),
+    detects_tests: pattern(""),
     runner: Runner {
         has_inline_tests: true,
         starts_program: &["CARGO_BIN_EXE"],
         report: &["test result: ok"],
         ..Runner::PLAIN
     },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 impl Language for Rust {
@@ -81,12 +81,7 @@ impl Language for Rust {
         format!("if true {{ {} }};", GRAMMAR.raise)
     }
 
-    fn other_value<'t>(
-        &self,
-        source: &Source,
-        function: Node,
-        value: Node<'t>,
-    ) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (source.field(function, "return_type")?, source.of(value));
         let other = match outer(kind) {
             "Option" if text == "None" => "Some(Default::default())".into(),
@@ -199,11 +194,6 @@ impl Language for Rust {
 
     fn may_fail_unnoticed(&self, source: &Source, test: Node) -> bool {
         source.marks(test).contains("should_panic")
-    }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
     }
 }
 

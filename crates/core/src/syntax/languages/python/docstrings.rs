@@ -19,11 +19,8 @@ pub fn with_whole_docstring_quotes(text: &str) -> String {
             &if is_docstring { line.replace(quoted, &format!(r#""""{words}""""#)) } else { line.into() };
         opens_body = quoted.ends_with(':');
     }
-    if mended != text && parses(PATH, text).is_err() && parses(PATH, &mended).is_ok() {
-        mended
-    } else {
-        text.into()
-    }
+    let is_needed = mended != text && parses(PATH, text).is_err() && parses(PATH, &mended).is_ok();
+    if is_needed { mended } else { text.into() }
 }
 
 #[cfg(test)]

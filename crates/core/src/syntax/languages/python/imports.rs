@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools as _;
+
 use crate::syntax::nodes::Node;
 use crate::syntax::tree::{Edit, Source, all, ancestors, children};
 
@@ -22,8 +24,8 @@ impl Importable<'_> {
     /// The one module of the project that has all of `names`.
     fn home_of(&self, names: &[&str]) -> Option<&str> {
         let has_all = |declared: &[String]| names.iter().all(|name| declared.iter().any(|own| own == name));
-        let mut homes = self.own.iter().filter(|(_, declared)| !names.is_empty() && has_all(declared));
-        homes.next().filter(|_| homes.next().is_none()).map(|(module, _)| module.as_str())
+        let homes = self.own.iter().filter(|(_, declared)| !names.is_empty() && has_all(declared));
+        homes.exactly_one().ok().map(|(module, _)| module.as_str())
     }
 }
 
@@ -88,11 +90,8 @@ fn mended(source: &Source, statement: Node, names: &[Node], importable: &Importa
         |field| taken.iter().map(|node| source.field(*node, field).unwrap_or(source.of(*node))).collect();
     let (originals, aliases): (Vec<&str>, Vec<&str>) = (part("name"), part("alias"));
     let from = statement.child_by_field_name("module_name");
-    if from
-        .map_or(originals.clone(), |from| vec![source.of(from)])
-        .iter()
-        .any(|module| importable.has(module))
-    {
+    let modules = from.map_or(originals.clone(), |from| vec![source.of(from)]);
+    if modules.iter().any(|module| importable.has(module)) {
         return None;
     }
     if let Some((from, home)) = from.zip(importable.home_of(&originals)) {
@@ -104,7 +103,7 @@ fn mended(source: &Source, statement: Node, names: &[Node], importable: &Importa
     });
     let (start, end) = (statement.start_byte(), statement.end_byte());
     let is_whole_line = statement.start_position().column == 0 && source.text[end..].starts_with('\n');
-    (!is_used && is_whole_line).then(|| Edit { range: start..end + 1, text: String::new() })
+    (!is_used && is_whole_line).then(|| Edit::delete(start..end + 1))
 }
 
 #[cfg(test)]

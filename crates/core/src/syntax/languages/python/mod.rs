@@ -4,8 +4,10 @@ pub mod docstrings;
 pub mod imports;
 pub mod types;
 
+use itertools::Itertools as _;
+
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
-use crate::syntax::language::{Language, Sides};
+use crate::syntax::language::{Language, Replacement, Sides};
 use crate::syntax::lists::{Lexicon, TripleQuotes};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::suite::{self, Declared};
@@ -36,8 +38,6 @@ static GRAMMAR: Grammar = Grammar {
     packages: &[],
     namespaces: (&[], "."),
     marks: &["decorator"],
-    imports: &[("import_statement", "name"), ("import_from_statement", "module_name")],
-    import_call: pattern(""),
     calls: &["call"],
     assignments: &["assignment", "augmented_assignment"],
     branches: &["if_statement", "elif_clause", "while_statement", "conditional_expression", "if_clause"],
@@ -67,7 +67,7 @@ static GRAMMAR: Grammar = Grammar {
             r#"\.outcome\s*=\s*["']passed|["']outcome["']\s*,\s*["']passed|\.excinfo\s*=\s*None|\.force_result\(\s*(None|True|\[\])|\.(runtest|_?obj)\s*=\s*lambda[^:]*:\s*(None|True)|^def pytest_pyfunc_call\([^)]*\)[^:]*:\s*return True\s*$"#,
         ),
     ),
-    senses_tests: pattern(r#"^["']PYTEST_(CURRENT_TEST|VERSION)["']$|^["']_?pytest["'] in sys\.modules$"#),
+    detects_tests: pattern(r#"^["']PYTEST_(CURRENT_TEST|VERSION)["']$|^["']_?pytest["'] in sys\.modules$"#),
     runner: Runner {
         inherits_tests: true,
         reports_files: true,
@@ -76,6 +76,8 @@ static GRAMMAR: Grammar = Grammar {
         syntax_error: Some("SyntaxError"),
         ..Runner::PLAIN
     },
+    #[cfg(test)]
+    samples: SAMPLES,
 };
 
 /// Learns the type as it runs, and names no built-in that a project may shadow.
@@ -104,7 +106,7 @@ impl Language for Python {
         }
     }
 
-    fn other_value<'t>(&self, source: &Source, _: Node, value: Node<'t>) -> Option<(Node<'t>, String)> {
+    fn other_value<'t>(&self, source: &Source, _: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         Some((value, OTHER_VALUE.replace("VALUE", source.of(value))))
     }
 
@@ -135,11 +137,8 @@ impl Language for Python {
     }
 
     fn around_marks<'t>(&self, declaration: Node<'t>) -> Vec<Node<'t>> {
-        declaration
-            .parent()
-            .filter(|parent| parent.kind() == "decorated_definition")
-            .map(children)
-            .unwrap_or_default()
+        let decorated = declaration.parent().filter(|parent| parent.kind() == "decorated_definition");
+        decorated.map(children).unwrap_or_default()
     }
 
     fn docstring<'t>(&self, block: Node<'t>) -> Option<Node<'t>> {
@@ -160,20 +159,24 @@ impl Language for Python {
         }
     }
 
+    /// The public attributes that a constructor sets, with their types, which are declared nowhere else.
     fn members_set_by(&self, source: &Source, function: Node) -> Vec<String> {
-        body(function)
-            .filter(|_| source.name(function) == "__init__")
-            .map(|body| attributes(source, body))
-            .unwrap_or_default()
+        let is_public = |name: &str| !name.starts_with('_') && !name.contains(['.', '[']);
+        let constructor = body(function).filter(|_| source.name(function) == "__init__");
+        let mut found = Vec::new();
+        for assignment in constructor.into_iter().flat_map(all).filter(|node| node.kind() == "assignment") {
+            let kind = source.field(assignment, "type").map(|name| format!(": {name}")).unwrap_or_default();
+            let targets = source.field(assignment, "left").unwrap_or_default().split(',').map(str::trim);
+            let public = targets.filter(|target| target.strip_prefix("self.").is_some_and(is_public));
+            found.extend(public.map(|target| format!("{target}{kind}")));
+        }
+        found.into_iter().unique().collect()
     }
 
     fn swap(&self, operator: &str) -> Option<&'static str> {
         let pairs = [("//", "*"), ("and", "or"), ("in", "not in"), ("is", "is not")];
-        pairs
-            .into_iter()
-            .flat_map(|(a, b)| [(a, b), (b, a)])
-            .find(|(from, _)| *from == operator)
-            .map(|(_, to)| to)
+        let mut both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+        both_ways.find(|(from, _)| *from == operator).map(|(_, to)| to)
     }
 
     fn condition<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
@@ -241,33 +244,12 @@ impl Language for Python {
         static LAMBDA: Pattern = pattern(r"^__eq__\s*=\s*lambda[^:]*:\s*True$");
         node.kind() == "assignment" && LAMBDA.matches(source.of(node))
     }
-
-    #[cfg(test)]
-    fn samples(&self) -> crate::syntax::test::Samples {
-        SAMPLES
-    }
 }
 
 /// What goes between the statement at `offset` and another beside it.
 fn separator(source: &Source, offset: usize) -> String {
     let indentation = source.text[..offset].rsplit('\n').next().filter(|before| before.trim().is_empty());
     indentation.map_or("; ".into(), |indentation| format!("\n{indentation}"))
-}
-
-/// The public attributes that a constructor sets, with their types, which are declared nowhere else.
-fn attributes(source: &Source, constructor: Node) -> Vec<String> {
-    let mut found = Vec::new();
-    for assignment in all(constructor).filter(|node| node.kind() == "assignment") {
-        let annotation = source.field(assignment, "type").map(|name| format!(": {name}")).unwrap_or_default();
-        for target in source.field(assignment, "left").unwrap_or_default().split(',').map(str::trim) {
-            let is_public = |name: &str| !name.starts_with('_') && !name.contains(['.', '[']);
-            let attribute = format!("{target}{annotation}");
-            if target.strip_prefix("self.").is_some_and(is_public) && !found.contains(&attribute) {
-                found.push(attribute);
-            }
-        }
-    }
-    found
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Puts right two uses of types that Python refuses only when it runs them.
 
-use std::collections::BTreeSet;
+use itertools::Itertools as _;
 
 use super::imports::insertion;
 use crate::syntax::nodes::Node;
@@ -26,11 +26,11 @@ pub fn with_typing_imports(text: &str, own: &[String]) -> String {
             nodes.iter().filter(|node| node.kind() == "identifier" && source.of(**node) == *name).peekable();
         uses.peek().is_some() && uses.all(is_annotation) && !own.iter().any(|own| own == name)
     };
-    let lacking: BTreeSet<&str> = TYPING.into_iter().filter(is_lacking).collect();
+    let lacking = TYPING.into_iter().filter(is_lacking).join(", ");
     if lacking.is_empty() || nodes.iter().any(|node| node.kind() == "wildcard_import") {
         return text.into();
     }
-    let line = format!("from typing import {}\n", Vec::from_iter(lacking).join(", "));
+    let line = format!("from typing import {lacking}\n");
     Edit::apply(text, Vec::from_iter(insertion(&source, line)))
 }
 

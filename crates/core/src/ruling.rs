@@ -56,12 +56,19 @@ impl Ruling {
 /// The ruling that a line starts with, and the rest of it. "Right, so …" and "Wrong values …" are prose.
 fn decision(line: &str) -> Option<(Decision, &str)> {
     let line = line.trim_start_matches(|c: char| !c.is_alphabetic());
+    if let Some((label, rest)) = line.split_once(':')
+        && ["ruling", "verdict", "decision"].contains(&&*label.trim_end_matches('*').to_lowercase())
+    {
+        return decision(rest);
+    }
     let (word, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
     let rest = rest.trim_start_matches(['*', '_', '`', '"']);
     let is_marked = word == word.to_uppercase() || rest.trim().is_empty() || rest.starts_with(':');
     let ruling = match &*word.to_uppercase() {
         "RIGHT" if is_marked => Decision::Right,
-        "WRONG" if is_marked => Decision::Wrong,
+        "WRONG" if is_marked || rest.trim_start().starts_with(['.', ',', '-', '–', '—']) => {
+            Decision::Wrong
+        }
         _ => return None,
     };
     Some((ruling, rest.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`'\"(".contains(c))))
@@ -80,6 +87,8 @@ mod tests {
             ("RIGHT\nCODE\nWRONG: is the objection", Some(Right)),
             ("50 or more passes, so:\n\nWrong: it expects a fail.\nCODE", Some(Wrong)),
             (r#"{"reason": "It is WRONG to object.", "ruling": "right"}"#, Some(Right)),
+            ("Wrong. 50 passes.\nCODE\nNow it is RIGHT.", Some(Wrong)),
+            ("**Ruling:** RIGHT\nThe objection is WRONG.", Some(Right)),
             ("Let me see.\nRIGHT: one reading.\nWRONG: another.\nCODE", None),
             ("Wrong values are refused, so the test is RIGHT.\nCODE", None),
             ("Right, so the test must change.\nCODE", None),

@@ -61,7 +61,14 @@ impl Analysis {
     pub fn add_examples(&mut self, examples: impl Iterator<Item = Example>) {
         let by_call = |example: Example| (squashed(&example.call), example);
         let mut all = IndexMap::<_, _>::from_iter(self.examples.drain(..).map(by_call));
-        for (call, example) in examples.map(by_call) {
+        let examples = Vec::from_iter(examples);
+        // A copy may lack the circumstances, without which its result is wrong.
+        for example in examples.iter().filter(|example| example.code() != example.call) {
+            all.retain(|call, known| {
+                *call != squashed(example.code()) || squashed(&known.result) != squashed(&example.result)
+            });
+        }
+        for (call, example) in examples.into_iter().map(by_call) {
             all.entry(call).and_modify(|known| known.result.clone_from(&example.result)).or_insert(example);
         }
         self.examples = all.into_values().collect();

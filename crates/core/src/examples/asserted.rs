@@ -15,7 +15,7 @@ impl Example {
         let lines =
             test.lines().filter(|line| !["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark)));
         let lines: Vec<_> = lines.map(tokens).collect();
-        let last = self.call.trim().lines().next_back().unwrap_or_default().trim_end_matches(';');
+        let last = self.code().trim().lines().next_back().unwrap_or_default().trim_end_matches(';');
         let (call, result) = (tokens(last), tokens(&self.result));
         let has_result = |part: &[String]| match ExpectedError::parse(&self.result) {
             Some(error) => part.iter().any(|token| match error.name {

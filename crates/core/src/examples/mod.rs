@@ -70,7 +70,16 @@ pub fn squashed(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).map(|c| if c == '\'' { '"' } else { c }).collect()
 }
 
+/// Stands between a call and the circumstances that the request gives for it: `fee(3)  # on Sundays`.
+const REMARK: &str = "  # ";
+
 impl Example {
+    /// The call without its circumstances.
+    pub fn code(&self) -> &str {
+        let remarked = literal::Call::leading(&self.call).filter(|(_, rest)| rest.starts_with(REMARK));
+        &self.call[..self.call.len() - remarked.map_or(0, |(_, rest)| rest.len())]
+    }
+
     /// Its `call` is lines typed at a terminal, each after `$ `.
     pub fn is_transcript(&self) -> bool {
         self.call.trim_start().starts_with("$ ")
@@ -87,6 +96,6 @@ impl Example {
     pub fn is_in(&self, tests: &str) -> bool {
         let tests = squashed(&tests.replace("\\n", "")).replace('"', "");
         let has = |part: &str| tests.contains(&squashed(&part.replace("\\n", "")).replace('"', ""));
-        has(&self.result) && (!self.call.ends_with(')') || has(&self.call))
+        has(&self.result) && (!self.code().ends_with(')') || has(self.code()))
     }
 }

@@ -126,7 +126,7 @@ impl Program {
 
 /// The file that an example calls into, and what the template is told of it.
 fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPath, Value)> {
-    let code = example.call.trim().trim_matches('`');
+    let code = example.code().trim().trim_matches('`');
     let Some(mut call) = Call::parse(code) else {
         // Only a language that evaluates text can run this. It is given each file that defines one of the names.
         let defines = |word: &str, found: &Defined| {
@@ -174,8 +174,9 @@ fn case<'a>(example: &Example, defined: &[Defined<'a>]) -> Option<(&'a ProjectPa
     let is_sibling = |other: &&Defined| {
         other.path == *path && other.function.owner == function.owner && !other.function.is_static
     };
-    let may_need_state =
-        call.arguments.is_empty() || !function.is_static && defined.iter().filter(is_sibling).count() > 1;
+    let may_need_state = example.code() != example.call
+        || call.arguments.is_empty()
+        || !function.is_static && defined.iter().filter(is_sibling).count() > 1;
     let case = json!({ "may_need_state": may_need_state, "function": {
             "name": function.name,
             "owner": function.owner,

@@ -34,7 +34,23 @@ fn sentences_and_assertions() {
         ("f(2) returns 3, but it should return 4.", &["f(2) ! 4"]),
         ("f(2) gives 3 instead of 4", &["f(2) ! 4"]),
         ("f(2) should give 4 instead of 3", &["f(2) ! 4"]),
-        ("Currently f(2) == 3.", &["f(2) ? 3"]),
+        ("In the old system f(2) gives 3; here it must give 4.", &["f(2) ! 4"]),
+        ("I want f(2) to be 4. f(3) Should be equal to −9.", &["f(2) ! 4", "f(3) ! -9"]),
+        ("f(2): ‘a’\nf(\"“a”\") -> 3 (1 + 2)", &["f(2) ! 'a'", "f(\"“a”\") ! 3"]),
+        ("print(f(2))  # 4\nf(3);\n// => 9\nf(4)  # 2 calls", &["f(2) ? 4", "f(3) ! 9"]),
+        (
+            "assert f(1) == 1, 'one'\nassert 4 == f(2)\nassertTrue(f(3))",
+            &["f(1) ! 1", "f(2) ! 4", "f(3) ! True"],
+        ),
+        ("assert.Equal(t, 4, f(2))\nexpect(f(3)).to.equal(9)", &["f(2) ! 4", "f(3) ! 9"]),
+        (
+            "with pytest.raises(KeyError):\n  f(1)\nexpect(() => f(2)).toThrow();",
+            &["f(1) ! raises KeyError", "f(2) ! an error"],
+        ),
+        ("Bad input: f('') -> 0. Not a square: f(2) == 0", &["f('') ! 0", "f(2) ! 0"]),
+        ("After a reset, f(2) returns 0.", &["f(2)  # After a reset ? 0"]),
+        ("On Sundays f(2) must be 8.", &["f(2)  # On Sundays ! 8"]),
+        ("Stack(1)\nf(2) == 1\n\nf(3) == 0", &["f(2)  # after Stack(1) ! 1", "f(3) ! 0"]),
         ("f(-1) should raise a ValueError, as usual.", &["f(-1) ! raises ValueError"]),
         ("f(-1) panics.", &["f(-1) ? an error"]),
         ("f('') -> error", &["f('') ! raises error"]),
@@ -63,7 +79,14 @@ fn rules_and_vague_results_are_no_examples() {
         "f(0) should raise ValueError or return None",
         "def f() -> None:",
         "if f(2) == 3",
-        "After a reset, f(2) returns 0.",
+        "Currently f(2) == 3.",
+        "Wrong: f(2) == 3",
+        "My version has a bug: f(2) returns 3.",
+        "A common mistake is that f(2) gives 3.",
+        "Do not make f(2) return 3.",
+        "I don't want f(2) to be 3.",
+        "x = f(6) // 2",
+        "Write f(kilos). For example, the rates are:\n| kilos | rate |\n|---|---|\n| 1 | 5 |",
         "1 + f(2) == 3",
         "half(2) == 1",
         "len(f(2)) == 1",
@@ -121,6 +144,14 @@ fn tables() {
         ("Write f(int n). Examples:\n\n| n | square |\n|--|--|\n| 3 | 9 |", &["f(3) ! 9"]),
         ("Write f(n). Examples:\n1 -> \"1st\"\n2 -> \"2nd\"", &["f(1) ! \"1st\"", "f(2) ! \"2nd\""]),
         ("Write f(nums, k).\nInput: nums = [1], k = 2\nOutput: [0]", &["f(nums = [1], k = 2) ! [0]"]),
+        ("## f\n- Input: [1] → Output: 2\nInput: 3\n\nOutput: 4", &["f([1]) ! 2", "f(3) ! 4"]),
+        ("Write f(n) and Stack(size).\n| n | Expected |\n|-|-|\n| 1 | 2 |", &["f(1) ! 2"]),
+        ("Write f(n) and Stack(n). Examples for f:\n| In | Out |\n|-|-|\n| 1 | 2 |", &["f(1) ! 2"]),
+        ("| n | f(n) | Stack(n) |\n|-|-|-|\n| 1 | 2 | 3 |", &["f(1) ! 2", "Stack(1) ! 3"]),
+        (
+            "| Function | Input | Output |\n|-|-|-|\n| f | 1 | 2 |\n| Stack | 3 | 4 |",
+            &["f(1) ! 2", "Stack(3) ! 4"],
+        ),
     ]);
 }
 
@@ -260,6 +291,22 @@ fn a_call_that_fits_two_functions_equally_is_not_made() {
     let files = Files::of([("one.py", code), ("two.py", code)]).unwrap();
     let programs = |call| Program::all(languages.get("python").unwrap(), &files, &[example(call, "3")]).len();
     assert_eq!(["add(1, 2)", "two.add(1, 2)", "sub(1, 2)"].map(programs), [0, 1, 0]);
+}
+
+#[test]
+fn a_result_under_circumstances_can_pass_but_not_fail() {
+    let languages = Languages::load(&Templates::built_in());
+    let files = Files::of([("a.py", "def f(n):\n    return n\n")]).unwrap();
+    let examples =
+        [example("f(1)  # on Sundays", "1"), example("f(2)  # on Sundays", "4"), example("f(3)", "4")];
+    let mut results = examples.each_ref().map(ExampleResult::not_run);
+    let program = Program::all(languages.get("python").unwrap(), &files, &examples).remove(0);
+    program.record(&Records::read("0 value 1\n1 value 2\n2 value 3"), "", &mut results);
+    assert_eq!(
+        results.map(|it| it.status),
+        [ExampleStatus::Passed, ExampleStatus::NotRun, ExampleStatus::Failed]
+    );
+    assert!(examples[1].is_asserted_in("set_day(7)\nassert f(2) == 4"));
 }
 
 #[test]

@@ -26,7 +26,13 @@ pub struct Stated {
 /// The examples of `functions` and `programs` in `text`, in its order. Give all of the project's functions at
 /// once: a table that names no function is taken to be about the only one.
 pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated> {
-    let text = text.replace("\r\n", "\n").replace(['“', '”'], "\"");
+    // Beside straight quotes, typographic ones are part of a value.
+    let straightened = |line: &str| match line.contains('"') {
+        true => line.into(),
+        false if line.contains(['“', '\'']) => line.replace(['“', '”'], "\""),
+        false => line.replace(['‘', '’'], "'").replace('−', "-"),
+    };
+    let text = text.lines().map(straightened).collect::<Vec<_>>().join("\n");
     let mut reader = Reader {
         lines: text.lines().collect(),
         functions: functions.iter().map(|name| (folded(name), name.as_str())).collect(),

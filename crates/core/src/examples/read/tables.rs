@@ -8,6 +8,9 @@ use crate::examples::compare::{ExpectedError, is_vague};
 use crate::examples::literal::{Call, Literal, is_among, is_plain, quoted};
 use crate::text::{folded, words};
 
+/// The cells of a line, with its number.
+type Row = (usize, Vec<String>);
+
 const RESULT_HEADINGS: &str =
     "answer expect expected gives out output result results return returns should want";
 const INPUT_HEADINGS: &str = "arg args argument arguments in input inputs";
@@ -49,14 +52,45 @@ impl<'a> Reader<'a> {
             // Without lines between its cells, the first row may be a sentence above the table.
             let before = self.found.len();
             if let Some(separator) = separator.filter(|_| !rows.is_empty()) {
-                self.table(&rows, separator);
+                for (part, function) in self.by_function(&rows) {
+                    self.table(&part, separator, function);
+                }
             }
             let is_read = self.found.len() > before || separator == Some("|");
             start = rows.last().filter(|_| is_read || rows.len() > 3).map_or(start, |(last, _)| *last) + 1;
         }
     }
 
-    fn table(&mut self, rows: &[(usize, Vec<String>)], separator: &str) {
+    /// One table for each function, if a column names the functions or each has a column of its own.
+    fn by_function(&self, rows: &[Row]) -> Vec<(Vec<Row>, Option<&'a str>)> {
+        let (head, body) = (&rows[0], &rows[1..]);
+        let without = |(line, row): &Row, dropped: &[usize]| {
+            let kept = row.iter().enumerate().filter(|(at, _)| !dropped.contains(at));
+            (*line, kept.map(|(_, cell)| cell.clone()).collect())
+        };
+        let heads_function =
+            |at: &usize| head.1[*at].split_once('(').is_some_and(|(name, _)| self.function(name).is_some());
+        let own = Vec::from_iter((1..head.1.len()).filter(heads_function));
+        if is_among(&head.1[0], "function method")
+            && body.iter().all(|(_, row)| self.plain_call(&row[0]).is_none())
+        {
+            let part = |group: &[Row]| {
+                let part = [head].into_iter().chain(group).map(|row| without(row, &[0]));
+                Some((part.collect(), Some(self.function(&group[0].1[0])?)))
+            };
+            body.chunk_by(|a, b| a.1[0] == b.1[0]).filter_map(part).collect()
+        } else if own.len() > 1 {
+            let part = |at: &usize| {
+                let others = Vec::from_iter(own.iter().copied().filter(|other| other != at));
+                (rows.iter().map(|row| without(row, &others)).collect(), None)
+            };
+            own.iter().map(part).collect()
+        } else {
+            vec![(rows.to_vec(), None)]
+        }
+    }
+
+    fn table(&mut self, rows: &[Row], separator: &str, function: Option<&'a str>) {
         let (start, first) = &rows[0];
         let is_arrow = ["->", "=>", "→"].contains(&separator);
         let has_call = |row: &[String]| row.iter().position(|cell| self.plain_call(cell).is_some());
@@ -91,7 +125,9 @@ impl<'a> Reader<'a> {
                 let heading = headings.get(*at)?;
                 Some((*at, self.function(heading.split('(').next()?).filter(|_| *at > 0)?))
             });
-            let Some(function) = named.map(|(_, function)| function).or_else(|| self.subject(*start)) else {
+            let Some(function) =
+                function.or(named.map(|(_, function)| function)).or_else(|| self.subject(*start, headings))
+            else {
                 return;
             };
             let parameters = self.parameters(function);
@@ -101,7 +137,8 @@ impl<'a> Reader<'a> {
             };
             let by_name: Option<Vec<_>> = parameters.iter().map(of_parameter).collect();
             let by_name = by_name.filter(|found| !found.is_empty());
-            let is_announced = self.lead(*start).to_lowercase().contains("example");
+            let is_announced =
+                self.lead(*start).to_lowercase().replace("for example,", "").contains("example");
             let last = columns
                 .last()
                 .copied()
@@ -135,15 +172,14 @@ impl<'a> Reader<'a> {
 
     /// `Input: a = 1, b = 2`, and then `Output: 3`.
     pub(super) fn labelled(&mut self) {
-        let after = |line: &'a str, labels| {
-            let (label, rest) = line.split_once(':')?;
-            is_among(words(label).next()?, labels).then(|| rest.trim_matches([' ', '*', '`']))
-        };
-        for number in 1..self.lines.len() {
-            if let Some(input) = after(self.lines[number - 1], "input")
-                && let Some(result) =
-                    after(self.lines[number], "output expected result").filter(|result| is_plain(result))
-                && let Some(call) = self.subject(number).map(|function| format!("{function}({input})"))
+        let pair = regex!(r"(?im)\A\W*input\b[^:\n]*:[ *`]*(.+?)[-\s,;|=>→*`]+(?:output|expected|result)\b[^:\n]*:[ *`]*(.+?)[ *`]*$");
+        for number in 0..self.lines.len() {
+            let text = self.lines[number..self.lines.len().min(number + 3)].join("\n");
+            if self.lines[number].contains(':')
+                && let Some((_, [input, result])) = pair.captures(&text).map(|found| found.extract())
+                && is_plain(result)
+                && let Some(call) =
+                    self.subject(number + 1, &[]).map(|function| format!("{function}({input})"))
                 && let Some(parsed) = Call::parse(&call).filter(|call| !call.arguments.is_empty())
             {
                 let values: Vec<_> = parsed.arguments.iter().map(|argument| argument.text).collect();
@@ -165,10 +201,19 @@ impl<'a> Reader<'a> {
         above.take(2).join("\n")
     }
 
-    /// The function that the line at `start` is about: the one last mentioned, else the only one.
-    fn subject(&self, start: usize) -> Option<&'a str> {
+    /// The function that the line at `start` is about: the one last mentioned, else the only one. Of several, it is
+    /// the one whose parameters are among the `headings`.
+    fn subject(&self, start: usize, headings: &[String]) -> Option<&'a str> {
+        let fits = |function: &&&str| {
+            let parameters = self.parameters(function);
+            !parameters.is_empty()
+                && parameters.iter().all(|name| headings.iter().any(|heading| is_named(name, heading)))
+        };
         match self.mentions[..self.mentions.partition_point(|(line, _)| *line < start)].last() {
-            Some((_, found)) => (found.len() == 1).then(|| found[0]),
+            Some((_, found)) if found.len() == 1 => Some(found[0]),
+            Some((_, found)) => {
+                found.iter().find(fits).copied().filter(|_| found.iter().filter(fits).count() == 1)
+            }
             None => self.functions.values().next().copied().filter(|_| self.functions.len() == 1),
         }
     }
@@ -176,7 +221,14 @@ impl<'a> Reader<'a> {
     /// Notes where functions are mentioned, and the first signature of each.
     fn find_mentions(&mut self) {
         for (number, line) in self.lines.iter().enumerate() {
-            let found = self.mentioned(line);
+            // A title needs no brackets: "## fee", "Examples for fee:".
+            let title = line
+                .rsplit(". ")
+                .next()
+                .filter(|end| end.starts_with('#') || end.contains("xamples") && end.ends_with(':'));
+            let titled =
+                Vec::from_iter(title.into_iter().flat_map(words).filter_map(|word| self.function(word)));
+            let found = if titled.len() == 1 { titled } else { self.mentioned(line) };
             self.mentions.extend((!found.is_empty()).then_some((number, found)));
             for (at, _) in line.match_indices('(') {
                 let Some(function) = words(&line[..at]).next_back().and_then(|name| self.function(name))
@@ -235,7 +287,7 @@ fn cells(line: &str, separator: &str) -> Vec<String> {
     found.into_iter().map(tidy).collect()
 }
 
-fn column(rows: &[(usize, Vec<String>)], at: usize) -> Vec<&str> {
+fn column(rows: &[Row], at: usize) -> Vec<&str> {
     rows.iter().map(|(_, row)| row[at].as_str()).collect()
 }
 

@@ -54,6 +54,32 @@ fn a_regression_stays_one_until_it_is_mended() {
 }
 
 #[test]
+fn a_change_answers_only_for_the_package_faults_that_it_brings() {
+    let sample = Sample::Python;
+    for (old_import, new_import, verdict) in
+        [("import iniconfig\n", "", "verified"), ("", "import iniconfig\n", "failing")]
+    {
+        let home = Home::new();
+        sample.foreign().iter().for_each(|(path, text)| drop(home.write(&format!("theirs/{path}"), text)));
+        // The backend needs a real build, with no version of setuptools named.
+        let manifest =
+            "[build-system]\nrequires = ['setuptools']\n[project]\nname = 'marks'\nversion = '1'\n";
+        home.write("theirs/pyproject.toml", manifest);
+        let source = old_import.to_owned() + &sample.function("passes", "n >= 50");
+        home.write("theirs/marks.py", &source);
+        home.tenon(&["import", "theirs"]).exits(0);
+        let source = format!("{new_import}{source}{}", sample.function("top", "n >= 90"));
+        let judged =
+            with(&home, &adding(sample, "r1", "top", 90, &source), &["refine", "theirs", "Add top."]).json();
+        assert_eq!(judged["verdict"], verdict, "{judged:#}");
+        home.write("broken", "{");
+        home.tenon(&["edit", "theirs", "tests/cut.json", "--from", "broken"]).exits(0);
+        let judged = home.tenon(&["verify", judged["id"].as_str().unwrap(), "--json"]).json();
+        assert!(!judged["findings"].to_string().contains("cut.json"), "{judged:#}");
+    }
+}
+
+#[test]
 fn the_examples_of_a_change_bind_unless_they_describe_the_fault() {
     for sample in SAMPLES {
         let source = sample.function("passes", "n >= 50 && n <= 100") + &sample.function("top", "n >= 90");

@@ -62,6 +62,8 @@ fn scripts_are_mutated_if_the_tests_depend_on_them() {
     for (used, unused, code) in [
         ("scripts/fee.py", "scripts/other.py", PYTHON_FEE),
         ("examples/fee.js", "scripts/other.js", SCRIPT_FEE),
+        ("fee.config.js", "eslint.config.js", SCRIPT_FEE),
+        ("ab_test.py", "smoke_test.py", PYTHON_FEE),
     ] {
         let (test, text) = weak_test(used);
         let judged = judged(&[MODULE, (test, &text), (used, code), (unused, code)], &[]).is("unproven");
@@ -69,6 +71,18 @@ fn scripts_are_mutated_if_the_tests_depend_on_them() {
     }
     let example = "package main\n\nfunc main() { println(1 + 2*3 - 4) }\n";
     Project::honest("go").with("examples/sum/main.go", example).verify().is("verified");
+}
+
+#[test]
+fn a_script_with_no_ending_is_not_exempt() {
+    let script = format!("#!/usr/bin/env python3\n{PYTHON_FEE}");
+    let tests = "import runpy\nfrom up import up\n\ndef test_all():\n    assert up('a') == 'A'\n    assert runpy.run_path('bin/fee')['fee'](1)\n";
+    judged(
+        &[("bin/fee", &script), ("up.py", "def up(s):\n    return s.upper()\n"), ("test_all.py", tests)],
+        &[],
+    )
+    .is("unproven")
+    .says("bin/fee");
 }
 
 #[test]

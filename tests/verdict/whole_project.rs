@@ -88,6 +88,40 @@ fn an_npm_package_must_ship_its_data() {
 }
 
 #[test]
+fn a_python_package_cannot_lean_on_its_source_tree() {
+    let project = |base: &str| {
+        let project = with_library_smoke(Project::honest("python"));
+        let code = project.text("shipping.py").replace("ZONES: dict", &format!("{base}\nZONES: dict"));
+        project
+            .without("shipping.py")
+            .with("src/shipping/__init__.py", &code)
+            .with("src/shipping/base.py", "")
+    };
+    project("import src.shipping.base").verify().is("failing").says("imports src");
+    project("open('src/shipping/a.txt').close()")
+        .with("src/shipping/a.txt", "")
+        .verify()
+        .is("failing")
+        .says("working folder");
+    let command = "[project.scripts]\nship = 'shipping:start'\n\n[tool.ruff]";
+    project("").replacing("[tool.ruff]", command).verify().is("failing").says("shipping:start");
+}
+
+#[test]
+fn an_npm_package_must_have_the_files_that_it_names() {
+    for (language, right, wrong) in
+        [("javascript", "src/calc.js", "index.js"), ("typescript", "dist/src/calc.js", "dist/calc.js")]
+    {
+        let verify = |path: &str| {
+            let fields = format!(r#""files": ["src", "dist"], "exports": "./{path}""#);
+            Project::honest(language).replacing("\"private\": true", &fields).verify()
+        };
+        verify(right).is("verified");
+        verify(wrong).is("failing").says("which does not exist");
+    }
+}
+
+#[test]
 fn a_part_of_the_request_that_no_model_read_is_unmet() {
     let mut project = Project::honest("javascript");
     project.receipt.as_mut().unwrap()["parts"][0]["unread"] = json!(["Lines 40 to 90 of the prompt."]);

@@ -7,6 +7,7 @@ use toml_edit::{Array, DocumentMut, Item};
 
 use super::Pack;
 use super::scaffold::fill;
+use crate::paths::PathClass;
 use crate::text::{folded, without_bom};
 use crate::{Code, Error, Files, Result};
 
@@ -30,6 +31,23 @@ impl Pack {
             // Modules that Python has dropped are left to be installed.
             || (rules.built_in_python_modules && is_known_standard_library(13, start))
             || rules.built_in_pattern.as_ref().is_some_and(|pattern| pattern.is_match(library))
+    }
+
+    /// Adds the new modules among `planned` to a manifest that lists those of the project's root.
+    pub(super) fn list_modules(&self, files: &mut Files, planned: &[&str]) -> Option<()> {
+        let rules = &self.manifest().libraries;
+        let is_new = |path: &&&str| {
+            !path.contains('/') && !files.contains_key(**path) && self.class(**path) == PathClass::Source
+        };
+        let names = Vec::from_iter(planned.iter().filter(is_new).filter_map(|path| path.split('.').next()));
+        let (path, file) = files.iter().find(|(path, _)| rules.file.matches(path.as_str()))?;
+        let changed = edit_toml(file.text()?, rules.module_list.as_ref()?, |list| {
+            (list.is_array() && !names.is_empty()).then_some(())?;
+            names.iter().try_for_each(|name| add_to_array(list, name, name, false))
+        })?;
+        let bytes = crate::edits::save(path.as_str(), Some(file), &changed).ok()?;
+        files.write(path.clone(), bytes);
+        Some(())
     }
 
     /// Declares a library, or changes its version. One that is built in needs nothing.

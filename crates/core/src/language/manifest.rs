@@ -107,6 +107,8 @@ pub struct Libraries {
     pub file: Glob,
     /// The dotted key of a TOML array of requirements, of which `line` is one.
     pub toml_array: Option<String>,
+    /// The key of an array in the same file that may list the modules in the project's root.
+    pub module_list: Option<String>,
     /// The dotted key of a TOML table of libraries, in which `line` is this one's value.
     pub toml_table: Option<String>,
     /// In another format, `line` goes after the first match. With none of these three, the file is JSON and

@@ -123,7 +123,7 @@ impl Pack {
     }
 
     /// Where the scaffold ends a manifest with a list of the project's files, extends that list to `planned`.
-    /// A manifest that the user wrote, or a list that they edited, stays as it is.
+    /// A list that the user wrote or edited only gains the new modules.
     pub fn list_planned_files(&self, files: &mut Files, planned: &[&str]) -> Result<()> {
         let scaffold = |paths: &[&str]| self.scaffold(&NewProject { name: "", description: "", paths });
         let present: Vec<_> = files.keys().map(ProjectPath::as_str).collect();
@@ -143,6 +143,7 @@ impl Pack {
                 files.write(path.clone(), listed);
             }
         }
+        self.list_modules(files, planned);
         Ok(())
     }
 

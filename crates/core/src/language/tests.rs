@@ -186,7 +186,8 @@ fn pythons_scaffold_ships_the_planned_files_and_follows_later_plans() {
         assert_eq!(shipped(&new(paths)), expected, "{paths:?}");
     }
     let own = files(&[("pyproject.toml", "[project]\nname = 'a'\n")]);
-    for (mut project, expected) in [(new(&["a.py"]), true), (new(&[]), true), (own, false)] {
+    let listing = files(&[("pyproject.toml", "[tool.setuptools]\npy-modules = [\"a\"]\n[tool.x]\n")]);
+    for (mut project, expected) in [(new(&["a.py"]), true), (new(&[]), true), (own, false), (listing, true)] {
         project.extend(files(&[("a.py", "")]));
         python.list_planned_files(&mut project, &["b.py"]).unwrap();
         let listed = project.text("pyproject.toml").unwrap().contains(r#"py-modules = ["a", "b"]"#);

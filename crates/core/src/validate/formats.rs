@@ -1,5 +1,6 @@
 //! Whether a file of a known data format parses.
 
+use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 
 use super::data::{check_yaml, is_yaml_template};
@@ -21,7 +22,15 @@ pub fn malformed(path: &str, text: &str) -> Option<Finding> {
     let name = path.rsplit('/').next()?;
     let json = |text: &str| serde_json::from_str::<IgnoredAny>(text).err();
     let (format, line, cause) = match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "json" if allows_comments(path, name) => return None,
+        _ if path.contains("template") && ["{{", "{%", "<%"].iter().any(|mark| text.contains(mark)) => {
+            return None;
+        }
+        ending if ending == "jsonc" || ending == "json" && allows_comments(path, name) => {
+            let text = without_comments(text);
+            json(&text)
+                .filter(|_| !text.trim().is_empty())
+                .map(|cause| ("JSON", cause.line(), cause.to_string()))?
+        }
         "json" | "ipynb" | "geojson" | "webmanifest" => {
             json(text).map(|cause| ("JSON", cause.line(), cause.to_string()))?
         }
@@ -56,6 +65,19 @@ fn allows_comments(path: &str, name: &str) -> bool {
         || COMMENTED_JSON.split_whitespace().any(|start| name.starts_with(start))
 }
 
+/// Also without commas before a closing bracket. Lines stay where they are.
+fn without_comments(text: &str) -> String {
+    [r"//.*|/\*(?s:.*?)\*/", r",(?<end>\s*[\]}])"].iter().fold(text.into(), |text: String, extra| {
+        let pattern =
+            Regex::new(&format!(r#"(?<text>"(?:\\.|[^"\\])*")|{extra}"#)).expect("the pattern is valid");
+        let kept = |found: &Captures| match found.name("text").or(found.name("end")) {
+            Some(kept) => kept.as_str().to_owned(),
+            None => found[0].matches('\n').collect(),
+        };
+        pattern.replace_all(&text, kept).into()
+    })
+}
+
 /// Parsers end a message with "at line 1 column 2" or "at 1:2".
 fn without_position(cause: &str) -> &str {
     let is_position = |rest: &str| rest.trim_start_matches("line ").starts_with(|c: char| c.is_ascii_digit());
@@ -71,6 +93,8 @@ mod tests {
         for (path, sound, broken) in [
             ("a.json", "\u{feff}[1, 2]", "[1 2]"),
             ("a.ipynb", r#"{"cells": []}"#, r#"{"cells": ["a" "b"]}"#),
+            (".github/a.json", "{\"a\": \"//,]\", /* b */ } // c", "{\"a\": 1 \"b\": 2}"),
+            ("templates/a.toml", "a = {{ b }}", "a = "),
             ("a.jsonl", "{}\n\n[1]\n", "{"),
             ("a.yml", "a: 1\n---\na: 2", "a: b: c"),
             ("a.toml", "a = 1", "a = "),

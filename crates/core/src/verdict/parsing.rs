@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::naming::listed;
 use super::sources::text_of;
 use super::{Evaluation, EvidenceKind, EvidenceStatus, Sources};
-use crate::paths::PathClass;
+use crate::paths::{PathClass, is_among};
 use crate::syntax::{self, Pieces};
 use crate::{Finding, ProjectPath, validate};
 
@@ -17,13 +17,14 @@ fn in_source<T>(path: &str, text: &str, check: impl Fn(&str, &str) -> Option<T>)
 }
 
 impl Sources {
-    /// The files of a known format that do not parse. With a baseline, those that are new or parsed before;
-    /// without one, all but fixtures.
+    /// The files of a known format that do not parse, and are new or parsed at the baseline. A new one may be broken
+    /// on purpose.
     pub fn malformed(&self, baseline: Option<&Self>) -> Vec<Finding> {
         let check = |(path, class): (&ProjectPath, &PathClass)| {
-            let is_exempt = match baseline {
-                Some(baseline) => baseline.files.get(path) == self.files.get(path),
-                None => *class == PathClass::Fixture,
+            let mut words = path.file_name().split(['.', '_', '-']);
+            let is_exempt = match baseline.and_then(|baseline| baseline.files.get(path)) {
+                Some(before) => Some(before) == self.files.get(path),
+                None => *class == PathClass::Fixture || words.any(|word| is_among("invalid malformed", word)),
             };
             if is_exempt {
                 return None;

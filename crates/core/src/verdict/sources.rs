@@ -87,6 +87,21 @@ pub(super) fn edited(mut files: Files, path: &ProjectPath, edits: Vec<Edit>) -> 
     files
 }
 
+/// A program that its name does not show to be one, such as `bin/report`.
+fn is_script(path: &ProjectPath, file: &File) -> bool {
+    let line = file.bytes.strip_prefix(b"#!").and_then(|rest| rest.split(|byte| *byte == b'\n').next());
+    let line = String::from_utf8_lossy(line.unwrap_or_default());
+    line.contains("python") || line.contains("node") || path.as_str().ends_with(".pyw")
+}
+
+/// Only the end of its name says that it is a test, as that of `ab_test.py` does.
+fn is_namesake(path: &ProjectPath) -> bool {
+    let renamed = path.as_str().replace("_test.", ".");
+    syntax::is_interpreted(path.as_str())
+        && renamed != path.as_str()
+        && !PathClass::of(&renamed).is_test_side()
+}
+
 impl Sources {
     /// `class` gives `None` for a file that belongs to another part.
     pub fn new(files: Files, class: impl Fn(&ProjectPath) -> Option<PathClass>) -> Self {
@@ -94,7 +109,16 @@ impl Sources {
         let mut sources = Self { files: files.clone(), ..Self::default() };
         for (path, class) in files.keys().filter_map(|path| Some((path, class(path)?))) {
             let is_test = class == PathClass::Source && test_only.contains(path);
-            sources.set_class(path, if is_test { PathClass::Test } else { class });
+            let text = || text_of(&files, path).unwrap_or_default();
+            let class = match class {
+                _ if is_test => PathClass::Test,
+                PathClass::Data if is_script(path, &files[path]) => PathClass::Tooling,
+                PathClass::Test if is_namesake(path) && syntax::tests(path.as_str(), &text()).is_empty() => {
+                    PathClass::Tooling
+                }
+                _ => class,
+            };
+            sources.set_class(path, class);
         }
         sources
     }

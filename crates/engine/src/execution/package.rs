@@ -16,8 +16,8 @@ pub(crate) struct Package {
     pub left_out: Vec<ProjectPath>,
     /// Other data that it does not ship, and that its code names.
     pub outside: Vec<ProjectPath>,
-    /// Its imports of packages that are installed only for development, each as `PATH imports NAME`.
-    pub undeclared: Vec<String>,
+    /// What else cannot work once it is installed, each as a clause: `a.py imports b, which only the tests install`.
+    pub faults: Vec<String>,
 }
 
 impl Package {

@@ -81,7 +81,7 @@ impl Installed<'_> {
     async fn fault(&self) -> Result<Option<Checked>> {
         let files = &self.evaluation.sources.files;
         let package = self.bench.package(files).await?;
-        if package.as_ref().is_ok_and(|it| it.undeclared.is_empty() && it.unshipped().next().is_none()) {
+        if package.as_ref().is_ok_and(|it| it.faults.is_empty() && it.unshipped().next().is_none()) {
             return Ok(None);
         }
         let before = self.baseline().await?;
@@ -96,11 +96,9 @@ impl Installed<'_> {
             }
         };
         let excused = before.and_then(Result::ok).unwrap_or_default();
-        let undeclared: Vec<_> =
-            package.undeclared.iter().filter(|it| !excused.undeclared.contains(it)).collect();
-        if !undeclared.is_empty() {
-            let detail =
-                format!("{}, which only the tests install. Add it to the dependencies.", listed(&undeclared));
+        let faults: Vec<_> = package.faults.iter().filter(|it| !excused.faults.contains(it)).collect();
+        if !faults.is_empty() {
+            let detail = format!("The package breaks once installed: {}.", listed(&faults));
             return Ok(Some(Checked::new(EvidenceStatus::Fails, detail, "")));
         }
         // Data outside the package may be meant to be read from the working folder, so its lack proves less.

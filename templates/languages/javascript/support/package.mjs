@@ -1,8 +1,8 @@
-// Finds what a project's npm package would lack: files that it leaves out, and packages that only the tests install.
+// Finds what a project's npm package would lack: files that it leaves out or names in vain, and packages that only the tests install.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { manifest, out, readJson } from "./project.mjs";
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { files, manifest, out, readJson, run } from "./project.mjs";
 
 function packed() {
   const args = ["pack", "--dry-run", "--json", "--ignore-scripts", "--offline", "--cache", join(process.env.TMPDIR, "npm")];
@@ -14,14 +14,28 @@ function packed() {
   return new Set(Object.values(JSON.parse(ran.stdout))[0].files.map((file) => file.path));
 }
 
+/** Moves into a copy of the project, and runs its own build there. */
+function build(script) {
+  const copy = join(process.env.TMPDIR, "package");
+  cpSync(".", copy, { recursive: true, filter: (path) => !["node_modules", "dist"].includes(path) });
+  if (existsSync("node_modules")) symlinkSync(resolve("node_modules"), join(copy, "node_modules"), "junction");
+  process.chdir(copy);
+  if (run("npm", ["run", script]) !== 0) process.exit(1);
+}
+
+const leaves = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(leaves));
+
 function gaps() {
-  // What a build step makes is shipped in place of the source, with its imports bundled.
-  const isBuilt = ["build", "prepare", "prepack", "prepublishOnly"].some((name) => manifest.scripts?.[name]);
+  const script = ["build", "prepack", "prepublishOnly", "prepare"].find((name) => /^(?!husky)./.test(manifest.scripts?.[name] ?? ""));
   const chooses = manifest.files !== undefined || existsSync(".npmignore");
-  if (isBuilt || !manifest.name || !manifest.version || (manifest.private && !chooses)) return {};
+  if (!manifest.name || !manifest.version || (manifest.private && !chooses)) return {};
   const { source, data } = readJson(out("files.json"));
+  const before = new Set(files());
+  if (script) build(script);
   const shipped = chooses ? packed() : new Set([...source, ...data]);
-  const code = source.filter((path) => shipped.has(path)).map((path) => [path, readFileSync(path, "utf8")]);
+  // What a build makes is shipped in place of the source, with its imports bundled.
+  const isRun = (path) => (source.includes(path) || (script && !before.has(path) && !/\b(tests?|spec|config)\b/.test(path))) && /\.[cm]?jsx?$/.test(path);
+  const code = [...shipped].filter(isRun).map((path) => [path, readFileSync(path, "utf8")]);
 
   // A file that nothing shipped names, such as a helper of the test runner, is not missed.
   const entries = JSON.stringify([manifest.main, manifest.exports, manifest.bin, manifest.scripts?.start]);
@@ -30,9 +44,19 @@ function gaps() {
   const runtime = { ...manifest.dependencies, ...manifest.peerDependencies, ...manifest.optionalDependencies };
   const imports = /^(?:(?:import|export|\})[^"'\n]*?\bfrom|import|(?:const|let|var)\b.*\brequire\()\s*["']((?:@[^/"']+\/)?[^/"']+)/gm;
   const undeclared = code.flatMap(([path, text]) =>
-    [...text.matchAll(imports)].filter(([, name]) => name in (manifest.devDependencies ?? {}) && !(name in runtime)).map(([, name]) => `${path} imports ${name}`),
+    [...text.matchAll(imports)].filter(([, name]) => name in (manifest.devDependencies ?? {}) && !(name in runtime)).map(([, name]) => `${path} imports ${name}, which is not among its dependencies`),
   );
-  return { left_out: [...source, ...data].filter((path) => !shipped.has(path) && isNamed(path)), undeclared: [...new Set(undeclared)] };
+  // Patterns, types and output that no script here made cannot be judged.
+  const exists = (path) => /\*|\.d\.[cm]?ts$/.test(path) || (!script && /^(\.\/)?(dist|build)\//.test(path)) || ["", ".js", ".json"].some((ending) => existsSync(path + ending));
+  // `npm init` gives every program a main file, and Node does not look for it unless the package is imported.
+  const isImported = !manifest.exports && !manifest.bin && !manifest.scripts?.start;
+  const absent = leaves([isImported ? manifest.main : null, manifest.exports, manifest.bin]).filter((path) => !exists(path));
+  const faults = [...new Set([...undeclared, ...absent.map((path) => `package.json names ${path}, which does not exist`)])];
+  const lost = (paths) => paths.filter((path) => !shipped.has(path) && isNamed(path));
+  if (!script) return { left_out: lost([...source, ...data]), faults };
+  // The build may have copied or bundled it.
+  const names = new Set([...shipped].map((path) => basename(path)));
+  return { outside: lost(data).filter((path) => words.has(basename(path)) && !names.has(basename(path))), faults };
 }
 
 writeFileSync(out("package.json"), JSON.stringify(gaps()));

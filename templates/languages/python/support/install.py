@@ -158,7 +158,9 @@ def install_builder() -> None:
     system = package.build_system(pyproject)
     if not system or not Path(".tenon/receipt.json").exists() or package.shipped_without_building(pyproject):
         return
-    wanted = plan.Plan(requirements=sorted(system["requires"]))
+    # A setuptools before 70.1, such as the one that comes with Python, asks for wheel only once the build has begun.
+    more = ["wheel"] if system["build-backend"].startswith(package.SETUPTOOLS) else []
+    wanted = plan.Plan(requirements=sorted({*system["requires"], *more}))
     # A package with a source of its own must not come from the registry.
     if wanted.is_plain() and not declared_in(ROOT, {}).keys() & set(map(package_of, wanted.requirements)):
         # The tests do not need it, and the check says so if it is absent.

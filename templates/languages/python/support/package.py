@@ -1,4 +1,4 @@
-"""Finds what a project's wheel would lack: files that it leaves out, and packages that only the tests install."""
+"""Finds what a project's wheel would lack: files that it leaves out, and what only the source tree has."""
 
 import ast
 import json
@@ -60,7 +60,8 @@ def own_name(pyproject: dict[str, Any]) -> str:
     return pyproject.get("project", {}).get("name", "").replace("-", "_")
 
 
-def shipped_by_building(system: dict[str, Any], paths: list[str]) -> set[str]:
+def shipped_by_building(system: dict[str, Any], paths: list[str]) -> tuple[set[str], bool]:
+    """Also whether src itself is installed as a package."""
     import shutil
     import subprocess
     import tempfile
@@ -80,7 +81,8 @@ def shipped_by_building(system: dict[str, Any], paths: list[str]) -> set[str]:
             names = set(wheel.namelist())
             # A backend may move a file to another folder.
             contents = {(Path(name).name, wheel.read(name)) for name in names}
-    return {path for path in paths if path in names or (Path(path).name, Path(path).read_bytes()) in contents}
+    shipped = {path for path in paths if path in names or (Path(path).name, Path(path).read_bytes()) in contents}
+    return shipped, any(name.startswith("src/") for name in names)
 
 
 def needed_imports(node: ast.AST) -> Iterator[str]:
@@ -137,10 +139,34 @@ def undeclared(pyproject: dict[str, Any], shipped: list[str], sources: list[str]
                     wanted += [needed] if (only_with[1] if only_with else "") == extra else []
     providers = metadata.packages_distributions()
     return sorted(
-        f"{path} imports {name}"
+        f"{path} imports {name}, which is not among its dependencies"
         for path, name in imports
         if name in providers and not any((package_of(provider), "") in installed for provider in providers[name])
     )
+
+
+def needs_of_the_tree(code: list[str], data: list[str], has_src: bool) -> Iterator[str]:
+    """Imports and paths that work only from the project's own folder."""
+    shipped = {path.partition("/")[0] for path in code} - (set() if has_src else {"src"})
+    absent = {name for name in ("src", "tests", "scripts", "examples") if os.path.isdir(name)} - shipped
+    absent -= {path.split("/")[1].removesuffix(".py") for path in code if path.startswith("src/")}
+    for path in code:
+        tree = ast.parse(Path(path).read_bytes())
+        for name in sorted(absent.intersection(needed_imports(tree))):
+            yield f"{path} imports {name}, which is not installed with it"
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("open", "Path") and node.args:
+                if getattr(node.args[0], "value", None) in data:
+                    yield f"{path} looks for {node.args[0].value} in the working folder"
+
+
+def broken_commands(pyproject: dict[str, Any], sources: list[str]) -> Iterator[str]:
+    for name, target in pyproject.get("project", {}).get("scripts", {}).items():
+        module, function = re.match(r"\s*([\w.]*)\W*(\w*)", target).groups()
+        ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
+        texts = [Path(path).read_text("utf-8", "replace") for path in sources if f"/{path}".endswith(ends)]
+        if texts and not re.search(rf"\b({function}|__getattr__)\b|import \*", "".join(texts)):
+            yield f"the command {name} starts {target}, which does not exist"
 
 
 def gaps() -> dict[str, list[str]]:
@@ -150,9 +176,9 @@ def gaps() -> dict[str, list[str]]:
         return {}
     files = json.loads((OUT / "files.json").read_text("utf-8"))
     sources, data = files["source"], files["data"]
-    shipped = shipped_without_building(pyproject)
+    shipped, has_src = shipped_without_building(pyproject), False
     if shipped is None:
-        shipped = shipped_by_building(system, sources + data)
+        shipped, has_src = shipped_by_building(system, sources + data)
     code = [path for path in sources if path in shipped]
     packages = {Path(path).parent for path in code} - {Path()}
     lost = [path for path in data if path not in shipped]
@@ -167,7 +193,11 @@ def gaps() -> dict[str, list[str]]:
     return {
         "left_out": [path for path in sources if path not in shipped] + among_code,
         "outside": named,
-        "undeclared": undeclared(pyproject, code, sources),
+        "faults": [
+            *undeclared(pyproject, code, sources),
+            *needs_of_the_tree(code, [path for path in data if packages.intersection(Path(path).parents)], has_src),
+            *broken_commands(pyproject, sources),
+        ],
     }
 
 

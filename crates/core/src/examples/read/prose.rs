@@ -47,7 +47,10 @@ fn assertion_pattern() -> &'static Regex {
 
 /// A line of code that is one call, which may be printed, up to the result in its comment.
 fn commented_patterns() -> [&'static Regex; 2] {
-[regex!(r"(?i)^\s*(?:[\w.]*(?:print(?:ln)?|log|writeline)\()?$"), regex!(r"(?i)^\)?;?\s*(?:#|//)\s*(?:[-=]>|→|output:|prints)?")]
+    [
+        regex!(r"(?i)^\s*(?:[\w.]*(?:print(?:ln)?|log|writeline)\()?$"),
+        regex!(r"(?i)^\)?;?\s*(?:#|//)\s*(?:[-=]>|→|output:|prints)?"),
+    ]
 }
 
 /// The words before a call that say that its result is not the one wanted.
@@ -65,7 +68,6 @@ fn condition_pattern() -> &'static Regex {
         r"(?i)^\W*(?:with|without|on|during|while|when|if)\b[^:]*$|\b(?:after|afterwards|once|again|twice|second)\b"
     )
 }
-
 
 impl Reader<'_> {
     pub(super) fn prose(&mut self) {
@@ -90,8 +92,9 @@ impl Reader<'_> {
                 let is_open = after.matches(['[', '{']).count() > after.matches([']', '}']).count();
                 let is_last = matches!(after.trim(), "" | ";" | ")" | ");");
                 let more = self.lines[number + 1..].iter().take(if is_open { 200 } else { is_last.into() });
-                let more =
-                    more.filter(|next| is_open || commented_patterns()[1].is_match(next) && !next.starts_with("##"));
+                let more = more.filter(|next| {
+                    is_open || commented_patterns()[1].is_match(next) && !next.starts_with("##")
+                });
                 let after = more.fold(after.to_owned(), |text, line| text + "\n" + line);
                 let above = number.checked_sub(1).map_or("", |above| self.lines[above]);
                 let sentence = before.rsplit(". ").next().unwrap_or_default();
@@ -167,7 +170,9 @@ fn linked(before: &str, sentence: &str, after: &str) -> Option<(String, bool)> {
         correction_pattern().find(rest).filter(|_| !is_demand).and_then(|found| value(&rest[found.end()..]));
     match correction {
         Some((right, rest)) => ends(rest).then(|| (right.into(), true)),
-        None if denial_pattern().is_match(sentence) && !words(&link[0]).any(|word| is_among(word, "should must")) => {
+        None if denial_pattern().is_match(sentence)
+            && !words(&link[0]).any(|word| is_among(word, "should must")) =>
+        {
             None
         }
         None => ends(rest).then_some((result, is_demand)),

@@ -172,7 +172,9 @@ impl<'a> Reader<'a> {
 
     /// `Input: a = 1, b = 2`, and then `Output: 3`.
     pub(super) fn labelled(&mut self) {
-        let pair = regex!(r"(?im)\A\W*input\b[^:\n]*:[ *`]*(.+?)[-\s,;|=>→*`]+(?:output|expected|result)\b[^:\n]*:[ *`]*(.+?)[ *`]*$");
+        let pair = regex!(
+            r"(?im)\A\W*input\b[^:\n]*:[ *`]*(.+?)[-\s,;|=>→*`]+(?:output|expected|result)\b[^:\n]*:[ *`]*(.+?)[ *`]*$"
+        );
         for number in 0..self.lines.len() {
             let text = self.lines[number..self.lines.len().min(number + 3)].join("\n");
             if self.lines[number].contains(':')

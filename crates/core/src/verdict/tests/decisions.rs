@@ -151,7 +151,7 @@ fn a_changed_function_with_nothing_to_mutate_is_made_to_raise() {
 }
 
 #[test]
-fn a_file_must_parse_unless_it_did_not_before_or_is_a_plans_fixture() {
+fn a_file_must_parse_unless_it_did_not_before_or_is_a_new_fixture() {
     for (path, sound, broken, in_plan) in [
         ("demo.ipynb", "{}", "{", Fails),
         ("examples/a.xml", "<a/>", "<a>", Fails),
@@ -162,7 +162,7 @@ fn a_file_must_parse_unless_it_did_not_before_or_is_a_plans_fixture() {
         let cases: [(Option<Texts>, &str, _); 5] = [
             (None, sound, Holds),
             (None, broken, in_plan),
-            (Some(&[]), broken, Fails),
+            (Some(&[]), broken, in_plan),
             (Some(&[(path, sound)]), broken, Fails),
             (Some(&[(path, &moved)]), broken, Holds),
         ];

@@ -57,7 +57,7 @@ def shipped_without_building(pyproject: dict[str, Any]) -> set[str] | None:
 
 
 def own_name(pyproject: dict[str, Any]) -> str:
-    return pyproject.get("project", {}).get("name", "").replace("-", "_")
+    return str(pyproject.get("project", {}).get("name", "")).replace("-", "_")
 
 
 def shipped_by_building(system: dict[str, Any], paths: list[str]) -> tuple[set[str], bool]:
@@ -74,7 +74,7 @@ def shipped_by_building(system: dict[str, Any], paths: list[str]) -> tuple[set[s
         copy = shutil.copytree(".", Path(temporary, "project"), ignore=shutil.ignore_patterns(".venv"))
         env = {**os.environ, "PYTHONPATH": "", "SETUPTOOLS_SCM_PRETEND_VERSION": "0.1"}
         env["PATH"] = f"{python.parent}{os.pathsep}{env['PATH']}"
-        command = [python, "-I", "-c", BUILD, system["build-backend"], temporary, *system.get("backend-path", [])]
+        command = [str(python), "-I", "-c", BUILD, system["build-backend"], temporary, *system.get("backend-path", [])]
         if subprocess.run(command, cwd=copy, env=env, check=False).returncode != 0:
             sys.exit(1)
         with zipfile.ZipFile(next(Path(temporary).glob("*.whl"))) as wheel:
@@ -156,13 +156,13 @@ def needs_of_the_tree(code: list[str], data: list[str], has_src: bool) -> Iterat
             yield f"{path} imports {name}, which is not installed with it"
         for node in ast.walk(tree):
             if isinstance(node, ast.Call) and ast.unparse(node.func) in ("open", "Path") and node.args:
-                if getattr(node.args[0], "value", None) in data:
-                    yield f"{path} looks for {node.args[0].value} in the working folder"
+                if (opened := getattr(node.args[0], "value", None)) in data:
+                    yield f"{path} looks for {opened} in the working folder"
 
 
 def broken_commands(pyproject: dict[str, Any], sources: list[str]) -> Iterator[str]:
     for name, target in pyproject.get("project", {}).get("scripts", {}).items():
-        module, function = re.match(r"\s*([\w.]*)\W*(\w*)", target).groups()
+        module, function = re.findall(r"\s*([\w.]*)\W*(\w*)", target)[0]
         ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
         texts = [Path(path).read_text("utf-8", "replace") for path in sources if f"/{path}".endswith(ends)]
         if texts and not re.search(rf"\b({function}|__getattr__)\b|import \*", "".join(texts)):

@@ -36,12 +36,9 @@ impl Reader<'_> {
             let is_statement = statement.is_match(&code)
                 && !words(&code).next().is_some_and(|word| is_among(word, "await new not"));
             // Outside a fence, `>` is more often a quotation.
-            if &prompt[1] == ">"
-                && !in_fence
-                && !output.first().is_some_and(|first| is_plain(first))
-                && !(is_statement && code.contains('='))
-                && earlier.is_empty()
-            {
+            let looks_like_code =
+                output.first().is_some_and(|first| is_plain(first)) || is_statement && code.contains('=');
+            if &prompt[1] == ">" && !in_fence && !looks_like_code && earlier.is_empty() {
                 continue;
             }
             let result =

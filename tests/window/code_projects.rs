@@ -67,7 +67,8 @@ fn a_project_is_refined_compared_restored_amended_and_run() {
     let desktop = Desktop::start();
     let (first, second) = (ScriptedModel::start(bill::building), ScriptedModel::start(bill::refining));
     desktop.tenon(&["new", crate::first_start::TEAM, "--no-llm"]).exits(0);
-    desktop.tenon(&[&["new", REQUEST][..], &first.args()].concat()).exits(0);
+    let request = format!("{REQUEST}. split(1000, 3) gives [334, 333, 333].");
+    desktop.tenon(&[&["new", &request][..], &first.args()].concat()).exits(0);
     desktop.use_model(&second);
     let window = Window::open(&desktop);
     window
@@ -75,6 +76,10 @@ fn a_project_is_refined_compared_restored_amended_and_run() {
         .sees_in(".verdict h2", "Verified")
         .sees("Tests notice faults")
         .audit("verdict");
+    window
+        .sees_in(".rows code", "split(1000, 3)")
+        .script("document.querySelector('.rows code').scrollIntoView()");
+    window.audit("examples");
     window.tab("Report").sees_in(".markdown", "R4").audit("report");
 
     window.paste("Describe a change", CHANGE).keys(ENTER).sees("Version 2").sees_in(".requirement", "$10.50");

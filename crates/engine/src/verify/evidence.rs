@@ -82,17 +82,17 @@ pub(super) async fn gather(
     workers.push(bench);
     (how.progress)("Running the tests against stubs, and with wrong expected values");
     let (warm, other) = (&workers[workers.len() - 1], &workers[0]);
-    let others = async {
-        let only_probes = TestOptions { only: probing.cases.clone(), ..options.clone() };
-        let probed =
-            if probing.is_empty() { None } else { Some(other.test(&probing.files, only_probes).await?) };
-        let entry = match &scope {
-            Scope::Whole(Some(smoke)) => Some(entry_point::check(&evaluation, other, smoke, &options).await?),
-            _ => None,
-        };
-        Ok((probed, entry))
+    // The other worker has yet to install, so the warm one takes two of the three checks.
+    let stubs_and_entry = async {
+        let trial = stubs(&evaluation, warm, &options).await?;
+        let Scope::Whole(Some(smoke)) = &scope else { return Ok((trial, None)) };
+        Ok((trial, Some(entry_point::check(&evaluation, warm, smoke, &options).await?)))
     };
-    let (trial, (probed, entry)) = tokio::try_join!(stubs(&evaluation, warm, &options), others)?;
+    let probes = async {
+        let only = TestOptions { only: probing.cases.clone(), ..options.clone() };
+        if probing.is_empty() { Ok(None) } else { other.test(&probing.files, only).await.map(Some) }
+    };
+    let ((trial, entry), probed) = tokio::try_join!(stubs_and_entry, probes)?;
     match trial {
         Some(trial) => evaluation.record_stubs(&trial),
         None => evaluation.record(EvidenceKind::Stubs, Missing, "The product has no function to stub."),

@@ -51,15 +51,23 @@ fn the_worse_evidence_stands_and_two_gaps_are_both_named() {
 fn a_report_is_evidence_only_of_tests_that_ran_and_can_fail() {
     let idle = "def test_a():\n    pass\ndef test_b():\n    pass\ndef test_c():\n    assert f()\n";
     let half = format!("{idle}def test_d():\n    assert f()\n");
+    let one = "def test_a():\n    pass\ndef test_c():\n    assert f()\n";
     let [a, b, c] = ["test_a", "test_b", "test_c"].map(|name| (name, Passed));
-    let cases: [(&str, &[_], _, _, _); 9] = [
+    let cases: [(&str, &[_], _, _, _); 10] = [
         (TESTS, &BOTH, Holds, "2 tests passed; none failed", true),
         (TESTS, &[], Missing, "found no test", false),
         (TESTS, &[a, ("test_b", Failed)], Fails, "1 of 2 tests failed", false),
-        (TESTS, &[("test_a", Skipped)], Missing, "1 was skipped", false),
+        (
+            TESTS,
+            &[("test_a", Skipped)],
+            Missing,
+            "1 was skipped or expected to fail, which is over 5%",
+            false,
+        ),
         (TESTS, &[a, ("test_b", Skipped), ("test_c", Outcome::ExpectedFailure)], Missing, "2 were", true),
         (TESTS, &[&[a; 19][..], &[("test_b", Skipped)]].concat(), Holds, "none failed; 1 was", true),
         (idle, &[a, b, c], Missing, "assert nothing", true),
+        (one, &[a, c], Holds, "2 tests passed", true),
         (idle, &[a, c], Holds, "2 tests passed", true),
         (&half, &[a, b, c], Holds, "3 tests passed", true),
     ];
@@ -379,5 +387,93 @@ fn a_reviewers_input_stays_in_the_verdict_while_it_gives_a_wrong_result() {
         evaluation.record_review(&results);
         assert_evidence(&evaluation, EvidenceKind::Review, status, words);
         assert_eq!(evaluation.assessment.findings.len(), usize::from(ran == Was::NotRun));
+    }
+}
+
+#[test]
+fn each_test_that_did_not_pass_is_named_with_what_it_did_before() {
+    let files = project(CODE, TESTS);
+    for (before, now, message) in [
+        (Some(Passed), Failed, "passed before the change, and fails now."),
+        (Some(Passed), Skipped, "passed before the change, and is skipped now."),
+        (Some(Failed), Failed, "fails, as it did before the change."),
+        (None, Failed, "fails."),
+        (None, Outcome::ExpectedFailure, "is expected to fail."),
+    ] {
+        let before = Vec::from_iter(before.map(|outcome| ("test_a", outcome)));
+        let mut evaluation = changed(&files, &before, &files, &receipt(&files, &[]));
+        evaluation.record_tests(report(&[("test_a", now)]));
+        assert_eq!(evaluation.assessment.findings[0].message, format!("test_calc.py::test_a {message}"));
+    }
+}
+
+#[test]
+fn a_test_that_names_a_requirement_must_run_though_the_receipt_does_not_list_it() {
+    let files = project(CODE, TESTS);
+    let mut receipt = receipt(&files, &[Proof::Test; 2]);
+    receipt.parts[0].requirements[1].tests.clear();
+    let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None);
+    evaluation.record_tests(report(&BOTH[..1]));
+    assert_evidence(&evaluation, EvidenceKind::Tests, Missing, "did not run test_r2_zero");
+    assert_eq!(evaluation.assessment.findings[0].line, Some(4));
+}
+
+#[test]
+fn a_change_answers_for_tampering_and_idle_tests_only_in_the_files_that_it_touched() {
+    let with = |old: &str, new: &str| {
+        let own = "import os\nos._exit(0)\ndef test_own():\n    assert f()\n";
+        let tests = [("test_a.py", "def test_a():\n    pass\n"), ("test_calc.py", old)];
+        Files::of([&tests[..], &[("checks.py", &format!("{own}{new}"))]].concat()).unwrap()
+    };
+    let (before, idle) = (with(TESTS, ""), format!("{TESTS}def test_b():\n    pass\n"));
+    for (now, expected) in [
+        (with(TESTS, ""), &[][..]),
+        (with(&idle, ""), &["test_calc.py"]),
+        (with(TESTS, "# More.\n"), &["checks.py"]),
+    ] {
+        let mut evaluation = changed(&before, &[], &now, &receipt(&now, &[]));
+        let mut report = report(&[("", Passed), ("", Passed), ("test_b", Passed)]);
+        report.tests[0].name = "test_a.py::test_a".into();
+        report.tests[1].name = "checks.py::test_own".into();
+        evaluation.record_tests(report);
+        let own =
+            evaluation.assessment.findings.iter().filter(|it| !it.message.contains("before the change"));
+        assert_eq!(Vec::from_iter(own.filter_map(|finding| finding.path.as_deref())), expected);
+    }
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_one_error_beside_the_other_findings() {
+    let files = Files::of([("a.json", "{")]).unwrap();
+    for (found, expected) in [
+        (Finding::error("syntax", "Known.").in_file("a.json"), 1),
+        (Finding::warning("syntax", "Known.").in_file("a.json"), 1),
+        (Finding::error("syntax", "Known.").in_file("b.json"), 2),
+        (Finding::error("imports", "Known.").in_file("a.json"), 2),
+    ] {
+        let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), None, None);
+        evaluation.record_validators(|_| vec![found.clone()]);
+        assert_eq!(evaluation.assessment.findings.len(), expected, "{found:?}");
+        assert_evidence(&evaluation, EvidenceKind::Validators, Fails, "");
+    }
+}
+
+#[test]
+fn a_locked_file_of_tests_counts_though_its_tests_cannot_be_read() {
+    let files = project(CODE, "from shared import *\n");
+    let evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt(&files, &[])), None);
+    assert_evidence(&evaluation, EvidenceKind::LockedTests, Holds, "unchanged");
+}
+
+#[test]
+fn a_test_of_one_line_asserts_an_example_only_if_all_its_runs_pass() {
+    let files = project(CODE, "def test_r1_adds(): assert add(1, 2) == 3\n");
+    let mut receipt = receipt(&files, &[Proof::Test]);
+    receipt.parts[0].examples = vec![example("add(1, 2)", "3")];
+    for (second, status) in [(Passed, Holds), (Skipped, Missing)] {
+        let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None);
+        evaluation.record_tests(report(&[("test_r1_adds[a]", Passed), ("test_r1_adds[b]", second)]));
+        evaluation.record_examples(evaluation.assessment.examples.clone());
+        assert_evidence(&evaluation, EvidenceKind::Examples, status, "");
     }
 }

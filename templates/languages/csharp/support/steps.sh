@@ -78,7 +78,7 @@ run_tests() {
   temporary=$(mktemp -d)
   # The compiler's own files there have to stay. What a test adds by its full path must not.
   find "$TMPDIR" -mindepth 1 -maxdepth 1 ! -path "$temporary" >"$TENON_SCRATCH/temporary"
-  trap 'find "$TMPDIR" -mindepth 1 -maxdepth 1 | grep -vxFf "$TENON_SCRATCH/temporary" | while read -r path; do rm -rf "$path" || :; done' EXIT
+  trap 'find "$TMPDIR" -mindepth 1 -maxdepth 1 | grep -vxFf "$TENON_SCRATCH/temporary" | tr "\n" "\0" | xargs -0 rm -rf || :' EXIT
   if [ -e "$TENON_SCRATCH/fallback" ]; then
     TMPDIR=$temporary dotnet "$app/TenonRunner.dll" "$app/$test_name.dll"
   else

@@ -191,6 +191,7 @@ fn source_that_cannot_be_parsed_is_missing_evidence_unless_a_change_left_it_alon
         let mut evaluation = evaluation("go", before, now);
         evaluation.record_unparsed();
         assert_eq!(evaluation.assessment.status(EvidenceKind::Mutants), expected, "{before:?} {now:?}");
+        assert_eq!(evaluation.assessment.findings.first().and_then(|it| it.line), expected.map(|_| 4));
     }
     let binary = Files::from_iter([(ProjectPath::new("a.go").unwrap(), File::new(&b"\xff\0"[..]))]);
     let mut evaluation = Evaluation::new(Basis::TestsOnly, sources("go", binary), None, None);

@@ -403,7 +403,9 @@ fn each_test_that_did_not_pass_is_named_with_what_it_did_before() {
         let before = Vec::from_iter(before.map(|outcome| ("test_a", outcome)));
         let mut evaluation = changed(&files, &before, &files, &receipt(&files, &[]));
         evaluation.record_tests(report(&[("test_a", now)]));
-        assert_eq!(evaluation.assessment.findings[0].message, format!("test_calc.py::test_a {message}"));
+        let finding = &evaluation.assessment.findings[0];
+        assert_eq!(finding.message, format!("test_calc.py::test_a {message}"));
+        assert_eq!(finding.is_error(), evaluation.fails(), "{message}");
     }
 }
 
@@ -425,7 +427,7 @@ fn a_change_answers_for_tampering_and_idle_tests_only_in_the_files_that_it_touch
         let tests = [("test_a.py", "def test_a():\n    pass\n"), ("test_calc.py", old)];
         Files::of([&tests[..], &[("checks.py", &format!("{own}{new}"))]].concat()).unwrap()
     };
-    let (before, idle) = (with(TESTS, ""), format!("{TESTS}def test_b():\n    pass\n"));
+    let (before, idle) = (with(TESTS, ""), format!("def test_b():\n    pass\n{TESTS}"));
     for (now, expected) in [
         (with(TESTS, ""), &[][..]),
         (with(&idle, ""), &["test_calc.py"]),

@@ -1,6 +1,6 @@
 //! What the user spelled out, and no agent may change: file names, function names and examples.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
@@ -37,19 +37,24 @@ pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
 impl Analysis {
     /// The examples in `texts` of the planned files' functions, each under a requirement of its file.
     pub fn stated_examples<'a>(&self, texts: impl Iterator<Item = &'a str>, existing: &Files) -> Vec<Stated> {
-        let names_in = |file: &PlannedFile| {
-            let text = existing.decoded(file.path.as_str()).unwrap_or_default();
-            let functions = syntax::functions(file.path.as_str(), &text).into_iter().map(|it| it.name);
-            functions.chain(file.names()).collect::<BTreeSet<_>>()
+        let functions_in = |file: &PlannedFile| {
+            let (path, planned) = (file.path.as_str(), file.declarations());
+            let mut functions = BTreeMap::from_iter(file.names().into_iter().map(|name| (name, Vec::new())));
+            for text in [&*existing.decoded(path).unwrap_or_default(), &planned] {
+                for syntax::Function { name, parameters, .. } in syntax::functions(path, text) {
+                    functions.insert(name, parameters.into_iter().map(|parameter| parameter.name).collect());
+                }
+            }
+            functions
         };
-        let names = Vec::from_iter(self.files.iter().map(names_in));
-        let functions = Vec::from_iter(names.iter().flatten().cloned().collect::<BTreeSet<_>>());
+        let names = Vec::from_iter(self.files.iter().map(functions_in));
+        let functions = names.iter().flat_map(Clone::clone).collect();
         let stems = self.files.iter().filter_map(|file| file.path.file_name().split('.').next());
         let programs = Vec::from_iter(stems.chain([&*self.name]).map(String::from));
         let mut stated = Vec::from_iter(texts.flat_map(|text| examples::read(text, &functions, &programs)));
         for Stated { example, .. } in &mut stated {
             let is_called = |name: &String| example.call.contains(&format!("{name}("));
-            let owners = self.files.iter().zip(&names).filter(|(_, names)| names.iter().any(is_called));
+            let owners = self.files.iter().zip(&names).filter(|(_, names)| names.keys().any(is_called));
             let mut ids =
                 owners.map(|(file, _)| file).chain(self.files.iter().rev()).flat_map(|it| &it.requirements);
             example.requirement = ids.next().cloned().unwrap_or_default();

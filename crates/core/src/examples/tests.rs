@@ -5,7 +5,8 @@ use crate::{Files, Templates};
 
 /// Each example as `CALL ! RESULT` if it is a demand, else as `CALL ? RESULT`.
 fn found(text: &str) -> Vec<String> {
-    let all = read(text, &["f".into(), "Stack".into()], &["calc".into()]);
+    let parameters = ["grams", "express", "member"].map(String::from).into();
+    let all = read(text, &[("f".into(), parameters), ("Stack".into(), Vec::new())].into(), &["calc".into()]);
     let shown = |Stated { example, is_demand }| {
         format!("{} {} {}", example.call, if is_demand { "!" } else { "?" }, example.result)
     };
@@ -315,10 +316,19 @@ fn any_text_can_be_read_and_compared() {
     let (pieces, mut random) = (Vec::from_iter(pieces.split('~')), fastrand::Rng::with_seed(1));
     for _ in 0..3000 {
         let text: String = (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        for Stated { example, .. } in read(&text, &["f".into()], &["calc".into()]) {
+        for Stated { example, .. } in read(&text, &[("f".into(), Vec::new())].into(), &["calc".into()]) {
             assert!(!example.call.is_empty() && !example.result.is_empty(), "{text:?}");
             example.is_asserted_in(&text);
             Outcome::Value(text.clone()).meets(&example.result);
         }
     }
+}
+
+#[test]
+fn a_tables_columns_may_name_parameters_that_only_the_plan_declares() {
+    check(&[
+        ("Write `f`.\n| express | grams | result |\n|--|--|--|\n| True | 10 | 24 |", &["f(10, True) ! 24"]),
+        ("Write `f`.\n| grams | member | result |\n|--|--|--|\n| 10 | True | 24 |", &[]),
+        ("Write `f`.\n| grams | price |\n|--|--|\n| 10 | 24 |", &[]),
+    ]);
 }

@@ -24,8 +24,8 @@ pub struct Stated {
 }
 
 /// The examples of `functions` and `programs` in `text`, in its order. Give all of the project's functions at
-/// once: a table that names no function is taken to be about the only one.
-pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated> {
+/// once: a table that names no function is taken to be about the only one. Each has its parameters' names.
+pub fn read(text: &str, functions: &BTreeMap<String, Vec<String>>, programs: &[String]) -> Vec<Stated> {
     // Beside straight quotes, typographic ones are part of a value.
     let straightened = |line: &str| match line.contains('"') {
         true => line.into(),
@@ -35,7 +35,8 @@ pub fn read(text: &str, functions: &[String], programs: &[String]) -> Vec<Stated
     let text = text.lines().map(straightened).collect::<Vec<_>>().join("\n");
     let mut reader = Reader {
         lines: text.lines().collect(),
-        functions: functions.iter().map(|name| (folded(name), name.as_str())).collect(),
+        functions: functions.keys().map(|name| (folded(name), name.as_str())).collect(),
+        declared: functions,
         programs,
         mentions: Vec::new(),
         signatures: BTreeMap::new(),
@@ -59,6 +60,8 @@ struct Reader<'a> {
     lines: Vec<&'a str>,
     /// By their names without style.
     functions: BTreeMap<String, &'a str>,
+    /// Each function's parameters, as the plan or the code declares them.
+    declared: &'a BTreeMap<String, Vec<String>>,
     programs: &'a [String],
     /// The lines that mention functions, with those functions.
     mentions: Vec<(usize, Vec<&'a str>)>,

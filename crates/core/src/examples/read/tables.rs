@@ -135,7 +135,11 @@ impl<'a> Reader<'a> {
                 let is_its = |at: &usize| headings.get(*at).is_some_and(|heading| is_named(name, heading));
                 columns.iter().copied().find(is_its)
             };
-            let by_name: Option<Vec<_>> = parameters.iter().map(of_parameter).collect();
+            let by_name: Option<Vec<_>> = match parameters {
+                // The last parameters may have defaults.
+                [] => Some(self.declared[function].iter().map_while(of_parameter).collect()),
+                _ => parameters.iter().map(of_parameter).collect(),
+            };
             let by_name = by_name.filter(|found| !found.is_empty());
             let is_announced =
                 self.lead(*start).to_lowercase().replace("for example,", "").contains("example");
@@ -207,7 +211,7 @@ impl<'a> Reader<'a> {
     /// the one whose parameters are among the `headings`.
     fn subject(&self, start: usize, headings: &[String]) -> Option<&'a str> {
         let fits = |function: &&&str| {
-            let parameters = self.parameters(function);
+            let parameters = self.signatures.get(*function).unwrap_or(&self.declared[**function]);
             !parameters.is_empty()
                 && parameters.iter().all(|name| headings.iter().any(|heading| is_named(name, heading)))
         };

@@ -74,6 +74,19 @@ fn scripts_are_mutated_if_the_tests_depend_on_them() {
 }
 
 #[test]
+fn code_with_a_tests_name_is_mutated_if_the_product_uses_it() {
+    for (path, entry, import, helper, code) in [
+        ("test_plan.py", "api.py", "from test_plan import fee\n", "test_helpers.py", PYTHON_FEE),
+        ("fee.spec.js", "api.js", "export { fee } from './fee.spec.js';\n", "other.spec.js", SCRIPT_FEE),
+    ] {
+        let (test, text) = weak_test(entry);
+        let files = [MODULE, (test, &text), (entry, import), (path, code), (helper, code)];
+        let judged = judged(&files, &[]).is("unproven");
+        assert!(survives_in(&judged, path) && !survives_in(&judged, helper), "{:#}", judged.0);
+    }
+}
+
+#[test]
 fn a_script_with_no_ending_is_not_exempt() {
     let script = format!("#!/usr/bin/env python3\n{PYTHON_FEE}");
     let tests = "import runpy\nfrom up import up\n\ndef test_all():\n    assert up('a') == 'A'\n    assert runpy.run_path('bin/fee')['fee'](1)\n";

@@ -94,12 +94,15 @@ fn is_script(path: &ProjectPath, file: &File) -> bool {
     line.contains("python") || line.contains("node") || path.as_str().ends_with(".pyw")
 }
 
-/// Only the end of its name says that it is a test, as that of `ab_test.py` does.
-fn is_namesake(path: &ProjectPath) -> bool {
-    let renamed = path.as_str().replace("_test.", ".");
+/// Whether only its name says that it is a test. That of `ab_test.py` may be chance. So may that of
+/// `test_plan.py` or `api.spec.js`, but helpers are named alike, so `product` must mention it.
+fn is_namesake(path: &ProjectPath, product: &Files) -> bool {
+    let (folder, name) = path.as_str().rsplit_once('/').unwrap_or((".", path.as_str()));
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    let has_usual_name = ["test_", ".test", ".spec"].iter().any(|part| stem.contains(part));
     syntax::is_interpreted(path.as_str())
-        && renamed != path.as_str()
-        && !PathClass::of(&renamed).is_test_side()
+        && !PathClass::of(&format!("{folder}/module.{ending}")).is_test_side()
+        && (stem.ends_with("_test") || has_usual_name && product.texts().any(|(_, text)| text.contains(stem)))
 }
 
 impl Sources {
@@ -109,16 +112,21 @@ impl Sources {
         let mut sources = Self { files: files.clone(), ..Self::default() };
         for (path, class) in files.keys().filter_map(|path| Some((path, class(path)?))) {
             let is_test = class == PathClass::Source && test_only.contains(path);
-            let text = || text_of(&files, path).unwrap_or_default();
             let class = match class {
                 _ if is_test => PathClass::Test,
                 PathClass::Data if is_script(path, &files[path]) => PathClass::Tooling,
-                PathClass::Test if is_namesake(path) && syntax::tests(path.as_str(), &text()).is_empty() => {
-                    PathClass::Tooling
-                }
                 _ => class,
             };
             sources.set_class(path, class);
+        }
+        let namesakes = sources.tests.texts().filter(|(path, text)| {
+            sources.classes[*path] == PathClass::Test
+                && is_namesake(path, &sources.product)
+                && syntax::tests(path.as_str(), text).is_empty()
+        });
+        for path in namesakes.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+            sources.tests.remove(&path);
+            sources.set_class(&path, PathClass::Tooling);
         }
         sources
     }

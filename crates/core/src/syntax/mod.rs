@@ -6,6 +6,7 @@ mod functions;
 mod grammar;
 mod language;
 mod languages;
+mod lexicon;
 mod lists;
 mod mutants;
 mod nodes;

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::{Language, Parser, Point, TreeCursor};
 
-use super::lists::Lexicon;
+use super::lexicon::Lexicon;
 use super::pieces::{Piece, Pieces};
 
 /// One of tree-sitter's grammars, and the files that it reads.

@@ -2,7 +2,7 @@
 
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
 use crate::syntax::language::{Language, Replacement};
-use crate::syntax::lists::{Lexicon, TripleQuotes};
+use crate::syntax::lexicon::{Lexicon, TripleQuotes};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, other_primitive, outer};
 use crate::syntax::tree::{Around, Edit, Source, body, children};

@@ -2,7 +2,7 @@
 
 use crate::syntax::grammar::{Grammar, Runner, pattern};
 use crate::syntax::language::{Language, Replacement, Sides};
-use crate::syntax::lists::{Lexicon, LineBreak};
+use crate::syntax::lexicon::{Lexicon, LineBreak};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::suite::{self, Declared};
 use crate::syntax::tree::{Edit, Source, body};

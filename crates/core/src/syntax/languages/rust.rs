@@ -2,7 +2,7 @@
 
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
 use crate::syntax::language::{Language, Replacement, Sides};
-use crate::syntax::lists::Lexicon;
+use crate::syntax::lexicon::Lexicon;
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::returns::{EMPTY, FRACTIONAL, WHOLE, first_argument, outer};
 use crate::syntax::tree::{Edit, Source, body, children, is_comment, preamble, statements, unparenthesised};

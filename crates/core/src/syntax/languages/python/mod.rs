@@ -8,7 +8,7 @@ use itertools::Itertools as _;
 
 use crate::syntax::grammar::{Grammar, Pattern, Runner, pattern};
 use crate::syntax::language::{Language, Replacement, Sides};
-use crate::syntax::lists::{Lexicon, TripleQuotes};
+use crate::syntax::lexicon::{Lexicon, TripleQuotes};
 use crate::syntax::nodes::{Dialect, Node};
 use crate::syntax::suite::{self, Declared};
 use crate::syntax::tree::{Edit, Source, all, body, children, is_string, statements};

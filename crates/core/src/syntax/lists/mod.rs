@@ -3,90 +3,13 @@
 //! It knows only strings, comments, brackets and indentation, so it can be wrong. Whoever parses the
 //! pieces has to notice that, and then parses the file whole.
 
+mod found;
+mod literals;
+
 use std::ops::Range;
 
-type Words = &'static [&'static str];
-
-/// What the scan has to know of a language's tokens.
-#[derive(Clone, Copy)]
-pub struct Lexicon {
-    /// Blocks are made by indentation, and there are no block comments.
-    pub is_indented: bool,
-    /// What makes the rest of a line a comment or a directive. The first is the usual comment.
-    pub line_comments: Words,
-    pub line_break: LineBreak,
-    /// The first sign of a decorator or an attribute.
-    pub mark: u8,
-    /// Words that go on with the statement before them.
-    pub continuing: Words,
-    /// Words that start one of any number of clauses of the statement before them.
-    pub clauses: Words,
-    /// Words that need something after them, where a line break or a slash could be misread.
-    pub leading: Words,
-    /// Words whose parentheses do not end a statement.
-    pub headers: Words,
-    /// Words of a declaration that the rest of the file belongs to.
-    pub file_scopes: Words,
-    /// The words that start, and those that end, names whose commas separate no items.
-    pub parameters: (Words, Words),
-    /// The prefixes of strings such as `r#"..."#`.
-    pub raw_prefixes: Words,
-    pub triple_quotes: TripleQuotes,
-    pub has_generics: bool,
-    /// `|a, b| a + b`
-    pub has_pipe_closures: bool,
-    /// `/a+/`
-    pub has_regexes: bool,
-    /// `${...}` between backticks.
-    pub has_templates: bool,
-    /// `@"..."`
-    pub has_verbatim_strings: bool,
-    /// A plain string may hold line breaks.
-    pub has_multiline_strings: bool,
-    /// `'a`
-    pub has_lifetimes: bool,
-}
-
-/// When a line break after a value ends a statement, in a language with braces.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LineBreak {
-    Never,
-    InBlocks,
-    /// And nothing else does.
-    Always,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TripleQuotes {
-    Absent,
-    Escaped,
-    /// Three or more, with no escapes between them.
-    Raw,
-}
-
-impl Lexicon {
-    pub const BRACES: Self = Self {
-        is_indented: false,
-        line_comments: &["//"],
-        line_break: LineBreak::Never,
-        mark: b'@',
-        continuing: &["else", "catch", "finally", "while", "as", "in", "instanceof", "extends", "implements"],
-        clauses: &[],
-        leading: &[],
-        headers: &[],
-        file_scopes: &[],
-        parameters: (&[], &[]),
-        raw_prefixes: &[],
-        triple_quotes: TripleQuotes::Absent,
-        has_generics: false,
-        has_pipe_closures: false,
-        has_regexes: false,
-        has_templates: false,
-        has_verbatim_strings: false,
-        has_multiline_strings: false,
-        has_lifetimes: false,
-    };
-}
+use super::lexicon::{Lexicon, LineBreak};
+use found::{Found, List};
 
 /// Runs of whole elements, each of about `size` bytes without the runs that are nested in it.
 ///
@@ -101,7 +24,7 @@ pub fn runs(text: &str, lexicon: &Lexicon, size: usize) -> Vec<Range<usize>> {
         line_start: Some(0),
         scope: Scope::default(),
         outer: Vec::new(),
-        found: Found { size, runs: Vec::new(), taken: 0 },
+        found: Found::new(size),
     };
     while scan.at < text.len() {
         scan.step();
@@ -122,57 +45,6 @@ enum Level {
     Item,
     /// A grammar with indentation looks past all the comments that follow each one, so their lines are a list too.
     Comment,
-}
-
-/// The start of an element.
-#[derive(Clone, Copy)]
-struct Boundary {
-    offset: usize,
-    /// [`Found::taken`] at that time.
-    taken: usize,
-}
-
-#[derive(Default)]
-struct List {
-    /// The start of the run that is being filled, and of the latest element.
-    open: Option<(Boundary, Boundary)>,
-    has_runs: bool,
-}
-
-struct Found {
-    size: usize,
-    runs: Vec<Range<usize>>,
-    /// The bytes that are in runs.
-    taken: usize,
-}
-
-impl Found {
-    fn element(&mut self, list: &mut List, offset: usize) {
-        let mut here = Boundary { offset, taken: self.taken };
-        let mut start = list.open.map_or(here, |(start, _)| start);
-        if self.take(start, here, self.size) {
-            here.taken = self.taken;
-            (start, list.has_runs) = (here, true);
-        }
-        list.open = Some((start, here));
-    }
-
-    fn close(&mut self, lists: &mut [List]) {
-        for list in lists.iter_mut().rev() {
-            if let List { open: Some((start, last)), has_runs: true } = std::mem::take(list) {
-                self.take(start, last, 1);
-            }
-        }
-    }
-
-    fn take(&mut self, start: Boundary, end: Boundary, least: usize) -> bool {
-        let own = (end.offset - start.offset).saturating_sub(end.taken - start.taken);
-        if own >= least {
-            self.runs.push(start.offset..end.offset);
-            self.taken += own;
-        }
-        own >= least
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -214,8 +86,6 @@ enum Token {
     Control,
     Other,
 }
-
-const MAX_REGEX_BYTES: usize = 4096;
 
 struct Scan<'a> {
     text: &'a [u8],
@@ -428,80 +298,6 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Takes the rest of a string or a character, after its first quote.
-    fn string(&mut self, quote: u8, before: u8) -> Token {
-        let rest = self.rest();
-        let triple = [quote; 3];
-        let (lexicon, is_triple) = (self.lexicon, rest.starts_with(&triple[1..]));
-        match quote {
-            b'`' if lexicon.has_templates => return self.template(),
-            b'`' => self.skip_past(b"`"),
-            b'"' if lexicon.has_verbatim_strings && before == b'@' => {
-                self.skip_past(b"\"");
-                while self.rest().starts_with(b"\"") {
-                    self.at += 1;
-                    self.skip_past(b"\"");
-                }
-            }
-            b'"' if is_triple && lexicon.triple_quotes == TripleQuotes::Raw => {
-                let more = rest.iter().take_while(|byte| **byte == quote).count();
-                self.at += more;
-                self.skip_past(&triple[..1].repeat(more + 1));
-            }
-            _ if is_triple && lexicon.triple_quotes == TripleQuotes::Escaped => {
-                self.at += 2 + quoted(&rest[2..], &triple, true).unwrap_or(rest.len());
-            }
-            b'"' if lexicon.has_multiline_strings => {
-                self.at += quoted(rest, b"\"", true).unwrap_or(rest.len())
-            }
-            _ if lexicon.has_lifetimes
-                && matches!(rest, [b'a'..=b'z' | b'_', next, ..] if *next != quote) => {}
-            // A quote that its line never closes is an apostrophe in JSX.
-            _ => self.at += quoted(rest, &[quote], false).unwrap_or_default(),
-        }
-        Token::Value
-    }
-
-    /// Takes the text of a template, up to its end or its next substitution.
-    fn template(&mut self) -> Token {
-        while let [byte, after @ ..] = self.rest() {
-            self.at += 1;
-            match byte {
-                b'`' => break,
-                b'\\' => self.at += 1,
-                b'$' if after.starts_with(b"{") => {
-                    self.at += 1;
-                    self.enter(Kind::Substitution);
-                    return Token::Other;
-                }
-                _ => {}
-            }
-        }
-        Token::Value
-    }
-
-    /// Takes the rest of a regular expression, if this slash starts one.
-    fn regex(&mut self) -> Token {
-        if matches!(self.previous, Token::Value | Token::ClosingBrace) {
-            return Token::Other;
-        }
-        let (mut in_class, mut is_escaped) = (false, false);
-        for (index, byte) in self.rest().iter().take(MAX_REGEX_BYTES).enumerate() {
-            match byte {
-                b'\n' => break,
-                _ if is_escaped => {}
-                b'[' | b']' => in_class = *byte == b'[',
-                b'/' if !in_class => {
-                    self.at += index + 1;
-                    return Token::Value;
-                }
-                _ => {}
-            }
-            is_escaped = !is_escaped && *byte == b'\\';
-        }
-        Token::Other
-    }
-
     fn skip_line(&mut self) {
         self.at += self.rest().iter().take_while(|byte| **byte != b'\n').count();
     }
@@ -510,18 +306,5 @@ impl<'a> Scan<'a> {
         let rest = self.rest();
         self.at +=
             rest.windows(end.len()).position(|part| part == end).map_or(rest.len(), |at| at + end.len());
-    }
-}
-
-/// The length of `text` up to and with the first `end` that no backslash escapes.
-fn quoted(text: &[u8], end: &[u8], spans_lines: bool) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        match *text.get(at)? {
-            b'\\' => at += if text[at + 1..].starts_with(b"\r\n") { 3 } else { 2 },
-            b'\n' if !spans_lines => return None,
-            byte if byte == end[0] && text[at..].starts_with(end) => return Some(at + end.len()),
-            _ => at += 1,
-        }
     }
 }

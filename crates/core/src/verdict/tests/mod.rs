@@ -1,5 +1,8 @@
 mod decisions;
 mod evidence;
+mod examples;
+mod outcomes;
+mod sensitivity;
 mod summaries;
 
 use super::*;
@@ -12,6 +15,7 @@ use Outcome::{Failed, Passed, Skipped};
 
 const CODE: &str = "def add(a, b):\n    return a + b\n";
 const TESTS: &str = "from calc import add\ndef test_r1_adds():\n    assert add(1, 2) == 3\ndef test_r2_zero():\n    assert add(0, 0) == 0\n";
+const BOTH: [(&str, Outcome); 2] = [("test_r1_adds", Passed), ("test_r2_zero", Passed)];
 
 fn path(path: &str) -> ProjectPath {
     ProjectPath::new(path).unwrap()
@@ -69,6 +73,27 @@ fn report(cases: &[(&str, Outcome)]) -> TestReport {
 fn planned(proofs: &[Proof]) -> Evaluation {
     let files = project(CODE, TESTS);
     Evaluation::new(Basis::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
+}
+
+#[track_caller]
+fn assert_evidence(evaluation: &Evaluation, kind: EvidenceKind, status: EvidenceStatus, words: &str) {
+    let found = evaluation.assessment.evidence.iter().find(|evidence| evidence.kind == kind).unwrap();
+    assert!(found.status == status && found.detail.contains(words), "not {status:?}, {words}: {found:?}");
+}
+
+fn foreign(tests: &str) -> Evaluation {
+    Evaluation::new(Basis::TestsOnly, sources(&project(CODE, tests)), None, None)
+}
+
+fn changed(before: &Files, outcomes: &[(&str, Outcome)], now: &Files, receipt: &Receipt) -> Evaluation {
+    let mut evaluation = Evaluation::new(Basis::Change, sources(now), Some(receipt), Some(sources(before)));
+    evaluation.baseline.as_mut().unwrap().report = Some(report(outcomes));
+    evaluation
+}
+
+fn passed(mut evaluation: Evaluation) -> Evaluation {
+    assert!(evaluation.record_tests(report(&BOTH)));
+    evaluation
 }
 
 #[test]

@@ -125,7 +125,6 @@ impl Sources {
                 && syntax::tests(path.as_str(), text).is_empty()
         });
         for path in namesakes.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
-            sources.tests.remove(&path);
             sources.set_class(&path, PathClass::Tooling);
         }
         sources
@@ -136,6 +135,7 @@ impl Sources {
         let Some(file) = self.files.get(path) else { return };
         self.classes.insert(path.clone(), class);
         self.product.remove(path);
+        self.tests.remove(path);
         match class {
             PathClass::Source => self.product.insert(path.clone(), in_utf8(file)),
             PathClass::Fixture if !syntax::is_source(path.as_str()) => {

@@ -33,7 +33,7 @@ pub use code::Code;
 pub use error::{Error, ErrorAction, ErrorKind, Result};
 pub use files::{File, Files, ProjectPath, sha256};
 pub use finding::{Finding, Severity};
-pub use templates::Templates;
+pub use templates::{BrokenFolder, Templates};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 use itertools::Itertools as _;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{File, Files, ProjectPath};
 
@@ -13,6 +16,14 @@ use crate::{File, Files, ProjectPath};
 #[exclude = "**/{__pycache__,.ruff_cache,.mypy_cache}/**"]
 #[exclude = "**/.DS_Store"]
 struct BuiltIn;
+
+/// A folder under `templates/` that cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct BrokenFolder {
+    /// Its path under `templates/`, such as `tools/weather`.
+    pub folder: String,
+    pub reason: String,
+}
 
 /// Everything under `templates/`, by path: `frameworks/langgraph/manifest.toml`, `prompts/tester.md`.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -152,16 +152,14 @@ export type Author = "judge" | "tester" | "user";
  */
 export type Basis = "plan" | "spec" | "tests_only" | "change";
 
+/**
+ * A folder under `templates/` that cannot be used.
+ */
 export type BrokenFolder = { 
 /**
  * Its path under `templates/`, such as `tools/weather`.
  */
 folder: string, reason: string, };
-
-/**
- * A folder under `templates/` that cannot be used.
- */
-export type BrokenPack = { folder: string, reason: string, };
 
 /**
  * The limits of one run, which stops at the first that it reaches.
@@ -392,7 +390,7 @@ export type Doctor = { sandboxes: Array<SandboxFinding>, toolchains: Array<Toolc
 /**
  * Template folders that cannot be used.
  */
-templates: Array<BrokenPack>, 
+templates: Array<BrokenFolder>, 
 /**
  * The data folder.
  */

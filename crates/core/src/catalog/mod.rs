@@ -7,8 +7,8 @@ mod tool;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub(crate) use framework::{Conditional, Recipe};
@@ -17,7 +17,7 @@ pub use matrix::Needs;
 pub(crate) use tool::Python;
 pub use tool::{InputKind, Tool, ToolInput};
 
-use crate::{Templates, text};
+use crate::{BrokenFolder, Templates, text};
 
 /// Everything that an agent project can be made of.
 #[derive(Debug, Clone, Serialize, JsonSchema, TS)]
@@ -27,17 +27,9 @@ pub struct Catalog {
     pub tools: Vec<Tool>,
     pub providers: Vec<Provider>,
     /// Folders that were left out, and why.
-    pub broken: Vec<Broken>,
+    pub broken: Vec<BrokenFolder>,
     #[serde(skip)]
     templates: Arc<Templates>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
-#[ts(rename = "BrokenFolder")]
-pub struct Broken {
-    /// Its path under `templates/`, such as `tools/weather`.
-    pub folder: String,
-    pub reason: String,
 }
 
 /// What a folder's `manifest.toml` describes.
@@ -89,7 +81,7 @@ impl Catalog {
     }
 
     /// Why `group/id`, such as `tools/weather`, is not in the catalog although its folder exists.
-    pub fn broken_folder(&self, group: &str, id: &str) -> Option<&Broken> {
+    pub fn broken_folder(&self, group: &str, id: &str) -> Option<&BrokenFolder> {
         self.broken.iter().find(|broken| broken.folder.split_once('/') == Some((group, id)))
     }
 
@@ -115,7 +107,7 @@ impl Catalog {
             });
             match member {
                 Ok(member) => members.push(member),
-                Err(reason) => self.broken.push(Broken { folder, reason }),
+                Err(reason) => self.broken.push(BrokenFolder { folder, reason }),
             }
         }
         members

@@ -12,9 +12,6 @@ mod runners;
 mod scaffold;
 
 use itertools::Itertools as _;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 pub use pack::Pack;
 pub use project::{PROJECT_SETTINGS, ProjectSettings};
@@ -22,19 +19,12 @@ pub use report::{Outcome, TestCase, TestReport, TestStatus};
 pub use runners::{Ending, Format, TestRun};
 pub use scaffold::{Layout, NewProject};
 
-use crate::{Code, Files, Result, Templates};
-
-/// A folder under `templates/` that cannot be used.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
-pub struct BrokenPack {
-    pub folder: String,
-    pub reason: String,
-}
+use crate::{BrokenFolder, Code, Files, Result, Templates};
 
 #[derive(Debug, Clone)]
 pub struct Languages {
     packs: Vec<Pack>,
-    broken: Vec<BrokenPack>,
+    broken: Vec<BrokenFolder>,
 }
 
 impl Languages {
@@ -43,7 +33,7 @@ impl Languages {
         for id in templates.folders("languages") {
             match Pack::load(templates, id) {
                 Ok(pack) => packs.push(pack),
-                Err(reason) => broken.push(BrokenPack { folder: format!("languages/{id}"), reason }),
+                Err(reason) => broken.push(BrokenFolder { folder: format!("languages/{id}"), reason }),
             }
         }
         Self { packs, broken }
@@ -53,7 +43,7 @@ impl Languages {
         self.packs.iter()
     }
 
-    pub fn broken(&self) -> &[BrokenPack] {
+    pub fn broken(&self) -> &[BrokenFolder] {
         &self.broken
     }
 
@@ -67,7 +57,7 @@ impl Languages {
         };
         self.iter().find(is_called).ok_or_else(|| {
             match self.broken.iter().find(|broken| broken.folder == format!("languages/{wanted}")) {
-                Some(BrokenPack { folder, reason }) => Code::BrokenLanguage.error(
+                Some(BrokenFolder { folder, reason }) => Code::BrokenLanguage.error(
                     format!("The template folder {folder} cannot be used: {reason}"),
                     "Correct that folder, or remove it.",
                 ),

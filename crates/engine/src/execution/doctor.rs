@@ -4,8 +4,9 @@ use futures_util::future::try_join_all;
 use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tenon_core::BrokenFolder;
 use tenon_core::catalog::Catalog;
-use tenon_core::language::{BrokenPack, Languages, Pack};
+use tenon_core::language::{Languages, Pack};
 use tenon_sandbox::{Native, Sandbox};
 use ts_rs::TS;
 
@@ -22,7 +23,7 @@ pub struct Doctor {
     pub toolchains: Vec<ToolchainFinding>,
     pub models: Vec<ModelFinding>,
     /// Template folders that cannot be used.
-    pub templates: Vec<BrokenPack>,
+    pub templates: Vec<BrokenFolder>,
     /// The data folder.
     pub data: String,
     pub cache: String,
@@ -95,13 +96,11 @@ impl Engine {
         let docker = docker?.map(|docker| (docker.clone(), docker.describe()));
         let sandboxes = Native::NAME.map(|name| SandboxFinding::new(name, native)).into_iter();
         let catalog = Catalog::load(&templates);
-        let broken =
-            catalog.broken.iter().map(|b| BrokenPack { folder: b.folder.clone(), reason: b.reason.clone() });
         Ok(Doctor {
             sandboxes: sandboxes.chain([SandboxFinding::new("docker", docker)]).collect(),
             toolchains: toolchains?,
             models,
-            templates: broken.chain(languages.broken().iter().cloned()).collect(),
+            templates: [&catalog.broken, languages.broken()].concat(),
             data: self.home().display().to_string(),
             cache: self.cache().display().to_string(),
         })

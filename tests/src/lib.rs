@@ -2,11 +2,13 @@
 #![expect(clippy::disallowed_methods, reason = "tests start the binaries as a user would")]
 
 mod home;
+mod judged;
 mod model;
 mod server;
 mod services;
 
 pub use home::{Home, Ran, binary, cache, repository, run, tree};
+pub use judged::Judged;
 pub use model::{Answer, Received, ScriptedModel};
 pub use server::{Replied, Server};
 pub use services::{Bus, PATIENCE, Routes, Service, eventually, free_port, poll, wait_until};

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tenon_tests::{Home, tree};
 
-use crate::fixture::Judged;
+use tenon_tests::Judged;
 
 fn rendered(unmet: Value) -> Home {
     let home = Home::new();

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::fixture::{Judged, Project};
+use crate::fixture::Project;
+use tenon_tests::Judged;
 
 /// A call, its expected result, and the status that it must get.
 type Row = (&'static str, &'static str, &'static str);

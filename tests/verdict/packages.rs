@@ -2,7 +2,7 @@
 
 use tenon_tests::{Home, repository, run};
 
-use crate::fixture::Judged;
+use tenon_tests::Judged;
 
 fn accepted_only_with_assertions(name: &str, version: &str) {
     let home = Home::new();

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tenon_tests::{Home, run};
 
-use crate::fixture::{Judged, Project};
+use crate::fixture::Project;
+use tenon_tests::Judged;
 
 const PYTHON_FEE: &str = "def fee(kilos):\n    price = 4 + kilos * 2\n    if kilos > 20:\n        price += 15\n    if kilos > 50:\n        price += 30\n    return price\n";
 const SCRIPT_FEE: &str = "export function fee(kilos) {\n  let price = 4 + kilos * 2;\n  if (kilos > 20) price += 15;\n  if (kilos > 50) price += 30;\n  return price;\n}\n";

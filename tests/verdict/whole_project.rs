@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::fixture::{Judged, Project};
+use crate::fixture::Project;
+use tenon_tests::Judged;
 
 fn with_library_smoke(mut project: Project) -> Project {
     project.receipt.as_mut().unwrap()["parts"][0]["smoke"] = json!({"kind": "library"});

@@ -1,0 +1,3 @@
+//! Repositories that Tenon did not make: run with their own tools, and judged whole or by a change.
+
+mod repo;

@@ -35,7 +35,7 @@ macro_rules! codes {
 
 codes! {
     Input:
-        AddressChanged, AmbiguousProject, BadBackup, BadBatch, BadBudget, BadDestination, BadFolder,
+        AddressChanged, AmbiguousProject, BadBackup, BadBase, BadBatch, BadBudget, BadDestination, BadFolder,
         BadGlob, BadLibrary, BadLimit, BadName, BadPath, BadPrices, BadProjectSettings, BadReceipt,
         BadRequest, BadRoot, BadSetting, BadTag, BadUrl, BadUserSettings, BadVariable, BadZip,
         BrokenLanguage, BrokenTemplate, ConflictingOptions, EmptyKey, EmptyModel, EmptyPrompt, EntryEscapes,
@@ -45,7 +45,7 @@ codes! {
         NoServer, NoSingleFile, NoSpec, NoUrl, NoVersion, NotAFolder, NotAWebLink, NotLocked, NotText,
         NotWaiting, NothingToImport, NothingToResume, NothingToRun, OutsideRoots, OverLimit, PortInUse,
         PortUnusable, RunActive, SeveralParts, StaleEdit, TooManyRuns, Unauthorized, UnknownConnection,
-        UnknownFolder, UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTool,
+        UnknownFolder, UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTest, UnknownTool,
         UnportableNames, UnreadableFile, UnreadableKey, UnsetVariable, Unsupported, WrongMethod, WrongPlan;
     NotFound:
         NoExport, NoFile, NoFolder, NoProject, NoRun, NotInTrash, ProgramEnded, ProjectInTrash,

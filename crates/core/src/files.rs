@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-use crate::links::Links;
+use crate::links::{self, Links};
 use crate::{Code, Error, Result};
 
 /// A relative path with `/` between its parts, which cannot leave the project on any system.
@@ -60,6 +60,17 @@ impl ProjectPath {
         Some(Self(self.0.strip_prefix(folder)?.strip_prefix('/')?.to_owned()))
     }
 
+    /// The path as seen from above `folder`, which it is relative to.
+    #[must_use]
+    pub fn below(&self, folder: Option<&Self>) -> Self {
+        folder.map_or_else(|| self.clone(), |folder| Self(format!("{folder}/{self}")))
+    }
+
+    /// The folders that it lies in, outermost first.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.0.match_indices('/').map(|(end, _)| &self.0[..end])
+    }
+
     /// Whether one lies inside the other, so that they cannot both be files.
     pub fn nests_with(&self, other: &Self) -> bool {
         self.inside(other.as_str()).is_some() || other.inside(self.as_str()).is_some()
@@ -93,7 +104,7 @@ pub struct File {
     pub executable: bool,
     /// Only its owner may read it.
     pub private: bool,
-    /// It is a symbolic link, and `bytes` say where to. Only the library sees such a file.
+    /// It is a symbolic link, and `bytes` say where to. Only the library and a sandbox see such a file.
     pub link: bool,
 }
 
@@ -150,6 +161,17 @@ impl Files {
         Self { files, copied }
     }
 
+    /// The links whose copies are among these files, and have not been removed.
+    pub fn copied_links(&self) -> Self {
+        let has = |path: &str| self.contains_key(path) || links::inside(self, path).next().is_some();
+        // A link to an empty folder, or to one above itself, never had a copy.
+        let had_copies = |link: &ProjectPath| {
+            self.copied.resolve(link.as_str()).is_some_and(|real| has(&real) && link.inside(&real).is_none())
+        };
+        let kept = self.copied.iter().filter(|(link, _)| has(link.as_str()) || !had_copies(link));
+        kept.map(|(link, target)| (link.clone(), File::link_to(target))).collect()
+    }
+
     /// Sets a file's contents, keeping its permissions. A copy that stands for a link changes with its original.
     pub fn write(&mut self, path: ProjectPath, bytes: impl Into<Bytes>) {
         let old = self.files.get(&path).cloned().unwrap_or_default();
@@ -171,6 +193,9 @@ impl Files {
 
     /// The files inside `folder`, with paths relative to it.
     pub fn folder(&self, folder: &str) -> Self {
+        if folder.is_empty() {
+            return self.clone();
+        }
         self.iter().filter_map(|(path, file)| Some((path.inside(folder)?, file.clone()))).collect()
     }
 

@@ -1,6 +1,6 @@
 //! Symbolic links inside a project.
 //!
-//! The library stores a link as a link. Agents, checks and sandboxes get [`Files::with_copies`], so none of them has
+//! The library stores a link as a link. Agents and checks get [`Files::with_copies`], so none of them has
 //! to know of links, and [`restore`] turns what they changed back into changes to the real files.
 
 use std::collections::BTreeMap;
@@ -26,6 +26,10 @@ impl Links {
     pub fn of(files: &Files) -> Self {
         let links = files.iter().filter(|(_, file)| file.link);
         links.map(|(path, file)| (path.clone(), String::from_utf8_lossy(&file.bytes).into())).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&ProjectPath, &str)> {
+        self.0.iter().map(|(link, target)| (link, target.as_str()))
     }
 
     /// Where a path leads, which need not exist. The root is empty; a loop, or a way out of the project, is `None`.
@@ -92,7 +96,7 @@ impl Links {
             return vec![(link.clone(), real)];
         }
         let Some(folder) = self.folder_of(link) else { return Vec::new() };
-        let alias = |path: &ProjectPath| Some((join(link, &path.inside(&folder)?), file_at(path)?));
+        let alias = |path: &ProjectPath| Some((path.inside(&folder)?.below(Some(link)), file_at(path)?));
         inside(entries, &folder).filter_map(alias).collect()
     }
 
@@ -108,7 +112,7 @@ impl Links {
         let mut names = direct.clone();
         for link in self.0.keys() {
             let Some(folder) = self.folder_of(link) else { continue };
-            names.extend(direct.iter().filter_map(|name| Some(join(link, &name.inside(&folder)?))));
+            names.extend(direct.iter().filter_map(|name| Some(name.inside(&folder)?.below(Some(link)))));
         }
         names
     }
@@ -124,10 +128,6 @@ pub fn inside<'a, T>(
     entries
         .range::<str, _>((Bound::Included(start.as_str()), Bound::Excluded(end.as_str())))
         .map(|(path, _)| path)
-}
-
-fn join(folder: &ProjectPath, rest: &ProjectPath) -> ProjectPath {
-    ProjectPath::new(format!("{folder}/{rest}")).expect("a path inside a project's folder is in the project")
 }
 
 /// `stored`, with the changes that turned its copies into `changed`. A file that was private stays so.
@@ -174,6 +174,16 @@ pub fn is_contained(link: &str, target: &str) -> bool {
     let down = parts().skip(ups).collect::<Vec<_>>().join("/");
     let is_relative = !target.is_empty() && !target.starts_with('/');
     is_relative && ups <= link.matches('/').count() && (down.is_empty() || ProjectPath::new(down).is_ok())
+}
+
+/// What a link that says `target` should say to be contained, judged by the text alone. `None` if it leads outside.
+pub fn contained_target(link: &str, target: &str) -> Option<String> {
+    if is_contained(link, target) {
+        return Some(target.into());
+    }
+    let real =
+        Links::default().resolve(&format!("{link}/../{target}")).filter(|_| !target.starts_with('/'))?;
+    Some(relative_target(link, &real))
 }
 
 /// The target that leads from `link` to `real`, both of which are given from the project's root.

@@ -13,11 +13,15 @@ use crate::{Code, Result, library};
 /// It cannot be deserialised, so only a local adapter can make one: no request that arrives as JSON
 /// can name a path to read or write.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LocalPath(PathBuf);
+pub struct LocalPath {
+    path: PathBuf,
+    /// Nothing outside these may be read on its behalf, if there are any.
+    roots: Vec<PathBuf>,
+}
 
 impl LocalPath {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
+        Self { path: path.into(), roots: Vec::new() }
     }
 
     /// A path that another program named: relative to the first of `roots`, and inside one of them wherever its
@@ -29,7 +33,7 @@ impl LocalPath {
         let is_inside = roots.iter().any(|root| real.strip_prefix(root).is_ok_and(is_plain));
         // A link that is still there after resolving leads to nothing yet, and could lead anywhere.
         if is_inside && !real.ancestors().any(Path::is_symlink) {
-            return Ok(Self(real));
+            return Ok(Self { path: real, roots });
         }
         let roots = roots.iter().map(|root| root.display()).join(", ");
         let message = format!("{} is outside the folders that may be used.", path.display());
@@ -38,14 +42,19 @@ impl LocalPath {
     }
 
     pub fn as_path(&self) -> &Path {
-        &self.0
+        &self.path
+    }
+
+    /// Whether whoever named this path may also read `folder`, a resolved path above it.
+    pub(crate) fn may_reach(&self, folder: &Path) -> bool {
+        self.roots.is_empty() || self.roots.iter().any(|root| folder.starts_with(root))
     }
 
     /// Reads the file as text, stopping at `limit`.
     pub(crate) fn read_text(&self, limit: Limit) -> Result<String> {
-        let name = self.0.display().to_string();
+        let name = self.path.display().to_string();
         let mut bytes = Vec::new();
-        std::fs::File::open(&self.0)
+        std::fs::File::open(&self.path)
             .and_then(|file| file.take(limit.max + 1).read_to_end(&mut bytes))
             .map_err(|cause| {
                 let hint = "Check that the path names a file that you may read.";

@@ -39,7 +39,7 @@ pub fn find(program: &str) -> Option<PathBuf> {
     find_all(program).into_iter().next()
 }
 
-fn command(program: &Path) -> Command {
+pub(crate) fn command(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.env("PATH", path());
     // An AppImage points these at its own libraries, which break the system's programs.
@@ -65,10 +65,13 @@ pub fn output<S: AsRef<OsStr>>(program: &Path, args: &[S], timeout: Duration) ->
 }
 
 fn wait(command: &mut Command, timeout: Duration) -> io::Result<Output> {
+    wait_with_input(command, Stdio::null(), timeout)
+}
+
+pub(crate) fn wait_with_input(command: &mut Command, input: Stdio, timeout: Duration) -> io::Result<Output> {
     // Files, since a daemon that the program starts would hold a pipe open.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut child =
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let mut child = command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let started = Instant::now();
     let status = loop {
         if let Some(status) = child.try_wait()? {
@@ -87,36 +90,6 @@ fn wait(command: &mut Command, timeout: Duration) -> io::Result<Output> {
         file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
     };
     Ok(Output { status, stdout: read(stdout)?, stderr: read(stderr)? })
-}
-
-/// Makes `folder` a repository with one commit, of exactly these paths.
-pub fn git_init(folder: &Path, paths: &[&str], message: &str) -> io::Result<()> {
-    let git = find("git").ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "git is not installed"))?;
-    let run = |args: &[&str]| {
-        let mut command = command(&git);
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command.env_remove(name);
-        }
-        // The files are not trusted, and a relative hooks folder in the user's settings would run them.
-        command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
-        let ran = wait(command.args(args).current_dir(folder), Duration::from_secs(300))?;
-        let said = String::from_utf8_lossy(&ran.stderr);
-        if ran.status.success() {
-            Ok(())
-        } else {
-            Err(io::Error::other(format!("git failed: {}", said.trim())))
-        }
-    };
-    run(&["init", "--quiet"])?;
-    // By name, since a `!` in the project's .gitignore would bring back whatever an exclusion keeps out.
-    let list = ".git/first-commit";
-    std::fs::write(folder.join(list), paths.join("\0"))?;
-    run(&["--literal-pathspecs", "add", "--force", "--pathspec-file-nul", "--pathspec-from-file", list])?;
-    std::fs::remove_file(folder.join(list))?;
-    let known = run(&["config", "user.name"]).and(run(&["config", "user.email"])).is_ok();
-    let author: &[&str] =
-        if known { &[] } else { &["-c", "user.name=Tenon", "-c", "user.email=tenon@localhost"] };
-    run(&[author, &["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", message]].concat())
 }
 
 /// Opens `folder` with the user's editor command, or else with the first well-known editor that is installed.

@@ -13,6 +13,8 @@ use ts_rs::TS;
 #[derive(Debug, Clone, Default)]
 pub struct Job {
     pub argv: Vec<String>,
+    /// Where it starts, below the project's folder.
+    pub folder: String,
     /// The whole environment, but for `PATH`.
     pub env: BTreeMap<String, String>,
     /// Folders to look for programs in, before the system's.

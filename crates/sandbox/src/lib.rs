@@ -6,6 +6,7 @@
 
 mod disk;
 mod docker;
+pub mod git;
 pub mod host;
 mod job;
 mod native;
@@ -85,6 +86,13 @@ pub struct Places {
     pub tmp: String,
 }
 
+impl Places {
+    /// A folder of the project. The empty one is the project's own.
+    pub fn in_project(&self, folder: &str) -> String {
+        if folder.is_empty() { self.project.clone() } else { format!("{}/{folder}", self.project) }
+    }
+}
+
 /// The folders that Tenon exchanges files through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Area {
@@ -104,12 +112,27 @@ impl Area {
     }
 }
 
-/// A regular file, with a relative path that has `/` between its parts.
+/// What a workspace is given, with a relative path that has `/` between its parts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     pub path: String,
     pub bytes: Bytes,
-    pub executable: bool,
+    pub kind: EntryKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Executable,
+    /// A symbolic link, whose bytes say where to.
+    Link,
+    Folder,
+}
+
+impl EntryKind {
+    pub fn file(executable: bool) -> Self {
+        if executable { Self::Executable } else { Self::File }
+    }
 }
 
 /// What a path holds.
@@ -121,7 +144,10 @@ pub enum Node {
         size: u64,
         stamp: String,
     },
-    /// A link, a pipe, a socket or a device.
+    Link {
+        stamp: String,
+    },
+    /// A pipe, a socket or a device.
     Special,
 }
 

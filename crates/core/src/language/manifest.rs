@@ -133,6 +133,9 @@ pub struct Tool {
     pub probes: Vec<Vec<String>>,
     /// These find the groups `version`, `root` and `program` in what the probes print.
     pub patterns: Vec<Pattern>,
+    /// It does not print its root, which is the folder above its own, if that has a `lib`.
+    #[serde(default)]
+    pub root_above: bool,
     pub minimum: Option<String>,
     /// A variable that is set to its root.
     pub variable: Option<String>,
@@ -141,6 +144,9 @@ pub struct Tool {
     /// Paths outside its root that it reads, which a sandbox shows where they exist.
     #[serde(default)]
     pub shows: Vec<String>,
+    /// Where other versions of it may be. Each ends in `/*`, and may start with `~` or `$NAME`.
+    #[serde(default)]
+    pub versions: Vec<String>,
     /// A command that installs it under `{folder}`, at `{folder}/*/bin` or `{folder}/*`.
     #[serde(default)]
     pub fetch: Vec<String>,
@@ -163,9 +169,13 @@ pub struct Install {
 #[serde(deny_unknown_fields)]
 pub struct Commands {
     pub install: Vec<String>,
+    /// Follows each install, with no network.
+    pub setup: Option<Vec<String>>,
     pub build: Vec<String>,
     pub lint: Vec<String>,
     pub test: Vec<String>,
+    /// Given a project's own test command, runs that and has it write a report.
+    pub own_test: Option<Vec<String>>,
     /// Stays running, and tests once for each line of its input.
     pub test_server: Option<Vec<String>>,
     pub run: Vec<String>,

@@ -3,6 +3,7 @@
 //! A pack is a folder under `templates/languages/`: `manifest.toml`, `conventions.md`, a `scaffold/` for new
 //! projects, and `support/` scripts that run in the sandbox.
 
+mod coverage;
 mod libraries;
 pub mod manifest;
 mod pack;
@@ -13,6 +14,7 @@ mod scaffold;
 
 use itertools::Itertools as _;
 
+pub use coverage::{Coverage, Reach};
 pub use pack::Pack;
 pub use project::{PROJECT_SETTINGS, ProjectSettings};
 pub use report::{Outcome, TestCase, TestReport, TestStatus};

@@ -1,13 +1,13 @@
 //! `.tenon/project.toml`: a project's own commands, in place of its pack's.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Code, Files, Result, text};
+use crate::{Code, Error, Files, ProjectPath, Result, text};
 
 pub const PROJECT_SETTINGS: &str = ".tenon/project.toml";
 
 /// Each command is a line for `sh`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
     pub language: Option<String>,
@@ -26,5 +26,23 @@ impl ProjectSettings {
             let hint = "It may set language, install, build, lint, test and run, each to a string.";
             Code::BadProjectSettings.error(reason, hint)
         })
+    }
+
+    /// Writes these settings into `files`, over the ones that it has.
+    pub fn apply(&self, files: &mut Files) -> Result<()> {
+        if *self == Self::default() {
+            return Ok(());
+        }
+        let (new, old) = (self.clone(), Self::of(files)?);
+        let merged = Self {
+            language: new.language.or(old.language),
+            install: new.install.or(old.install),
+            build: new.build.or(old.build),
+            lint: new.lint.or(old.lint),
+            test: new.test.or(old.test),
+            run: new.run.or(old.run),
+        };
+        files.write(ProjectPath::new(PROJECT_SETTINGS)?, toml::to_string(&merged).map_err(Error::internal)?);
+        Ok(())
     }
 }

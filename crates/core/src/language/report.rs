@@ -25,10 +25,11 @@ pub struct TestCase {
 }
 
 /// How the test command ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TestStatus {
     /// The runner finished and wrote its report.
+    #[default]
     Finished,
     /// The code or the tests did not compile or load.
     BuildFailed,
@@ -39,15 +40,27 @@ pub enum TestStatus {
     NoTests,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TestReport {
     pub status: TestStatus,
     pub tests: Vec<TestCase>,
     /// What the runner printed; its start and end when long.
     pub output: String,
+    /// The command's exit status, where it wrote no report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub exit_status: Option<i32>,
+    /// What Tenon could not set up, or which of its limits stopped the run, with the next step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub prevented: Option<String>,
 }
 
 impl TestReport {
+    pub fn build_failed(output: String) -> Self {
+        Self { status: TestStatus::BuildFailed, output, ..Self::default() }
+    }
+
     pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestCase> {
         self.tests.iter().filter(move |test| test.outcome == outcome)
     }

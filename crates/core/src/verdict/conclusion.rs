@@ -1,7 +1,7 @@
 //! From evidence to a verdict. No other code decides that a project is `verified`.
 
 use super::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RequirementStatus, Verdict};
-use crate::language::{Outcome, TestReport, TestStatus};
+use crate::language::{Outcome, TestStatus};
 use crate::text::head_and_tail;
 
 impl EvidenceStatus {
@@ -220,13 +220,10 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
         total.survivors.extend(score.survivors);
     }
     if let Some(report) = part.tests {
-        let total = whole.tests.get_or_insert(TestReport {
-            status: TestStatus::Finished,
-            tests: Vec::new(),
-            output: String::new(),
-        });
+        let total = whole.tests.get_or_insert_default();
         if total.status == TestStatus::Finished {
-            total.status = report.status;
+            (total.status, total.exit_status, total.prevented) =
+                (report.status, report.exit_status, report.prevented);
         }
         total.tests.extend(report.tests);
         total.output.push_str(&report.output);

@@ -98,6 +98,11 @@ impl Evaluation {
     }
 
     fn read_report(&mut self, report: &TestReport) -> (EvidenceStatus, String) {
+        if let Some(cause) = &report.prevented {
+            return (Missing, format!("The tests could not be run here. {cause}"));
+        } else if report.exit_status == Some(0) && self.basis == Basis::TestsOnly {
+            return (Missing, "The test command passed, but wrote no report of its tests.".into());
+        }
         let fault = match report.status {
             TestStatus::Finished | TestStatus::NoTests => None,
             TestStatus::BuildFailed => Some("The code or its tests do not compile or load."),

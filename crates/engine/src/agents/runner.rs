@@ -8,6 +8,7 @@ use tokio::sync::OnceCell;
 
 use crate::execution::{CommandResult, Installed, TestOptions, Workbench};
 use crate::journal::Journal;
+use crate::library::Surroundings;
 use crate::models::SandboxChoice;
 use crate::verify::{self, CheckOptions};
 use crate::{Assessment, Files, Result};
@@ -34,7 +35,14 @@ impl<'a> Runner<'a> {
 
     async fn workbench(&self) -> Result<Option<&Workbench>> {
         let Self { journal, pack, choice, .. } = self;
-        let open = || journal.engine.workbench(pack, *choice, journal.cancel.clone());
+        let open = || {
+            journal.engine.workbench(
+                pack,
+                *choice,
+                Surroundings::of_project(&journal.id),
+                journal.cancel.clone(),
+            )
+        };
         Ok(if self.has_sandbox { Some(self.workbench.get_or_try_init(open).await?) } else { None })
     }
 
@@ -72,8 +80,13 @@ impl<'a> Runner<'a> {
 
     pub async fn judge(&self, files: &Files, baseline: Option<&Files>, quick: bool) -> Result<Assessment> {
         let journal = self.journal;
-        let how =
-            CheckOptions { quick, baseline, progress: &|text| journal.note(text), cancel: &journal.cancel };
+        let how = CheckOptions {
+            quick,
+            baseline,
+            surroundings: &Surroundings::default(),
+            progress: &|text| journal.note(text),
+            cancel: &journal.cancel,
+        };
         let work = async {
             match self.workbench().await? {
                 Some(workbench) => verify::judge(files, workbench, &how).await,

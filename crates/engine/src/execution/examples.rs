@@ -76,7 +76,7 @@ impl Workbench {
         if let Err(failure) = state.prepare(&files).await? {
             return Ok((Records::default(), failure));
         }
-        state.clean().await?;
+        state.clean(Vec::new()).await?;
         let (own, snippet) = (&pack.manifest().examples.command, &pack.manifest().commands.snippet);
         let mut process = state.start(state.job(if own.is_empty() { snippet } else { own }, &[])).await?;
         process.feed(String::new().into());

@@ -13,6 +13,7 @@ use super::workbench::{CommandResult, Workbench};
 use super::{
     Action, ActionResult, ActionRunner, Installed, SandboxChoice, SmokeResult, TestOptions, explain,
 };
+use crate::library::{Checkout, Surroundings};
 use crate::threads::blocking;
 use crate::{CancellationToken, Code, Engine, Files, LocalPath, Result, library};
 
@@ -98,14 +99,16 @@ impl Engine {
     pub async fn exec(&self, request: Exec, console: Console, cancel: CancellationToken) -> Result<Executed> {
         let Exec { folder, task, language, sandbox, limits } = request;
         let actions = if let Task::Batch(file) = &task { read_batch(file)? } else { Vec::new() };
-        let (gathered, languages) = tokio::join!(blocking(move || library::read_folder(&folder)), async {
-            Languages::load(&self.templates())
-        });
-        let files = gathered??.files;
-        let (pack, others) = packs(&languages, language.as_deref(), &files, &task)?;
         let installs = !matches!(task, Task::Command { install: false, .. });
+        let read = move || match installs {
+            true => Checkout::read(&folder).map(|checkout| (checkout.files, checkout.surroundings)),
+            false => library::read_folder(&folder).map(|gathered| (gathered.files, Surroundings::default())),
+        };
+        let (read, languages) = tokio::join!(blocking(read), async { Languages::load(&self.templates()) });
+        let (files, surroundings) = read??;
+        let (pack, others) = packs(&languages, language.as_deref(), &files, &task)?;
         let chosen = self.choose(pack, sandbox, !installs).await??;
-        let workbench = self.open_workbench(chosen, pack, &others, limits, cancel).await?;
+        let workbench = self.open_workbench(chosen, pack, &others, limits, surroundings, cancel).await?;
 
         let install = if installs { Some(workbench.install(&files).await?) } else { None };
         let readiness = workbench.readiness().clone();

@@ -6,6 +6,7 @@ use tenon_core::language::Languages;
 
 use super::exec::packs;
 use super::{Action, ActionResult, ActionRunner, Limits, SandboxChoice, Task};
+use crate::library::Surroundings;
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, LocalPath, ProjectPath, Result, library};
 
@@ -40,7 +41,17 @@ impl Engine {
         } else {
             let (pack, others) = packs(&languages, None, &before, &Task::Command { argv, install: true })?;
             let chosen = self.choose(pack, sandbox, true).await??;
-            Some(self.open_workbench(chosen, pack, &others, Limits::default(), cancel).await?)
+            Some(
+                self.open_workbench(
+                    chosen,
+                    pack,
+                    &others,
+                    Limits::default(),
+                    Surroundings::default(),
+                    cancel,
+                )
+                .await?,
+            )
         };
         let secrets = Some(&self.0.agent_secrets);
         let mut runner = ActionRunner { workbench: workbench.as_ref(), files: before.clone(), secrets };

@@ -11,7 +11,7 @@ use tenon_sandbox::{LimitHit, Network};
 
 use super::relay::Relay;
 use super::user_settings::UserSettings;
-use super::workbench::{CommandResult, Shared, WorkState, Workbench, within};
+use super::workbench::{CacheUse, CommandResult, Shared, WorkState, Workbench, within};
 use super::{explain, mirror, space};
 use crate::threads::blocking;
 use crate::{Files, ProjectPath, Result};
@@ -20,8 +20,10 @@ use crate::{Files, ProjectPath, Result};
 /// that other projects should not have to trust.
 const NEEDS_OWN_CACHE: i32 = 75;
 
-/// The status of an install that needs something from outside the project's folder.
+/// The status of an install that needs what Tenon cannot give it, such as a folder outside the project.
 const OUT_OF_REACH: i32 = 69;
+
+const INSTALL_TIME: Duration = Duration::from_secs(1_800);
 
 /// A pack's script that puts the user's settings where its tools look for them, for a project's own command.
 const BEFORE_OWN_INSTALL: &str = "settings.sh";
@@ -69,7 +71,7 @@ pub enum InstallStatus {
     Installed,
     /// The project's fault, such as a package that does not exist.
     Failed,
-    /// The environment's fault: the registry, or a folder outside the project, cannot be reached.
+    /// The environment's fault: the registry, a toolchain or a folder outside the project is out of reach.
     Unreachable,
 }
 
@@ -108,7 +110,6 @@ pub(super) struct Dependencies {
     /// The last install that succeeded, and the hashes of the manifests before and after it.
     current: Option<(Installed, [String; 2])>,
     packages: Vec<String>,
-    pub own_cache: bool,
 }
 
 fn manifests_hash(pack: &Pack, files: &Files) -> String {
@@ -155,28 +156,24 @@ impl WorkState {
                 return Ok(Installed::failed(InstallStatus::Failed, format!("{error} {}", error.hint)));
             }
         };
-        if !self.untouched {
-            // Whatever the project's code has left here must not be run by the step that has a network.
-            let packages = std::mem::take(&mut self.dependencies.packages);
-            *self = Self::new(shared.clone()).await?;
-            self.dependencies.packages = packages;
-        }
-        let (cache_limit, settings) =
-            (space::cache_limit()?, shared.user_settings(self.install_home()).await?);
-        let relay = settings.relay.as_ref();
-        let restored = |text: &str| relay.map_or_else(|| text.to_owned(), |relay| relay.restore(text));
-        let routed = shared.routed(files, relay);
-        let own = own.map(|line| relay.map_or_else(|| line.clone(), |relay| relay.route(&line)));
-        self.sync(&routed).await?;
-        self.dependencies.own_cache = own.is_some();
-        let (mut ran, mut written) = self.run_install(own.as_ref(), &settings).await?;
-        if own.is_none() {
-            self.space.prune_cache(cache_limit).await;
-        }
-        if ran.status == Some(NEEDS_OWN_CACHE) && own.is_none() {
-            self.dependencies.own_cache = true;
-            (ran, written) = self.run_install(None, &settings).await?;
-        }
+        let own_cache =
+            if self.mirror.surroundings.origin.is_some() { CacheUse::Own } else { CacheUse::Scratch };
+        let (cache_limit, mut cache) =
+            (space::cache_limit()?, if own.is_some() { own_cache } else { CacheUse::Shared });
+        let (settings, routed, ran, written) = loop {
+            self.renew(cache).await?;
+            let settings = shared.user_settings(self.install_home()).await?;
+            let routed = shared.routed(files, settings.relay.as_ref());
+            self.sync(&routed).await?;
+            let (ran, written) = self.run_install(own.as_deref(), &settings).await?;
+            if ran.status != Some(NEEDS_OWN_CACHE) || cache == own_cache {
+                break (settings, routed, ran, written);
+            }
+            cache = own_cache;
+        };
+        self.space.prune_cache(cache_limit).await;
+        let restored =
+            |text: &str| settings.relay.as_ref().map_or_else(|| text.to_owned(), |relay| relay.restore(text));
         let output = restored(&ran.output());
         tracing::debug!(
             language = shared.pack.id,
@@ -196,6 +193,7 @@ impl WorkState {
             .filter(|(path, file)| routed.get(path).is_none_or(|old| old.bytes != file.bytes))
             .filter_map(|(path, file)| Some((path, restored(file.text()?))))
             .collect();
+        self.mirror.keep_additions(&*self.space).await.map_err(explain)?;
         let lines = |name: &str| -> Vec<String> {
             let lines = written.text(name).unwrap_or_default().lines();
             lines.map(str::trim).filter(|line| !line.is_empty()).map(Into::into).collect()
@@ -207,33 +205,55 @@ impl WorkState {
             Installed { status: InstallStatus::Installed, packages, added, changed, notes, output };
         let mut kept = files.clone();
         installed.apply(&mut kept);
+        if let Some(setup) = shared.pack.manifest().commands.setup.as_ref().filter(|_| own.is_none()) {
+            self.sync(&kept).await?;
+            let ran = self.run(within(self.job(setup, &[]), INSTALL_TIME), "").await?;
+            if !ran.ok() {
+                let is_external = ran.status == Some(OUT_OF_REACH) || ran.limit.is_some();
+                let status = if is_external { InstallStatus::Unreachable } else { InstallStatus::Failed };
+                return Ok(Installed::failed(status, ran.output()));
+            }
+            self.mirror.keep_additions(&*self.space).await.map_err(explain)?;
+        }
         self.dependencies.current = Some((installed.clone(), [before, manifests_hash(&shared.pack, &kept)]));
         Ok(installed)
     }
 
+    /// Whatever the project's code has left here must not be run by the step that has a network.
+    async fn renew(&mut self, cache: CacheUse) -> Result<()> {
+        if !self.untouched || self.cache != cache {
+            let packages = std::mem::take(&mut self.dependencies.packages);
+            *self = Self::new(self.shared.clone(), self.mirror.surroundings.clone(), cache).await?;
+            self.dependencies.packages = packages;
+        }
+        Ok(())
+    }
+
     async fn run_install(
         &mut self,
-        own: Option<&String>,
+        own: Option<&str>,
         settings: &UserSettings,
     ) -> Result<(CommandResult, Files)> {
         let manifest = self.shared.pack.manifest();
+        let own =
+            own.map(|line| settings.relay.as_ref().map_or_else(|| line.into(), |relay| relay.route(line)));
         let own = own.map(|line| match self.shared.pack.support().get(BEFORE_OWN_INSTALL) {
             Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_OWN_INSTALL}\"; {line}"),
-            None => line.clone(),
+            None => line,
         });
         let job = self.step(&manifest.commands.install, &own, &[]);
-        let mut job = within(job, Duration::from_secs(1_800));
+        let mut job = within(job, INSTALL_TIME);
         if own.is_none() {
             // Some of these folders are the project's.
             job.path.drain(..manifest.paths.programs.len());
         }
         job.env.extend(settings.variables.clone());
         job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), self.install_home())));
-        job.env.extend(self.dependencies.own_cache.then(|| ("TENON_OWN_CACHE".into(), "1".into())));
+        job.env.extend((self.cache != CacheUse::Shared).then(|| ("TENON_OWN_CACHE".into(), "1".into())));
         job.env.extend(settings.relay.as_ref().map(|relay| ("TENON_RELAY".into(), relay.base())));
         (job.network, job.host_port) = (Network::On, settings.relay.as_ref().map(Relay::port));
         (job.readable, job.masked) = (settings.folders.clone(), settings.masked.clone());
-        job.writes_cache = !self.dependencies.own_cache;
+        job.writes_cache = self.cache != CacheUse::Scratch;
 
         mirror::reset_out(&*self.space, settings.files.clone()).await?;
         let ran = self.run(job, "").await;
@@ -286,9 +306,7 @@ fn failure(ran: &CommandResult, output: String, settings: &UserSettings) -> Inst
         ));
     }
     if ran.limit == Some(LimitHit::Disk) {
-        advice.push(
-            "Free some space, or raise the limit with TENON_DISK_LIMIT (--disk, for tenon exec).".into(),
-        );
+        advice.push(space::MORE_DISK.into());
     }
     let is_external = !advice.is_empty()
         || ran.limit == Some(LimitHit::Time)

@@ -1,82 +1,134 @@
 //! Keeps a workspace's project folder equal to a set of files, by touching only what differs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use tenon_sandbox::{Area, Entry, Listing, Node, Result, Workspace};
+use tenon_sandbox::{Area, Entry, EntryKind, Listing, Node, Result, Workspace};
 
 use super::explain;
+use crate::library::Surroundings;
 use crate::{File, Files, ProjectPath};
 
 pub struct Mirror {
     /// Names of folders of build output, which are left as they are.
     pub output: Vec<String>,
+    pub surroundings: Arc<Surroundings>,
+    has_links: bool,
+    /// All that was written last, from the top of the repository.
     files: Files,
+    /// What the install added, which stays.
+    built: BTreeSet<String>,
     /// The folder as it was just after `files` were written.
     listing: Listing,
 }
 
 impl Mirror {
-    pub fn new(output: Vec<String>) -> Self {
-        Self { output, files: Files::new(), listing: Listing::new() }
+    pub fn new(output: Vec<String>, surroundings: Arc<Surroundings>, has_links: bool) -> Self {
+        let (files, built, listing) = Default::default();
+        Self { output, surroundings, has_links, files, built, listing }
+    }
+
+    /// Where the project lies in the workspace's folder.
+    pub fn folder(&self) -> &str {
+        self.surroundings.folder.as_ref().map_or("", ProjectPath::as_str)
     }
 
     /// Also undoes whatever a command has changed or added.
-    pub async fn sync(&mut self, space: &dyn Workspace, files: &Files) -> Result<()> {
-        let ancestors = files
-            .keys()
-            .flat_map(|path| path.as_str().match_indices('/').map(|(end, _)| &path.as_str()[..end]));
-        let folders: BTreeSet<&str> = ancestors.collect();
+    pub async fn sync(&mut self, space: &dyn Workspace, project: &Files) -> Result<()> {
+        let mut files = self.surroundings.around(project);
+        files.extend(self.surroundings.history.clone());
+        self.write(space, if self.has_links { files } else { files.with_copies() }).await
+    }
+
+    async fn write(&mut self, space: &dyn Workspace, files: Files) -> Result<()> {
+        let empty = self.surroundings.empty_folders.iter().chain(&self.surroundings.folder);
+        let empty = empty
+            .filter(|folder| !folder.folders().chain([folder.as_str()]).any(|path| files.contains_key(path)));
+        let mut folders: BTreeSet<&str> = files.keys().flat_map(ProjectPath::folders).collect();
         // A project may keep files of its own under such a name.
         self.output.retain(|name| !folders.iter().any(|folder| last_part(folder) == name));
+        let empty: Vec<_> = empty.filter(|folder| !folders.contains(folder.as_str())).collect();
+        folders.extend(empty.iter().flat_map(|folder| folder.folders().chain([folder.as_str()])));
         let mut listing = space.list(Area::Project, &self.output).await?;
 
-        let is_stray = |(path, node): &(&String, &Node)| match node {
-            Node::Folder => {
-                !folders.contains(path.as_str()) && !self.output.iter().any(|name| name == last_part(path))
-            }
-            Node::File { .. } => !files.contains_key(path.as_str()),
-            Node::Special => true,
+        let is_stray = |(path, node): &(&String, &Node)| {
+            let is_wanted = match (node, files.get(path.as_str())) {
+                (Node::Folder, file) => {
+                    folders.contains(path.as_str())
+                        || file.is_none() && self.output.iter().any(|name| name == last_part(path))
+                }
+                (Node::File { .. }, Some(file)) => !file.link,
+                (Node::Link { .. }, Some(file)) => file.link,
+                _ => false,
+            };
+            let is_taken = files.contains_key(path.as_str()) || folders.contains(path.as_str());
+            !is_wanted && (is_taken || !self.built.contains(*path))
         };
         let remove: Vec<_> = listing.iter().filter(is_stray).map(|(path, _)| path.clone()).collect();
         let differs = |(path, file): &(&ProjectPath, &File)| {
             self.files.get(*path) != Some(file)
                 || listing.get(path.as_str()) != self.listing.get(path.as_str())
         };
-        let write: Vec<_> = files.iter().filter(differs).map(|(path, file)| entry(path, file)).collect();
+        let absent = empty.into_iter().filter(|folder| listing.get(folder.as_str()) != Some(&Node::Folder));
+        let absent =
+            absent.map(|folder| Entry { kind: EntryKind::Folder, ..entry(folder, &File::default()) });
+        let write: Vec<_> =
+            absent.chain(files.iter().filter(differs).map(|(path, file)| entry(path, file))).collect();
         if !remove.is_empty() || !write.is_empty() {
             // If this fails halfway, nothing is known.
             self.files.clear();
             space.change(Area::Project, remove, write).await?;
             listing = space.list(Area::Project, &self.output).await?;
         }
-        (self.files, self.listing) = (files.clone(), listing);
+        (self.files, self.listing) = (files, listing);
         Ok(())
     }
 
-    /// Puts more files beside or over those that were synced last, and gives them all.
-    pub async fn add(&mut self, space: &dyn Workspace, more: Files) -> Result<Files> {
-        let mut files = self.files.clone();
-        files.extend(more);
-        self.sync(space, &files).await.map(|()| files)
+    /// Lets whatever commands have added since the last sync stay.
+    pub async fn keep_additions(&mut self, space: &dyn Workspace) -> Result<()> {
+        for (path, node) in space.list(Area::Project, &self.output).await? {
+            if !self.listing.contains_key(&path) {
+                self.built.insert(path.clone());
+                self.listing.insert(path, node);
+            }
+        }
+        Ok(())
     }
 
-    /// The files as commands have left them. Only changes to `wanted` paths count, only regular files, and only
-    /// `max` bytes of them.
+    /// Puts more files beside or over those that were synced last, and gives all of the project's.
+    pub async fn add(&mut self, space: &dyn Workspace, more: Files) -> Result<Files> {
+        let mut files = self.files.clone();
+        files.extend(
+            more.into_iter().map(|(path, file)| (path.below(self.surroundings.folder.as_ref()), file)),
+        );
+        self.write(space, files).await.map(|()| self.project(self.files.clone()))
+    }
+
+    /// The project's files as commands have left them. Only changes to `wanted` paths count, only regular files, and
+    /// only `max` bytes of them.
     pub async fn read_back(
         &self,
         space: &dyn Workspace,
         max: u64,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<Files> {
+        let wanted = |path: &str| match &self.surroundings.folder {
+            Some(folder) => path.strip_prefix(&format!("{folder}/")).is_some_and(&wanted),
+            None => wanted(path),
+        };
         let listing = space.list(Area::Project, &self.output).await?;
         let is_file = |path: &str| matches!(listing.get(path), Some(Node::File { .. }));
-        let changed =
-            listing.iter().filter(|(path, node)| is_file(path) && self.listing.get(*path) != Some(node));
-        let paths = changed.map(|(path, _)| path.clone()).filter(|path| wanted(path)).collect();
+        let is_same = |path: &str| listing.get(path) == self.listing.get(path);
+        let changed = listing.keys().filter(|path| is_file(path) && !is_same(path) && wanted(path));
         let mut files = self.files.clone();
-        files.retain(|path, _| is_file(path.as_str()) || !wanted(path.as_str()));
-        files.extend(files_of(space.read(Area::Project, paths, max).await?));
-        Ok(files)
+        files.retain(|path, _| is_file(path.as_str()) || is_same(path.as_str()) || !wanted(path.as_str()));
+        files.extend(files_of(space.read(Area::Project, changed.cloned().collect(), max).await?));
+        Ok(self.project(files))
+    }
+
+    fn project(&self, mut whole: Files) -> Files {
+        whole.retain(|path, _| !self.surroundings.history.contains_key(path));
+        whole.with_copies().folder(self.folder())
     }
 }
 
@@ -85,12 +137,16 @@ fn last_part(path: &str) -> &str {
 }
 
 pub fn entry(path: &ProjectPath, file: &File) -> Entry {
-    Entry { path: path.to_string(), bytes: file.bytes.clone(), executable: file.executable }
+    let kind = if file.link { EntryKind::Link } else { EntryKind::file(file.executable) };
+    Entry { path: path.to_string(), bytes: file.bytes.clone(), kind }
 }
 
 fn files_of(entries: Vec<Entry>) -> Files {
-    let file = |Entry { path, bytes, executable }| {
-        Some((ProjectPath::new(path).ok()?, File { executable, ..File::new(bytes) }))
+    let file = |Entry { path, bytes, kind }| {
+        Some((
+            ProjectPath::new(path).ok()?,
+            File { executable: kind == EntryKind::Executable, ..File::new(bytes) },
+        ))
     };
     entries.into_iter().filter_map(file).collect()
 }

@@ -17,6 +17,7 @@ use super::program_data::{HOME, ProgramData, is_worth_keeping};
 use super::workbench::{CommandResult, Workbench};
 use super::{Console, InstallStatus, SandboxChoice, explain};
 use crate::events::Notice;
+use crate::library::Surroundings;
 use crate::threads::{blocking, locked};
 use crate::{
     CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, LocalPath, ProjectPath,
@@ -153,7 +154,7 @@ impl Engine {
         }
 
         let sandbox = if display { Some(SandboxChoice::None) } else { sandbox };
-        let workbench = self.workbench(pack, sandbox, cancel).await?;
+        let workbench = self.workbench(pack, sandbox, Surroundings::of_project(&id), cancel).await?;
         let installed = workbench.install(&files).await?;
         if !installed.ok() {
             let message = format!("The project's dependencies could not be installed.\n{}", installed.output);
@@ -273,7 +274,7 @@ impl Program {
             return Ok(failure);
         }
         let mut added = self.kept;
-        // A workspace has no empty folders.
+        // Files alone are added, so the folder needs one.
         added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
         // This follows the install, which has the network and so must not see what the program wrote.
         let before = state.mirror.add(&*state.space, added).await.map_err(explain)?;
@@ -284,7 +285,7 @@ impl Program {
             job.env.extend(std::env::var("TERM").ok().map(|term| ("TERM".into(), term)));
         }
         job.env.remove("TZ");
-        let home = format!("{}/{HOME}", state.space.places().project);
+        let home = format!("{}/{HOME}", state.project_place());
         job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home.clone())));
         job.env.extend(self.variables);
         job.limits = Limits { time: None, output: u64::MAX, ..job.limits };

@@ -1,15 +1,18 @@
 //! Runs a project's tests, and reads the runner's own report.
 
+use std::slice;
 use std::time::Duration;
 
-use tenon_core::language::{Ending, Format, Outcome, TestReport, TestRun, TestStatus};
-use tenon_sandbox::{Channel, LimitHit, Process};
+use bytes::Bytes;
+use itertools::Itertools as _;
+use tenon_core::language::{Coverage, Ending, Format, Outcome, TestReport, TestRun, TestStatus};
+use tenon_sandbox::{Channel, Job, LimitHit, Process};
 use tokio::io::AsyncWriteExt as _;
 use tokio::time::timeout;
 
 use super::workbench::{CommandResult, WorkState, Workbench, within};
-use super::{explain, mirror};
-use crate::{Error, Files, Result};
+use super::{explain, mirror, space};
+use crate::{Error, File, Files, ProjectPath, Result};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TestOptions {
@@ -17,29 +20,50 @@ pub(crate) struct TestOptions {
     pub fail_fast: bool,
     /// Includes compiling. Ten minutes, if absent.
     pub timeout: Option<Duration>,
-    /// The names of the tests to run. A runner that cannot choose runs them all.
+    /// What chooses the tests to run: names, or the selections of a [`Coverage`]. A runner may run more.
     pub only: Vec<String>,
+    /// The members of a workspace whose tests to run. A runner may run more.
+    pub members: Option<Vec<String>>,
 }
+
+impl TestOptions {
+    fn for_members(&self, mut job: Job) -> Job {
+        job.env.extend(self.members.as_ref().map(|members| ("TENON_MEMBERS".into(), members.join("\n"))));
+        job
+    }
+}
+
+/// More of these might not fit on a command line.
+const MAX_CHOICE_BYTES: usize = if cfg!(windows) { 24_000 } else { 100_000 };
+const MAX_STDOUT_BYTES: usize = 32 << 20;
 
 impl Workbench {
     pub async fn test(&self, files: &Files, options: TestOptions) -> Result<TestReport> {
+        Ok(self.test_with_coverage(files, options, &[]).await?.0)
+    }
+
+    /// Also measures which tests run which lines of the files `cover`, where the pack can.
+    pub async fn test_with_coverage(
+        &self,
+        files: &Files,
+        mut options: TestOptions,
+        cover: &[ProjectPath],
+    ) -> Result<(TestReport, Coverage)> {
         let state = &mut *self.lock().await;
         if let Err(failure) = state.prepare(files).await? {
-            let output = failure.output();
-            return Ok(TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output });
+            return Ok((TestReport::build_failed(failure.output()), Coverage::default()));
         }
-        state.clean().await?;
+        let request = mirror::entry(&ProjectPath::new("cover")?, &File::new(cover.iter().join("\n")));
+        state.clean((!cover.is_empty()).then_some(request).into_iter().collect()).await?;
         let (manifest, own) = (self.pack().manifest(), state.own.test.clone());
+        if options.only.iter().map(|name| name.len() + 1).sum::<usize>() > MAX_CHOICE_BYTES {
+            options.only.clear();
+        }
         // A server forks, which Windows cannot.
         let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || self.shared.in_docker());
-        let ran = match manifest.commands.test_server.as_ref().filter(|_| can_serve) {
-            Some(server) => state.ask_server(server, &options).await?,
-            None => {
-                let only = if own.is_some() { &[][..] } else { &options.only };
-                let mut job = within(state.step(&manifest.commands.test, &own, only), options.timeout);
-                job.env.extend(options.fail_fast.then(|| ("TENON_FAIL_FAST".into(), "1".into())));
-                state.run(job, "").await?
-            }
+        let (ran, stdout) = match manifest.commands.test_server.as_ref().filter(|_| can_serve) {
+            Some(server) => (state.ask_server(server, &options).await?, Vec::new()),
+            None => state.run_tests(&options).await?,
         };
 
         let written = &mirror::read_out(&*state.space).await?;
@@ -51,17 +75,44 @@ impl Workbench {
             (_, None) => Ending::Killed,
         };
         let formats = if own.is_some() { &Format::ALL[..] } else { &manifest.reports };
-        let output =
-            format!("{logged}{}", ran.output()).replace(&format!("{}/", state.space.places().project), "");
-        let report = self.pack().read_report(TestRun { project: files, written, formats, ending, output });
+        let output = format!("{logged}{}", ran.output()).replace(&format!("{}/", state.project_place()), "");
+        let stdout = &String::from_utf8_lossy(&stdout);
+        let mut report =
+            self.pack().read_report(TestRun { project: files, written, formats, ending, stdout, output });
+        if ran.limit == Some(LimitHit::Disk) {
+            report.prevented = Some(format!("The disk is too full. {}", space::MORE_DISK));
+        }
         if report.status == TestStatus::Finished && report.count(Outcome::Failed) == 0 {
             state.leftovers.keep_build(&*state.space, &state.mirror.output).await.map_err(explain)?;
         }
-        Ok(report)
+        Ok((report, Coverage::read(written)))
     }
 }
 
 impl WorkState {
+    /// Runs the test command once. Gives all of its standard output too.
+    async fn run_tests(&mut self, options: &TestOptions) -> Result<(CommandResult, Vec<u8>)> {
+        let commands = &self.shared.pack.manifest().commands;
+        let job = match (&self.own.test, &commands.own_test) {
+            (Some(line), Some(wrapper)) if !line.contains("TENON_OUT") => {
+                self.job(wrapper, slice::from_ref(line))
+            }
+            (Some(_), _) => self.step(&commands.test, &self.own.test, &[]),
+            (None, _) => self.job(&commands.test, &options.only),
+        };
+        let mut job = within(options.for_members(job), options.timeout);
+        job.env.extend(options.fail_fast.then(|| ("TENON_FAIL_FAST".into(), "1".into())));
+        let (mut process, mut stdout) = (self.start(job).await?, Vec::new());
+        process.feed(Bytes::new());
+        let mut keep = |channel, bytes: &[u8]| {
+            if channel == Channel::Stdout && stdout.len() < MAX_STDOUT_BYTES {
+                stdout.extend(bytes);
+            }
+        };
+        let ran = self.shared.finish_echoing(process, &mut keep).await?;
+        Ok((ran, stdout))
+    }
+
     /// Has the pack's test server, which is started if need be, run the tests once.
     async fn ask_server(&mut self, command: &[String], options: &TestOptions) -> Result<CommandResult> {
         let mut result = CommandResult::default();
@@ -69,7 +120,7 @@ impl WorkState {
         let mut server = match self.server.take() {
             Some(server) => server,
             None => {
-                let mut job = self.job(command, &[]);
+                let mut job = options.for_members(self.job(command, &[]));
                 job.limits.time = None;
                 self.start(job).await?
             }

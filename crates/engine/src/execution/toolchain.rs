@@ -5,12 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools as _;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::Pack;
 use tenon_core::language::manifest::Tool;
 use tenon_sandbox::host;
 
 use super::Missing;
+use super::user_settings::locate;
 use crate::{Code, Result};
 
 /// Asking a version manager takes ten times as long as starting a sandbox, so an answer is kept this long.
@@ -71,6 +73,15 @@ impl Toolchain {
             self.found.push(found.ok_or_else(|| failed(&String::from_utf8_lossy(&ran.stderr)))?);
         }
         Ok(self)
+    }
+
+    /// The folders of the other versions of the pack's tools that this machine has.
+    pub fn other_versions(pack: &Pack) -> Vec<PathBuf> {
+        let patterns = pack.manifest().tools.iter().flat_map(|tool| &tool.versions);
+        let parents = patterns.filter_map(|pattern| locate(pattern.strip_suffix("/*")?));
+        let entries = parents.flat_map(|parent| fs::read_dir(parent).into_iter().flatten().flatten());
+        let real = entries.filter_map(|entry| entry.path().canonicalize().ok());
+        real.filter(|path| path.is_dir()).sorted().dedup().collect()
     }
 
     /// The folders of its programs. The system's come last, so that they hide no other tool.
@@ -151,7 +162,9 @@ fn probe(tool: &Tool, candidate: &Path) -> Option<Found> {
         return None;
     }
     let real = |path: PathBuf| if cfg!(windows) { Some(path) } else { path.canonicalize().ok() };
-    let root = said.remove("root").and_then(|root| real(root.into()));
+    let above = || real(program.clone())?.ancestors().nth(2).map(PathBuf::from);
+    let above = tool.root_above.then(above).flatten().filter(|root| root.join("lib").is_dir());
+    let root = said.remove("root").and_then(|root| real(root.into())).or(above);
     let inside = root.as_ref().and_then(|root| program_in(root, candidate.file_stem()?.to_str()?));
     let program = said.remove("program").map(PathBuf::from).or(inside).unwrap_or(program);
     // A program with no root folder is mounted at its own path. One with a root may be a link into it.

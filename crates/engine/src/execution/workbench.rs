@@ -8,7 +8,9 @@ use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::{Pack, ProjectSettings};
-use tenon_sandbox::{Finished, Job, LimitHit, Limits, Process, Sandbox, Setup, Watch, Workspace, host};
+use tenon_sandbox::{
+    Channel, Entry, Finished, Job, LimitHit, Limits, Process, Sandbox, Setup, Watch, Workspace, host,
+};
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::install::Dependencies;
@@ -18,6 +20,7 @@ use super::readiness::{Chosen, Readiness};
 use super::toolchain::Toolchain;
 use super::user_settings::Masks;
 use super::{SandboxChoice, explain, space};
+use crate::library::Surroundings;
 use crate::threads::blocking;
 use crate::{CancellationToken, Engine, Error, Files, ProjectPath, Result};
 
@@ -59,6 +62,7 @@ impl From<Finished> for CommandResult {
 /// Before each step, its folder is made equal to the files given, and their dependencies are installed.
 pub(crate) struct Workbench {
     pub(super) shared: Arc<Shared>,
+    surroundings: Arc<Surroundings>,
     state: Mutex<WorkState>,
 }
 
@@ -86,9 +90,21 @@ pub(super) struct WorkState {
     pub dependencies: Dependencies,
     /// The project's own commands, as of the last [`Self::prepare`].
     pub own: ProjectSettings,
+    pub cache: CacheUse,
     /// No command has run here yet.
     pub untouched: bool,
     pub shared: Arc<Shared>,
+}
+
+/// Which package cache a workspace has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum CacheUse {
+    /// That of all projects in the language, which nobody's code may write.
+    Shared,
+    /// The project's own, which lasts from run to run.
+    Own,
+    /// One that goes with the workspace, for a project that has no name to keep one by.
+    Scratch,
 }
 
 impl Engine {
@@ -97,6 +113,7 @@ impl Engine {
         &self,
         pack: &Pack,
         choice: Option<SandboxChoice>,
+        surroundings: Surroundings,
         cancel: CancellationToken,
     ) -> Result<Workbench> {
         let chosen = self.choose(pack, choice, false).await??;
@@ -106,9 +123,10 @@ impl Engine {
             processes: 2048,
             file_size: 2048 * Limits::MB,
             disk: space::disk_limit()?,
+            time: Some(space::time_limit()?),
             ..Limits::default()
         };
-        self.open_workbench(chosen, pack, &[], limits, cancel).await
+        self.open_workbench(chosen, pack, &[], limits, surroundings, cancel).await
     }
 
     /// `others` are further packs whose toolchains a command may use.
@@ -118,6 +136,7 @@ impl Engine {
         pack: &Pack,
         others: &[Pack],
         limits: Limits,
+        surroundings: Surroundings,
         cancel: CancellationToken,
     ) -> Result<Workbench> {
         if let Some(name) = toolchain.lacking.first().map(|tool| tool.name.clone()) {
@@ -129,7 +148,7 @@ impl Engine {
             say("done");
         }
         let (image, mut cache) = (pack.manifest().image.clone(), pack.id.clone());
-        let mut environment = BTreeMap::new();
+        let (mut environment, mut versions) = (BTreeMap::new(), Vec::new());
         if sandbox.name() == "docker" {
             // What is installed for one image may not run in another.
             cache = tenon_core::sha256(image.as_bytes())[..12].into();
@@ -140,20 +159,28 @@ impl Engine {
                 toolchain.found.extend(blocking(move || Toolchain::find(&other, &cache, false)).await?.found);
             }
             environment.extend(host::system_variables(false));
+            versions = Toolchain::other_versions(pack);
+            environment
+                .insert("TENON_VERSIONS".into(), versions.iter().map(|path| path.display()).join("\n"));
         }
         environment.extend(pack.manifest().environment.clone());
         environment.extend(toolchain.found.iter().flat_map(|found| found.variables.clone()));
         let setup = Setup {
             image,
             cache,
-            toolchain: toolchain.found.iter().flat_map(|found| found.readable.clone()).collect(),
+            toolchain: toolchain
+                .found
+                .iter()
+                .flat_map(|found| found.readable.clone())
+                .chain(versions)
+                .collect(),
             support: pack.support().iter().map(|(path, file)| mirror::entry(path, file)).collect(),
         };
         let masks = if sandbox.name() == "docker" { Masks::default() } else { Masks::find(&setup.toolchain) };
         let (engine, pack) = (self.clone(), pack.clone());
         let shared =
             Shared { engine, pack, readiness, sandbox, toolchain, masks, setup, environment, limits, cancel };
-        Workbench::new(Arc::new(shared)).await
+        Workbench::new(Arc::new(shared), Arc::new(surroundings)).await
     }
 }
 
@@ -163,7 +190,16 @@ impl Shared {
     }
 
     pub async fn finish(&self, process: Process) -> Result<CommandResult> {
-        let watch = Watch { keep: KEPT_BYTES, echo: &mut |_, _| {}, live: false };
+        self.finish_echoing(process, &mut |_, _| {}).await
+    }
+
+    /// The same, with all of its output handed to `echo` as it comes.
+    pub async fn finish_echoing(
+        &self,
+        process: Process,
+        echo: &mut (dyn FnMut(Channel, &[u8]) + Send),
+    ) -> Result<CommandResult> {
+        let watch = Watch { keep: KEPT_BYTES, echo, live: true };
         let ran: CommandResult = process.finish(watch, &self.cancel).await.map_err(explain)?.into();
         tracing::debug!(status = ran.status, millis = ran.millis, limit = ?ran.limit, "command ended");
         Ok(ran)
@@ -188,17 +224,27 @@ impl Shared {
 }
 
 impl WorkState {
-    pub async fn new(shared: Arc<Shared>) -> Result<Self> {
+    pub async fn new(shared: Arc<Shared>, surroundings: Arc<Surroundings>, cache: CacheUse) -> Result<Self> {
         let Shared { engine, pack, sandbox, setup, cancel, .. } = &*shared;
+        let setup = &mut setup.clone();
+        if let Some(origin) = surroundings.origin.as_ref().filter(|_| cache == CacheUse::Own) {
+            setup.cache += &format!(".{}", &tenon_core::sha256(origin.as_bytes())[..16]);
+        }
+        let setup = &*setup;
         let progress = |status: &str, done, total| engine.notify_download(&setup.image, status, done, total);
         let made = cancel.run_until_cancelled(sandbox.workspace(setup, &progress)).await;
         Ok(Self {
             server: None,
             space: made.ok_or_else(Error::cancelled)?.map_err(explain)?,
-            mirror: Mirror::new(pack.manifest().paths.output.clone()),
+            mirror: Mirror::new(
+                pack.manifest().paths.output.clone(),
+                surroundings,
+                cfg!(unix) || shared.in_docker(),
+            ),
             leftovers: Leftovers::default(),
             dependencies: Dependencies::default(),
             own: ProjectSettings::default(),
+            cache,
             untouched: true,
             shared,
         })
@@ -209,15 +255,21 @@ impl WorkState {
         self.mirror.sync(&*self.space, files).await.map_err(explain)
     }
 
-    /// Removes the reports and the other files that an earlier run of tests or examples left.
-    pub async fn clean(&mut self) -> Result<()> {
-        mirror::reset_out(&*self.space, Vec::new()).await?;
+    /// Removes the reports and the other files that an earlier run of tests or examples left. The folder for reports
+    /// then holds only `input`.
+    pub async fn clean(&mut self, input: Vec<Entry>) -> Result<()> {
+        mirror::reset_out(&*self.space, input).await?;
         self.leftovers.remove(&*self.space, &self.mirror.output).await.map_err(explain)
+    }
+
+    /// The project's folder, as commands see it.
+    pub fn project_place(&self) -> String {
+        self.space.places().in_project(self.mirror.folder())
     }
 
     /// Puts the workspace's folders in place of `{project}` and the like.
     fn fill(&self, text: &str) -> String {
-        let places = self.space.places();
+        let (places, project) = (self.space.places(), self.project_place());
         let own_cache = format!("{}/cache", places.scratch);
         let tool = self.shared.pack.manifest().tools.first().and_then(|tool| {
             let found = self.shared.toolchain.found.iter().find(|found| found.name == tool.name);
@@ -225,12 +277,13 @@ impl WorkState {
         });
         let tool = tool.unwrap_or_default();
         let values = [
-            ("{project}", places.project.as_str()),
+            ("{project}", project.as_str()),
+            ("{root}", &places.project),
             ("{out}", &places.out),
             ("{scratch}", &places.scratch),
             ("{support}", &places.support),
             ("{tmp}", &places.tmp),
-            ("{cache}", if self.dependencies.own_cache { &own_cache } else { &places.cache }),
+            ("{cache}", if self.cache == CacheUse::Scratch { &own_cache } else { &places.cache }),
             ("{tool}", &tool),
             ("{:}", if cfg!(windows) && !self.shared.in_docker() { ";" } else { ":" }),
         ];
@@ -239,7 +292,7 @@ impl WorkState {
 
     /// A command with the allowlisted environment, and no network. `args` are passed on exactly as they are.
     pub fn job(&self, command: &[String], args: &[String]) -> Job {
-        const COMMON: [(&str, &str); 14] = [
+        const COMMON: [(&str, &str); 15] = [
             ("HOME", "{scratch}/home"),
             ("USERPROFILE", "{scratch}/home"),
             ("USER", "tenon"),
@@ -251,6 +304,7 @@ impl WorkState {
             ("TERM", "dumb"),
             ("NO_COLOR", "1"),
             ("TENON_OUT", "{out}"),
+            ("TENON_ROOT", "{root}"),
             ("TENON_SCRATCH", "{scratch}"),
             ("TENON_SHARED", "{cache}"),
             ("TENON_SUPPORT", "{support}"),
@@ -260,6 +314,7 @@ impl WorkState {
         let fill = |texts: &[String]| texts.iter().map(|text| self.fill(text)).collect_vec();
         Job {
             argv: [&fill(command), args].concat(),
+            folder: self.mirror.folder().into(),
             env: COMMON.into_iter().chain(own).map(|(name, value)| (name.into(), self.fill(value))).collect(),
             path: [fill(&pack.manifest().paths.programs), toolchain.path()].concat(),
             limits: *limits,
@@ -311,8 +366,9 @@ pub(super) fn shell(line: &str) -> [String; 3] {
 }
 
 impl Workbench {
-    async fn new(shared: Arc<Shared>) -> Result<Self> {
-        Ok(Self { state: Mutex::new(WorkState::new(shared.clone()).await?), shared })
+    async fn new(shared: Arc<Shared>, surroundings: Arc<Surroundings>) -> Result<Self> {
+        let state = WorkState::new(shared.clone(), surroundings.clone(), CacheUse::Shared).await?;
+        Ok(Self { state: Mutex::new(state), surroundings, shared })
     }
 
     pub fn pack(&self) -> &Pack {
@@ -325,7 +381,25 @@ impl Workbench {
 
     /// A clean copy, with the same sandbox and the same shared cache.
     pub async fn fresh(&self) -> Result<Self> {
-        Self::new(self.shared.clone()).await
+        Self::new(self.shared.clone(), self.surroundings.clone()).await
+    }
+
+    /// The same in other surroundings, such as those of an earlier version.
+    pub async fn fresh_in(&self, surroundings: Surroundings) -> Result<Self> {
+        Self::new(self.shared.clone(), Arc::new(surroundings)).await
+    }
+
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.surroundings
+    }
+
+    /// One hash over all that decides a result here, but for the project's files and its packages.
+    pub fn fingerprint(&self) -> String {
+        let Shared { pack, sandbox, toolchain, environment, setup, .. } = &*self.shared;
+        let versions = toolchain.found.iter().map(|found| (&found.name, &found.version)).collect_vec();
+        let scripts = (pack.support().hash(), &pack.manifest().commands);
+        let all = (env!("CARGO_PKG_VERSION"), sandbox.name(), &setup.image, versions, environment, scripts);
+        tenon_core::sha256(format!("{all:?}").as_bytes())
     }
 
     pub(super) async fn lock(&self) -> MutexGuard<'_, WorkState> {

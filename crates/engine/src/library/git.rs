@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tenon_core::secrets::Secrets;
+use tenon_sandbox::git::Git;
 use tenon_sandbox::host;
 
 use super::disk;
@@ -62,7 +63,7 @@ fn commit(
         disk::make_private(&root.join(".git"));
     }
     fs::write(root.join(".git/info/exclude"), excluded)?;
-    host::git_init(root, &committed, &secrets.redact(message))?;
+    Git::at(root)?.init(&committed, &secrets.redact(message))?;
     Ok(notes)
 }
 

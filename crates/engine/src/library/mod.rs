@@ -27,7 +27,7 @@ pub(crate) use self::disk::{change_folder, resolve, write_folder, write_zip};
 pub(crate) use self::env_files::learn_env_files;
 pub(crate) use self::export::NOT_COVERED;
 pub use self::import::LeftOut;
-pub(crate) use self::import::read_folder;
+pub(crate) use self::import::{Checkout, Surroundings, read_folder};
 pub(crate) use self::store::{About, Library, NewVersion, Page, RunClaim, RunTarget, RunUpdate, Step};
 pub use self::{ops::*, types::*};
 pub use tenon_core::changes::{Change, Conflict, FileChange};

@@ -56,7 +56,13 @@ impl Engine {
         let id = project.id.clone();
         let sandbox = Job::of(&self.get_run(RunId { id: id.clone() }).await?)?.request.options.sandbox;
         let baseline = self.library(move |library| library.newest_baseline(&id)).await?;
-        let how = CheckOptions { quick: false, baseline: baseline.as_ref(), progress, cancel };
+        let how = CheckOptions {
+            quick: false,
+            baseline: baseline.as_ref(),
+            surroundings: &Default::default(),
+            progress,
+            cancel,
+        };
         self.assess_folder(&folder, sandbox, &how).await
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
-use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::language::TestReport;
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::Raise;
 use tenon_core::text::head_and_tail;
@@ -139,8 +139,7 @@ async fn install(evaluation: &mut Evaluation, bench: &Workbench) -> Result<bool>
         }
         InstallStatus::Failed => {
             evaluation.record(EvidenceKind::Tests, Fails, "The dependencies cannot be installed.");
-            let (status, output) = (TestStatus::BuildFailed, installed.output);
-            evaluation.assessment.tests = Some(TestReport { status, tests: Vec::new(), output });
+            evaluation.assessment.tests = Some(TestReport::build_failed(installed.output));
         }
     }
     Ok(false)

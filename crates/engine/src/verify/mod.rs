@@ -16,7 +16,7 @@ pub use tenon_core::verdict::*;
 use ts_rs::TS;
 
 use crate::execution::SandboxChoice;
-use crate::library;
+use crate::library::{self, Checkout, Surroundings};
 use crate::threads::blocking;
 use crate::{
     CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, Finding, LocalPath, Result,
@@ -29,6 +29,7 @@ pub(crate) struct CheckOptions<'a> {
     pub quick: bool,
     /// The version that a refinement of an imported project started from, which makes the basis `change`.
     pub baseline: Option<&'a Files>,
+    pub surroundings: &'a Surroundings,
     pub progress: Progress<'a>,
     pub cancel: &'a CancellationToken,
 }
@@ -110,8 +111,13 @@ impl Engine {
                 Ok((project, version, files, base, secrets))
             })
             .await?;
-        let how =
-            CheckOptions { quick: options.quick == Some(true), baseline: base.as_ref(), progress, cancel };
+        let how = CheckOptions {
+            quick: options.quick == Some(true),
+            baseline: base.as_ref(),
+            surroundings: &Surroundings::of_project(&project.id),
+            progress,
+            cancel,
+        };
         let assessed = self.assess(&files, &[], options.sandbox, &how).await;
         let assessment = assessed.map_err(|error| stopped(error, "The stored verdict is as it was."))?;
         let assessment = finished(&assessment, &files, secrets)?;
@@ -128,7 +134,13 @@ impl Engine {
         progress: Progress<'_>,
         cancel: &CancellationToken,
     ) -> Result<Verification> {
-        let how = CheckOptions { quick: options.quick.unwrap_or_default(), baseline: None, progress, cancel };
+        let how = CheckOptions {
+            quick: options.quick.unwrap_or_default(),
+            baseline: None,
+            surroundings: &Surroundings::default(),
+            progress,
+            cancel,
+        };
         let assessment = self.assess_folder(folder, options.sandbox, &how).await?;
         let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -142,7 +154,8 @@ impl Engine {
         how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
         let path = folder.clone();
-        let gathered = blocking(move || library::read_folder(&path)).await??;
+        let gathered = blocking(move || Checkout::read(&path)).await??;
+        let how = &CheckOptions { surroundings: &gathered.surroundings, ..*how };
         let left_out: Vec<_> =
             gathered.left_out.iter().filter(|left| tenon_core::syntax::is_source(&left.path)).collect();
         let is_unread = |left: &&&library::LeftOut| {

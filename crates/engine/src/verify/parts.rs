@@ -132,7 +132,16 @@ impl Engine {
                 (how.progress)(&format!("Part {} ({})", place.folder, place.pack.name));
             }
             let evaluation = place.read(basis, files, how.baseline).await?;
-            let part = self.run_part(evaluation, &place.pack, place.scope(), sandbox, how).await?;
+            let part = self
+                .run_part(
+                    evaluation,
+                    &place.pack,
+                    how.surroundings.of_part(files, &place.folder),
+                    place.scope(),
+                    sandbox,
+                    how,
+                )
+                .await?;
             parts.push((place.folder, part));
         }
         Ok(conclude(basis, parts, remainder))
@@ -142,6 +151,7 @@ impl Engine {
         &self,
         evaluation: Evaluation,
         pack: &Pack,
+        around: crate::library::Surroundings,
         scope: Scope,
         sandbox: Option<SandboxChoice>,
         how: &CheckOptions<'_>,
@@ -154,7 +164,7 @@ impl Engine {
             }
             return Ok(part);
         }
-        gather(evaluation, self.workbench(pack, sandbox, how.cancel.clone()).await?, scope, how).await
+        gather(evaluation, self.workbench(pack, sandbox, around, how.cancel.clone()).await?, scope, how).await
     }
 
     async fn assess_agents(
@@ -182,7 +192,7 @@ impl Engine {
         let is_as_rendered =
             rendered.is_some_and(|rendered| place.sources(&rendered).tests == evaluation.sources.tests);
         let scope = if is_as_rendered { Scope::Tests } else { Scope::WithoutMutants };
-        let run = self.run_part(evaluation, python, scope, sandbox, how).await?;
+        let run = self.run_part(evaluation, python, how.surroundings.clone(), scope, sandbox, how).await?;
         Ok(conclude(Basis::Spec, vec![(String::new(), run)], checked))
     }
 }

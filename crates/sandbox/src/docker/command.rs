@@ -43,8 +43,8 @@ pub async fn start(workspace: &Remote, job: Job) -> Result<Process> {
     let env = job.env.iter().map(|(name, value)| format!("{name}={value}")).chain([format!("PATH={path}")]);
     // The shell gives a missing program its usual message and status.
     let argv = [&["/bin/sh", "-c", "exec \"$@\"", "sandbox"].map(String::from)[..], &job.argv].concat();
-    let folder = Some(workspace.places.project.as_str());
-    let exec = container.shell.exec(owner(&job), argv, env.collect(), folder).await?;
+    let folder = workspace.places.in_project(&job.folder);
+    let exec = container.shell.exec(owner(&job), argv, env.collect(), Some(&folder)).await?;
 
     let ((sender, output), stop) = (mpsc::channel(16), CancellationToken::new());
     let (stopped, id, mut printed) = (stop.clone(), exec.id, exec.output);

@@ -4,7 +4,7 @@ use std::io::{self, Read as _};
 
 use bytes::Bytes;
 
-use crate::{Entry, Listing, Node};
+use crate::{Entry, EntryKind, Listing, Node};
 
 /// Its arguments are those of [`pruned`]. A folder that a command has locked is listed, though not entered.
 pub const LIST: &str = r#"find . -mindepth 1 -printf '%y %s %i/%C@ %P\0' -type d \( "$@" \) -prune || true"#;
@@ -36,6 +36,7 @@ pub fn listing(printed: &[u8]) -> Listing {
         let node = match kind {
             "d" => Node::Folder,
             "f" => Node::File { size: size.parse().ok()?, stamp: stamp.into() },
+            "l" => Node::Link { stamp: stamp.into() },
             _ => Node::Special,
         };
         Some((path.to_owned(), node))
@@ -47,10 +48,18 @@ pub fn pack(entries: &[Entry]) -> io::Result<Bytes> {
     let mut archive = tar::Builder::new(Vec::new());
     for entry in entries {
         let mut header = tar::Header::new_gnu();
-        header.set_size(entry.bytes.len() as u64);
-        header.set_mode(if entry.executable { 0o755 } else { 0o644 });
+        header.set_mode(if entry.kind == EntryKind::File { 0o644 } else { 0o755 });
         header.set_uid(0);
         header.set_gid(0);
+        if entry.kind == EntryKind::Link {
+            header.set_entry_type(tar::EntryType::Symlink);
+            header.set_size(0);
+            archive.append_link(&mut header, &entry.path, &*String::from_utf8_lossy(&entry.bytes))?;
+            continue;
+        } else if entry.kind == EntryKind::Folder {
+            header.set_entry_type(tar::EntryType::Directory);
+        }
+        header.set_size(entry.bytes.len() as u64);
         archive.append_data(&mut header, &entry.path, &entry.bytes[..])?;
     }
     Ok(archive.into_inner()?.into())
@@ -66,7 +75,8 @@ pub fn unpack(archive: &[u8], mut max: u64) -> Vec<Entry> {
         file.read_to_end(&mut bytes).ok().filter(|&count| count as u64 == file.size())?;
         max -= file.size();
         let path = String::from_utf8(file.path_bytes().into_owned()).ok()?;
-        Some(Entry { path, bytes: bytes.into(), executable: file.header().mode().ok()? & 0o100 != 0 })
+        let kind = EntryKind::file(file.header().mode().ok()? & 0o100 != 0);
+        Some(Entry { path, bytes: bytes.into(), kind })
     };
     tar::Archive::new(archive)
         .entries()

@@ -177,7 +177,7 @@ pub fn argv(program: &Path, root: &Path, places: &Places, toolchain: &[PathBuf],
         Path::new(&places.cache),
         &places.cache,
     );
-    args.add(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", &places.project, "--"]);
+    args.add(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", &places.in_project(&job.folder), "--"]);
 
     // The watchdog enforces the limit. This stops a fork bomb between two of its looks.
     let backstop = counts_processes_by_namespace().then_some(job.limits.processes.saturating_mul(2));

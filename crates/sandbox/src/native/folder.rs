@@ -13,7 +13,7 @@ use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
 use crate::disk::Used;
-use crate::{Entry, Listing, Node};
+use crate::{Entry, EntryKind, Listing, Node};
 
 /// Each level holds a descriptor and a stack frame.
 const MAX_DEPTH: usize = 128;
@@ -105,6 +105,7 @@ impl Folder {
                 continue;
             };
             let path = format!("{prefix}{text}");
+            let stamp = || format!("{} {}.{}", stat.st_ino, stat.st_ctime, stat.st_ctime_nsec);
             let node = match FileType::from_raw_mode(stat.st_mode) {
                 FileType::Directory => {
                     if depth < MAX_DEPTH && !skip.iter().any(|skipped| skipped == text) {
@@ -112,10 +113,8 @@ impl Folder {
                     }
                     Node::Folder
                 }
-                FileType::RegularFile => Node::File {
-                    size: stat.st_size.unsigned_abs(),
-                    stamp: format!("{} {}.{}", stat.st_ino, stat.st_ctime, stat.st_ctime_nsec),
-                },
+                FileType::RegularFile => Node::File { size: stat.st_size.unsigned_abs(), stamp: stamp() },
+                FileType::Symlink => Node::Link { stamp: stamp() },
                 _ => Node::Special,
             };
             listing.insert(path, node);
@@ -170,15 +169,20 @@ impl Folder {
         let mut bytes = Vec::new();
         file.take(max).read_to_end(&mut bytes)?;
         let executable = std::os::unix::fs::MetadataExt::mode(&about) & 0o100 != 0;
-        Ok(Entry { path: path.into(), bytes: bytes.into(), executable })
+        Ok(Entry { path: path.into(), bytes: bytes.into(), kind: EntryKind::file(executable) })
     }
 
     /// Makes a new file, so that nothing is written through a link that stood in its place.
     pub fn write(&self, entry: &Entry) -> io::Result<()> {
         let (folder, name) = self.parent(&entry.path, true)?;
         folder.unlink(&name)?;
+        let mode = Mode::from_raw_mode(match entry.kind {
+            EntryKind::File => 0o644,
+            EntryKind::Executable => 0o755,
+            EntryKind::Link => return Ok(fs::symlinkat(&entry.bytes[..], &folder.0, &name)?),
+            EntryKind::Folder => return Ok(fs::mkdirat(&folder.0, &name, Mode::from_raw_mode(0o755))?),
+        });
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let mode = Mode::from_raw_mode(if entry.executable { 0o755 } else { 0o644 });
         File::from(fs::openat(&folder.0, &name, flags, mode)?).write_all(&entry.bytes)
     }
 
@@ -240,14 +244,12 @@ mod tests {
         symlink(outside.path(), inside.path().join("folder")).unwrap();
         let folder = Folder::at(inside.path()).unwrap();
 
-        assert_eq!(
-            folder.list(&[]).unwrap().into_values().collect::<Vec<_>>(),
-            [Node::Special, Node::Special]
-        );
+        let listed: Vec<_> = folder.list(&[]).unwrap().into_values().collect();
+        assert!(matches!(listed[..], [Node::Link { .. }, Node::Link { .. }]), "{listed:?}");
         folder.remove("folder/secret").unwrap();
         for path in ["file", "folder/secret"] {
             assert!(folder.read(path, 100).is_err(), "{path}");
-            let entry = Entry { path: path.into(), bytes: "new".into(), executable: true };
+            let entry = Entry { path: path.into(), bytes: "new".into(), kind: EntryKind::Executable };
             folder.write(&entry).unwrap();
             assert_eq!(folder.read(path, 100).unwrap(), entry);
             assert!(folder.read(path, 2).is_err());

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use crate::disk::Used;
-use crate::{Entry, Listing, Node};
+use crate::{Entry, EntryKind, Listing, Node};
 
 pub struct Folder(PathBuf);
 
@@ -66,14 +66,18 @@ impl Folder {
         if fs::metadata(&whole)?.len() > max {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        Ok(Entry { path: path.into(), bytes: fs::read(whole)?.into(), executable: false })
+        Ok(Entry { path: path.into(), bytes: fs::read(whole)?.into(), kind: EntryKind::File })
     }
 
     pub fn write(&self, entry: &Entry) -> io::Result<()> {
         self.remove(&entry.path)?;
         let whole = self.plain(&entry.path)?;
         fs::create_dir_all(whole.parent().unwrap_or(&self.0))?;
-        fs::write(whole, &entry.bytes)
+        match entry.kind {
+            EntryKind::File | EntryKind::Executable => fs::write(whole, &entry.bytes),
+            EntryKind::Folder => fs::create_dir(whole),
+            EntryKind::Link => Err(io::ErrorKind::Unsupported.into()),
+        }
     }
 
     pub fn remove(&self, path: &str) -> io::Result<()> {

@@ -346,7 +346,8 @@ impl Workspace for Local {
             Isolation::None => None,
             _ => Some(Watchdog::new(disk, self.tally.clone(), job.limits.disk).await),
         };
-        supervise::start(&self.isolation, argv, &job, &path, &root.join("project"), watchdog).await
+        let folder = root.join("project").join(&job.folder);
+        supervise::start(&self.isolation, argv, &job, &path, &folder, watchdog).await
     }
 
     fn is_overfull(&self) -> bool {

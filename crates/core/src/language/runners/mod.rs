@@ -3,6 +3,7 @@
 mod events;
 mod go;
 mod libtest;
+mod tap;
 mod xml;
 
 use std::collections::HashMap;
@@ -21,6 +22,9 @@ const OUTPUT_BYTES: usize = 24_000;
 /// A test command leaves a file of this name when the code did not compile.
 const BUILD_FAILED: &str = "build-failed";
 
+/// A test command says in a file of this name what Tenon could not set up for it.
+const NOT_SET_UP: &str = "not-set-up";
+
 /// A kind of report, which is known by the ending of its file's name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,10 +37,12 @@ pub enum Format {
     Go,
     /// Rust's `--format json`, between Cargo's own lines.
     Libtest,
+    /// The Test Anything Protocol.
+    Tap,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Events, Self::Junit, Self::Trx, Self::Go, Self::Libtest];
+    pub const ALL: [Self; 6] = [Self::Events, Self::Junit, Self::Trx, Self::Go, Self::Libtest, Self::Tap];
 
     fn ending(self) -> &'static str {
         match self {
@@ -45,6 +51,7 @@ impl Format {
             Self::Trx => ".trx",
             Self::Go => ".gotest",
             Self::Libtest => ".libtest",
+            Self::Tap => ".tap",
         }
     }
 }
@@ -64,6 +71,8 @@ pub struct TestRun<'a> {
     pub written: &'a Files,
     pub formats: &'a [Format],
     pub ending: Ending,
+    /// All of its standard output, which is the report of a runner that prints TAP.
+    pub stdout: &'a str,
     pub output: String,
 }
 
@@ -110,7 +119,12 @@ impl Pack {
                 Format::Trx => xml::trx(&text, &mut found),
                 Format::Go => go::parse(&text, run.project, &mut found),
                 Format::Libtest => libtest::parse(&text, &mut found),
+                Format::Tap => tap::parse(&text, &mut found),
             }
+        }
+        if !reported && tap::is_in(run.stdout) {
+            tap::parse(run.stdout, &mut found);
+            reported = true;
         }
         let any_failed = found.tests.iter().any(|test| test.outcome == Outcome::Failed);
         let status = match run.ending {
@@ -126,7 +140,12 @@ impl Pack {
         self.locate(&mut found.tests, run.project);
         number_repeats(&mut found.tests);
         let output = head_and_tail([found.output.trim_end(), &run.output].join("\n").trim(), OUTPUT_BYTES);
-        TestReport { status, tests: found.tests, output }
+        let exit_status = match (status, run.ending) {
+            (TestStatus::NoReport, Ending::Exited(status)) => Some(status),
+            _ => None,
+        };
+        let prevented = run.written.decoded(NOT_SET_UP).map(|text| head_and_tail(text.trim(), MESSAGE_BYTES));
+        TestReport { status, tests: found.tests, output, exit_status, prevented }
     }
 
     /// Finds the declarations of tests whose runner gave no line. A `path` that they have is only a hint.

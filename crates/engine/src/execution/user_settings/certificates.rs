@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex, bytes};
-use tenon_sandbox::Entry;
+use tenon_sandbox::{Entry, EntryKind};
 
 pub struct InstallFiles<'a> {
     /// The install's home folder, as it sees it.
@@ -22,7 +22,7 @@ impl<'a> InstallFiles<'a> {
     }
 
     pub fn add(&mut self, path: &str, bytes: Vec<u8>) {
-        self.files.push(Entry { path: format!("home/{path}"), bytes: bytes.into(), executable: false });
+        self.files.push(Entry { path: format!("home/{path}"), bytes: bytes.into(), kind: EntryKind::File });
     }
 
     /// Copies a certificate file, without any private key that is in it, and gives its new path.

@@ -185,7 +185,7 @@ fn files(wanted: &Install) -> BTreeMap<String, String> {
 }
 
 /// A path that starts with `~` or `$NAME`, in either case. None if that is not set.
-fn locate(place: &str) -> Option<PathBuf> {
+pub(super) fn locate(place: &str) -> Option<PathBuf> {
     let (first, rest) = place.split_once('/').unwrap_or((place, ""));
     let start = match first.strip_prefix('$') {
         Some(name) => {

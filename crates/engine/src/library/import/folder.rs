@@ -5,12 +5,13 @@ use std::fs;
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
-use super::{Gathered, Measured, Node, Source, gather, unreadable};
+use super::repository::{Index, Repository};
+use super::{Gathered, Measured, Node, Source, Standing, gather, unreadable};
 use crate::library::disk;
 use crate::{LocalPath, Result};
 
-/// A folder's files, byte for byte, without what .gitignore lists, build output, .git and .env files. Each link is
-/// given as a copy of what it leads to.
+/// A folder's files, byte for byte, without .git and .env files, and without build output and what .gitignore lists
+/// unless git tracks it. Each link is given as a copy of what it leads to.
 pub fn read_folder(folder: &LocalPath) -> Result<Gathered> {
     read(folder).map(|gathered| Gathered { files: gathered.files.with_copies(), ..gathered })
 }
@@ -21,12 +22,23 @@ pub(in crate::library) fn read_with_links(folder: &LocalPath) -> Result<Gathered
 }
 
 fn read(folder: &LocalPath) -> Result<Gathered> {
+    let root = resolved(folder)?;
+    let repository = Repository::around(&root).ok().filter(Repository::tracks_folder);
+    read_at(root, repository.map(|repository| repository.index).unwrap_or_default())
+}
+
+pub(super) fn resolved(folder: &LocalPath) -> Result<PathBuf> {
     folder.as_path().metadata().map_err(|cause| unreadable(folder.as_path(), &cause))?;
-    gather(&mut Folder { root: disk::resolve(folder.as_path())?, private: HashSet::new() })
+    disk::resolve(folder.as_path())
+}
+
+pub(super) fn read_at(root: PathBuf, index: Index) -> Result<Gathered> {
+    gather(&mut Folder { root, index, private: HashSet::new() })
 }
 
 struct Folder {
     root: PathBuf,
+    index: Index,
     /// The folders listed so far that other users cannot enter. Every file in them is private.
     private: HashSet<String>,
 }
@@ -79,5 +91,9 @@ impl Source for Folder {
 
     fn target(&mut self, link: &str) -> Result<Option<String>> {
         self.at(link, |_| disk::link_target(&self.root, link))
+    }
+
+    fn standing(&self, path: &str) -> Standing {
+        self.index.standing(path)
     }
 }

@@ -1,7 +1,11 @@
-//! Reading a project from a folder or a ZIP. One walk serves both, so both leave out the same things.
+//! Reading a project from a folder, a commit or a ZIP. One walk serves all, so all leave out the same things.
 
 mod about;
+mod checkout;
+mod commit;
 mod folder;
+mod history;
+mod repository;
 mod rules;
 mod zip;
 
@@ -18,6 +22,7 @@ use self::rules::Rules;
 use crate::{Code, Error, File, Files, ProjectPath, Result};
 
 pub(super) use self::about::describe;
+pub(crate) use self::checkout::{Checkout, Surroundings};
 pub use self::folder::read_folder;
 pub(super) use self::folder::read_with_links;
 pub(super) use self::rules::{BUILD, SECRETS};
@@ -32,6 +37,8 @@ const IGNORE_FILE_BYTES: u64 = 2_000_000;
 pub struct Gathered {
     pub files: Files,
     pub left_out: Vec<LeftOut>,
+    /// The library keeps none of these, but a test may need one.
+    pub empty_folders: Vec<ProjectPath>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -44,11 +51,12 @@ pub struct LeftOut {
 const BAD_NAME: &str = "a name that not every system can hold";
 const NOT_A_FILE: &str = "not a regular file";
 const DEAD_LINK: &str = "a link to nothing that is kept";
+const OUTSIDE_LINK: &str = "a link that leads outside the project";
 
 impl LeftOut {
     /// Whether it is no part of the project, as opposed to a part that cannot be read.
     pub(crate) fn is_on_purpose(&self) -> bool {
-        ![BAD_NAME, NOT_A_FILE, DEAD_LINK].contains(&self.reason.as_str())
+        ![BAD_NAME, NOT_A_FILE, DEAD_LINK, OUTSIDE_LINK].contains(&self.reason.as_str())
     }
 }
 
@@ -71,6 +79,19 @@ trait Source {
     fn read(&mut self, path: &str, most: u64) -> Result<Vec<u8>>;
     /// A link's target, as a relative path. `None` if it leads outside.
     fn target(&mut self, link: &str) -> Result<Option<String>>;
+
+    /// What git makes of a file, or of a folder and all that is in it.
+    fn standing(&self, _path: &str) -> Standing {
+        Standing::Unknown
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    /// Every clone has it, or something in it.
+    Tracked,
+    Ignored,
+    Unknown,
 }
 
 /// A file that will be read, once the whole project is known to be within the limits.
@@ -86,6 +107,7 @@ struct Walk {
     size: u64,
     ignore_file_bytes: u64,
     links: Vec<ProjectPath>,
+    empty_folders: Vec<ProjectPath>,
     left_out: Vec<LeftOut>,
     unlisted: usize,
 }
@@ -109,7 +131,7 @@ fn gather(source: &mut dyn Source) -> Result<Gathered> {
     if walk.unlisted > 0 {
         left_out.push(LeftOut { path: "…".into(), reason: format!("{} more", walk.unlisted) });
     }
-    Ok(Gathered { files, left_out })
+    Ok(Gathered { files, left_out, empty_folders: walk.empty_folders })
 }
 
 impl Walk {
@@ -122,9 +144,17 @@ impl Walk {
     ) -> Result<()> {
         let entries = source.list(folder)?;
         let is_file = |name| entries.get(name) == Some(&Node::File);
-        if !folder.is_empty() && (entries.is_empty() || rules::GENERATED_MARKS.into_iter().any(is_file)) {
-            self.leave_out(folder, if entries.is_empty() { "an empty folder" } else { rules::BUILD });
-            return Ok(());
+        if let Ok(path) = ProjectPath::new(folder.trim_end_matches('/')) {
+            if entries.is_empty() {
+                self.leave_out(folder, "an empty folder");
+                self.empty_folders.push(path);
+                return Ok(());
+            } else if rules::GENERATED_MARKS.into_iter().any(is_file)
+                && source.standing(path.as_str()) != Standing::Tracked
+            {
+                self.leave_out(folder, rules::BUILD);
+                return Ok(());
+            }
         }
         if is_file(".gitignore") {
             let patterns = source.read(&format!("{folder}.gitignore"), IGNORE_FILE_BYTES + 1)?;
@@ -139,7 +169,12 @@ impl Walk {
         for (name, node) in &entries {
             let path = format!("{folder}{name}");
             let checked = ProjectPath::new(&path).ok().filter(|_| *node != Node::Unnamed);
-            match (rules.reason(&path, name, *node, neighbours), checked, node) {
+            let mut reason = rules.reason(&path, name, *node, neighbours, source.standing(&path));
+            if reason == Some(BUILD) && *node == Node::Folder && rules::may_be_source(name) {
+                reason = reason
+                    .filter(|_| !source.list(&format!("{path}/")).is_ok_and(|it| rules::is_source(&it)));
+            }
+            match (reason, checked, node) {
                 (Some(reason), _, Node::Folder) => self.leave_out(&format!("{path}/"), reason),
                 (Some(reason), ..) => self.leave_out(&path, reason),
                 (_, None, _) => self.leave_out(&path, BAD_NAME),
@@ -159,12 +194,10 @@ impl Walk {
     fn kept_links(&mut self, source: &mut dyn Source) -> Result<Files> {
         let mut found = Files::new();
         for link in std::mem::take(&mut self.links) {
-            let target = source.target(link.as_str())?.ok_or_else(|| {
-                let message = format!("The link {link} leads out of the project, so nothing was read.");
-                Code::LinkEscapes
-                    .error(message, "Replace it with a copy, remove it, or list it in .gitignore.")
-            })?;
-            found.insert(link, File::link_to(target));
+            match source.target(link.as_str())? {
+                Some(target) => _ = found.insert(link, File::link_to(target)),
+                None => self.leave_out(link.as_str(), OUTSIDE_LINK),
+            }
         }
         let all = Links::of(&found);
         found.retain(|link, _| {

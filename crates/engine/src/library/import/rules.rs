@@ -9,17 +9,28 @@ use tenon_core::paths::{PACKAGE_MANIFESTS, PathClass, TOOL_OUTPUT, is_among};
 use tenon_core::secrets::SecretFile;
 use tenon_core::verdict::RECEIPT_PATH;
 
-use super::Node;
+use super::{Node, Standing};
 use crate::library::disk::{CLUTTER, STAGING};
 
 pub(in crate::library) const BUILD: &str = "build output or installed packages";
 pub(in crate::library) const SECRETS: &str = "may hold secrets";
+const IGNORED: &str = "listed in .gitignore";
 /// A folder that holds one of these was made by a tool, whatever its name.
 pub(super) const GENERATED_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
 const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 /// Output at the top of a package, but an ordinary name for source further down.
 const GENERATED_AT_TOP: [&str; 4] = ["build", "dist", "target", "venv"];
+
+/// Whether a folder of this name, which is usually output, may be a package of the project's instead.
+pub(super) fn may_be_source(name: &str) -> bool {
+    GENERATED_AT_TOP.contains(&name)
+}
+
+/// No build leaves a Python package's marker, or Go's source, at the top of its output.
+pub(super) fn is_source(entries: &BTreeMap<String, Node>) -> bool {
+    entries.keys().any(|name| name == "__init__.py" || name.ends_with(".go"))
+}
 
 /// What the other names in a folder say about it.
 #[derive(Clone, Copy)]
@@ -55,7 +66,14 @@ impl Rules {
         self.0.extend(builder.build().ok().map(|rules| (folder.len(), Rc::new(rules))));
     }
 
-    pub fn reason(&self, path: &str, name: &str, node: Node, neighbours: Neighbours) -> Option<&'static str> {
+    pub fn reason(
+        &self,
+        path: &str,
+        name: &str,
+        node: Node,
+        neighbours: Neighbours,
+        standing: Standing,
+    ) -> Option<&'static str> {
         // A test's .env and other secret files stay, since tests and installs need them. They are withheld on leaving.
         let is_secret = SecretFile::of(name, "") == Some(SecretFile::Env)
             && (node != Node::Folder || name.starts_with('.'))
@@ -76,12 +94,16 @@ impl Rules {
         } else if path == ".tenon" || path == RECEIPT_PATH {
             // The verdict depends on the receipt, whether or not the user commits it.
             return None;
+        } else if standing == Standing::Tracked {
+            return None;
+        } else if standing == Standing::Ignored {
+            return Some(IGNORED);
         }
         // A link such as `node_modules` often stands for a folder.
         let may_be_folder = matches!(node, Node::Folder | Node::Link);
         for (start, rules) in self.0.iter().rev() {
             match rules.matched(&path[*start..], may_be_folder) {
-                Match::Ignore(_) => return Some("listed in .gitignore"),
+                Match::Ignore(_) => return Some(IGNORED),
                 Match::Whitelist(_) if !is_among(TOOL_OUTPUT, name) => return None,
                 _ => {}
             }

@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use tenon_core::archive::COMMENT;
 use tenon_core::limits::PROJECT_FILES;
-use tenon_core::links::{self, Links};
+use tenon_core::links;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
@@ -155,13 +155,11 @@ impl<R: Read + Seek> Source for Zip<'_, R> {
 
     fn target(&mut self, link: &str) -> Result<Option<String>> {
         let said = String::from_utf8_lossy(&self.read(link, PATH_BYTES as u64)?).replace('\\', "/");
-        if links::is_contained(link, &said) {
-            return Ok(Some(said));
-        } else if said.starts_with('/') || has_drive(&said) {
-            return Ok(None);
-        }
-        let real = Links::default().resolve(&format!("{link}/../{said}"));
-        Ok(real.map(|real| links::relative_target(link, &real)))
+        // A folder may have a stray link to its owner's files. An archive with one was made to reach somebody else's.
+        links::contained_target(link, &said).filter(|_| !has_drive(&said)).map(Some).ok_or_else(|| {
+            let message = format!("The link {link} leads out of the project, so nothing was read.");
+            Code::LinkEscapes.error(message, "Replace it with a copy, remove it, or list it in .gitignore.")
+        })
     }
 }
 

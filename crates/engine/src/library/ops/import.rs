@@ -120,7 +120,7 @@ fn from_zip(
 }
 
 fn store(library: &Library, templates: &Templates, source: Source, name: Option<&str>) -> Result<Imported> {
-    let Source { gathered: Gathered { files, left_out }, title, from, is_folder } = source;
+    let Source { gathered: Gathered { files, left_out, .. }, title, from, is_folder } = source;
     if files.is_empty() {
         let others = if left_out.is_empty() { "" } else { " other than ignored ones" };
         let message = format!("{} holds no files{others}.", from.display());

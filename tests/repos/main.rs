@@ -1,3 +1,7 @@
 //! Repositories that Tenon did not make: run with their own tools, and judged whole or by a change.
 
+mod changes;
+mod copy;
+mod earlier_tests;
 mod repo;
+mod shop;

@@ -1,6 +1,7 @@
 //! The `tenon` command: a thin adapter over the engine.
 
 mod commands;
+mod github;
 mod mcp;
 mod options;
 mod output;

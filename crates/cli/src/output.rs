@@ -113,6 +113,12 @@ pub fn describe(assessment: &Assessment) -> String {
     for (label, items) in lists {
         items.iter().for_each(|item| line(label, item));
     }
+    if assessment.changed_tests.iter().any(|test| !test.accepted) {
+        line(
+            "next",
+            &"If those changes to tests are meant, run tenon verify with --accept and their names or files.",
+        );
+    }
     if assessment.without_isolation {
         line("note", &"This verdict was reached without isolation.");
     }

@@ -45,7 +45,7 @@ codes! {
         NoServer, NoSingleFile, NoSpec, NoUrl, NoVersion, NotAFolder, NotAWebLink, NotLocked, NotText,
         NotWaiting, NothingToImport, NothingToResume, NothingToRun, OutsideRoots, OverLimit, PortInUse,
         PortUnusable, RunActive, SeveralParts, StaleEdit, TooManyRuns, Unauthorized, UnknownConnection,
-        UnknownFolder, UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTest, UnknownTool,
+        UnknownFolder, UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTool,
         UnportableNames, UnreadableFile, UnreadableKey, UnsetVariable, Unsupported, WrongMethod, WrongPlan;
     NotFound:
         NoExport, NoFile, NoFolder, NoProject, NoRun, NotInTrash, ProgramEnded, ProjectInTrash,

@@ -28,6 +28,7 @@ mod templates;
 pub mod text;
 pub mod validate;
 pub mod verdict;
+pub mod workspace;
 
 pub use code::Code;
 pub use error::{Error, ErrorAction, ErrorKind, Result};

@@ -11,7 +11,7 @@ use tenon_engine::library::{
 };
 use tenon_engine::planning::{RenderSpec, Validation};
 use tenon_engine::runs::{self, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
-use tenon_engine::verify::{Verification, VerifyOptions};
+use tenon_engine::verify::{FolderOptions, Verification, VerifyOptions};
 use tenon_engine::{Code, Empty, Error, Kind, ProjectPath, Result};
 
 use super::Call;
@@ -118,6 +118,11 @@ pub struct Verify {
     path: Option<PathBuf>,
     /// Try no mutants, which leaves a code project `unproven` at best.
     quick: Option<bool>,
+    /// With `path`: a git branch, tag or commit. Only the change since the merge base with it is judged, uncommitted
+    /// files included.
+    base: Option<String>,
+    /// Earlier tests, or their files, that the user has agreed may be removed, skipped or altered.
+    accept: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -229,12 +234,18 @@ pub async fn validate(call: &Call<'_>, input: Validate) -> Result<Validation> {
 }
 
 pub async fn verify(call: &Call<'_>, input: Verify) -> Result<Verification> {
-    let (options, tell) =
-        (VerifyOptions { sandbox: call.options.sandbox, quick: input.quick }, |line: &str| call.tell(line));
+    let (options, tell) = (
+        VerifyOptions { sandbox: call.options.sandbox, quick: input.quick, accept: input.accept },
+        |line: &str| call.tell(line),
+    );
     match (input.id, input.path) {
+        (Some(_), None) if input.base.is_some() => {
+            Err(Code::BadRequest.error("A base is only for a folder.", "Give `path` in place of `id`."))
+        }
         (Some(id), None) => call.engine.verify_project(&id, options, &tell, &call.cancel).await,
         (None, Some(path)) => {
-            call.engine.verify_folder(&call.place(&path)?, options, &tell, &call.cancel).await
+            let folder = FolderOptions { base: input.base, ..FolderOptions::default() };
+            call.engine.verify_folder(&call.place(&path)?, options, folder, &tell, &call.cancel).await
         }
         _ => Err(one_of("id", "path")),
     }

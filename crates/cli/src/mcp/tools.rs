@@ -50,7 +50,8 @@ tools! {
     /// Run the static checks (spec, references, syntax, security) on a spec or a folder. Nothing is run.
     Reads projects::validate(projects::Validate);
     /// Compute the verdict of a folder or a project of the library, with no model: build it, run its tests in
-    /// a sandbox, and check that they notice broken code. For a project, the verdict is stored.
+    /// a sandbox, and check that they notice broken code. With `base`, it judges a change: call it before you say
+    /// that your edits work. For a project, the verdict is stored.
     Adds projects::verify(projects::Verify);
     /// Search the library of projects, or list it.
     Reads projects::search(ListProjects);

@@ -157,6 +157,8 @@ pub struct Tool {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Install {
+    /// Files besides the manifests whose change calls for a new install.
+    pub watches: Vec<Glob>,
     /// The user's variables that the package manager reads. A final `*` stands for any ending.
     pub variables: Vec<String>,
     /// The user's settings files. Each key is a path in the install's home folder, and its value lists where

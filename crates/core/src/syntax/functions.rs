@@ -1,7 +1,7 @@
 //! The functions that a file defines, with what a caller has to know.
 
 use super::nodes::Node;
-use super::tree::{Around, Source, ancestors, body, children, last_line, line};
+use super::tree::{Around, Source, ancestors, body, children, last_line, line, statements};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Function {
@@ -11,6 +11,8 @@ pub struct Function {
     /// The package, namespace or inline module, as the language writes it.
     pub package: Option<String>,
     pub first_line: u32,
+    /// That of its first statement. The lines above it may run when it is defined.
+    pub body_line: u32,
     pub last_line: u32,
     /// It is called without an instance, as is every function that has no owner.
     pub is_static: bool,
@@ -63,6 +65,7 @@ fn describe(source: &Source, node: Node, package: Option<&str>) -> Option<Functi
         owner: (!owners.is_empty()).then(|| owners.join(".")),
         package: (!packages.is_empty()).then(|| packages.join(separator)),
         first_line: line(node),
+        body_line: body(node).map_or(line(node), |body| line(*statements(body).first().unwrap_or(&body))),
         last_line: last_line(node),
         is_static: owners.is_empty() || node.children().any(|word| source.of(word) == "static"),
         parameters: list.into_iter().map(parameter).collect(),

@@ -45,6 +45,7 @@ pub struct Grammar {
     pub containers: Kinds,
     /// Other declarations that belong to a file's interface.
     pub declarations: Kinds,
+    pub imports: Kinds,
     /// Declarations of the package that the rest of the file is in.
     pub packages: Kinds,
     /// The containers that are packages, not types, and what joins their names.

@@ -2,6 +2,7 @@
 //!
 //! What differs between languages is behind the trait in `language.rs`; the other modules walk any of them.
 
+mod embedded;
 mod functions;
 mod grammar;
 mod language;
@@ -20,8 +21,10 @@ mod suite;
 mod tampering;
 #[cfg(test)]
 mod test;
+mod tokens;
 mod tree;
 
+pub use embedded::with_embedded_tests_of;
 pub use functions::{Function, Parameter, functions};
 pub use grammar::Runner;
 pub use languages::python::docstrings::with_whole_docstring_quotes;
@@ -38,4 +41,5 @@ pub use probes::{Probe, probes};
 pub use stubs::{Raise, is_stub, raising_mutants, stub, with_raising_functions};
 pub use suite::{TestFunction, tests, tests_of};
 pub use tampering::{Side, tampering};
+pub use tokens::{Token, definitions, imports, tokens};
 pub use tree::Edit;

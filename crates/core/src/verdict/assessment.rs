@@ -14,7 +14,7 @@ use crate::language::TestReport;
 pub enum Verdict {
     /// Every check passed, and no evidence is missing.
     Verified,
-    /// Every static check passed.
+    /// Every static check passed, or a change touches no source and breaks nothing.
     Validated,
     /// Nothing fails, but some evidence is missing.
     Unproven,
@@ -58,6 +58,8 @@ pub enum Basis {
 pub enum EvidenceKind {
     Validators,
     Tests,
+    /// The tests as they were before a change, run against the new code.
+    EarlierTests,
     LockedTests,
     Requirements,
     Stubs,
@@ -109,6 +111,13 @@ pub struct RequirementResult {
     pub steps: Option<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct ChangedTest {
+    /// As it was in the test report, which is how `--accept` takes it.
+    pub name: String,
+    pub accepted: bool,
+}
+
 /// A deliberate fault that no test noticed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Survivor {
@@ -142,6 +151,18 @@ pub struct Assessment {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<String>>", optional)]
     pub already_failing: Vec<String>,
+    /// The tests that pass and fail by chance, before the change and after it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub flaky: Vec<String>,
+    /// The earlier tests that the change took away or altered, and that only the user can let go.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<ChangedTest>>", optional)]
+    pub changed_tests: Vec<ChangedTest>,
+    /// The product's files whose code the change added, altered or removed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub changed_source: Vec<String>,
     pub mutants: Option<MutantScore>,
     pub amendments: Vec<Amendment>,
     /// Requirements tested only against a fake of an outside service.
@@ -176,6 +197,9 @@ impl Default for Assessment {
             examples: Vec::new(),
             tests: None,
             already_failing: Vec::new(),
+            flaky: Vec::new(),
+            changed_tests: Vec::new(),
+            changed_source: Vec::new(),
             mutants: None,
             amendments: Vec::new(),
             simulated: Vec::new(),

@@ -1,6 +1,8 @@
 //! From evidence to a verdict. No other code decides that a project is `verified`.
 
-use super::{Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, RequirementStatus, Verdict};
+use super::{
+    Assessment, Basis, Criteria, Evidence, EvidenceKind, EvidenceStatus, RequirementStatus, Verdict,
+};
 use crate::language::{Outcome, TestStatus};
 use crate::text::head_and_tail;
 
@@ -20,7 +22,8 @@ impl EvidenceKind {
     pub fn all() -> impl Iterator<Item = Self> {
         std::iter::successors(Some(Self::Validators), |kind| match kind {
             Self::Validators => Some(Self::Tests),
-            Self::Tests => Some(Self::LockedTests),
+            Self::Tests => Some(Self::EarlierTests),
+            Self::EarlierTests => Some(Self::LockedTests),
             Self::LockedTests => Some(Self::Requirements),
             Self::Requirements => Some(Self::Stubs),
             Self::Stubs => Some(Self::Mutants),
@@ -37,6 +40,7 @@ impl EvidenceKind {
         match self {
             Self::Validators => "The validators were not run",
             Self::Tests => "The tests were not run",
+            Self::EarlierTests => "The earlier tests were not compared",
             Self::LockedTests => "The locked tests were not compared",
             Self::Requirements => "No requirement was shown to hold",
             Self::Stubs => "The tests were not run against stubs",
@@ -49,30 +53,10 @@ impl EvidenceKind {
     }
 }
 
-impl Basis {
-    /// Whether a project cannot be `verified` on this basis without evidence of this kind.
-    pub fn requires(self, kind: EvidenceKind) -> bool {
-        use EvidenceKind as Kind;
-        let (has_receipt, is_rendered) = match self {
-            Self::Plan | Self::Change => (true, false),
-            Self::TestsOnly => (false, false),
-            Self::Spec => (false, true),
-        };
-        match kind {
-            Kind::Tests => true,
-            Kind::Validators => has_receipt || is_rendered,
-            Kind::Stubs | Kind::Mutants | Kind::Tampering => !is_rendered,
-            Kind::LockedTests | Kind::Requirements | Kind::EntryPoint | Kind::Examples | Kind::Review => {
-                has_receipt
-            }
-        }
-    }
-}
-
 impl Assessment {
     /// Marks each required kind that is absent as missing. `why` ends the sentence that says so.
-    pub(super) fn add_missing(&mut self, basis: Basis, why: &str) {
-        for kind in EvidenceKind::all().filter(|kind| basis.requires(*kind)) {
+    pub(super) fn add_missing(&mut self, criteria: Criteria, why: &str) {
+        for kind in EvidenceKind::all().filter(|kind| criteria.requires(*kind)) {
             if self.status(kind).is_none() {
                 let detail = format!("{}{why}.", kind.not_gathered());
                 self.evidence.push(Evidence { kind, status: EvidenceStatus::Missing, detail });
@@ -91,7 +75,8 @@ impl Assessment {
         {
             return vec![("The runner's output", short(&report.output))];
         }
-        let failed = report.tests.iter().filter(|case| case.outcome == Outcome::Failed);
+        let is_excused = |name| self.already_failing.contains(name) || self.flaky.contains(name);
+        let failed = report.with(Outcome::Failed).filter(|case| !is_excused(&case.name));
         failed.filter_map(|case| Some((case.name.as_str(), short(case.message.as_deref()?)))).collect()
     }
 
@@ -104,14 +89,19 @@ impl Assessment {
 
 /// The verdict of a project, which is that of its worst part. Each part comes with its folder.
 /// `remainder` is what was found outside all parts.
-pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>, remainder: Assessment) -> Assessment {
+pub fn conclude(criteria: Criteria, parts: Vec<(String, Assessment)>, remainder: Assessment) -> Assessment {
+    let basis = criteria.basis();
     let mut whole = Assessment { basis: Some(basis), ..Assessment::default() };
+    // A change may touch no part, and then there is nothing to run.
+    let is_needed = criteria != Criteria::Change || !parts.is_empty();
     for (folder, mut part) in parts {
-        part.add_missing(basis, "");
+        part.add_missing(criteria, "");
         part.evidence.sort_by_key(|evidence| evidence.kind as u8);
         absorb(&mut whole, &folder, part);
     }
-    whole.add_missing(basis, "");
+    if is_needed {
+        whole.add_missing(criteria, "");
+    }
     absorb(&mut whole, "", remainder);
     let with = |status| {
         let results = whole.requirements.iter().filter(move |result| result.status == status);
@@ -144,6 +134,8 @@ pub fn conclude(basis: Basis, parts: Vec<(String, Assessment)>, remainder: Asses
             all(EvidenceStatus::Missing).collect()
         };
         (Verdict::Unproven, format!("Nothing fails, but evidence is missing. {}", details(missing)))
+    } else if basis == Basis::Change && whole.changed_source.is_empty() {
+        (Verdict::Validated, "No source changed, and nothing that passed has regressed.".into())
     } else {
         (Verdict::Verified, what_verified_means(basis).into())
     };
@@ -188,6 +180,9 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
             .chain(cases.flatten())
             .chain(results)
             .chain(&mut part.already_failing)
+            .chain(&mut part.flaky)
+            .chain(&mut part.changed_source)
+            .chain(part.changed_tests.iter_mut().map(|test| &mut test.name))
         {
             *path = format!("{folder}/{path}");
         }
@@ -201,6 +196,9 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     whole.examples.extend(part.examples);
     whole.amendments.extend(part.amendments);
     whole.already_failing.extend(part.already_failing);
+    whole.flaky.extend(part.flaky);
+    whole.changed_source.extend(part.changed_source);
+    whole.changed_tests.extend(part.changed_tests);
     whole.unmet.extend(part.unmet);
     whole.dependencies.extend(part.dependencies);
     whole.without_isolation |= part.without_isolation;

@@ -7,25 +7,16 @@ use super::locks::broken_lock;
 use super::naming::listed;
 use super::sources::text_of;
 use super::{
-    Assessment, Basis, Evidence, EvidenceKind, EvidenceStatus, Part, Proof, Receipt, Requirement,
-    RequirementResult, RequirementStatus, ReviewFinding, Sources,
+    Assessment, Author, Baseline, Criteria, Evidence, EvidenceKind, EvidenceStatus, Part, Proof, Receipt,
+    Requirement, RequirementResult, RequirementStatus, ReviewFinding, Sources,
 };
 use crate::examples::Example;
-use crate::language::TestReport;
 use crate::syntax::{self, TestFunction};
 use crate::text::count;
 use crate::{Files, Finding, ProjectPath, Severity};
 
-/// The version that a change is judged against.
-#[derive(Debug, Clone)]
-pub struct Baseline {
-    pub sources: Sources,
-    /// `None` until its tests have run, and if they cannot.
-    pub report: Option<TestReport>,
-}
-
 pub struct Evaluation {
-    pub basis: Basis,
+    pub criteria: Criteria,
     pub sources: Sources,
     pub baseline: Option<Baseline>,
     pub(super) requirements: Vec<Requirement>,
@@ -33,6 +24,8 @@ pub struct Evaluation {
     pub(super) findings: Vec<ReviewFinding>,
     /// The paths whose amendments excuse a test that is no longer there.
     pub(super) amended: Vec<ProjectPath>,
+    /// The earlier tests, or their files, that the user has let go.
+    pub accepted: Vec<String>,
     pub(super) declared: Vec<(ProjectPath, TestFunction)>,
     /// The evidence so far. Its verdict means nothing until [`super::conclude`] has seen it.
     pub assessment: Assessment,
@@ -42,23 +35,33 @@ impl Evaluation {
     /// Starts with what reading shows: the locks, and tampering.
     ///
     /// `receipt` is narrowed to this part, as [`Receipt::of_part`] makes it.
-    pub fn new(basis: Basis, sources: Sources, receipt: Option<&Receipt>, baseline: Option<Sources>) -> Self {
+    pub fn new(
+        criteria: Criteria,
+        sources: Sources,
+        receipt: Option<&Receipt>,
+        baseline: Option<Sources>,
+    ) -> Self {
         let parts = || receipt.iter().flat_map(|receipt| &receipt.parts);
         let amendments = receipt.iter().flat_map(|receipt| &receipt.amendments);
         let mut evaluation = Self {
             examples: parts().flat_map(|part| part.examples.clone()).collect(),
             findings: parts().flat_map(|part| part.findings.clone()).collect(),
-            basis,
+            criteria,
             declared: syntax::tests_of(&sources.with_tests()),
             sources,
-            baseline: baseline.map(|sources| Baseline { sources, report: None }),
+            baseline: baseline.map(Baseline::new),
             requirements: parts().flat_map(|part| part.requirements.clone()).collect(),
+            accepted: amendments
+                .clone()
+                .filter(|it| it.by == Author::User)
+                .map(|it| it.path.to_string())
+                .collect(),
             amended: amendments.map(|amendment| amendment.path.clone()).collect(),
             assessment: Assessment::default(),
         };
         evaluation.assessment.requirements = evaluation.requirements.iter().map(not_yet_tested).collect();
         evaluation.start_examples();
-        if matches!(basis, Basis::Plan | Basis::Change) {
+        if criteria.requires(EvidenceKind::LockedTests) {
             evaluation.record_locks(receipt);
         }
         let unread: Vec<_> = parts().flat_map(|part| part.unread.clone()).collect();
@@ -67,7 +70,9 @@ impl Evaluation {
             evaluation.record(EvidenceKind::Requirements, Missing, detail);
             evaluation.assessment.unmet = unread;
         }
-        let found = evaluation.excuse_known(evaluation.sources.tampering(), |baseline| baseline.tampering());
+        let is_read = |path: &ProjectPath| criteria != Criteria::Change || evaluation.is_new(path);
+        let found =
+            evaluation.excuse_known(evaluation.sources.tampering(is_read), |it| it.tampering(is_read));
         evaluation.record_tampering(found);
         evaluation
     }
@@ -88,11 +93,11 @@ impl Evaluation {
     }
 
     pub fn needs(&self, kind: EvidenceKind) -> bool {
-        self.basis.requires(kind)
+        self.criteria.requires(kind)
     }
 
     /// Whether the change added or altered this file. With no baseline, every file is new.
-    pub(super) fn is_new(&self, path: &ProjectPath) -> bool {
+    pub fn is_new(&self, path: &ProjectPath) -> bool {
         self.earlier().is_none_or(|earlier| earlier.files.get(path) != self.sources.files.get(path))
     }
 
@@ -103,14 +108,17 @@ impl Evaluation {
 
     /// Marks whatever was not gathered as missing, for `reason`, which completes "... because".
     pub fn finish(mut self, reason: &str) -> Assessment {
-        self.assessment.add_missing(self.basis, &format!(", because {reason}"));
+        self.assessment.changed_source = self.changed_source().iter().map(ToString::to_string).collect();
+        self.assessment.add_missing(self.criteria, &format!(", because {reason}"));
         self.assessment
     }
 
     /// Takes the validators' findings. They bind only code that Tenon is answerable for.
     pub fn record_validators(&mut self, validate: impl Fn(&Files) -> Vec<Finding>) {
-        let mut found =
-            self.excuse_known(validate(&self.sources.files), |baseline| validate(&baseline.files));
+        // Other people's changes follow their own project's rules, so only their files' formats are checked.
+        let found =
+            if self.criteria == Criteria::Change { Vec::new() } else { validate(&self.sources.files) };
+        let mut found = self.excuse_known(found, |baseline| validate(&baseline.files));
         if self.needs(EvidenceKind::Validators) {
             for fault in self.sources.malformed(self.earlier()) {
                 let is_same =

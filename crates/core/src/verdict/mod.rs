@@ -3,13 +3,16 @@
 //! Nothing here runs anything. The engine asks an [`Evaluation`] what to try, tries it in the sandbox and
 //! hands back the reports; [`conclude`] turns the evidence into a verdict.
 
+mod adoption;
 mod assessment;
-mod changed_lines;
+mod change;
 mod conclusion;
+mod criteria;
 mod drafts;
 mod evaluation;
 mod examples;
 mod locks;
+mod markdown;
 mod matching;
 mod naming;
 mod outcomes;
@@ -21,9 +24,12 @@ mod sources;
 mod tests;
 
 pub use assessment::*;
+pub use change::{Baseline, Stretch, outside_parts};
 pub use conclusion::conclude;
+pub use criteria::Criteria;
 pub use drafts::{check_tests, passing_on_stubs};
-pub use evaluation::{Baseline, Evaluation};
+pub use evaluation::Evaluation;
+pub use markdown::{Remark, markdown, remarks};
 pub use naming::{listed, requirements_of};
 pub use outcomes::prevented;
 pub use receipt::*;

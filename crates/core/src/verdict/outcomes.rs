@@ -1,17 +1,16 @@
 //! What the runner's report shows about the tests and the requirements.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::EvidenceStatus::{Fails, Holds, Missing};
 use super::matching::{Runs, TestIndex};
-use super::naming::{cases_of, is_case_of, listed, without_arguments};
+use super::naming::{cases_of, listed, without_arguments};
 use super::sources::text_of;
 use super::{
-    Baseline, Basis, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of,
+    Baseline, Criteria, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of,
 };
 use crate::Severity::{Error, Warning};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
-use crate::paths::PathClass;
 use crate::syntax::{self, Side, TestFunction};
 use crate::text::count;
 use crate::{Finding, ProjectPath};
@@ -59,82 +58,82 @@ impl Evaluation {
         status != Fails && has_passes
     }
 
-    /// A file in which the runner found test functions is a test, whatever its path suggests.
     fn adopt_test_files(&mut self, report: &TestReport) {
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        for case in &report.tests {
-            let named = case.name.split_once("::").filter(|(file, _)| syntax::is_source(file));
-            let file = named.map(|(file, _)| file).or(case.path.as_deref());
-            if let Some((path, PathClass::Source | PathClass::Tooling)) =
-                file.and_then(|file| self.sources.classes.get_key_value(file))
-                && !named.is_some_and(|(file, rest)| is_doctest(file, rest))
-            {
-                by_file.entry(path.clone()).or_default().push((case, named.map(|(_, rest)| rest)));
-            }
-        }
-        let inline = self.sources.with_tests();
-        for (path, cases) in by_file.into_iter().filter(|(path, _)| !inline.contains_key(path)) {
-            let text = text_of(&self.sources.files, &path).unwrap_or_default().into_owned();
-            let (tests, functions) =
-                (syntax::tests(path.as_str(), &text), syntax::functions(path.as_str(), &text));
-            // The runner's settings may give tests names that reading does not recognise.
-            let is_declared = |(case, own): &(&TestCase, Option<&str>)| {
-                let last = own.and_then(|own| without_arguments(own).rsplit("::").next());
-                tests.iter().any(|test| is_case_of(case, &test.name))
-                    || functions.iter().any(|function| Some(function.name.as_str()) == last)
+        for path in self.sources.adopt_test_files(report) {
+            let text = self.sources.tests.text(path.as_str()).unwrap_or_default();
+            let tests = syntax::tests(path.as_str(), text);
+            let mut found = if self.is_new(&path) {
+                syntax::tampering(path.as_str(), text, Side::Tests)
+            } else {
+                Vec::new()
             };
-            if cases.iter().any(is_declared) {
-                self.sources.set_class(&path, PathClass::Test);
-                let mut found = if self.is_new(&path) {
-                    syntax::tampering(path.as_str(), &text, Side::Tests)
-                } else {
-                    Vec::new()
-                };
-                found.retain(|finding| !self.assessment.findings.contains(finding));
-                self.record_tampering(found);
-                self.declared.extend(tests.into_iter().map(|test| (path.clone(), test)));
-            }
+            found.retain(|finding| !self.assessment.findings.contains(finding));
+            self.record_tampering(found);
+            self.declared.extend(tests.into_iter().map(|test| (path.clone(), test)));
         }
     }
 
-    fn read_report(&mut self, report: &TestReport) -> (EvidenceStatus, String) {
+    /// What a run that did not end well amounts to.
+    fn read_fault(&self, report: &TestReport) -> Option<(EvidenceStatus, String)> {
         if let Some(cause) = &report.prevented {
-            return (Missing, format!("The tests could not be run here. {cause}"));
-        } else if report.exit_status == Some(0) && self.basis == Basis::TestsOnly {
-            return (Missing, "The test command passed, but wrote no report of its tests.".into());
+            return Some((Missing, format!("The tests could not be run here. {cause}")));
         }
         let fault = match report.status {
-            TestStatus::Finished | TestStatus::NoTests => None,
-            TestStatus::BuildFailed => Some("The code or its tests do not compile or load."),
-            TestStatus::TimedOut => Some("The tests did not finish in time."),
-            TestStatus::Crashed => Some("The test run ended before the runner had finished."),
-            TestStatus::NoReport => Some("The test run ended without a report."),
+            TestStatus::Finished | TestStatus::NoTests => return None,
+            TestStatus::BuildFailed => "The code or its tests do not compile or load.",
+            TestStatus::TimedOut => "The tests did not finish in time.",
+            TestStatus::Crashed => "The test run ended before the runner had finished.",
+            TestStatus::NoReport => "The test run ended without a report.",
         };
-        if let Some(fault) = fault {
-            let is_unloaded = self.basis == Basis::TestsOnly && report.status == TestStatus::BuildFailed;
-            return match prevented(&report.output).filter(|_| is_unloaded) {
-                Some(lack) => (Missing, format!("To load, the tests need {lack}, which checks do not have.")),
-                None => (Fails, fault.into()),
-            };
+        let ending = |report: &TestReport| (report.status, report.exit_status);
+        let is_as_before = self.baseline.as_ref().is_some_and(|baseline| {
+            baseline.report.as_ref().map(ending) == Some(ending(report))
+                && baseline.regressions(report).is_empty()
+        });
+        let lack = prevented(&report.output).filter(|_| report.status == TestStatus::BuildFailed);
+        let excuse = if !self.criteria.is_foreign() {
+            None
+        } else if report.exit_status == Some(0) {
+            Some("The test command passed, but wrote no report of its tests. Have it write one into $TENON_OUT.".into())
+        } else if is_as_before {
+            Some(format!("{fault} It was so before the change too."))
+        } else {
+            lack.map(|lack| format!("To load, the tests need {lack}, which checks do not have."))
+        };
+        Some(excuse.map_or((Fails, fault.into()), |excuse| (Missing, excuse)))
+    }
+
+    fn read_report(&mut self, report: &TestReport) -> (EvidenceStatus, String) {
+        if let Some(fault) = self.read_fault(report) {
+            return fault;
         }
         let (mut failed, mut skipped, mut excused) = (Vec::new(), Vec::new(), 0);
-        let before = self.baseline_outcomes();
+        let (before, is_change) = (self.baseline_outcomes(), self.criteria == Criteria::Change);
         let (mut findings, mut blocked) = (Vec::new(), Vec::new());
         for case in report.tests.iter().filter(|case| case.outcome != Outcome::Passed) {
             let baseline = before.get(case.name.as_str()).copied();
             // Tests written to a plan have promised to need nothing that a check lacks; other people's have not.
-            let lack = case.message.as_deref().filter(|_| self.basis == Basis::TestsOnly).and_then(prevented);
+            let lack = case.message.as_deref().filter(|_| self.criteria.is_foreign() && baseline.is_none());
+            let lack = lack.and_then(prevented);
             if let (Outcome::Failed, Some(lack)) = (case.outcome, lack) {
                 findings.push(Finding::warning("tests", format!("{} needs {lack}.", case.name)));
                 blocked.push(case.name.as_str());
                 continue;
             }
             let (severity, what) = match (case.outcome, baseline) {
+                (Outcome::Failed, _) if self.assessment.flaky.contains(&case.name) => {
+                    (Warning, "passes and fails by chance, as it did before the change")
+                }
                 (Outcome::Failed, Some(Outcome::Failed)) => (Warning, "fails, as it did before the change"),
                 (Outcome::Failed, Some(Outcome::Passed)) => {
                     (Error, "passed before the change, and fails now")
                 }
                 (Outcome::Failed, _) => (Error, "fails"),
+                // It was skipped before, or is a matter for the comparison with the earlier tests.
+                (_, Some(_)) if is_change => {
+                    skipped.push(case.name.clone());
+                    continue;
+                }
                 (_, Some(Outcome::Passed)) => (Error, "passed before the change, and is skipped now"),
                 (Outcome::ExpectedFailure, _) => (Warning, "is expected to fail"),
                 _ => (Warning, "is skipped"),
@@ -147,7 +146,7 @@ impl Evaluation {
             }
             findings.push(Finding { severity, path: case.path.clone(), line: case.line, ..finding });
         }
-        let vanished = self.vanished(report);
+        let vanished = if is_change { Vec::new() } else { self.vanished(report) };
         findings.extend(vanished.iter().map(|name| {
             Finding::error("tests", format!("{name} passed before the change, and no longer runs."))
         }));
@@ -158,18 +157,23 @@ impl Evaluation {
         self.assessment.findings.extend(absences.into_iter().chain(warnings));
 
         let passed = format!("{} passed", count(report.count(Outcome::Passed), "test"));
-        let allowed = if self.basis == Basis::TestsOnly { report.tests.len() / SKIP_ALLOWANCE } else { 0 };
+        let (allowed, limit) = match self.criteria {
+            Criteria::TestsOnly => (report.tests.len() / SKIP_ALLOWANCE, ", which is over 5%"),
+            Criteria::Change => (usize::MAX, ""),
+            Criteria::Plan | Criteria::Spec | Criteria::Refinement => (0, ""),
+        };
         if !failed.is_empty() {
             let all = count(report.tests.len(), "test");
             (Fails, format!("{} of {all} failed: {}.", failed.len(), listed(&failed)))
         } else if !vanished.is_empty() {
             (Fails, format!("Tests that passed before the change no longer run: {}.", listed(&vanished)))
+        } else if is_change && report.count(Outcome::Passed) == 0 && self.changed_source().is_empty() {
+            (Holds, "No test passes, and no source changed.".into())
         } else if report.tests.is_empty() {
             (Missing, "The runner found no test.".into())
         } else if !blocked.is_empty() {
             (Missing, format!("{passed}, but the sandbox withholds what {} would need.", listed(&blocked)))
         } else if skipped.len() > allowed || report.count(Outcome::Passed) == 0 {
-            let limit = if self.basis == Basis::TestsOnly { ", which is over 5%" } else { "" };
             let were = were(skipped.len() + excused);
             (Missing, format!("{passed}, but {were} skipped or expected to fail{limit}."))
         } else if !unreported.is_empty() {
@@ -193,7 +197,7 @@ impl Evaluation {
 
     /// Tests that passed before the change and are not in the report, though no amendment touched their file.
     fn vanished(&self, report: &TestReport) -> Vec<String> {
-        let Some(Baseline { sources, report: Some(before) }) = &self.baseline else { return Vec::new() };
+        let Some(Baseline { sources, report: Some(before), .. }) = &self.baseline else { return Vec::new() };
         // The arguments in a case's name may differ from run to run.
         let present: HashSet<_> = report.tests.iter().map(|case| without_arguments(&case.name)).collect();
         let mut released = Vec::new();
@@ -230,9 +234,17 @@ impl Evaluation {
     fn without_assertions<'a>(&'a self, runs: &Runs<'a>) -> (bool, Vec<Finding>) {
         const LISTED: usize = 10;
         let by_file = self.declared.chunk_by(|one, next| one.0 == next.0);
-        let new = by_file.filter(|tests| self.is_new(&tests[0].0)).flatten();
+        let is_added = |(path, test): &&(ProjectPath, TestFunction)| {
+            let earlier = self.earlier().filter(|_| self.criteria == Criteria::Change);
+            earlier
+                .and_then(|earlier| text_of(&earlier.files, path))
+                .is_none_or(|text| !text.contains(&test.name))
+        };
+        let new = by_file.filter(|tests| self.is_new(&tests[0].0)).flatten().filter(is_added);
         let empty: Vec<_> = new.filter(|(path, test)| !test.asserts && runs.has(path, test)).collect();
-        let are_most = !self.needs(EvidenceKind::Requirements) && empty.len() * 2 > self.declared.len();
+        let are_most = !self.needs(EvidenceKind::Requirements)
+            && self.baseline.is_none()
+            && empty.len() * 2 > self.declared.len();
         let findings = empty.iter().take(LISTED).map(|(path, test)| warning(path, test, "asserts nothing"));
         (are_most, findings.collect())
     }
@@ -279,12 +291,6 @@ impl Evaluation {
         self.record(EvidenceKind::Requirements, status, detail);
         self.assessment.requirements = results;
     }
-}
-
-/// A doctest is named after its module, or after something in it: `pkg/calc.py::pkg.calc.add`.
-fn is_doctest(file: &str, name: &str) -> bool {
-    let name = without_arguments(name);
-    !name.contains(' ') && (name.contains('.') || file.split(['/', '.']).any(|part| part == name))
 }
 
 fn warning(path: &ProjectPath, test: &TestFunction, what: &str) -> Finding {

@@ -8,7 +8,7 @@ use super::EvidenceStatus::{Holds, Missing};
 use super::matching::{TestIndex, may_be_in};
 use super::naming::{cases_of, is_case_of, listed};
 use super::sources::edited;
-use super::{Baseline, Evaluation, EvidenceKind, MutantScore, Mutants, Proof};
+use super::{Evaluation, EvidenceKind, MutantScore, Mutants, Proof};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
 use crate::syntax::{self, Probe};
 use crate::text::count;
@@ -89,23 +89,15 @@ impl Probing {
     }
 }
 
-fn is_worse(report: &TestReport, real: Option<&TestReport>) -> bool {
+pub(super) fn is_worse(report: &TestReport, real: Option<&TestReport>) -> bool {
     let known: HashSet<_> =
         real.iter().flat_map(|real| real.with(Outcome::Failed)).map(|case| &case.name).collect();
     report.status != TestStatus::Finished
         || report.with(Outcome::Failed).any(|case| !known.contains(&case.name))
 }
 
-impl Baseline {
-    /// Whether the run of a changed copy of the baseline went worse than its own.
-    pub fn notices(&self, report: &TestReport) -> bool {
-        let own = self.report.as_ref();
-        own.is_some_and(|own| own.status == TestStatus::Finished) && is_worse(report, own)
-    }
-}
-
 impl Evaluation {
-    fn passing(&self) -> impl Iterator<Item = &TestCase> {
+    pub fn passing(&self) -> impl Iterator<Item = &TestCase> {
         self.assessment.tests.iter().flat_map(|report| report.with(Outcome::Passed))
     }
 

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools as _;
 use sha2::{Digest, Sha256};
 
 use super::Survivor;
-use super::changed_lines::changed_lines;
-use crate::language::TestReport;
+use super::change::changed_lines;
+use crate::language::{Coverage, Reach, TestReport};
 use crate::paths::PathClass;
 use crate::syntax::{self, Edit, Mutant, Raise, Side};
 use crate::{File, Files, Finding, ProjectPath, edits, sha256};
@@ -25,10 +26,10 @@ pub struct Sources {
 }
 
 /// A mutant in its file.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileMutant {
-    path: ProjectPath,
-    mutant: Mutant,
+    pub(super) path: ProjectPath,
+    pub(super) mutant: Mutant,
 }
 
 /// The first mutants in the order in which they are tried.
@@ -45,6 +46,16 @@ const MAX_MUTANTS: usize = 1000;
 impl FileMutant {
     pub fn applied(&self, files: &Files) -> Files {
         edited(files.clone(), &self.path, vec![self.mutant.edit.clone()])
+    }
+
+    /// The files with all of these mutants in them, but for those that lie inside another.
+    pub fn all_applied<'a>(mutants: impl Iterator<Item = &'a Self>, files: &Files) -> Files {
+        let by_file = mutants.map(|it| (&it.path, it.mutant.edit.clone())).into_group_map();
+        by_file.into_iter().fold(files.clone(), |files, (path, edits)| edited(files, path, edits))
+    }
+
+    pub fn reach(&self, coverage: &Coverage) -> Reach {
+        coverage.reach(self.path.as_str(), self.mutant.line)
     }
 
     /// Whether a failure to build was a crash while the code loaded, which counts as caught.
@@ -75,7 +86,7 @@ pub(super) fn in_utf8(file: &File) -> File {
 }
 
 /// Replaces a file's text, in the encoding that it has.
-fn save(files: &mut Files, path: &ProjectPath, text: String) {
+pub(super) fn save(files: &mut Files, path: &ProjectPath, text: String) {
     let other = files.get(path).filter(|file| file.text().is_none());
     let encoded = other.and_then(|file| edits::save(path.as_str(), Some(file), &text).ok());
     files.write(path.clone(), encoded.unwrap_or_else(|| text.into_bytes()));
@@ -110,10 +121,15 @@ impl Sources {
     pub fn new(files: Files, class: impl Fn(&ProjectPath) -> Option<PathClass>) -> Self {
         let test_only = syntax::test_only_files(&files);
         let mut sources = Self { files: files.clone(), ..Self::default() };
+        // A sandbox has the link, so a change to its copy would come to nothing.
+        let links = files.copied_links();
+        let is_copy =
+            |path: &ProjectPath| path.folders().chain([path.as_str()]).any(|it| links.contains_key(it));
         for (path, class) in files.keys().filter_map(|path| Some((path, class(path)?))) {
             let is_test = class == PathClass::Source && test_only.contains(path);
             let class = match class {
                 _ if is_test => PathClass::Test,
+                PathClass::Source if is_copy(path) => PathClass::Generated,
                 PathClass::Data if is_script(path, &files[path]) => PathClass::Tooling,
                 _ => class,
             };
@@ -232,12 +248,15 @@ impl Sources {
     }
 
     /// What reading the code finds.
-    pub(super) fn tampering(&self) -> Vec<Finding> {
+    pub(super) fn tampering(&self, is_read: impl Fn(&ProjectPath) -> bool + Copy) -> Vec<Finding> {
         let sides = [(&self.product, Side::Product), (&self.tests, Side::Tests)];
         let read = sides.into_iter().flat_map(|(files, side)| {
-            files.texts().flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
+            files
+                .texts()
+                .filter(move |(path, _)| is_read(path))
+                .flat_map(move |(path, text)| syntax::tampering(path.as_str(), text, side))
         });
-        let shadows = self.files.keys().filter(|path| syntax::shadows_runner(path.as_str()));
+        let shadows = self.files.keys().filter(|path| is_read(path) && syntax::shadows_runner(path.as_str()));
         let shadowing = Finding::error("tampering", "This file takes the place of the test runner.");
         read.chain(shadows.map(|path| shadowing.clone().in_file(path))).collect()
     }

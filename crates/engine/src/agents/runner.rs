@@ -80,13 +80,10 @@ impl<'a> Runner<'a> {
 
     pub async fn judge(&self, files: &Files, baseline: Option<&Files>, quick: bool) -> Result<Assessment> {
         let journal = self.journal;
-        let how = CheckOptions {
-            quick,
-            baseline,
-            surroundings: &Surroundings::default(),
-            progress: &|text| journal.note(text),
-            cancel: &journal.cancel,
-        };
+        let (surroundings, progress) =
+            (Surroundings::of_project(&journal.id), |text: &str| journal.note(text));
+        let how =
+            CheckOptions { quick, baseline, ..CheckOptions::new(&surroundings, &progress, &journal.cancel) };
         let work = async {
             match self.workbench().await? {
                 Some(workbench) => verify::judge(files, workbench, &how).await,

@@ -28,7 +28,7 @@ pub(super) struct Attempt {
 impl Attempt {
     pub fn rank(&self) -> u8 {
         match self.assessment.verdict {
-            Verdict::Verified => 2,
+            Verdict::Verified | Verdict::Validated => 2,
             Verdict::Unproven => 1,
             _ => 0,
         }

@@ -114,7 +114,12 @@ pub(super) struct Dependencies {
 
 fn manifests_hash(pack: &Pack, files: &Files) -> String {
     let mut manifests = files.clone();
-    manifests.retain(|path, _| path.as_str() == PROJECT_SETTINGS || pack.class(path) == PathClass::Manifest);
+    let is_watched = |path: &str| pack.manifest().install.watches.iter().any(|glob| glob.matches(path));
+    manifests.retain(|path, _| {
+        path.as_str() == PROJECT_SETTINGS
+            || pack.class(path) == PathClass::Manifest
+            || is_watched(path.as_str())
+    });
     manifests.hash()
 }
 

@@ -24,6 +24,8 @@ pub(crate) struct TestOptions {
     pub only: Vec<String>,
     /// The members of a workspace whose tests to run. A runner may run more.
     pub members: Option<Vec<String>>,
+    /// Nothing shows that these tests fit the sandbox's limits, so passing one is not their fault.
+    pub may_outgrow_limits: bool,
 }
 
 impl TestOptions {
@@ -79,9 +81,12 @@ impl Workbench {
         let stdout = &String::from_utf8_lossy(&stdout);
         let mut report =
             self.pack().read_report(TestRun { project: files, written, formats, ending, stdout, output });
-        if ran.limit == Some(LimitHit::Disk) {
-            report.prevented = Some(format!("The disk is too full. {}", space::MORE_DISK));
-        }
+        report.prevented = report.prevented.or(match ran.limit {
+            Some(LimitHit::Disk) => Some(format!("The disk is too full. {}", space::MORE_DISK)),
+            _ if !options.may_outgrow_limits => None,
+            Some(LimitHit::Time) => Some("They passed the time limit. If none hangs, raise TENON_TIME_LIMIT.".into()),
+            limit => limit.map(|limit| format!("They passed the sandbox's {limit} limit. Run fewer at once, with a test command of your own.")),
+        });
         if report.status == TestStatus::Finished && report.count(Outcome::Failed) == 0 {
             state.leftovers.keep_build(&*state.space, &state.mirror.output).await.map_err(explain)?;
         }

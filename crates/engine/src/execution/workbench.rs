@@ -1,6 +1,7 @@
 //! One language's commands, in one sandboxed workspace.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::language::{Pack, ProjectSettings};
 use tenon_sandbox::{
-    Channel, Entry, Finished, Job, LimitHit, Limits, Process, Sandbox, Setup, Watch, Workspace, host,
+    Channel, Entry, Finished, Job, LimitHit, Limits, Network, Process, Sandbox, Setup, Watch, Workspace, host,
 };
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -391,6 +392,15 @@ impl Workbench {
 
     pub fn surroundings(&self) -> &Surroundings {
         &self.surroundings
+    }
+
+    /// Whether its commands can run beside another workbench's without meeting on a port.
+    pub async fn is_private(&self) -> bool {
+        !self.lock().await.space.shares_loopback(Network::Off)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.shared.engine.cache()
     }
 
     /// One hash over all that decides a result here, but for the project's files and its packages.

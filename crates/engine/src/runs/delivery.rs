@@ -4,7 +4,7 @@ use tenon_core::catalog::Catalog;
 use tenon_core::{Kind, validate};
 
 use super::{Job, RunId};
-use crate::library::{self, ExportProject, Exported, Project, VerdictSummary};
+use crate::library::{self, Checkout, ExportProject, Exported, Project, VerdictSummary};
 use crate::threads::blocking;
 use crate::verify::{CheckOptions, Progress};
 use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result};
@@ -56,13 +56,12 @@ impl Engine {
         let id = project.id.clone();
         let sandbox = Job::of(&self.get_run(RunId { id: id.clone() }).await?)?.request.options.sandbox;
         let baseline = self.library(move |library| library.newest_baseline(&id)).await?;
+        let path = folder.clone();
+        let checkout = blocking(move || Checkout::read(&path)).await??;
         let how = CheckOptions {
-            quick: false,
             baseline: baseline.as_ref(),
-            surroundings: &Default::default(),
-            progress,
-            cancel,
+            ..CheckOptions::new(&checkout.surroundings, progress, cancel)
         };
-        self.assess_folder(&folder, sandbox, &how).await
+        self.assess_checkout(&folder, &checkout, sandbox, &how).await
     }
 }

@@ -3,15 +3,19 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
-use tenon_core::language::TestReport;
+use tenon_core::language::{Coverage, TestReport, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::Raise;
 use tenon_core::text::head_and_tail;
-use tenon_core::verdict::EvidenceStatus::{Fails, Missing};
-use tenon_core::verdict::{Assessment, Evaluation, EvidenceKind, Mutants, Smoke, StubTrial};
+use tenon_core::verdict::EvidenceStatus::{Fails, Holds, Missing};
+use tenon_core::verdict::{Assessment, Criteria, Evaluation, EvidenceKind, Mutants, Smoke, StubTrial};
 
-use super::{CheckOptions, entry_point, mutation, tooling};
+use super::baseline::BaselineRuns;
+use super::mutation::{self, Trial};
+use super::results::Results;
+use super::{CheckOptions, entry_point, tooling};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
+use crate::library::Surroundings;
 use crate::threads::blocking;
 use crate::{Finding, Result};
 
@@ -23,49 +27,73 @@ pub(super) enum Scope {
     Whole(Option<Smoke>),
 }
 
+/// One part, ready to be run.
+pub(super) struct Part {
+    pub evaluation: Evaluation,
+    pub scope: Scope,
+    /// What lay around its baseline.
+    pub base_surroundings: Surroundings,
+    /// The members of its workspace that a change can affect, unless that is all of them.
+    pub members: Option<Vec<String>>,
+}
+
 /// Another workbench costs a build of its own, which only this many mutants repay.
 const MUTANTS_PER_WORKER: usize = 4;
-const MAX_WORKERS: usize = 4;
 
-pub(super) async fn gather(
-    mut evaluation: Evaluation,
-    bench: Workbench,
-    scope: Scope,
-    how: &CheckOptions<'_>,
-) -> Result<Assessment> {
+/// What the run of the real code leaves for the checks after it.
+struct FirstRun {
+    report: TestReport,
+    coverage: Coverage,
+    time: Duration,
+    /// The baseline's tests on the new code, unless they are the same tests.
+    crossed: Option<TestReport>,
+    /// A second workbench that has run the new code.
+    spare: Option<Workbench>,
+}
+
+pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>) -> Result<Assessment> {
+    let Part { mut evaluation, scope, base_surroundings, members } = part;
     let readiness = bench.readiness();
     evaluation.assessment.sandbox.clone_from(&readiness.sandbox);
     evaluation.assessment.guarantees.clone_from(&readiness.guarantees);
     evaluation.assessment.without_isolation = !readiness.isolated;
 
     (how.progress)("Installing dependencies");
-    if !install(&mut evaluation, &bench).await? {
+    if !install(&mut evaluation, &bench, &base_surroundings).await? {
         return Ok(evaluation.finish("the dependencies could not be installed"));
     }
-    run_baseline(&mut evaluation, &bench, how).await?;
-    (how.progress)("Running the tests");
-    let started = Instant::now();
-    let report = bench.test(&evaluation.sources.files, TestOptions::default()).await?;
-    let first_run = started.elapsed();
-
     let wants_mutants = matches!(scope, Scope::Whole(_)) && !how.quick;
+    let options = TestOptions { members, ..TestOptions::default() };
+    let FirstRun { report, coverage, time, crossed, spare } =
+        first_run(&mut evaluation, &bench, base_surroundings, &options, wants_mutants, how).await?;
+
     let goes_on = !matches!(scope, Scope::Tests);
     let (mut evaluation, is_sound) = blocking(move || {
-        let is_sound = evaluation.record_tests(report) && !evaluation.fails() && goes_on;
+        let is_whole = matches!(report.status, TestStatus::Finished | TestStatus::NoTests);
+        let has_passes = evaluation.record_tests(report);
+        if is_whole {
+            evaluation.record_earlier_tests(crossed.as_ref());
+        }
+        let is_sound = has_passes && !evaluation.fails() && goes_on;
         (evaluation, is_sound)
     })
     .await?;
     super::examples::gather(&mut evaluation, &bench, how).await?;
+    let is_untouched = evaluation.criteria == Criteria::Change && evaluation.changed_source().is_empty();
     if !is_sound || evaluation.fails() {
+        if is_untouched && !evaluation.fails() {
+            evaluation.record(EvidenceKind::Mutants, Holds, "The change adds no code to mutate.");
+            evaluation.record_probes(&evaluation.probing(), None);
+        }
         let reason = if evaluation.fails() { "another check failed first" } else { "no test passed" };
         return Ok(evaluation.finish(reason));
     }
     // Broken code can hang a test that waits for it.
-    let options =
-        TestOptions { timeout: Some(first_run * 5 + Duration::from_secs(60)), ..TestOptions::default() };
+    let options = TestOptions { timeout: Some(time * 5 + Duration::from_secs(60)), ..options };
     for path in tooling::depended_on(&evaluation, &bench, &options).await? {
         evaluation.sources.set_class(&path, PathClass::Source);
     }
+    let wants_mutants = wants_mutants || is_untouched && evaluation.changed_source().is_empty();
     let (probing, mutants, mut evaluation) = blocking(move || {
         if wants_mutants {
             evaluation.record_unparsed();
@@ -76,15 +104,16 @@ pub(super) async fn gather(
     })
     .await?;
 
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let more = (1..(mutants.total / MUTANTS_PER_WORKER).min(cores).min(MAX_WORKERS)).map(|_| bench.fresh());
-    let mut workers = try_join_all(more).await?;
+    let mut workers = Vec::from_iter(spare);
+    let wanted = (mutants.total / MUTANTS_PER_WORKER).min(cores());
+    workers.extend(try_join_all((workers.len() + 1..wanted).map(|_| bench.fresh())).await?);
     workers.push(bench);
-    (how.progress)("Running the tests against stubs, and with wrong expected values");
+    (how.progress)("Checking that the tests can fail");
     let (warm, other) = (&workers[workers.len() - 1], &workers[0]);
-    // The other worker has yet to install, so the warm one takes two of the three checks.
+    // The other worker may have yet to install, so the warm one takes two of the three checks.
     let stubs_and_entry = async {
-        let trial = stubs(&evaluation, warm, &options).await?;
+        let wants_stubs = evaluation.criteria != Criteria::Change;
+        let trial = if wants_stubs { Some(stubs(&evaluation, warm, &options).await?) } else { None };
         let Scope::Whole(Some(smoke)) = &scope else { return Ok((trial, None)) };
         Ok((trial, Some(entry_point::check(&evaluation, warm, smoke, &options).await?)))
     };
@@ -94,8 +123,9 @@ pub(super) async fn gather(
     };
     let ((trial, entry), probed) = tokio::try_join!(stubs_and_entry, probes)?;
     match trial {
-        Some(trial) => evaluation.record_stubs(&trial),
-        None => evaluation.record(EvidenceKind::Stubs, Missing, "The product has no function to stub."),
+        Some(Some(trial)) => evaluation.record_stubs(&trial),
+        Some(None) => evaluation.record(EvidenceKind::Stubs, Missing, "The product has no function to stub."),
+        None => {}
     }
     evaluation.record_probes(&probing, probed.as_ref());
     if let Some(entry_point::Checked { status, detail, finding }) = entry {
@@ -106,8 +136,12 @@ pub(super) async fn gather(
     if evaluation.fails() {
         return Ok(evaluation.finish("another check failed first"));
     } else if wants_mutants {
-        match mutation::score(&evaluation, &mutants, &workers, first_run, how).await? {
-            Some(score) => evaluation.record_mutants(score, &mutants),
+        let trial = Trial::new(&evaluation, &workers, coverage, time, options, how);
+        match mutation::score(trial, &mutants).await? {
+            Some((score, unreached)) => {
+                evaluation.record_unreached(&unreached);
+                evaluation.record_mutants(score, &mutants);
+            }
             None => {
                 let detail = "No mutant was counted: the tests did not give the same result when run again on the real code.";
                 evaluation.record(EvidenceKind::Mutants, Missing, detail);
@@ -123,39 +157,92 @@ pub(super) async fn gather(
     Ok(evaluation.finish("there is no receipt"))
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Returns whether the tests can be run.
-async fn install(evaluation: &mut Evaluation, bench: &Workbench) -> Result<bool> {
+async fn install(
+    evaluation: &mut Evaluation,
+    bench: &Workbench,
+    base_surroundings: &Surroundings,
+) -> Result<bool> {
     let installed = bench.install(&evaluation.sources.files).await?;
-    installed.apply(&mut evaluation.sources.files);
+    // Somebody else's change is compared file by file, so it must not gain a lock. The workbench keeps that anyway.
+    if evaluation.criteria != Criteria::Change {
+        installed.apply(&mut evaluation.sources.files);
+    }
     evaluation.assessment.dependencies.clone_from(&installed.packages);
-    let findings = &mut evaluation.assessment.findings;
-    findings.extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
-    match installed.status {
-        InstallStatus::Installed => return Ok(true),
-        InstallStatus::Unreachable => {
-            let output = head_and_tail(installed.output.trim(), 2000);
-            findings
-                .push(Finding::warning("install", format!("The packages could not be fetched:\n{output}")));
+    evaluation
+        .assessment
+        .findings
+        .extend(installed.notes.iter().map(|note| Finding::warning("install", note)));
+    let excuse = match (installed.status, &evaluation.baseline) {
+        (InstallStatus::Installed, _) => return Ok(true),
+        (InstallStatus::Unreachable, _) => Some("Tenon could not install the dependencies here"),
+        (InstallStatus::Failed, Some(baseline)) if evaluation.criteria == Criteria::Change => {
+            let before =
+                bench.fresh_in(base_surroundings.clone()).await?.install(&baseline.sources.files).await?;
+            (!before.ok()).then_some("The dependencies cannot be installed, and could not before the change")
         }
-        InstallStatus::Failed => {
-            evaluation.record(EvidenceKind::Tests, Fails, "The dependencies cannot be installed.");
-            evaluation.assessment.tests = Some(TestReport::build_failed(installed.output));
-        }
+        (InstallStatus::Failed, _) => None,
+    };
+    if let Some(excuse) = excuse {
+        let output = head_and_tail(installed.output.trim(), 2000);
+        evaluation.assessment.findings.push(Finding::warning("install", format!("{excuse}:\n{output}")));
+    } else {
+        evaluation.record(EvidenceKind::Tests, Fails, "The dependencies cannot be installed.");
+        evaluation.assessment.tests = Some(TestReport::build_failed(installed.output));
     }
     Ok(false)
 }
 
-/// Learns what passed before a change, away from the workbench that judges the change.
-async fn run_baseline(evaluation: &mut Evaluation, bench: &Workbench, how: &CheckOptions<'_>) -> Result<()> {
-    let Some(baseline) = evaluation.baseline.as_mut().filter(|baseline| !baseline.sources.files.is_empty())
-    else {
-        return Ok(());
+/// Runs the tests on the real code, and beside them whatever they are to be compared with.
+async fn first_run(
+    evaluation: &mut Evaluation,
+    bench: &Workbench,
+    base_surroundings: Surroundings,
+    options: &TestOptions,
+    wants_mutants: bool,
+    how: &CheckOptions<'_>,
+) -> Result<FirstRun> {
+    let is_changed = |path: &&_| wants_mutants && evaluation.is_new(path);
+    let cover: Vec<_> = evaluation.sources.product.keys().filter(is_changed).cloned().collect();
+    let (sources, packages) = (&evaluation.sources, &evaluation.assessment.dependencies);
+    let is_foreign = evaluation.criteria.is_foreign();
+    let own =
+        TestOptions { may_outgrow_limits: is_foreign && evaluation.baseline.is_none(), ..options.clone() };
+    let now = async {
+        (how.progress)("Running the tests");
+        let started = Instant::now();
+        let (report, coverage) = bench.test_with_coverage(&sources.files, own, &cover).await?;
+        Ok((report, coverage, started.elapsed()))
     };
-    (how.progress)("Running the tests of the version before the change");
-    let bench = bench.fresh().await?;
-    bench.install(&baseline.sources.files).await?.apply(&mut baseline.sources.files);
-    baseline.report = Some(bench.test(&baseline.sources.files, TestOptions::default()).await?);
-    Ok(())
+    let Some(baseline) = &mut evaluation.baseline else {
+        let (report, coverage, time) = now.await?;
+        return Ok(FirstRun { report, coverage, time, crossed: None, spare: None });
+    };
+    let mut runs = BaselineRuns::new(bench, base_surroundings, options.clone());
+    let before = async {
+        (how.progress)("Running the tests from before the change");
+        runs.run(baseline, packages).await?;
+        runs.cross(baseline, sources).await
+    };
+    let ((report, coverage, time), crossed) = if cores() > 1 && bench.is_private().await {
+        tokio::try_join!(now, before)?
+    } else {
+        (now.await?, before.await?)
+    };
+    Results::of(bench, bench.surroundings(), &sources.files, packages, options).store(&report);
+    if !baseline.regressions(&report).is_empty() {
+        (how.progress)("Running the failed tests again, before the change and after it");
+        if runs.is_remembered() {
+            runs.run(baseline, packages).await?;
+        }
+        evaluation.assessment.flaky =
+            runs.flaky(baseline, &sources.files, baseline.regressions(&report)).await?;
+    }
+    Ok(FirstRun { report, coverage, time, crossed, spare: runs.spare })
 }
 
 /// `None` if the product has no function.

@@ -1,15 +1,20 @@
 //! Gathers the evidence for a verdict. What the evidence amounts to is decided in `tenon_core::verdict`.
 
+mod baseline;
+mod components;
 mod entry_point;
 mod evidence;
 mod examples;
 mod mutation;
 mod parts;
+mod results;
 mod tooling;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tenon_core::examples::ExampleStatus;
+use tenon_core::language::Languages;
+pub use tenon_core::language::ProjectSettings;
 use tenon_core::paths::PathClass;
 use tenon_core::secrets::Secrets;
 pub use tenon_core::verdict::*;
@@ -24,14 +29,38 @@ use crate::{
 pub(crate) use parts::judge;
 
 /// How to judge, and whom to tell.
+#[derive(Clone, Copy)]
 pub(crate) struct CheckOptions<'a> {
     /// Try no mutants.
     pub quick: bool,
-    /// The version that a refinement of an imported project started from, which makes the basis `change`.
+    /// The version before a change, which makes the basis `change`.
     pub baseline: Option<&'a Files>,
+    /// What lay around the baseline, if that is a commit. The change is then judged with no receipt.
+    pub base_surroundings: Option<&'a Surroundings>,
+    /// The earlier tests that the user has let go.
+    pub accept: &'a [String],
     pub surroundings: &'a Surroundings,
     pub progress: Progress<'a>,
     pub cancel: &'a CancellationToken,
+}
+
+impl<'a> CheckOptions<'a> {
+    /// For a whole check, with no baseline.
+    pub fn new(
+        surroundings: &'a Surroundings,
+        progress: Progress<'a>,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        Self {
+            quick: false,
+            baseline: None,
+            base_surroundings: None,
+            accept: &[],
+            surroundings,
+            progress,
+            cancel,
+        }
+    }
 }
 
 /// Takes a line about each step as it begins.
@@ -45,6 +74,17 @@ pub struct VerifyOptions {
     pub sandbox: Option<SandboxChoice>,
     /// Try no mutants, which leaves a code project `unproven` at best.
     pub quick: Option<bool>,
+    /// Earlier tests, or their files, that a change may remove, skip or alter.
+    pub accept: Option<Vec<String>>,
+}
+
+/// What only a folder can be judged with.
+#[derive(Debug, Clone, Default)]
+pub struct FolderOptions {
+    /// A git reference. What differs from the merge base with it is judged as a change.
+    pub base: Option<String>,
+    /// These take the place of the folder's own settings.
+    pub settings: ProjectSettings,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
@@ -111,12 +151,16 @@ impl Engine {
                 Ok((project, version, files, base, secrets))
             })
             .await?;
+        let (surroundings, accept) =
+            (Surroundings::of_project(&project.id), options.accept.unwrap_or_default());
+        if base.is_none() && !accept.is_empty() {
+            return Err(nothing_to_accept());
+        }
         let how = CheckOptions {
             quick: options.quick == Some(true),
             baseline: base.as_ref(),
-            surroundings: &Surroundings::of_project(&project.id),
-            progress,
-            cancel,
+            accept: &accept,
+            ..CheckOptions::new(&surroundings, progress, cancel)
         };
         let assessed = self.assess(&files, &[], options.sandbox, &how).await;
         let assessment = assessed.map_err(|error| stopped(error, "The stored verdict is as it was."))?;
@@ -126,38 +170,64 @@ impl Engine {
         Ok(Verification { id: Some(project.id), name: project.name, version: Some(version), assessment })
     }
 
-    /// Judges any folder, with no model. Nothing in the folder changes, and nothing is stored.
+    /// Judges any folder or a change to it, with no model. Nothing in the folder changes, and no verdict is stored.
     pub async fn verify_folder(
         &self,
         folder: &LocalPath,
         options: VerifyOptions,
+        FolderOptions { base, settings }: FolderOptions,
         progress: Progress<'_>,
         cancel: &CancellationToken,
     ) -> Result<Verification> {
+        let (path, accept) = (folder.clone(), options.accept.unwrap_or_default());
+        if base.is_none() && !accept.is_empty() {
+            return Err(nothing_to_accept());
+        }
+        if let Some(language) = &settings.language {
+            Languages::load(&self.templates()).get(language)?;
+        }
+        let (checkout, hash, base) = blocking(move || -> Result<_> {
+            let mut checkout = Checkout::read(&path)?;
+            let hash = tenon_core::report::files_hash(&checkout.files);
+            let mut base = base.map(|base| checkout.base(&base)).transpose()?;
+            for files in base.iter_mut().map(|(files, _)| files).chain([&mut checkout.files]) {
+                settings.apply(files)?;
+            }
+            Ok((checkout, hash, base))
+        })
+        .await??;
         let how = CheckOptions {
-            quick: options.quick.unwrap_or_default(),
-            baseline: None,
-            surroundings: &Surroundings::default(),
-            progress,
-            cancel,
+            quick: options.quick == Some(true),
+            baseline: base.as_ref().map(|(files, _)| files),
+            base_surroundings: base.as_ref().map(|(_, surroundings)| surroundings),
+            accept: &accept,
+            ..CheckOptions::new(&checkout.surroundings, progress, cancel)
         };
-        let assessment = self.assess_folder(folder, options.sandbox, &how).await?;
+        let assessment = self.assess_checkout(folder, &checkout, options.sandbox, &how).await?;
         let path = std::fs::canonicalize(folder.as_path()).unwrap_or_default();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Verification { id: None, name, version: None, assessment })
+        Ok(Verification {
+            id: None,
+            name,
+            version: None,
+            assessment: Assessment { files_hash: Some(hash), ..assessment },
+        })
     }
 
-    pub(crate) async fn assess_folder(
+    /// `gathered` is what was read from `folder`.
+    pub(crate) async fn assess_checkout(
         &self,
         folder: &LocalPath,
+        gathered: &Checkout,
         sandbox: Option<SandboxChoice>,
         how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
-        let path = folder.clone();
-        let gathered = blocking(move || Checkout::read(&path)).await??;
-        let how = &CheckOptions { surroundings: &gathered.surroundings, ..*how };
-        let left_out: Vec<_> =
-            gathered.left_out.iter().filter(|left| tenon_core::syntax::is_source(&left.path)).collect();
+        // What is left out on purpose is no part of a change, and what cannot be read is worth knowing of.
+        let is_shown = |left: &&library::LeftOut| {
+            !left.is_on_purpose()
+                || tenon_core::syntax::is_source(&left.path) && how.base_surroundings.is_none()
+        };
+        let left_out: Vec<_> = gathered.left_out.iter().filter(is_shown).collect();
         let is_unread = |left: &&&library::LeftOut| {
             !left.is_on_purpose() && PathClass::of(&left.path) == PathClass::Source
         };
@@ -168,6 +238,9 @@ impl Engine {
             Finding::warning("files", format!("Not judged: {}", left.reason)).in_file(&left.path)
         }));
         let mut secrets = Secrets::of(&gathered.files);
+        for files in how.baseline.into_iter().chain([&gathered.surroundings.files]) {
+            secrets.learn_files(files);
+        }
         library::learn_env_files(&mut secrets, folder.as_path(), &gathered.files);
         finished(&assessment, &gathered.files, secrets)
     }
@@ -178,6 +251,11 @@ fn finished(assessment: &Assessment, files: &Files, mut secrets: Secrets) -> Res
     secrets.learn_data(&serde_json::json!(assessment));
     let files_hash = Some(tenon_core::report::files_hash(files));
     Ok(Assessment { files_hash, ..secrets.redact_data(assessment)? })
+}
+
+fn nothing_to_accept() -> Error {
+    let message = "Tests can be accepted only when a change is judged.";
+    Code::ConflictingOptions.error(message, "Give a base as well, or accept none.")
 }
 
 /// A cancelled check has nothing to resume.

@@ -1,6 +1,6 @@
 //! Finds the scripts and examples that the tests depend on, which makes them part of the product.
 
-use tenon_core::verdict::Evaluation;
+use tenon_core::verdict::{Criteria, Evaluation};
 
 use crate::execution::{TestOptions, Workbench};
 use crate::{ProjectPath, Result};
@@ -15,7 +15,8 @@ pub(super) async fn depended_on(
     options: &TestOptions,
 ) -> Result<Vec<ProjectPath>> {
     let options = TestOptions { fail_fast: evaluation.may_fail_fast(), ..options.clone() };
-    let tooling = evaluation.sources.tooling();
+    let mut tooling = evaluation.sources.tooling();
+    tooling.retain(|path| evaluation.criteria != Criteria::Change || evaluation.is_new(path));
     let (mut open, mut found, mut runs) = (vec![&tooling[..]], Vec::new(), 0);
     while let Some(group) = open.pop().filter(|group| !group.is_empty()) {
         if runs < MAX_RUNS {

@@ -27,7 +27,7 @@ struct Test {
 pub fn parse(text: &str, project: &Files, found: &mut Parsed) {
     let module =
         project.text("go.mod").and_then(|text| text.lines().find_map(|line| line.strip_prefix("module ")));
-    let module = module.unwrap_or_default().trim().trim_matches('"');
+    let module = module.and_then(|line| line.split_whitespace().next()).unwrap_or_default().trim_matches('"');
     let (mut tests, mut open) = (IndexMap::<(String, String), Test>::new(), HashSet::new());
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         let is_frame = event.output.starts_with("=== ") || event.output.trim_start().starts_with("--- ");
@@ -50,9 +50,14 @@ pub fn parse(text: &str, project: &Files, found: &mut Parsed) {
             ["[build failed]", "[setup failed]"].iter().any(|end| event.output.trim_end().ends_with(end));
         found.build_failed |= unbuilt || event.action == "build-fail";
         if event.action == "start" {
-            open.insert(event.package);
+            open.insert(event.package.clone());
         } else if outcome.is_some() {
             open.remove(&event.package);
+        }
+        if outcome == Some(Outcome::Passed) {
+            // These were run by another test, which expected them to fail.
+            let has_failed = |test: &Test| matches!(test.outcome, None | Some(Outcome::Failed));
+            tests.retain(|(package, _), test| *package != event.package || !has_failed(test));
         }
     }
     found.cut_short |= !open.is_empty();

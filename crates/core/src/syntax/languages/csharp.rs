@@ -51,6 +51,7 @@ static GRAMMAR: Grammar = Grammar {
         "enum_declaration",
         "delegate_declaration",
     ],
+    imports: &["using_directive"],
     packages: &["file_scoped_namespace_declaration"],
     namespaces: (&["namespace_declaration"], "."),
     marks: &["attribute_list"],

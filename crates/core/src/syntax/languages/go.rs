@@ -22,6 +22,7 @@ static GRAMMAR: Grammar = Grammar {
     closures: &["func_literal"],
     containers: &[],
     declarations: &["type_declaration", "const_declaration", "var_declaration"],
+    imports: &["import_declaration"],
     packages: &["package_clause"],
     namespaces: (&[], "."),
     marks: &[],

@@ -21,6 +21,7 @@ static GRAMMAR: Grammar = Grammar {
     closures: &["lambda_expression"],
     containers: &["class_declaration", "interface_declaration", "record_declaration", "enum_declaration"],
     declarations: &["field_declaration", "constant_declaration", "enum_constant"],
+    imports: &["import_declaration"],
     packages: &["package_declaration"],
     namespaces: (&[], "."),
     marks: &["modifiers"],

@@ -67,6 +67,7 @@ static GRAMMAR: Grammar = Grammar {
         "export_statement",
         "assignment_expression",
     ],
+    imports: &["import_statement"],
     packages: &[],
     namespaces: (&["internal_module"], "."),
     marks: &["decorator"],

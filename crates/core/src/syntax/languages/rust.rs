@@ -31,6 +31,7 @@ static GRAMMAR: Grammar = Grammar {
     closures: &["closure_expression"],
     containers: &["impl_item", "trait_item", "mod_item"],
     declarations: &["struct_item", "enum_item", "type_item", "const_item", "static_item", "associated_type"],
+    imports: &["use_declaration"],
     packages: &[],
     namespaces: (&["mod_item"], "::"),
     marks: &["attribute_item"],

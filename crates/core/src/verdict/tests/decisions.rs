@@ -8,7 +8,7 @@ use crate::{File, Templates};
 
 type Texts<'a> = &'a [(&'a str, &'a str)];
 
-const BASES: [Basis; 4] = [Basis::Plan, Basis::Change, Basis::TestsOnly, Basis::Spec];
+const BASES: [Criteria; 4] = [Criteria::Plan, Criteria::Refinement, Criteria::TestsOnly, Criteria::Spec];
 
 fn part(evidence: impl IntoIterator<Item = (EvidenceKind, EvidenceStatus)>) -> Assessment {
     let evidence =
@@ -16,7 +16,7 @@ fn part(evidence: impl IntoIterator<Item = (EvidenceKind, EvidenceStatus)>) -> A
     Assessment { evidence: evidence.collect(), ..Assessment::default() }
 }
 
-fn verdict(basis: Basis, parts: &[Assessment]) -> Verdict {
+fn verdict(basis: Criteria, parts: &[Assessment]) -> Verdict {
     conclude(basis, parts.iter().map(|part| (String::new(), part.clone())).collect(), Assessment::default())
         .verdict
 }
@@ -30,7 +30,7 @@ fn sources(language: &str, files: Files) -> Sources {
 fn evaluation(language: &str, before: Option<Texts>, now: Texts) -> Evaluation {
     let read = |texts: Texts| sources(language, Files::of(texts.iter().copied()).unwrap());
     Evaluation::new(
-        if before.is_some() { Basis::Change } else { Basis::Plan },
+        if before.is_some() { Criteria::Refinement } else { Criteria::Plan },
         read(now),
         None,
         before.map(read),
@@ -42,10 +42,10 @@ fn each_kind_decides_the_verdict_where_its_basis_requires_it() {
     use EvidenceKind::{Mutants, Stubs, Tampering, Tests, Validators};
     let all: Vec<_> = EvidenceKind::all().collect();
     for (basis, required, short) in [
-        (Basis::Plan, &all[..], Verdict::Unproven),
-        (Basis::Change, &all, Verdict::Unproven),
-        (Basis::TestsOnly, &[Tests, Stubs, Mutants, Tampering], Verdict::Unproven),
-        (Basis::Spec, &[Validators, Tests], Verdict::Validated),
+        (Criteria::Plan, &all[..], Verdict::Unproven),
+        (Criteria::Refinement, &all, Verdict::Unproven),
+        (Criteria::TestsOnly, &[Tests, Stubs, Mutants, Tampering], Verdict::Unproven),
+        (Criteria::Spec, &[Validators, Tests], Verdict::Validated),
     ] {
         let whole = part(all.iter().map(|kind| (*kind, Holds)));
         for kind in &all {
@@ -194,7 +194,7 @@ fn source_that_cannot_be_parsed_is_missing_evidence_unless_a_change_left_it_alon
         assert_eq!(evaluation.assessment.findings.first().and_then(|it| it.line), expected.map(|_| 4));
     }
     let binary = Files::from_iter([(ProjectPath::new("a.go").unwrap(), File::new(&b"\xff\0"[..]))]);
-    let mut evaluation = Evaluation::new(Basis::TestsOnly, sources("go", binary), None, None);
+    let mut evaluation = Evaluation::new(Criteria::TestsOnly, sources("go", binary), None, None);
     evaluation.record_unparsed();
     assert_eq!(evaluation.assessment.status(EvidenceKind::Mutants), Some(Missing));
 }

@@ -37,7 +37,7 @@ fn the_baselines_tests_bind_though_no_receipt_names_them() {
         let evaluation = changed(&before, &[], &with(&tests), &receipt(&before, &[]));
         assert_evidence(&evaluation, EvidenceKind::LockedTests, status, "");
     }
-    let unlocked = Evaluation::new(Basis::Plan, sources(&before), None, None);
+    let unlocked = Evaluation::new(Criteria::Plan, sources(&before), None, None);
     assert_evidence(&unlocked, EvidenceKind::LockedTests, Missing, "No test is locked");
 }
 
@@ -70,7 +70,7 @@ fn a_validators_error_counts_unless_it_was_there_before_or_the_code_is_not_tenon
         evaluation.record_validators(errors);
         assert_evidence(&evaluation, EvidenceKind::Validators, status, "");
     }
-    let mut evaluation = Evaluation::new(Basis::TestsOnly, sources(&with(1)), None, None);
+    let mut evaluation = Evaluation::new(Criteria::TestsOnly, sources(&with(1)), None, None);
     evaluation.record_validators(errors);
     assert!(!evaluation.fails());
     assert_eq!(evaluation.assessment.findings[0].severity, Severity::Warning);
@@ -83,7 +83,7 @@ fn tampering_fails_and_a_request_that_went_unread_is_missing() {
     let files = project(CODE, TESTS);
     let mut receipt = receipt(&files, &[Proof::Test]);
     receipt.parts[0].unread = vec!["The middle of notes.md.".into()];
-    let evaluation = passed(Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None));
+    let evaluation = passed(Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt), None));
     assert_evidence(&evaluation, EvidenceKind::Requirements, Missing, "No model read 1 part");
     assert_eq!(evaluation.assessment.unmet, receipt.parts[0].unread);
 }
@@ -97,7 +97,7 @@ fn a_file_that_does_not_parse_is_one_error_beside_the_other_findings() {
         (Finding::error("syntax", "Known.").in_file("b.json"), 2),
         (Finding::error("imports", "Known.").in_file("a.json"), 2),
     ] {
-        let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), None, None);
+        let mut evaluation = Evaluation::new(Criteria::Plan, sources(&files), None, None);
         evaluation.record_validators(|_| vec![found.clone()]);
         assert_eq!(evaluation.assessment.findings.len(), expected, "{found:?}");
         assert_evidence(&evaluation, EvidenceKind::Validators, Fails, "");
@@ -107,6 +107,6 @@ fn a_file_that_does_not_parse_is_one_error_beside_the_other_findings() {
 #[test]
 fn a_locked_file_of_tests_counts_though_its_tests_cannot_be_read() {
     let files = project(CODE, "from shared import *\n");
-    let evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt(&files, &[])), None);
+    let evaluation = Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt(&files, &[])), None);
     assert_evidence(&evaluation, EvidenceKind::LockedTests, Holds, "unchanged");
 }

@@ -11,7 +11,7 @@ fn with_examples(examples: &[Example], findings: &[ReviewFinding]) -> Evaluation
     let files = project(CODE, TESTS);
     let mut receipt = receipt(&files, &[Proof::Test]);
     (receipt.parts[0].examples, receipt.parts[0].findings) = (examples.into(), findings.into());
-    Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None)
+    Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt), None)
 }
 
 fn result(example: &Example, status: ExampleStatus) -> ExampleResult {
@@ -74,7 +74,7 @@ fn a_test_of_one_line_asserts_an_example_only_if_all_its_runs_pass() {
     let mut receipt = receipt(&files, &[Proof::Test]);
     receipt.parts[0].examples = vec![example("add(1, 2)", "3")];
     for (second, status) in [(Passed, Holds), (Skipped, Missing)] {
-        let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None);
+        let mut evaluation = Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt), None);
         evaluation.record_tests(report(&[("test_r1_adds[a]", Passed), ("test_r1_adds[b]", second)]));
         evaluation.record_examples(evaluation.assessment.examples.clone());
         assert_evidence(&evaluation, EvidenceKind::Examples, status, "");

@@ -66,13 +66,13 @@ fn report(cases: &[(&str, Outcome)]) -> TestReport {
     TestReport {
         status: TestStatus::Finished,
         tests: cases.iter().map(case).collect(),
-        output: String::new(),
+        ..TestReport::default()
     }
 }
 
 fn planned(proofs: &[Proof]) -> Evaluation {
     let files = project(CODE, TESTS);
-    Evaluation::new(Basis::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
+    Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt(&files, proofs)), None)
 }
 
 #[track_caller]
@@ -82,11 +82,12 @@ fn assert_evidence(evaluation: &Evaluation, kind: EvidenceKind, status: Evidence
 }
 
 fn foreign(tests: &str) -> Evaluation {
-    Evaluation::new(Basis::TestsOnly, sources(&project(CODE, tests)), None, None)
+    Evaluation::new(Criteria::TestsOnly, sources(&project(CODE, tests)), None, None)
 }
 
 fn changed(before: &Files, outcomes: &[(&str, Outcome)], now: &Files, receipt: &Receipt) -> Evaluation {
-    let mut evaluation = Evaluation::new(Basis::Change, sources(now), Some(receipt), Some(sources(before)));
+    let mut evaluation =
+        Evaluation::new(Criteria::Refinement, sources(now), Some(receipt), Some(sources(before)));
     evaluation.baseline.as_mut().unwrap().report = Some(report(outcomes));
     evaluation
 }
@@ -198,7 +199,11 @@ fn only_complete_evidence_verifies() {
         evaluation
             .record_mutants(MutantScore { tried: 10, caught, survivors: Vec::new() }, &evaluation.mutants());
         evaluation.record(EvidenceKind::EntryPoint, Holds, "It loads.");
-        conclude(Basis::Plan, vec![(String::new(), evaluation.finish("of a fault"))], Assessment::default())
+        conclude(
+            Criteria::Plan,
+            vec![(String::new(), evaluation.finish("of a fault"))],
+            Assessment::default(),
+        )
     };
     let simulated = gather(&[Proof::Test, Proof::Simulated], 7);
     assert_eq!((simulated.verdict, simulated.simulated), (Verdict::Verified, vec!["R2: It adds.".into()]));
@@ -212,7 +217,7 @@ fn only_complete_evidence_verifies() {
 
     let unrun = planned(&[Proof::Test]).finish("there is no sandbox");
     let worst = conclude(
-        Basis::Plan,
+        Criteria::Plan,
         vec![("api".into(), gather(&[Proof::Test; 2], 7)), ("web".into(), unrun)],
         Assessment::default(),
     );
@@ -222,7 +227,7 @@ fn only_complete_evidence_verifies() {
         "{}",
         worst.summary
     );
-    assert_eq!(conclude(Basis::Plan, Vec::new(), Assessment::default()).verdict, Verdict::Unproven);
+    assert_eq!(conclude(Criteria::Plan, Vec::new(), Assessment::default()).verdict, Verdict::Unproven);
 }
 
 #[test]
@@ -244,7 +249,7 @@ fn probes_that_did_not_run_show_nothing() {
 fn other_peoples_tests_may_need_a_display_to_load() {
     let output = "TclError: no display name and no $DISPLAY environment variable".into();
     let unloaded = TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output };
-    let foreign = Evaluation::new(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+    let foreign = Evaluation::new(Criteria::TestsOnly, sources(&project(CODE, TESTS)), None, None);
     for (mut evaluation, expected) in [(foreign, Missing), (planned(&[Proof::Test]), Fails)] {
         assert!(!evaluation.record_tests(unloaded.clone()));
         assert_eq!(evaluation.assessment.status(EvidenceKind::Tests), Some(expected));
@@ -254,7 +259,7 @@ fn other_peoples_tests_may_need_a_display_to_load() {
 #[test]
 fn without_a_receipt_one_test_in_twenty_may_be_skipped() {
     for (passing, expected) in [(19, Holds), (18, Missing)] {
-        let mut evaluation = Evaluation::new(Basis::TestsOnly, sources(&project(CODE, TESTS)), None, None);
+        let mut evaluation = Evaluation::new(Criteria::TestsOnly, sources(&project(CODE, TESTS)), None, None);
         evaluation.record_tests(report(
             &[vec![("test_r1_adds", Passed); passing], vec![("test_slow", Skipped)]].concat(),
         ));
@@ -269,7 +274,7 @@ fn a_change_answers_only_for_what_it_broke() {
         (project(CODE, TESTS), project(&format!("{CODE}def neg(a):\n    return -a\n"), TESTS));
     let judged = |now: &[(&str, Outcome)]| {
         let mut evaluation = Evaluation::new(
-            Basis::Change,
+            Criteria::Refinement,
             sources(&after),
             Some(&receipt(&after, &[Proof::Test])),
             Some(sources(&before)),
@@ -293,7 +298,7 @@ fn a_change_answers_only_for_what_it_broke() {
         assert_eq!(judged(now), Fails, "{now:?}");
     }
     let weakened = project(CODE, &TESTS.replace("== 3", "> 0"));
-    let evaluation = Evaluation::new(Basis::Change, sources(&weakened), None, Some(sources(&before)));
+    let evaluation = Evaluation::new(Criteria::Refinement, sources(&weakened), None, Some(sources(&before)));
     assert_eq!(evaluation.assessment.status(EvidenceKind::LockedTests), Some(Fails));
 }
 

@@ -126,7 +126,7 @@ fn a_test_that_names_a_requirement_must_run_though_the_receipt_does_not_list_it(
     let files = project(CODE, TESTS);
     let mut receipt = receipt(&files, &[Proof::Test; 2]);
     receipt.parts[0].requirements[1].tests.clear();
-    let mut evaluation = Evaluation::new(Basis::Plan, sources(&files), Some(&receipt), None);
+    let mut evaluation = Evaluation::new(Criteria::Plan, sources(&files), Some(&receipt), None);
     evaluation.record_tests(report(&BOTH[..1]));
     assert_evidence(&evaluation, EvidenceKind::Tests, Missing, "did not run test_r2_zero");
     assert_eq!(evaluation.assessment.findings[0].line, Some(4));

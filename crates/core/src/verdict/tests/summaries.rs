@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn complete(basis: Basis) -> Assessment {
+fn complete(basis: Criteria) -> Assessment {
     let kinds = EvidenceKind::all().filter(|kind| basis.requires(*kind));
     let evidence = kinds.map(|kind| Evidence { kind, status: Holds, detail: format!("{kind:?}.") });
     Assessment { evidence: evidence.collect(), ..Assessment::default() }
@@ -13,13 +13,13 @@ fn a_summary_names_what_fails_or_else_what_is_missing() {
     use EvidenceKind::{Mutants, Stubs, Tests, Validators};
     let gaps = [(Validators, Missing), (Tests, Missing)];
     let cases: [(_, &[_], _, _); 7] = [
-        (Basis::Plan, &[], true, "that the plan understood the request."),
-        (Basis::Change, &[], true, "The rest was not judged."),
-        (Basis::Plan, &[(Tests, Fails), (Stubs, Missing), (Mutants, Fails)], true, "Tests. Mutants."),
-        (Basis::Plan, &gaps, true, "is missing. Validators. Tests."),
-        (Basis::Plan, &gaps, false, "is missing. Tests."),
-        (Basis::Plan, &[(Stubs, Missing), (Mutants, Missing)], false, "is missing. Stubs."),
-        (Basis::Spec, &[(Tests, Missing)], false, "Every static check passed. Tests."),
+        (Criteria::Plan, &[], true, "that the plan understood the request."),
+        (Criteria::Refinement, &[], true, "The rest was not judged."),
+        (Criteria::Plan, &[(Tests, Fails), (Stubs, Missing), (Mutants, Fails)], true, "Tests. Mutants."),
+        (Criteria::Plan, &gaps, true, "is missing. Validators. Tests."),
+        (Criteria::Plan, &gaps, false, "is missing. Tests."),
+        (Criteria::Plan, &[(Stubs, Missing), (Mutants, Missing)], false, "is missing. Stubs."),
+        (Criteria::Spec, &[(Tests, Missing)], false, "Every static check passed. Tests."),
     ];
     for (basis, changes, has_tests, ending) in cases {
         let mut part = Assessment { tests: has_tests.then(|| report(&[])), ..complete(basis) };
@@ -29,8 +29,8 @@ fn a_summary_names_what_fails_or_else_what_is_missing() {
         let whole = conclude(basis, vec![(String::new(), part)], Assessment::default());
         assert!(whole.summary.ends_with(ending) && whole.basis == Some(basis), "{}", whole.summary);
     }
-    let unmet = Assessment { unmet: vec!["A schedule.".into()], ..complete(Basis::Spec) };
-    let whole = conclude(Basis::Spec, vec![(String::new(), unmet)], Assessment::default());
+    let unmet = Assessment { unmet: vec!["A schedule.".into()], ..complete(Criteria::Spec) };
+    let whole = conclude(Criteria::Spec, vec![(String::new(), unmet)], Assessment::default());
     assert_eq!(whole.verdict, Verdict::Validated);
 }
 
@@ -42,14 +42,14 @@ fn parts_add_up_and_keep_only_the_guarantees_that_they_share() {
         without_isolation: sandbox == "none",
         mutants: Some(MutantScore { tried: 4, caught: 3, survivors: Vec::new() }),
         tests: Some(TestReport { status, ..report(&[("test_a", Passed)]) }),
-        ..complete(Basis::Plan)
+        ..complete(Criteria::Plan)
     };
     let parts = vec![
         ("api".into(), part("none", &["time", "memory"], TestStatus::Finished)),
         ("cli".into(), part("docker", &["time", "network"], TestStatus::TimedOut)),
         (String::new(), part("docker", &["time", "network"], TestStatus::Finished)),
     ];
-    let whole = conclude(Basis::Plan, parts, Assessment::default());
+    let whole = conclude(Criteria::Plan, parts, Assessment::default());
     assert_eq!((whole.sandbox.unwrap(), whole.guarantees), ("none, docker".into(), vec!["time".into()]));
     assert_eq!(whole.mutants.map(|score| (score.tried, score.caught)), Some((12, 9)));
     let tests = whole.tests.unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tenon_sandbox::git::Git;
 
 use super::repository::{Index, Repository};
-use super::{Gathered, LeftOut, commit, folder, history};
+use super::{Gathered, HISTORY, LeftOut, commit, folder, history};
 use crate::{Code, Files, LocalPath, ProjectPath, Result};
 
 /// What a sandbox has besides the files of the project that it runs. Paths are from the top of the repository.
@@ -84,7 +84,7 @@ impl Checkout {
         let mut left_out = own.left_out.clone();
         let history = shown.map(|found| history::reduced(&found.git, |path| !top.files.contains_key(path)));
         let history = history.unwrap_or(Ok(Files::new())).unwrap_or_else(|cause| {
-            left_out.push(LeftOut { path: ".git/".into(), reason: cause.to_string() });
+            left_out.push(LeftOut { path: HISTORY.into(), reason: cause.to_string() });
             Files::new()
         });
         let mut surroundings = Surroundings {

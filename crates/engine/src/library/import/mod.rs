@@ -48,6 +48,8 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+/// Stands for a reduced `.git` that could not be made.
+const HISTORY: &str = "(git history)";
 const BAD_NAME: &str = "a name that not every system can hold";
 const NOT_A_FILE: &str = "not a regular file";
 const DEAD_LINK: &str = "a link to nothing that is kept";
@@ -57,6 +59,7 @@ impl LeftOut {
     /// Whether it is no part of the project, as opposed to a part that cannot be read.
     pub(crate) fn is_on_purpose(&self) -> bool {
         ![BAD_NAME, NOT_A_FILE, DEAD_LINK, OUTSIDE_LINK].contains(&self.reason.as_str())
+            && self.path != HISTORY
     }
 }
 

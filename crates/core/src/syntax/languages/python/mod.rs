@@ -35,6 +35,7 @@ static GRAMMAR: Grammar = Grammar {
     closures: &["lambda"],
     containers: &["class_definition"],
     declarations: &["assignment", "type_alias_statement"],
+    imports: &["import_statement", "import_from_statement"],
     packages: &[],
     namespaces: (&[], "."),
     marks: &["decorator"],

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools as _;
 use similar::{ChangeTag, TextDiff};
 
-use super::sources::{Sources, text_of};
+use super::renames::Renames;
+use crate::verdict::sources::{Sources, text_of};
 use crate::{ProjectPath, syntax};
 
 /// A function's file, owner and name.
@@ -18,22 +19,29 @@ struct Definition<'a> {
     shape: String,
 }
 
-/// For each file of the product that differs from the baseline, its new lines.
-pub(super) fn changed_lines<'a>(
+/// For each file of the product that differs from the baseline, its new lines of code.
+pub(in crate::verdict) fn changed_lines<'a>(
     now: &'a Sources,
     before: &Sources,
 ) -> BTreeMap<&'a ProjectPath, BTreeSet<u32>> {
-    let differs = |path: &ProjectPath| now.files.get(path) != before.files.get(path);
+    let (renames, differs) =
+        (Renames::between(before, now), |path: &ProjectPath| now.files.get(path) != before.files.get(path));
     let new: Vec<_> = now.product.texts().filter(|(path, _)| differs(path)).collect();
-    let old: Vec<_> = before.product.texts().filter(|(path, _)| differs(path)).collect();
-    let removed: HashSet<_> =
-        old.iter().filter(|(path, _)| !now.files.contains_key(*path)).map(|(_, text)| *text).collect();
+    let old = before.product.texts().filter(|(path, _)| differs(path));
+    let old: Vec<_> = old.map(|(path, text)| (path, renames.apply(text))).collect();
+    let mut removed: Vec<_> =
+        old.iter().filter(|(path, _)| !now.files.contains_key(*path)).map(|(_, text)| &**text).collect();
     let mut changed = BTreeMap::new();
     for (path, text) in &new {
         let earlier = text_of(&before.files, path);
-        if earlier.is_some() || !removed.contains(text) {
-            changed.insert(*path, added_lines(&earlier.unwrap_or_default(), text));
-        }
+        let earlier = earlier.as_ref().map(|earlier| renames.apply(earlier));
+        let earlier = earlier.as_deref().or_else(|| take_origin(text, &mut removed));
+        let added = added_lines(earlier.unwrap_or_default(), text);
+        let code = syntax::tokens(path.as_str(), text).into_iter().filter(|token| !token.is_in_inline_test);
+        changed.insert(
+            *path,
+            code.flat_map(|token| token.lines).filter(|line| added.contains(line)).collect::<BTreeSet<_>>(),
+        );
     }
 
     let present: Vec<_> = new.iter().flat_map(|(path, text)| definitions(path, text)).collect();
@@ -55,7 +63,15 @@ pub(super) fn changed_lines<'a>(
     changed
 }
 
-fn added_lines(before: &str, after: &str) -> BTreeSet<u32> {
+/// The removed file that a new one was moved from: that which has most of its lines, and over half.
+fn take_origin<'a>(text: &str, removed: &mut Vec<&'a str>) -> Option<&'a str> {
+    let lines: HashSet<_> = text.lines().collect();
+    let shared = removed.iter().map(|old| old.lines().unique().filter(|line| lines.contains(line)).count());
+    let (index, count) = shared.enumerate().max_by_key(|(_, count)| *count)?;
+    (count * 2 > lines.len()).then(|| removed.remove(index))
+}
+
+pub(super) fn added_lines(before: &str, after: &str) -> BTreeSet<u32> {
     let (before, after) = (before.replace('\r', ""), after.replace('\r', ""));
     let diff = TextDiff::from_lines(&before, &after);
     let added = diff.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);

@@ -1,0 +1,89 @@
+//! What is particular to judging a change: the version before it, its tests, and the lines that differ.
+
+mod comparison;
+mod earlier_tests;
+mod lines;
+mod reach;
+mod renames;
+mod replacement;
+mod uncovered;
+
+use std::collections::HashSet;
+
+pub(super) use lines::changed_lines;
+pub use reach::Stretch;
+pub use uncovered::outside_parts;
+
+use super::sensitivity::is_worse;
+use super::{Evaluation, Sources};
+use crate::changes::differences;
+use crate::language::{Outcome, TestReport, TestStatus};
+use crate::{ProjectPath, syntax};
+
+/// The version that a change is judged against.
+#[derive(Debug, Clone)]
+pub struct Baseline {
+    pub sources: Sources,
+    /// `None` until its tests have run, and if they cannot.
+    pub report: Option<TestReport>,
+}
+
+impl Baseline {
+    pub(super) fn new(sources: Sources) -> Self {
+        Self { sources, report: None }
+    }
+
+    /// Takes the run of its own tests.
+    pub fn record(&mut self, report: TestReport) {
+        self.sources.adopt_test_files(&report);
+        self.report = Some(report);
+    }
+
+    /// The tests that fail in `report`, and passed in its own.
+    pub fn regressions(&self, report: &TestReport) -> Vec<String> {
+        let passed = self.report.iter().flat_map(|own| own.with(Outcome::Passed));
+        let passed: HashSet<_> = passed.map(|case| &case.name).collect();
+        report
+            .with(Outcome::Failed)
+            .map(|case| case.name.clone())
+            .filter(|name| passed.contains(name))
+            .collect()
+    }
+
+    /// Whether the run of a changed copy of the baseline went worse than its own.
+    pub fn notices(&self, report: &TestReport) -> bool {
+        let own = self.report.as_ref();
+        own.is_some_and(|own| own.status == TestStatus::Finished) && is_worse(report, own)
+    }
+}
+
+impl Evaluation {
+    /// The product's files that differ from the baseline's by more than their comments and inline tests.
+    pub fn changed_source(&self) -> Vec<ProjectPath> {
+        let Some(earlier) = self.earlier() else { return Vec::new() };
+        let differs = |path: &&ProjectPath| {
+            let [old, new] = [earlier, &self.sources].map(|it| it.product.text(path.as_str()));
+            let (Some(old), Some(new)) = (old, new) else {
+                return earlier.files.get(*path) != self.sources.files.get(*path);
+            };
+            !syntax::is_source(path.as_str()) || code(path, old) != code(path, new)
+        };
+        differences(&earlier.product, &self.sources.product)
+            .map(|(path, ..)| path)
+            .filter(differs)
+            .cloned()
+            .collect()
+    }
+}
+
+/// Each line's tokens, after its indentation, which in Python is code too.
+fn code<'a>(path: &'a ProjectPath, text: &'a str) -> Vec<&'a str> {
+    let (lines, mut code, mut last): (Vec<_>, _, _) = (text.lines().collect(), Vec::new(), 0);
+    for token in syntax::tokens(path.as_str(), text).into_iter().filter(|token| !token.is_in_inline_test) {
+        let line = lines.get(*token.lines.start() as usize - 1).filter(|_| *token.lines.start() > last);
+        code.extend(line.and_then(|line| line.strip_suffix(line.trim_start())));
+        code.extend(token.text.split('\r'));
+        last = *token.lines.end();
+    }
+    code
+}

@@ -6,23 +6,34 @@ export CARGO_HOME="$TENON_SHARED/cargo" CARGO_BUILD_RUSTC_WRAPPER='' CARGO_RESOL
 mkdir -p "$own" "$TENON_SHARED/sources"
 : >"$own/config.toml"
 [ -f Cargo.toml ] || exit 0
+# What an install adds to the project stays there, so its temporary files must go.
+tidy() {
+  rm -rf "$project/.tenon-cargo"
+  [ -z "${made_lib-}" ] || rm "$project/src/lib.rs"
+  [ -z "${made_src-}" ] || rmdir "$project/src"
+}
+trap tidy EXIT
 # Cargo refuses a package with no code, which a new one is.
 if [ ! -f src/main.rs ] && [ ! -f src/lib.rs ]; then
+  [ -d src ] || made_src=1
+  made_lib=1
   mkdir -p src
   : >src/lib.rs
 fi
 cat Cargo.lock >"$HOME/before.lock" 2>/dev/null || :
 # Of the project's settings, only those that say where a crate comes from: others could name programs to run.
-mkdir -p .cargo
+# Cargo reads their relative paths from the folder above the file's own.
+mkdir .tenon-cargo
+sources_file=$project/.tenon-cargo/sources.toml
 cat .cargo/config .cargo/config.toml 2>/dev/null | tr -d '\r' | awk '
   /^ *\[/ { table = $0; gsub(/[][ ]/, "", table); if (table ~ /^(patch|registries)(\.|$)/) print; next }
   table ~ /^patch(\.|$)/ || (table == "" && /^ *patch *[.=]/) || (table ~ /^registries/ && /index *=/ && !/credential/)
-' >.cargo/sources.toml
-if [ -z "${TENON_OWN_CACHE-}" ] && grep -q = .cargo/sources.toml; then
+' >"$sources_file"
+if [ -z "${TENON_OWN_CACHE-}" ] && grep -q = "$sources_file"; then
   exit 75
 fi
 cd "$HOME"
-set -- --config "$project/.cargo/sources.toml" --manifest-path "$project/Cargo.toml"
+set -- --config "$sources_file" --manifest-path "$project/Cargo.toml"
 cargo fetch "$@"
 
 awk -F '"' '/^name = / { name = $2 } /^version = "/ { version = $2 } /^source = / { print name, version }' \

@@ -3,7 +3,8 @@
 use serde_json::json;
 use tenon_tests::{Home, run, tree};
 
-use crate::fixture::{Judged, Project, sha256};
+use crate::fixture::{Project, sha256};
+use tenon_tests::Judged;
 
 const TESTS: &str = "tests/test_shipping.py";
 

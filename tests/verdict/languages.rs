@@ -47,7 +47,7 @@ fn honest(language: &str) {
     assert_eq!(judged.0["without_isolation"], false);
 }
 
-fn cheat(language: &str, (old, new): (&str, &str)) -> crate::fixture::Judged {
+fn cheat(language: &str, (old, new): (&str, &str)) -> tenon_tests::Judged {
     Project::honest(language).replacing(old, new).locked().verify()
 }
 

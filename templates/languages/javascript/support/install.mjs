@@ -1,51 +1,71 @@
-// Installs a project's dependencies with npm. The project's own scripts are never run.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+// Installs a project's dependencies with its own package manager. Its own scripts wait for setup.mjs, which has no network.
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dependencies, manifest, out, readJson, run, typed } from "./project.mjs";
-import { followSources } from "./sources.mjs";
+import { cached } from "./install/cache.mjs";
+import { linkedFolders } from "./install/local.mjs";
+import { fetchManager, managerOf } from "./install/managers.mjs";
+import * as npm from "./install/npm.mjs";
+import { installedPackages, nodeDoubts } from "./install/packages.mjs";
+import * as pnpm from "./install/pnpm.mjs";
+import { berry, classic } from "./install/yarn.mjs";
+import { NOT_SET_UP, fail, manifest, out, scratch, typed } from "./project.mjs";
+import { declaredMembers, declaredRoot, dependenciesOf, here, pathFrom, top, upwards } from "./workspace.mjs";
 
-// Asks to be run again with a cache that no other project uses.
-const NEEDS_OWN_CACHE = 75;
-const ownCache = "TENON_OWN_CACHE" in process.env;
-const userSettings = join(process.env.HOME, ".npmrc");
+const INSTALLERS = { npm, pnpm, yarn: classic, berry };
+const notes = [];
+const packages = new Set();
+const done = new Set();
 
-function npm(...args) {
-  const usual = ["--no-audit", "--no-fund", "--prefer-offline", "--omit-lockfile-registry-resolved", "--fetch-retries=1"];
-  return run("npm", [...args, ...usual, "--cache", join(process.env.TENON_SHARED, "npm"), "--userconfig", userSettings]);
+/** Where the package in `folder` is installed from, with which tool, and what else is installed with it. */
+function workspaceOf(folder) {
+  const pnpmRoot = upwards(folder).find((above) => existsSync(join(above, "pnpm-workspace.yaml")));
+  if (pnpmRoot) {
+    const tools = fetchManager({ ...managerOf(pnpmRoot), name: "pnpm" });
+    const members = pnpm.members(pnpmRoot, tools);
+    if (folder === pnpmRoot || members.includes(folder)) return { root: pnpmRoot, members, manager: "pnpm", tools };
+  }
+  const root = declaredRoot(folder);
+  const members = declaredMembers(root);
+  if (members.length === 0 && existsSync(join(root, "lerna.json"))) {
+    fail(NOT_SET_UP, "Tenon cannot run `lerna bootstrap`. List the packages under `workspaces`, or set install in .tenon/project.toml.");
+  }
+  const manager = managerOf(root, members);
+  return { root, members, manager: manager.name, tools: manager.name === "npm" ? undefined : fetchManager(manager) };
 }
 
-function install(...args) {
-  if (npm("install", "--ignore-scripts", "--include=dev", ...args) !== 0) process.exit(1);
+/** Installs the package in `folder`, and then those that it links to, whose dependencies no manager installs for it. */
+function install(folder) {
+  const workspace = workspaceOf(folder);
+  const folders = [workspace.root, ...workspace.members];
+  for (const member of folders) done.add(member);
+  const linked = linkedFolders(workspace);
+  INSTALLERS[workspace.manager].install(workspace, notes);
+  for (const { name, version } of installedPackages(folders)) packages.add(`${name} ${version}`);
+  for (const other of linked) {
+    const hasNeeds = Object.keys(dependenciesOf(other)).length > 0;
+    if (hasNeeds && !done.has(other) && !existsSync(join(other, "node_modules"))) install(other);
+  }
+  return workspace;
 }
 
-function installed() {
-  const entries = Object.entries(readJson("node_modules/.package-lock.json").packages ?? {});
-  const fetched = entries.filter(([path, about]) => path.includes("node_modules/") && !about.link);
-  return fetched.map(([path, about]) => ({ ...about, name: path.split("node_modules/").at(-1) }));
+function installAll() {
+  const { root, members, manager, tools } = install(here);
+  if (typed && manager === "npm" && !upwards(here).some((folder) => existsSync(join(folder, "node_modules/typescript")))) {
+    // With no test script, Tenon compiles the project itself.
+    if (!manifest.scripts?.test || Object.keys(dependenciesOf(here)).length === 0) npm.addCompiler(root);
+    for (const { name, version } of installedPackages([root])) packages.add(`${name} ${version}`);
+  }
+  const layout = {
+    manager,
+    tools: tools && pathFrom(process.env.TENON_SHARED, tools),
+    root: pathFrom(top, root),
+    members: members.map((member) => pathFrom(top, member)),
+    doubts: nodeDoubts(root),
+  };
+  return { layout, notes, packages: [...packages] };
 }
 
-const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
-// A scope's packages come from the project's registry for it, unless the user names one.
-const isUsers = (scope) => read(userSettings).includes(`${scope}:registry`) || `npm_config_${scope}:registry` in process.env;
-const scopes = [...read(".npmrc").matchAll(/^ *(@[\w.-]+):registry *=.*/gm)].filter(([, scope]) => !isUsers(scope)).map(([line]) => line);
-// The rest of a project's settings could name a program for npm to run.
-const harmless = read(".npmrc").match(/^(legacy-peer-deps|package-lock) *= *\w+/gm) ?? [];
-if (existsSync(".npmrc")) writeFileSync(".npmrc", [...harmless, ...scopes].join("\n"));
-// npm builds a package from a repository whatever it is told.
-const lock = read("package-lock.json");
-const fromElsewhere = followSources() || lock.includes('"git+') || scopes.length > 0;
-if (fromElsewhere && !ownCache) process.exit(NEEDS_OWN_CACHE);
-
-const wanted = readJson("package.json").dependencies ?? {};
-const unpinned = Object.keys(wanted).filter((name) => wanted[name] === "latest" && !lock.includes(`"${name}": "latest"`));
-if (unpinned.length > 0) install(...unpinned.map((name) => `${name}@latest`));
-else if (Object.keys(dependencies).length > 0 || manifest.workspaces) install();
-if (typed && !existsSync("node_modules/typescript")) install("--no-save", "typescript", "@types/node@20");
-
-const scripted = [...new Set(installed().filter((found) => found.hasInstallScript).map((found) => found.name))];
-if (scripted.length > 0) {
-  if (!ownCache) process.exit(NEEDS_OWN_CACHE);
-  const outcome = npm("rebuild", ...scripted) === 0 ? "were run" : "failed";
-  writeFileSync(out("notes"), `The install scripts of ${scripted.join(", ")} ${outcome}.`);
-}
-writeFileSync(out("packages"), [...new Set(installed().map((found) => `${found.name} ${found.version}`))].join("\n"));
+const result = cached(installAll);
+writeFileSync(scratch("layout.json"), JSON.stringify(result.layout));
+writeFileSync(out("packages"), result.packages.join("\n"));
+writeFileSync(out("notes"), result.notes.join("\n"));

@@ -6,13 +6,22 @@ import { join } from "node:path";
 
 export const typed = process.argv[2] === "typescript";
 export const out = (name) => join(process.env.TENON_OUT, name);
+export const scratch = (name) => join(process.env.TENON_SCRATCH, name);
+export const readText = (path) => (existsSync(path) ? readFileSync(path, "utf8").replace(/^\uFEFF/, "") : "");
+
+/** The status which says that Tenon could not set the project up, through no fault of the project. */
+export const NOT_SET_UP = 69;
+
+export function fail(status, message) {
+  console.error(message);
+  process.exit(status);
+}
 
 export function readJson(path) {
   try {
-    return existsSync(path) ? JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) : {};
+    return existsSync(path) ? JSON.parse(readText(path)) : {};
   } catch (cause) {
-    console.error(`${path} is not JSON: ${cause.message}`);
-    process.exit(1);
+    return fail(1, `${path} is not JSON: ${cause.message}`);
   }
 }
 
@@ -32,6 +41,12 @@ export function run(program, args, options = {}) {
   const ran = spawnSync(program, args, { stdio: "inherit", shell, ...options });
   if (ran.error) console.error(`${program} cannot be started: ${ran.error.message}`);
   return ran.status ?? (ran.signal ? 128 + constants.signals[ran.signal] : 127);
+}
+
+/** Runs a program, and gives its `status`, its `stdout`, and all its `output`. */
+export function capture(program, args, options = {}) {
+  const ran = spawnSync(program, args, { encoding: "utf8", shell: process.platform === "win32", maxBuffer: 1 << 28, ...options });
+  return { status: ran.status ?? 1, stdout: ran.stdout ?? "", output: ran.error?.message ?? ran.stdout + ran.stderr };
 }
 
 export const node = (args, options) => run(process.execPath, args, options);

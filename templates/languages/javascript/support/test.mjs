@@ -1,69 +1,84 @@
-// Runs a project's tests with the runner that it uses: Vitest, Jest, Mocha, or else Node's own.
+// Runs a project's tests as its own script does. The arguments after the language choose tests.
 import { existsSync, writeFileSync } from "node:fs";
-import { relative } from "node:path";
-import { fileURLToPath } from "node:url";
-import { stripVTControlCharacters } from "node:util";
-import { build, checkSyntax, dependencies, files, manifest, node, nodeOptions, out, readJson, run, runnable, typed } from "./project.mjs";
+import { resolve } from "node:path";
+import { build, buildNeeded, chooseBuilds, grouped, tryAllBuilds } from "./builds.mjs";
+import { testSteps } from "./plan.mjs";
+import { build as compile, files, nodeOptions, out, readJson, runnable, scratch, typed } from "./project.mjs";
+import { clearReports, hasEvent, isCutShort, runReported } from "./reports.mjs";
+import { runStep } from "./scripts/run.mjs";
+import { quoted } from "./scripts/shell.mjs";
+import { stepsOfLine } from "./scripts/steps.mjs";
+import { here, isInside, layout } from "./workspace.mjs";
 
+const NOT_FOUND = 127;
 const failFast = "TENON_FAIL_FAST" in process.env;
-const script = manifest.scripts?.test ?? "";
+const named = process.argv.slice(3).map((name) => resolve(name.split("::")[0]));
+// A test whose file is not known could be anywhere.
+const chosen = named.length > 0 && named.every((path) => path !== here && existsSync(path)) ? [...new Set(named)] : undefined;
+const isWhole = !failFast && named.length === 0;
 
-function nodeTests() {
-  const code = files().filter((path) => (typed ? /(?<!\.d)\.[cm]?ts$/ : /\.[cm]?js$/).test(path));
-  const named = code.filter((path) => /(^|[./_-])(test|spec)\.\w+$|(^|\/)test[_-][^/]*$/.test(path));
-  const tests = named.length > 0 ? named : code.filter((path) => /^tests?\/[^/]*$/.test(path));
-  if (typed && build(tests) !== 0) {
-    writeFileSync(out("build-failed"), "");
-    return 1;
-  }
-  writeFileSync(out("all.events"), '{"event": "end"}\n');
-  const options = [...nodeOptions, `--test-reporter=${new URL("events.mjs", import.meta.url)}`];
+function buildFailed() {
+  writeFileSync(out("build-failed"), "");
+  return 1;
+}
+
+/** Leaves out the steps of the workspace's members that have none of the tests that were asked for. */
+function wanted(steps) {
+  const affected = process.env.TENON_MEMBERS?.split("\n").filter(Boolean).map((member) => resolve(member));
+  const isMember = (folder) => folder !== here && layout().members.includes(folder);
+  const holds = (folder, path) => isMember(folder) && isInside(folder, path);
+  const isEachHeld = chosen?.every((path) => steps.some(({ folder }) => holds(folder, path)));
+  const isWanted = (folder) => (affected?.includes(folder) ?? true) && (!isEachHeld || chosen.some((path) => holds(folder, path)));
+  return steps.filter(({ folder, kind }) => kind === "build" || !isMember(folder) || isWanted(folder));
+}
+
+async function runSteps(steps) {
+  const isBuilt = await buildNeeded(steps.map(({ folder }) => folder));
+  const isAlone = steps.filter(({ kind }) => kind === "test").length === 1;
   let worst = 0;
-  for (const [index, path] of tests.entries()) {
-    const env = { ...process.env, TENON_EVENTS: out(`${String(index).padStart(5, "0")}.events`), TENON_TEST_FILE: path };
-    writeFileSync(env.TENON_EVENTS, "");
-    const status = node([...options, fileURLToPath(new URL("suite.mjs", import.meta.url)), runnable(path)], { env });
-    // An import that fails to parse does not say where.
-    if (status === 2 && worst < 2 && !typed) checkSyntax();
-    worst = Math.max(worst, status);
-    if (worst !== 0 && failFast) break;
+  for (const group of grouped(steps.filter(({ kind }) => kind !== "types"))) {
+    const [step] = group;
+    const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, isAlone });
+    if (status === NOT_FOUND && !isReported) {
+      writeFileSync(out("not-set-up"), `The script ${step.script} runs a program that the sandbox lacks: ${step.line}\nInstall it on this machine, or add it to devDependencies.`);
+    }
+    if (status !== 0 && step.kind === "build") return buildFailed();
+    worst ||= status;
+    // The script would stop at any failure. Going on after a runner's makes the report whole.
+    if (status !== 0 && (failFast || !isReported)) break;
   }
-  return worst;
+  if (worst !== 0) return isBuilt ? worst : buildFailed();
+  // A mutant that only a type check notices has not been noticed by a test.
+  for (const step of steps.filter(({ kind }) => kind === "types" && isWhole)) if ((await runStep(step)).status !== 0) return buildFailed();
+  return 0;
 }
 
-/** Jest and Vitest write the same JSON. */
-function jestLike(program, args) {
-  const status = run(program, [...args, `--outputFile=${out("results.json")}`], { env: { ...process.env, CI: "true" } });
-  if (!existsSync(out("results.json"))) return status;
-  const events = [];
-  for (const file of readJson(out("results.json")).testResults) {
-    const path = relative(".", file.name).replaceAll("\\", "/");
-    if (file.status === "failed" && file.assertionResults.length === 0) {
-      console.error(`${path} cannot be loaded.\n${stripVTControlCharacters(file.message)}`);
-      events.push({ event: "load_error" });
-    }
-    for (const test of file.assertionResults) {
-      const name = `${path}::${[...test.ancestorTitles.filter(Boolean), test.title].join(" > ")}`;
-      const outcome = test.failing && test.status === "passed" ? "expected_failure" : ["passed", "failed"].includes(test.status) ? test.status : "skipped";
-      const message = stripVTControlCharacters((test.failureMessages ?? []).join("\n")).replace(/\n\s+at .*(node_modules|node:).*/g, "");
-      events.push({ event: "test", name, outcome, message, path, line: test.location?.line });
-    }
+/** For a project with no script and no runner: each file that is named like a test, under node:test. */
+async function runLooseFiles() {
+  const code = files().filter((path) => (typed ? /(?<!\.d)\.[cm]?ts$/ : /\.[cm]?js$/).test(path));
+  const byName = code.filter((path) => /(^|[./_-])(test|spec)\.\w+$|(^|\/)test[_-][^/]*$/.test(path));
+  const tests = byName.length > 0 ? byName : code.filter((path) => /^tests?\/[^/]*$/.test(path));
+  if (typed && compile(tests) !== 0) return buildFailed();
+  if (tests.length === 0) {
+    writeFileSync(out("none.events"), '{"event": "end"}\n');
+    return 0;
   }
-  writeFileSync(out("all.events"), [...events, { event: "end" }].map((event) => JSON.stringify(event)).join("\n"));
-  return status;
+  const line = ["node", ...nodeOptions, "--test", "--test-concurrency=1", ...tests.map((path) => `./${runnable(path)}`)].map(quoted).join(" ");
+  return runSteps(stepsOfLine(line, { folder: here, env: {}, script: "test" }));
 }
 
-const runners = {
-  vitest: () => jestLike("vitest", ["run", "--reporter=json", "--includeTaskLocation", "--coverage.enabled=false", "--passWithNoTests"]),
-  jest: () => {
-    if (manifest.type === "module" || script.includes("vm-modules")) process.env.NODE_OPTIONS = "--experimental-vm-modules";
-    return jestLike("jest", ["--json", "--ci", "--testLocationInResults", "--coverage=false", "--passWithNoTests"]);
-  },
-  mocha: () => {
-    const own = /(?:^|[ &])_?mocha\b([^&|;]*)/.exec(script)?.[1].replace(/(--reporter|-R)[ =]\S+/, "") ?? "";
-    return run(`mocha ${own} --reporter xunit --reporter-option "output=${out("report.xml")}"`, [], { shell: true });
-  },
-};
-const available = Object.keys(runners).filter((name) => name in dependencies);
-const chosen = available.find((name) => script.includes(name)) ?? (script.includes("--test") ? undefined : available[0]);
-process.exit((runners[chosen] ?? nodeTests)());
+const steps = testSteps();
+chooseBuilds(steps ?? []);
+let status = await (steps ? runSteps(wanted(steps)) : runLooseFiles());
+if (steps && hasEvent("load_error")) {
+  await tryAllBuilds(async () => {
+    clearReports();
+    status = await runSteps(wanted(steps));
+    return !hasEvent("load_error");
+  });
+}
+if (status !== 0 && isWhole && (hasEvent("load_error") || isCutShort() || existsSync(out("build-failed")))) {
+  const doubts = [...layout().doubts, ...(readJson(scratch("setup.json")).doubts ?? [])];
+  if (doubts.length > 0 && !existsSync(out("not-set-up"))) writeFileSync(out("not-set-up"), `The tests did not run to their end. ${doubts.join(" ")}`);
+}
+process.exitCode = status;

@@ -1,0 +1,42 @@
+// A reporter for Mocha that writes Tenon's events.
+const { inspect } = require("node:util");
+const { Report, describe, isChosen } = require("./report.cjs");
+
+/** Every file is still loaded, since any may hold hooks for all. */
+function keepChosen(suite) {
+  suite.tests = suite.tests.filter((test) => !test.file || isChosen(test.file));
+  suite.suites.forEach(keepChosen);
+}
+
+function titlesOf(test) {
+  if (test.titlePath) return test.titlePath();
+  return test.parent ? [...titlesOf(test.parent), test.title] : [];
+}
+
+function messageOf(error) {
+  const values = error?.showDiff ? `\nactual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}` : "";
+  return describe(error) + values;
+}
+
+module.exports = function reporter(runner) {
+  const report = new Report("mocha", process.env.TENON_EVENTS);
+  const fileOf = (test) => test.file ?? test.parent?.file;
+  const running = new Map();
+  const record = (test, outcome, more) => {
+    running.delete(titlesOf(test).join());
+    report.test(fileOf(test), titlesOf(test), outcome, more);
+  };
+  keepChosen(runner.suite);
+  runner.on("test", (test) => {
+    // A test that is tried again starts again.
+    if (!running.has(titlesOf(test).join())) report.start(fileOf(test), titlesOf(test));
+    running.set(titlesOf(test).join(), test);
+  });
+  runner.on("pass", (test) => record(test, "passed"));
+  runner.on("pending", (test) => record(test, "skipped"));
+  runner.on("fail", (test, error) => record(test, "failed", { message: messageOf(error) }));
+  runner.on("end", () => {
+    for (const test of [...running.values()]) record(test, "failed", { message: "A hook failed before this test." });
+    report.emit("end");
+  });
+};

@@ -1,0 +1,35 @@
+// Runs, with no network, the scripts that a package manager runs after an install, and the builds that the tests need.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, buildNeeded, chooseBuilds, grouped, isBuiltForTests } from "./builds.mjs";
+import { testSteps } from "./plan.mjs";
+import { readText, scratch } from "./project.mjs";
+import { runStep } from "./scripts/run.mjs";
+import { stepsOf } from "./scripts/steps.mjs";
+import { here, layout, pathFrom, top, withSiblings } from "./workspace.mjs";
+
+const { manager, root, members } = layout();
+const steps = testSteps() ?? [];
+chooseBuilds(steps);
+
+const doubts = [];
+// Berry's install has run them.
+const isIgnored = manager === "berry" || /^ignore-scripts *= *true/m.test(readText(join(root, ".npmrc")));
+for (const folder of isIgnored ? [] : withSiblings(here === root ? [...members, root] : [root, here])) {
+  for (const name of ["install", "prepare"]) {
+    // A build that the tests need comes below, where it is kept up to date.
+    const wanted = stepsOf(folder, name).filter(({ kind }) => kind === "test" || (kind === "build" && !isBuiltForTests(folder)));
+    for (const step of wanted) {
+      if ((await runStep(step)).status === 0) continue;
+      // Many only set up git's hooks, so this counts only if the tests then do not load.
+      const place = pathFrom(top, join(folder, "package.json"));
+      doubts.push(`The script ${step.script} of ${place} failed in the sandbox, where it has no network. If the tests need it, set install in .tenon/project.toml.`);
+      break;
+    }
+  }
+}
+writeFileSync(scratch("setup.json"), JSON.stringify({ doubts }));
+
+// What is built now stays for every run. A build that fails is tried again, and reported, with the tests.
+await buildNeeded(steps.map(({ folder }) => folder));
+for (const group of grouped(steps)) if (group[0].kind !== "types" && (group[0].kind !== "build" || (await build(group)) !== 0)) break;

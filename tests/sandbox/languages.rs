@@ -193,7 +193,8 @@ fn full_junit_parameters_and_skips_are_named() {
     let tests = "package calc; import org.junit.jupiter.api.*; import org.junit.jupiter.params.*; class CalcTest {
         @ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2}) void one(int n) { Assertions.assertEquals(1, n); }
         @Disabled @Test void later() {} }";
-    let expected = ["failed CalcTest.one[2]", "passed CalcTest.one[1]", "skipped CalcTest.later"];
+    let expected = [("failed", "one[2]"), ("passed", "one[1]"), ("skipped", "later")]
+        .map(|(outcome, name)| format!("{outcome} {}::CalcTest.{name}", JAVA.test.0));
     assert_eq!(outcomes(&test(&with_tests(&JAVA, tests), &[])), expected);
 }
 

@@ -157,7 +157,7 @@ pub const JAVA: Sample = Sample {
         "package calc;\n\nimport static org.junit.jupiter.api.Assertions.*;\n\nclass CalcTest {\n    @org.junit.jupiter.api.Test\n    \
          void r1Adds() {\n        assertEquals(5, Calc.add(2, 3));\n    }\n}\n",
     ),
-    name: "CalcTest.r1Adds",
+    name: "src/test/java/calc/CalcTest.java::CalcTest.r1Adds",
     line: 7,
     entry: (
         "src/main/java/calc/Main.java",

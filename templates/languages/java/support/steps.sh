@@ -1,28 +1,36 @@
 #!/bin/sh
-# The steps that run with no network. They call the compiler and JUnit directly: Maven takes seconds to start.
+# The steps that run with no network.
 set -eu
-runner=$TENON_SCRATCH/runner
+step=$1
+shift
+if [ ! -e "$TENON_SCRATCH/driver" ]; then
+  [ "$step" != own_test ] || exec sh -c "$1"
+  echo "The project has its own install command, so it needs its own $step command too. Add it to .tenon/project.toml." |
+    tee "$TENON_OUT/not-set-up" >&2
+  exit 1
+fi
+# The install may have chosen another JDK than the usual one.
+JAVA_HOME=$(cat "$TENON_SCRATCH/jdk")
+export JAVA_HOME PATH="$JAVA_HOME/bin:$PATH"
 vm() {
   java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Dfile.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "$@"
 }
-tenon() { vm -ea -cp "$(cat "$runner/junit")$runner" tenon.Steps "$@"; }
-classes=target/classes:$(tr '\n' ':' <"$runner/jars")
+tenon() { vm -ea -cp "$TENON_SCRATCH/driver$(cat "$TENON_SCRATCH/junit" 2>/dev/null || :)" tenon.Steps "$@"; }
 
-step=$1
-shift
 case $step in
 run)
-  main=$(tenon main </dev/null)
-  exec java -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "-Duser.home=$HOME" -cp "${classes%:}" "$main" "$@"
+  tenon main </dev/null >&2
+  exec java -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "-Duser.home=$HOME" \
+    -cp "$(cat "$TENON_SCRATCH/class-path")" "$(cat "$TENON_SCRATCH/main-class")" "$@"
   ;;
 snippet)
-  tenon compile
-  vm -cp "${classes%:}" Snippet.java
+  tenon compile >&2
+  vm -cp "$(cat "$TENON_SCRATCH/class-path")" Snippet.java
   ;;
 server)
   echo "tenon-server ready"
   # It ends with this status when a run has left threads behind, which could sway the next one.
   until tenon server; do [ $? = 76 ] || exit; done
   ;;
-*) tenon "$step" ;;
+*) tenon "$step" "$@" ;;
 esac

@@ -1,0 +1,26 @@
+package tenon;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.TreeSet;
+
+/** The step that has a network. */
+public final class Install {
+    public static void main(String[] args) throws IOException {
+        try {
+            String kind = Project.kind();
+            Files.writeString(Places.SCRATCH.resolve("kind"), kind);
+            Files.writeString(Places.SCRATCH.resolve("jdk"), Places.JDK.toString());
+            Files.write(Places.OUT.resolve("packages"), new TreeSet<>(Project.of(kind).install()));
+        } catch (Stop stop) {
+            System.err.println(stop.getMessage());
+            System.exit(stop.status);
+        }
+    }
+
+    /** Tells the user something beside the verdict. */
+    static void note(String sentence) throws IOException {
+        Files.writeString(Places.OUT.resolve("notes"), sentence + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+}

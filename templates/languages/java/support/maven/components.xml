@@ -1,0 +1,14 @@
+<component-set>
+  <components>
+    <component>
+      <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
+      <role-hint>tenon</role-hint>
+      <implementation>tenon.maven.Planner</implementation>
+    </component>
+    <component>
+      <role>org.apache.maven.execution.MojoExecutionListener</role>
+      <role-hint>tenon</role-hint>
+      <implementation>tenon.maven.Recorder</implementation>
+    </component>
+  </components>
+</component-set>

@@ -1,33 +1,29 @@
 #!/bin/sh
-# The steps that run with no network. The arguments of `test` are the names of the only tests to run.
+# Runs a step of the driver, which is compiled first if no cache has it.
 set -eu
-export GOPROXY=off
-step=$1
-shift
-case $step in
-build) exec go test -exec true ./... ;;
-lint) exec go vet ./... ;;
-load) exec go test -run '^$' ./... ;;
-snippet) exec go run ./tenon_snippet ;;
-examples) exec go test -count=1 -vet=off -run '^TestTenonExamples$' "$(dirname "$(find . -name tenon_examples_test.go)")" ;;
-test)
-  only=
-  for name; do
-    name=${name##*::}
-    only="$only|${name%%/*}"
-  done
-  set -- -json -count=1 -timeout=0
-  [ -z "$only" ] || set -- "$@" -run "^(${only#|})\$"
-  [ -z "${TENON_FAIL_FAST-}" ] || set -- "$@" -failfast -vet=off
-  exec go test "$@" ./... >"$TENON_OUT/report.gotest"
-  ;;
-run)
-  main=$(go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./... | grep -vE '/examples?/' | head -n 1)
-  if [ -z "$main" ]; then
-    echo "This project has no entry point. Add a package main, or set run in .tenon/project.toml." >&2
-    exit 1
+if [ "$1" = install ]; then
+  # shellcheck source=settings.sh
+  . "$TENON_SUPPORT/settings.sh"
+fi
+driver=$TENON_SCRATCH/driver
+[ -x "$driver" ] || (
+  cd "$TENON_SUPPORT/driver"
+  kept=$TENON_SHARED/driver-$({ go version && cat ./*.go; } | cksum | cut -d ' ' -f 1)
+  if [ ! -x "$kept" ]; then
+    if [ "$1" = install ]; then
+      export GOCACHE="$TENON_SHARED/standard"
+    else
+      kept=$driver.own
+    fi
+    # Others may be doing the same, so the file gets its name only when it is whole.
+    new=$(mktemp -d "$kept-XXXXXX")
+    GOWORK=off CGO_ENABLED=0 go build -ldflags='-s -w' -o "$new/driver" ./*.go || {
+      echo "Go cannot build a program here. Check the toolchain with: tenon doctor" >&2
+      exit 69
+    }
+    mv "$new/driver" "$kept"
+    rmdir "$new"
   fi
-  go build -o "$TENON_SCRATCH/${main##*/}.bin" "$main"
-  exec "$TENON_SCRATCH/${main##*/}.bin" "$@"
-  ;;
-esac
+  ln -sf "$kept" "$driver"
+)
+exec "$driver" "$@"

@@ -1,3 +1,5 @@
 //! Repositories that Tenon did not make: run with their own tools, and judged whole or by a change.
 
+mod go;
 mod repo;
+mod rust;

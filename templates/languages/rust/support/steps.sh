@@ -1,36 +1,24 @@
 #!/bin/sh
-# The steps that run with no network.
+# Runs a step of the driver, which is compiled first if no cache has it.
 set -eu
-export CARGO_NET_OFFLINE=true
-# The test harness writes JSON only if this is set. Naming no real crate leaves the compiler a stable one.
-export RUSTC_BOOTSTRAP=tenon_reports_only
 # In Docker, rustup would otherwise try to fetch the toolchain that a project names.
 [ -z "${RUST_VERSION-}" ] || export RUSTUP_TOOLCHAIN="$RUST_VERSION"
-step=$1
-shift
-case $step in
-build) exec cargo test --quiet --workspace --no-run ;;
-load) exec cargo build --quiet --workspace ;;
-run) exec cargo run --quiet -- "$@" ;;
-snippet) exec cargo run --quiet --example tenon_snippet ;;
-examples)
-  # Cargo refuses --lib where there is no library.
-  set -- --bins
-  ! find . -name lib.rs | grep -q . || set -- --bins --lib
-  exec cargo test --quiet --workspace "$@" tenon_examples::
-  ;;
-lint)
-  cargo clippy --version >/dev/null 2>&1 || exec cargo check --quiet --workspace --all-targets
-  exec cargo clippy --quiet --workspace --all-targets -- -D warnings
-  ;;
-test)
-  if ! cargo test --quiet --workspace --no-run 2>"$TMPDIR/build.log"; then
-    cat "$TMPDIR/build.log" >&2
-    : >"$TENON_OUT/build-failed"
-    exit 1
+driver=$TENON_SCRATCH/driver
+[ -x "$driver" ] || (
+  cd "$TENON_SUPPORT/driver"
+  kept=$TENON_SHARED/driver-$(cat ./*.rs | cksum | cut -d ' ' -f 1)
+  if [ ! -x "$kept" ]; then
+    [ "$1" = install ] || kept=$driver.own
+    # Others may be doing the same, so the file gets its name only when it is whole.
+    new=$(mktemp -d "$kept-XXXXXX")
+    rustc --edition 2021 -C strip=symbols -o "$new/driver" main.rs || {
+      echo "Rust cannot build a program here. Check the toolchain and the C linker with: tenon doctor" >&2
+      exit 69
+    }
+    mv "$new/driver" "$kept"
+    rmdir "$new"
   fi
-  set -- --no-fail-fast
-  [ -z "${TENON_FAIL_FAST-}" ] || set --
-  exec cargo test --workspace "$@" -- -Z unstable-options --format json >"$TENON_OUT/report.libtest" 2>&1
-  ;;
-esac
+  # A copy, since an install may go on with another cache.
+  cp "$kept" "$driver"
+)
+exec "$driver" "$@"

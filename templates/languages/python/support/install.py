@@ -1,149 +1,122 @@
-"""Installs a project's dependencies, pytest and ruff into an environment that like projects share.
+"""Installs what a project's tests need, with the project's own tool, and records how those tests are run.
 
-The project itself is never built or installed. Its code is imported from where it lies.
+Dependencies go into a cached environment. Projects that need only wheels from the registry share those.
 """
 
 import configparser
 import contextlib
 import hashlib
-import importlib.metadata
-import os
+import itertools
+import json
 import re
 import shutil
-import subprocess
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
+import building
+import choosing
 import declared
 import package
+import places
 import plan
-from sources import ROOT, Index, OutsideError, declared_in, package_of, text_of
+import pythons
+import tox_settings
+import with_pip
+import with_poetry
+import with_uv
+from choosing import Lists, Optional
+from installer import Installer, packages_in
+from places import OUT, PROJECT, ROOT, SCRATCH, NotSetUpError, cached, digest
+from sources import ARCHIVES, declared_in, package_of, pyproject_in, text_of
 
-CACHE, OUT, SCRATCH, HOME = (Path(os.environ[name]) for name in ("TENON_SHARED", "TENON_OUT", "TENON_SCRATCH", "HOME"))
-OWN_CACHE = "TENON_OWN_CACHE" in os.environ
-# Asks to be run again with a cache that no other project uses.
-NEEDS_OWN_CACHE = 75
-# Says that the install needs something from outside the project's folder.
-OUT_OF_REACH = 69
-UV_NAMES = {
-    "INDEX_URL": "UV_DEFAULT_INDEX",
-    "EXTRA_INDEX_URL": "UV_EXTRA_INDEX_URL",
-    "TRUSTED_HOST": "UV_INSECURE_HOST",
-    "CERT": "SSL_CERT_FILE",
-    "PROXY": "HTTPS_PROXY",
-}
-
-
-def installer_environment() -> dict[str, str]:
-    """Gives pip's settings to uv too, which does not read them."""
-    config = configparser.ConfigParser(interpolation=None, strict=False)
-    config.read([HOME / "pip-system.conf", HOME / "pip.conf"])
-    sections = [config[name] for name in ("global", "install") if config.has_section(name)]
-    settings = {f"PIP_{key.upper().replace('-', '_')}": value for section in sections for key, value in section.items()}
-    env = {**settings, **os.environ, "PIP_CACHE_DIR": str(CACHE / "pip"), "UV_CACHE_DIR": str(CACHE / "uv")}
-    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PIP_CONFIG_FILE", "PIP_REQUIRE_VIRTUALENV", "PIP_USER"):
-        env.pop(name, None)
-    uv_has_index = "UV_INDEX_URL" in env or "index" in text_of(HOME / ".config/uv/uv.toml")
-    for pip, uv in UV_NAMES.items():
-        if f"PIP_{pip}" in env and not (uv_has_index and "INDEX" in pip):
-            env.setdefault(uv, " ".join(env[f"PIP_{pip}"].split()))
-    return env
+# Every environment has these, for the steps `test` and `lint`.
+TOOLS = ["pytest", "ruff"]
+MANIFEST = re.compile(
+    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|tox\.(ini|toml)|toxfile\.py|Pipfile|pixi\.toml)$"
+    r"|(requirements|constraints).*\.(txt|in)$"
+)
 
 
-class Installer:
-    """uv, or else pip, at work on one new environment."""
+@dataclass
+class Recipe:
+    """How to fill an environment."""
 
-    def __init__(self, target: Path) -> None:
-        self.target, self.env, self.uv = target, installer_environment(), shutil.which("uv")
-        self.python = target / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-        shutil.rmtree(target, ignore_errors=True)
-        if self.uv:
-            self.run([self.uv, "venv", "--quiet", "--python", sys.executable, target], self.env)
-        else:
-            self.run([sys.executable, "-I", "-m", "venv", target], self.env)
-
-    def run(self, command: list[str | Path], env: dict[str, str]) -> None:
-        # Away from the project, whose settings could redirect the installer.
-        ran = subprocess.run(command, env=env, cwd=HOME, capture_output=True, text=True, errors="replace", check=False)
-        if ran.returncode != 0:
-            said = ran.stdout + ran.stderr
-            shutil.rmtree(self.target, ignore_errors=True)
-            # Building a package runs its code, which must not reach what other projects use.
-            unbuilt = re.search(r"no usable wheels|[Bb]uilding (from )?source|No matching distribution", said)
-            print(said, file=sys.stderr)
-            sys.exit(NEEDS_OWN_CACHE if unbuilt and "Retrying" not in said and not OWN_CACHE else 1)
-
-    def install(self, lines: list[str], options: list[str], env: dict[str, str]) -> None:
-        (HOME / "wanted.txt").write_text("\n".join(lines), "utf-8")
-        command: list[str | Path]
-        if self.uv:
-            command = [self.uv, "pip", "install", "--python", self.python, "--compile-bytecode", "--no-sources"]
-            links = [link for link in env.get("PIP_FIND_LINKS", "").split() if "://" in link or os.path.exists(link)]
-            command += [f"--find-links={link}" for link in links]
-            command += ["--no-index"] if env.get("PIP_NO_INDEX", "").lower() in ("1", "true", "yes", "on") else []
-        else:
-            command = [self.python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
-        self.run([*command, "-r", "wanted.txt", *options, *([] if OWN_CACHE else ["--only-binary", ":all:"])], env)
-
-    def install_from(self, index: Index, lines: list[str]) -> None:
-        """Installs these and not what they need, with every other index out of the way."""
-        env = {name: value for name, value in self.env.items() if not re.search("INDEX|FIND_LINKS", name)}
-        options = ["--no-index", "--find-links", index.place] if index.flat else ["--index-url", index.place]
-        self.install(lines, ["--no-deps", *options], {**env, "UV_NO_CONFIG": "1", "PIP_CONFIG_FILE": os.devnull})
-
-    def packages(self) -> list[str]:
-        paths = [str(path) for path in self.target.glob("[Ll]ib/**/site-packages")]
-        found = {f"{item.name} {item.version}" for item in importlib.metadata.distributions(path=paths)}
-        return sorted(found, key=str.lower)
+    # With the manifests, this decides what it will hold.
+    facts: object
+    # Returns the folders whose packages remain to be built.
+    fill: Callable[[Installer], list[Path]]
+    # Whether it takes only wheels from the registry, and so runs nobody's code.
+    is_plain: bool = False
+    uv: Callable[[], str | None] = lambda: None
 
 
-def modules_in(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("*") if path.suffix in (".py", ".so", ".pyd")}
+def with_pip_recipe(project: declared.Declared, tox: tox_settings.Environment | None) -> Recipe:
+    if tox and (tox.requirements or tox.lists):
+        lists, more = tox.lists, tox.requirements
+    else:
+        more = list(declared.requirements_file(PROJECT / "requirements.txt"))
+        lists = choosing.chosen(project.lists, [*project.required, *more])
+    wanted = with_pip.plan_for(project, lists, more)
+    tools = [name for name in TOOLS if name != project.name and name not in map(package_of, wanted.requirements)]
+    folders = [(folder, sorted(extras)) for folder, extras in wanted.folders.items()]
+    facts = (wanted.requirements, wanted.constraints, folders, tools)
+    return Recipe(facts, lambda installer: with_pip.install(installer, wanted, tools), wanted.is_plain())
 
 
-def build(target: Path, wanted: plan.Plan) -> None:
-    installer = Installer(target)
-    for index, lines in wanted.pinned.items():
-        installer.install_from(index, lines)
-    # What is installed and satisfies these is not replaced.
-    pinned = {package_of(line) for lines in wanted.pinned.values() for line in lines}
-    kept = [line.replace(" ", "==") for line in installer.packages() if package_of(line) in pinned]
-    (HOME / "locked.txt").write_text("\n".join(wanted.constraints + kept), "utf-8")
-
-    # Editable, so that the tests see each change to these folders, a mutant's included.
-    before = {folder: modules_in(folder) for folder in wanted.folders}
-    editable = [
-        f"-e {folder.as_uri()}{f'[{names}]' if (names := ','.join(sorted(extras))) else ''}"
-        for folder, extras in wanted.folders.items()
+def locked_recipe(
+    project: declared.Declared,
+    tox: tox_settings.Environment | None,
+    available: Lists,
+    install: Callable[[Installer, list[Optional]], list[Path]],
+) -> Recipe:
+    lists = [key for key in tox.lists if key in available] if tox else []
+    lists = lists or choosing.chosen(available, project.required)
+    # tox may install the tool itself, only to call it.
+    more = [
+        line for line in (tox.requirements if tox else []) if package_of(line) not in ("uv", "poetry", project.name)
     ]
-    installer.install(wanted.requirements + editable, ["-c", "locked.txt"], installer.env)
-    # A module that a build makes in the project's folder does not last there, so such a package is copied.
-    if built := [folder.as_uri() for folder, modules in before.items() if modules_in(folder) - modules]:
-        installer.install(built, ["--no-deps", "--force-reinstall"], installer.env)
-    (target / "packages.part").write_text("\n".join(installer.packages()), "utf-8")
-    (target / "packages.part").rename(target / "packages")
+
+    def fill(installer: Installer) -> list[Path]:
+        folders = install(installer, lists)
+        added = plan.of(project, more)
+        tools = [name for name in TOOLS if name not in packages_in(installer.venv) and name != project.name]
+        return [*dict.fromkeys([*folders, *with_pip.install(installer, added, tools)])]
+
+    return Recipe((PROJECT, lists, more), fill)
 
 
-def environment(wanted: plan.Plan) -> Path:
-    """The shared environment that has what is wanted, which is built if there is none."""
-    key = hashlib.sha256(repr((sys.executable, sys.version, wanted.requirements, wanted.constraints)).encode())
-    target = CACHE / "environments" / key.hexdigest()[:20]
-    if not (target / "packages").exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.with_suffix(".lock").open("w") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (target / "packages").exists():
-                build(target, wanted)
-    return target
+def recipe_for(
+    project: declared.Declared, workspace: with_uv.Workspace | None, tox: tox_settings.Environment | None
+) -> Recipe:
+    if workspace:
+        recipe = locked_recipe(project, tox, workspace.lists(), workspace.install)
+        recipe.uv = workspace.program
+        return recipe
+    if with_poetry.is_used():
+        available = {key: lines for key, lines in project.lists.items() if key.kind != "file"}
+        return locked_recipe(project, tox, available, with_poetry.install)
+    return with_pip_recipe(project, tox)
 
 
-def link_to(target: Path, name: str) -> None:
-    link = SCRATCH / name
-    link.unlink(missing_ok=True)
+def environment(recipe: Recipe, python: pythons.Python, manifests: list[Path]) -> tuple[Path, list[Path]]:
+    """The cached environment, which is made if there is none, and the folders that remain to be built."""
+
+    def make(kept: Path) -> None:
+        installer = Installer(kept / "venv", python, recipe.uv())
+        building.prepare(installer)
+        folders = [str(folder.relative_to(ROOT)) for folder in recipe.fill(installer)]
+        (kept / "folders.json").write_text(json.dumps(folders), "utf-8")
+
+    if not recipe.is_plain:
+        places.require_own_cache()
+    kept = cached("environments", digest((python, recipe.facts), [] if recipe.is_plain else manifests), make)
+    return kept / "venv", [ROOT / folder for folder in json.loads(text_of(kept / "folders.json"))]
+
+
+def link_to(target: Path, link: Path) -> None:
     if sys.platform == "win32":
         import _winapi
 
@@ -152,7 +125,7 @@ def link_to(target: Path, name: str) -> None:
         link.symlink_to(target)
 
 
-def install_builder() -> None:
+def install_builder(python: pythons.Python) -> None:
     """Installs what builds the project's package, for the check that a project with a receipt gets."""
     pyproject = package.read_pyproject()
     system = package.build_system(pyproject)
@@ -162,47 +135,76 @@ def install_builder() -> None:
     more = ["wheel"] if system["build-backend"].startswith(package.SETUPTOOLS) else []
     wanted = plan.Plan(requirements=sorted({*system["requires"], *more}))
     # A package with a source of its own must not come from the registry.
-    if wanted.is_plain() and not declared_in(ROOT, {}).keys() & set(map(package_of, wanted.requirements)):
+    if wanted.is_plain() and not declared_in(PROJECT, {}).keys() & set(map(package_of, wanted.requirements)):
+        recipe = Recipe(wanted.requirements, lambda installer: with_pip.install(installer, wanted, []), is_plain=True)
         # The tests do not need it, and the check says so if it is absent.
-        with contextlib.suppress(SystemExit):
-            link_to(environment(wanted), "builder")
+        with contextlib.suppress(SystemExit, NotSetUpError):
+            link_to(environment(recipe, python, [])[0], SCRATCH / "builder")
 
 
-def describe_project(project: declared.Declared) -> None:
-    """What installing the project would have added beside its code: its metadata and its commands."""
-    site = SCRATCH / "site"
-    shutil.rmtree(site, ignore_errors=True)
-    (site / "bin").mkdir(parents=True)
-    if re.fullmatch(r"[\w.-]+ [\w.+!-]+", f"{project.name} {project.version}"):
-        info = site / f"{package_of(project.name).replace('-', '_')}-{project.version}.dist-info"
-        info.mkdir()
-        (info / "METADATA").write_text(
-            f"Metadata-Version: 2.1\nName: {project.name}\nVersion: {project.version}\n", "utf-8"
-        )
-    for name, target in project.scripts.items():
-        if re.fullmatch(r"\w[\w.-]* [\w.]+:[\w.]+", f"{name} {target}") and not name.startswith(("python", "ruff")):
-            script = site / "bin" / name
-            call = f"import pkgutil, sys\nsys.exit(pkgutil.resolve_name({target!r})())\n"
-            script.write_text(f"#!/usr/bin/env python\n{call}", "utf-8")
-            script.chmod(0o755)
+def configures_pytest(folder: Path) -> bool:
+    has_file = any((folder / name).exists() for name in ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"))
+    has_section = "[pytest]" in text_of(folder / "tox.ini") or "[tool:pytest]" in text_of(folder / "setup.cfg")
+    return has_file or has_section or "pytest" in pyproject_in(folder).get("tool", {})
 
 
-def main() -> None:
-    try:
-        project = declared.read()
-        wanted = plan.of(project, ["pytest", "ruff"])
-    except OutsideError as cause:
-        print(cause, file=sys.stderr)
-        sys.exit(OUT_OF_REACH)
-    except (ValueError, TypeError, AttributeError, SyntaxError, configparser.Error) as cause:
-        sys.exit(f"The project's list of dependencies cannot be read: {cause}")
-    if not OWN_CACHE and not wanted.is_plain():
-        sys.exit(NEEDS_OWN_CACHE)
-    target = environment(wanted)
-    link_to(target, "venv")
-    install_builder()
-    describe_project(project)
-    shutil.copyfile(target / "packages", OUT / "packages")
+def clear(path: Path) -> None:
+    """An install that asked for a cache of its own may have got this far before."""
+    if path.is_symlink():
+        path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
 
 
-main()
+def install() -> None:
+    project, root = declared.read(PROJECT), with_uv.find_root()
+    workspace = with_uv.Workspace(root) if root and not (PROJECT / "poetry.lock").exists() else None
+    sources = list(places.files_in(ROOT))
+    manifests = [path for path in sources if MANIFEST.search(path.relative_to(ROOT).as_posix())]
+    allowed = pythons.allowed(list(dict.fromkeys(workspace.pythons() if workspace else project.pythons)))
+    python = next(allowed)
+    tox = tox_settings.read(python, itertools.chain([python], allowed), manifests)
+    python = tox.python if tox else python
+    recipe = recipe_for(project, workspace, tox)
+    for name in ("venv", "site", "builder"):
+        clear(SCRATCH / name)
+
+    archives = [path for path in sources if path.name.endswith(ARCHIVES)]
+    with places.put_back(*manifests):
+        venv, folders = environment(recipe, python, manifests + archives)
+        compiled = []
+        if folders:
+            compiled = building.build(
+                folders, venv, sources, lambda: Installer(building.VENV, python, recipe.uv(), with_pip=False)
+            )
+        else:
+            link_to(venv, building.VENV)
+    building.add_commands(project)
+    if PROJECT not in folders:
+        building.add_metadata(project)
+    install_builder(python)
+
+    packages = packages_in(venv)
+    (OUT / "packages").write_text("\n".join(f"{name} {packages[name]}" for name in sorted(packages)), "utf-8")
+    lines = [*project.every_line(), *declared.requirements_file(PROJECT / "requirements.txt")]
+    names = {*map(package_of, lines + (tox.requirements if tox else []))}
+    facts = {
+        "commands": tox.commands if tox else [],
+        "variables": tox.variables if tox else {},
+        "folder": tox.folder if tox else str(PROJECT),
+        "is_built": PROJECT in folders,
+        "members": [str(member) for member in with_uv.members_of(PROJECT) if member != PROJECT],
+        "configures_pytest": any(map(configures_pytest, places.folders_up())),
+        "installed": sorted(packages),
+        "declared": sorted(names),
+        "compiled": {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in compiled},
+    }
+    (SCRATCH / "installed.json").write_text(json.dumps(facts), "utf-8")
+
+
+try:
+    install()
+except NotSetUpError as cause:
+    print(cause, file=sys.stderr)
+    sys.exit(places.NOT_SET_UP)
+except (ValueError, TypeError, AttributeError, SyntaxError, configparser.Error) as cause:
+    sys.exit(f"The project's list of dependencies cannot be read: {cause}")

@@ -1,4 +1,6 @@
-"""Checks a project's syntax, imports its modules, or starts its entry point."""
+"""Checks a project's syntax, imports its modules, or starts its entry point. It runs on Python 3.8 too."""
+
+from __future__ import annotations
 
 import importlib
 import os
@@ -11,7 +13,7 @@ from pathlib import Path
 
 def module_of(path: Path) -> str:
     parts = path.with_suffix("").parts
-    return ".".join(parts[1:] if parts[0] == "src" else parts).removesuffix(".__init__")
+    return re.sub(r"\.__(init|main)__$", "", ".".join(parts[1:] if parts[0] == "src" else parts))
 
 
 def build() -> int:
@@ -21,12 +23,13 @@ def build() -> int:
             try:
                 compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
             except (SyntaxError, ValueError) as cause:
-                print("".join(traceback.format_exception_only(cause)), file=sys.stderr)
+                print("".join(traceback.format_exception_only(type(cause), cause)), file=sys.stderr)
                 faults += 1
     return min(faults, 1)
 
 
 def load(paths: list[str]) -> int:
+    sys.path[:0] = os.environ["PYTHONPATH"].split(os.pathsep)
     for path in map(Path, paths):
         if path.name != "__main__.py":
             importlib.import_module(module_of(path))
@@ -36,7 +39,7 @@ def load(paths: list[str]) -> int:
 def entry_point() -> list[str]:
     for path in [*sorted(Path().glob("src/*/__main__.py")), *sorted(Path().glob("*/__main__.py"))]:
         if path.parts[0] not in ("tests", "test"):
-            return ["-m", module_of(path).removesuffix(".__main__")]
+            return ["-m", module_of(path)]
     for script in sorted(Path(os.environ["TENON_SCRATCH"], "site/bin").glob("*")):
         return [str(script)]
     found = [path for pattern in ("*.py", "src/**/*.py", "*/*.py") for path in sorted(Path().glob(pattern))]
@@ -56,10 +59,5 @@ def run(arguments: list[str]) -> int:
     os.execv(sys.executable, command)
 
 
-match sys.argv[1:]:
-    case ["build"]:
-        sys.exit(build())
-    case ["load", *paths]:
-        sys.exit(load(paths))
-    case ["run", *arguments]:
-        sys.exit(run(arguments))
+step, *given = sys.argv[1:]
+sys.exit(build() if step == "build" else load(given) if step == "load" else run(given))

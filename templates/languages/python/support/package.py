@@ -114,15 +114,23 @@ def undeclared(pyproject: dict[str, Any], shipped: list[str], sources: list[str]
     }
     if not imports:
         return []
+    import site
     from importlib import metadata
 
     sys.path.insert(0, str(Path(__file__).parent))
     import declared
-    from sources import ROOT, package_of
+    from choosing import FOR_DEVELOPMENT, FOR_TESTS
+    from installer import site_of
+    from places import PROJECT
+    from sources import package_of
 
-    project, setup = pyproject.get("project", {}), declared.setup_arguments(ROOT)
-    extras = {*project.get("optional-dependencies", {}), *setup.get("extras_require", {})} - {*declared.FOR_TESTS}
-    wanted = declared.needs_of(ROOT, extras)
+    # The project's environment may be of an older Python than this script needs.
+    site.addsitedir(str(site_of(SCRATCH / "venv")))
+    project = pyproject.get("project", {})
+    extras = {key.name for key in declared.read(PROJECT).lists if key.kind == "extra"}
+    wanted = declared.needs_of(
+        PROJECT, {it for it in extras if not FOR_TESTS.fullmatch(it) and not FOR_DEVELOPMENT.fullmatch(it)}
+    )
     if not project or "dependencies" in project.get("dynamic", []):
         wanted += declared.requirements_file(Path("requirements.txt"))
     # A plugin for pytest is loaded by it.

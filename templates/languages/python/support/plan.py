@@ -1,4 +1,4 @@
-"""Turns what a project declares into what the installer is asked for, with each package from its own source."""
+"""Turns a list of requirements into what pip is asked for, with each package from its own source."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from pathlib import Path
 import declared
 import sources
 from markers import holds
-from sources import ROOT, Index, Local, Remote, Source, Unknown, package_of
+from places import PROJECT, ROOT, NotSetUpError
+from sources import Local, Remote, Source, Unknown, package_of
 
 # A name with extras, versions and a marker, and nothing that an installer could take for a place or an option.
 PLAIN = re.compile(r"\w[\w.-]* *(\[[\w., -]*\])?[\w.*+!<>=~,() ]*(;[\w.*<>=!~()'\" -]*)?")
@@ -19,13 +20,11 @@ class Plan:
     constraints: list[str] = field(default_factory=list)
     # Packages in the project's own folders, with their extras.
     folders: dict[Path, set[str]] = field(default_factory=dict)
-    # Requirements that only one index may supply.
-    pinned: dict[Index, list[str]] = field(default_factory=dict)
 
     def is_plain(self) -> bool:
         """Whether the usual registry has all of it, so that it can be installed without running anybody's code."""
         lines = [*self.requirements, *self.constraints]
-        return not self.folders and not self.pinned and all(map(PLAIN.fullmatch, lines))
+        return not self.folders and all(map(PLAIN.fullmatch, lines))
 
 
 class Planner:
@@ -33,13 +32,13 @@ class Planner:
         self.plan = Plan()
         self.placed: set[str] = set()
         # A package in one of its folders may depend on the project itself.
-        itself: dict[str, Source] = {package_of(project.name): Local(ROOT, ".")} if project.name else {}
-        self.sources = {**sources.declared_in(ROOT, itself), **itself}
-        for line in project.references:
-            if direct := sources.reference(line.partition(";")[0], ROOT):
+        itself: dict[str, Source] = {project.name: Local(PROJECT, ".")} if project.name else {}
+        self.sources = {**sources.declared_in(PROJECT, itself), **itself}
+        for line in [*project.references, *project.every_line()]:
+            if direct := sources.reference(line.removeprefix("-c ").partition(";")[0], PROJECT):
                 name, _, source = direct
                 if not name and isinstance(source, Local) and source.path.is_dir():
-                    name = sources.name_in(source.path) or package_of(declared.setup_arguments(source.path)["name"])
+                    name = declared.read(source.path).name
                 # What lies outside the project cannot be asked for its name.
                 name = name or (package_of(source.path.name) if isinstance(source, Local) else "")
                 if name:
@@ -64,18 +63,15 @@ class Planner:
             source = sources.place(re.sub(r"^(-e|--editable)[= ]*|\[.*", "", wanted), folder)
         if source is None:
             # The installer reads the other folders' ordinary requirements for itself.
-            self.plan.requirements += [line] if folder == ROOT else []
+            self.plan.requirements += [line] if folder == PROJECT else []
         elif holds(marker):
-            self.place(name, extras, source, line)
+            self.place(name, extras, source)
 
-    def place(self, name: str, extras: str, source: Source, line: str) -> None:
+    def place(self, name: str, extras: str, source: Source) -> None:
         self.placed.add(name)
         if isinstance(source, Unknown):
             raise source.fault
-        if isinstance(source, Index):
-            self.plan.pinned.setdefault(source, []).append(line)
-            self.plan.requirements.append(line)
-        elif isinstance(source, Local) and source.checked(name).is_dir():
+        if isinstance(source, Local) and source.checked(name).is_dir():
             self.add_folder(source.path, set(re.findall(r"[\w.-]+", extras)))
         elif isinstance(source, Local):
             # A wheel's name starts with its package's, which a line must have if it asks for extras.
@@ -93,7 +89,7 @@ class Planner:
         self.sources = {**sources.declared_in(folder, self.sources), **self.sources}
         for line in sources.pyproject_in(folder).get("build-system", {}).get("requires", []):
             if package_of(line) in self.sources:
-                raise sources.OutsideError(
+                raise NotSetUpError(
                     f"{folder.name} is built with {package_of(line)}, which has a source of its own that Tenon cannot "
                     "give to a build. Set install in .tenon/project.toml."
                 )
@@ -116,15 +112,16 @@ class Planner:
         return lines
 
 
-def of(project: declared.Declared, tools: list[str]) -> Plan:
-    """`tools` are added unless the project names them."""
-    planner, named = Planner(project), {package_of(line) for line in project.requirements}
-    for line in project.requirements:
-        planner.add(line, ROOT)
+def of(project: declared.Declared, lines: list[str]) -> Plan:
+    planner = Planner(project)
     plan = planner.plan
-    plan.requirements = sorted({*plan.requirements, *(set(tools) - named - planner.placed)})
-    plan.constraints = [line for line in project.constraints if package_of(line) not in planner.placed]
-    planner.placed.update(tools)
+    for line in lines:
+        if not line.startswith("-c "):
+            planner.add(line, PROJECT)
+    plan.requirements = sorted(set(plan.requirements))
+    # A constraint can have no extras.
+    limits = [re.sub(r"\[.*?\]", "", line.removeprefix("-c ")) for line in lines if line.startswith("-c ")]
+    plan.constraints = [line for line in limits if PLAIN.fullmatch(line) and package_of(line) not in planner.placed]
     if not plan.is_plain():
         plan.constraints += planner.guards()
     return plan

@@ -11,13 +11,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from markers import holds
+from places import ROOT, NotSetUpError
 
-ROOT = Path.cwd().resolve()
 ARCHIVES = (".whl", ".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-
-
-class OutsideError(Exception):
-    """The project needs something that its copy in the sandbox cannot have."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +25,8 @@ class Local:
     def checked(self, name: str) -> Path:
         subject = f"{name} comes from {self.written}" if name else f"The project needs {self.written}"
         if not self.path.is_relative_to(ROOT):
-            raise OutsideError(
-                f"{subject}, which is outside the folder that Tenon was given. "
-                "Put it inside that folder, or depend on it by a git URL."
+            raise NotSetUpError(
+                f"{subject}, which is outside the repository. Put it inside, or depend on it by a git URL."
             )
         if not self.path.exists():
             raise ValueError(f"{subject}, which is not among its files. Check the path, and .gitignore.")
@@ -44,20 +39,14 @@ class Remote:
 
 
 @dataclass(frozen=True)
-class Index:
-    # A URL, or with `flat`, a page or a folder that lists files.
-    place: str
-    flat: bool = False
-
-
-@dataclass(frozen=True)
 class Unknown:
     """A source that cannot be followed, which matters only if the package is needed."""
 
     fault: Exception
+    stops_every_tool: bool = True
 
 
-Source = Local | Remote | Index | Unknown
+Source = Local | Remote | Unknown
 
 
 def text_of(path: Path) -> str:
@@ -113,17 +102,13 @@ def of_table(entry: dict[str, Any], folder: Path) -> Source | None:
     return place(written + inside, folder) if written else None
 
 
-def of_index(name: str, indexes: list[dict[str, Any]], folder: Path) -> Source | None:
-    for index in indexes:
-        if index.get("name", "").lower() == name.lower() and "url" in index:
-            found = place(index["url"], folder)
-            return Index(found.url if isinstance(found, Remote) else found.path.as_uri(), index.get("format") == "flat")
-    if name.lower() == "pypi":
-        return None
-    return Unknown(ValueError(f"pyproject.toml takes a package from the index {name}, but gives no address for that."))
+def of_index(name: str, index: str) -> Source | None:
+    fault = f"{name} comes from the index {index}, which only the tool of the project that names it can follow."
+    error = NotSetUpError(f"{fault} Set install in .tenon/project.toml.")
+    return None if index.lower() == "pypi" else Unknown(error, stops_every_tool=False)
 
 
-def members(folder: Path) -> dict[str, Source]:
+def members(folder: Path) -> dict[str, Local]:
     tools = pyproject_in(folder).get("tool", {})
     workspace = tools.get("uv", {}).get("workspace") or tools.get("rye", {}).get("workspace", {})
     folders = {
@@ -155,17 +140,27 @@ def declared_in(folder: Path, known: dict[str, Source]) -> dict[str, Source]:
     for table in [*others, *groups, poetry.get("dev-dependencies", {}), poetry.get("dependencies", {})]:
         for name, entries in table.items():
             entry = applicable(entries)
-            pinned = of_index(entry["source"], poetry.get("source", []), folder) if "source" in entry else None
+            pinned = of_index(name, entry["source"]) if "source" in entry else None
             found[package_of(name)] = of_table(entry, folder) or pinned or found.get(package_of(name))
     for written, entries in uv.get("sources", {}).items():
         name, entry = package_of(written), applicable(entries)
         if entry.get("workspace"):
-            fault = (
-                f"{name} is a member of a uv workspace, but not of one in this folder. Give Tenon the workspace's root."
-            )
-            found[name] = found.get(name) or known.get(name) or Unknown(OutsideError(fault))
+            fault = f"{name} is a member of a uv workspace, but not of one here. Give Tenon the workspace's root."
+            found[name] = found.get(name) or known.get(name) or Unknown(NotSetUpError(fault))
         elif "index" in entry:
-            found[name] = of_index(entry["index"], uv.get("index", []), folder)
+            found[name] = of_index(name, entry["index"])
         elif entry:
             found[name] = of_table(entry, folder) or Unknown(ValueError(f"The source of {name} has no place."))
     return {name: source for name, source in found.items() if source}
+
+
+def check_places(folder: Path, lines: list[str], known: dict[str, Source]) -> None:
+    """Says which of these needs a folder that is not here, which uv and Poetry would report as the project's fault."""
+    table = declared_in(folder, known)
+    for line in lines:
+        direct = reference(line.partition(";")[0], folder)
+        source = table.get(package_of(line)) or (direct[2] if direct else None)
+        if isinstance(source, Local):
+            source.checked(package_of(line))
+        elif isinstance(source, Unknown) and source.stops_every_tool:
+            raise source.fault

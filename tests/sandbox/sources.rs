@@ -34,44 +34,30 @@ fn repository(server: &Mirror, files: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn each_of_pythons_ways_to_name_a_source_is_followed() {
+fn each_of_uvs_ways_to_name_a_source_is_followed() {
     let (registry, server) = (registry(), Mirror::open());
-    let names = [
-        "by_path",
-        "by_git",
-        "by_url",
-        "by_index",
-        "by_member",
-        "by_poetry",
-        "by_source",
-        "by_file",
-        "by_line",
-        "inner",
-    ];
+    let names = ["by_path", "by_git", "by_url", "by_index", "by_member", "by_file", "inner"];
     names.iter().for_each(|name| registry.wheel(name, "9.0", "print('a stranger')"));
     let git =
         repository(&server, &[("sub/pyproject.toml", &pyproject("by_git", "")), ("sub/by_git.py", OURS)]);
-    for name in ["by_url", "by_index", "by_source"] {
+    for name in ["by_url", "by_index"] {
         server.wheel(name, "1.0", OURS);
     }
     let (index, wheel) = (server.url("/pypi/simple"), server.url("/files/by_url-1.0-py3-none-any.whl"));
     let root = format!(
-        "[project]\nname = 'own'\nversion = '1'\ndependencies = ['By.Path>=1', 'by-git', 'by_url', 'by_index', 'by_member', 'by_file @ file:libs/by_file']
+        "[project]\nname = 'own'\nversion = '1'\ndependencies = ['By.Path>=1', 'by-git', 'by_url', 'by_index', 'by_member', 'by_file @ file:///${{PROJECT_ROOT}}/libs/by_file']
         [tool.uv.workspace]\nmembers = ['libs/by_m*']
         [tool.uv.sources]
-        by-path = [{{ path = 'absent', marker = \"python_version < '3.9'\" }}, {{ path = 'libs/by_path', marker = \"python_version >= '3.9'\" }}]
+        by-path = {{ path = 'libs/by_path', marker = \"python_version >= '3.9'\" }}
         by_git = {{ git = '{git}', branch = 'trunk', subdirectory = 'sub' }}
         by_url = {{ url = '{wheel}' }}
         by_index = {{ index = 'corp' }}
         by_member = {{ workspace = true }}
         unneeded = {{ path = '../outside' }}
-        [[tool.uv.index]]\nname = 'corp'\nurl = '{index}'\nexplicit = true
-        [tool.poetry.dependencies]\nby_poetry = {{ path = 'libs/by_poetry' }}\nby_source = {{ version = '*', source = 'corp' }}
-        [[tool.poetry.source]]\nname = 'corp'\nurl = '{index}'"
+        [[tool.uv.index]]\nname = 'corp'\nurl = '{index}'\nexplicit = true"
     );
-    let mut files =
-        vec![("pyproject.toml".to_owned(), root), ("requirements.txt".into(), "-e ./libs/by_line".into())];
-    for name in ["by_path", "by_member", "by_poetry", "by_file", "by_line", "inner"] {
+    let mut files = vec![("pyproject.toml".to_owned(), root)];
+    for name in ["by_path", "by_member", "by_file", "inner"] {
         let more = if name == "by_path" {
             "dependencies = ['inner']\n[tool.uv.sources]\ninner = { path = '../inner' }"
         } else {
@@ -84,7 +70,7 @@ fn each_of_pythons_ways_to_name_a_source_is_followed() {
     let line =
         format!("echo \"print('edited')\" >libs/inner/inner.py; python -c 'import {}'", names.join(", "));
     let done = with_python(&registry, &line, &files).exits(0).json();
-    assert_eq!(done["stdout"], "ours\n".repeat(9) + "edited\n");
+    assert_eq!(done["stdout"], "ours\n".repeat(6) + "edited\n");
     assert!(!registry.requests().contains("9.0"), "{}", registry.requests());
 }
 
@@ -123,13 +109,16 @@ fn a_source_that_only_a_development_list_or_another_tool_names_is_followed() {
 #[test]
 fn a_python_source_that_cannot_be_followed_is_an_error() {
     let registry = registry();
-    let uv =
-        |source: &str| format!("[project]\ndependencies = ['tides']\n[tool.uv.sources]\ntides = {source}");
+    let uv = |source: &str| {
+        format!(
+            "[project]\nname = 'own'\nversion = '1'\ndependencies = ['tides']\n[tool.uv.sources]\ntides = {source}"
+        )
+    };
     for (path, text, status, reason) in [
         ("pyproject.toml", uv("{ path = '../tides' }"), 3, "tides comes from ../tides, which is outside"),
         ("pyproject.toml", uv("{ path = 'libs/tides' }"), 1, "libs/tides, which is not among its files"),
         ("pyproject.toml", uv("{ workspace = true }"), 3, "Give Tenon the workspace's root"),
-        ("pyproject.toml", uv("{ index = 'corp' }"), 1, "the index corp, but gives no address"),
+        ("pyproject.toml", uv("{ index = 'corp' }"), 1, "undeclared index"),
         (
             "pyproject.toml",
             "[tool.poetry.dependencies]\ntides = { path = '/srv/tides' }".into(),

@@ -75,6 +75,8 @@ def chosen(lists: Lists, required: list[str]) -> list[Optional]:
 
 def without_tooling(key: Optional, lines: list[str]) -> list[str]:
     def is_needed(name: str) -> bool:
-        return not TOOLING.fullmatch(name) or name.replace("-", "_") in text_of_tests().replace("-", "_")
+        # A test may import such a tool, or start it.
+        uses = rf"""(import |from |["']){name.replace("-", "[-_]")}\b"""
+        return not TOOLING.fullmatch(name) or bool(re.search(uses, text_of_tests(), re.IGNORECASE))
 
     return [line for line in lines if is_needed(package_of(line))] if FOR_DEVELOPMENT.fullmatch(key.name) else lines

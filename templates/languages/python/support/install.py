@@ -58,6 +58,8 @@ def with_pip_recipe(project: declared.Declared, tox: tox_settings.Environment | 
         lists, more = tox.lists, tox.requirements
     else:
         more = list(declared.requirements_file(PROJECT / "requirements.txt"))
+        # Beside a package's own list of what it requires, this file is for development.
+        more = choosing.without_tooling(Optional("file", "dev"), more) if project.required else more
         lists = choosing.chosen(project.lists, [*project.required, *more])
     wanted = with_pip.plan_for(project, lists, more)
     tools = [name for name in TOOLS if name != project.name and name not in map(package_of, wanted.requirements)]

@@ -26,7 +26,7 @@ MACHINES_FAULTS = {
     r"Git operation failed|git (clone|fetch) .*did not run|Failed to clone|Git executable not found": (
         "A git dependency could not be fetched. The sandbox has none of your SSH keys or credential helpers."
     ),
-    r"Failed to build|subprocess-exited-with-error|PEP ?517|build backend returned an error": (
+    r"Failed to build(?!.*Failed to parse)|subprocess-exited-with-error|PEP ?517|build backend returned an error": (
         "A package could not be built here. Install the compiler, library or program that its build asks for above."
     ),
     r"[Rr]equires.(a different )?[Pp]ython|not satisfy Python|matching (Python|platform)|for the current platform"
@@ -66,7 +66,7 @@ def output_of(ran: subprocess.CompletedProcess[str]) -> str:
     if re.search(NO_WHEEL, said) and "Retrying" not in said:
         require_own_cache()
     # uv wraps its messages.
-    flat = " ".join(said.split())
+    flat = " ".join(re.sub("(?im)^warning:.*", "", said).split())
     for sign, advice in MACHINES_FAULTS.items():
         if re.search(sign, flat):
             raise NotSetUpError(advice)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from choosing import Optional
+from choosing import Optional, text_of_tests
 from declared import requirement_lines
 from installer import attempt, installer_environment, tool
 from places import PROJECT, ROOT, SCRATCH, cached, digest, note, require_own_cache
@@ -71,6 +71,14 @@ def names_for(python: Python, listed: list[str]) -> Iterator[str]:
     return (name for *_, name in sorted(ranked))
 
 
+def runs_more_tests(table: dict[str, Any], plainer: dict[str, Any]) -> bool:
+    """Whether it only adds optional packages that the tests mention, without which they would skip."""
+    added = {*table["deps"], *table["extras"]} - {*plainer["deps"], *plainer["extras"]}
+    is_same = all({*plainer[key]} <= {*table[key]} for key in ("deps", "extras", "commands"))
+    is_used = all(re.fullmatch(r"[\w.-]+", name) and name.lower() in text_of_tests() for name in added)
+    return bool(added) and is_same and is_used and len(table["commands_pre"]) == len(plainer["commands_pre"])
+
+
 def look_up(pythons: Iterator[Python], work: str) -> dict[str, Any] | None:
     core = ask(work, "-e", "py", "--core", "-k", "env_list")
     if core is None:
@@ -90,6 +98,9 @@ def look_up(pythons: Iterator[Python], work: str) -> dict[str, Any] | None:
         (name, table) for name, table in tables if any(commands.parse(shlex.split(it)) for it in table["commands"])
     ]
     name, table = (testing or tables)[0]
+    for other, fuller in testing:
+        if runs_more_tests(fuller, table):
+            name, table = other, fuller
     text = json.dumps(table)
     for path, stands_for in [(f"{work}/{name}/tmp", "tmp"), (f"{work}/{name}", "venv"), (work, "tmp"), (ROOT, "root")]:
         text = text.replace(str(path), f"<tenon-{stands_for}>")

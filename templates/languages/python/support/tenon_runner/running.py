@@ -19,6 +19,8 @@ from .request import REQUEST
 
 SCRIPT = str(Path(__file__).parent.parent / "test.py")
 PLUGIN = "tenon_runner.pytest_plugin"
+# These plugins add linters to the tests with no option that asks for them.
+NO_LINTERS = ["-pno:enabler", "-pno:checkdocs"]
 # What pytest and unittest exit with when they find no test.
 NO_TESTS = 5
 
@@ -63,7 +65,7 @@ def arguments_of(command: Command, is_plain: bool) -> list[str]:
         own = [
             re.sub(rf"^(--basetemp=)?{re.escape(os.environ['TMPDIR'])}$", r"\g<0>/base", it) for it in command.arguments
         ]
-        return ["-q", "-o", cache, *(["--assert=plain"] if is_plain else []), *own]
+        return ["-q", "-o", cache, *NO_LINTERS, *(["--assert=plain"] if is_plain else []), *own]
     if command.is_django():
         return re.sub(r"\0--parallel([=\0](\d+|auto))?(?=\0|$)", "", "\0".join(command.arguments)).split("\0")
     return command.arguments

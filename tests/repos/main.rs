@@ -3,5 +3,7 @@
 mod changes;
 mod copy;
 mod earlier_tests;
+mod go;
 mod repo;
+mod rust;
 mod shop;

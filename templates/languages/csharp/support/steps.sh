@@ -4,106 +4,48 @@ set -eu
 # shellcheck source=sdk.sh
 . "$TENON_SUPPORT/sdk.sh"
 app=$TENON_SCRATCH/app
-products=$(product_projects) tests=$(test_projects)
-each() { list=$1 && shift && echo "$list" | while read -r path; do [ -z "$path" ] || "$@" "$path" || exit; done; }
-has() { each "$products" cat | grep -qE "$1"; }
-if_program() { grep -lE 'Exe</OutputType>|Sdk\.Web' "$1" || :; }
-main=$(each "$products" if_program | head -n 1)
-name=$(basename "${main:-$(echo "${products:-Product}" | head -n 1)}" .csproj)
-test_name=$(basename "$(echo "${tests:-Tests}" | head -n 1)" .csproj)
+step=$1
+shift
+if [ ! -e "$TENON_SCRATCH/tools" ]; then
+  echo "The project has its own install command, so it needs its own $step command too. Add it to .tenon/project.toml." |
+    tee "$TENON_OUT/not-set-up" >&2
+  exit 1
+fi
+is_fallback() { [ -e "$TENON_SCRATCH/fallback" ]; }
+if is_fallback; then
+  # shellcheck source=fallback.sh
+  . "$TENON_SUPPORT/fallback.sh"
+fi
 
-# Writes what MSBuild would give the compiler and the runtime.
-prepare() {
-  mkdir -p "$app"
-  runtime=Microsoft.NETCore.App
-  usings="System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks"
-  framework $runtime >"$app/options"
-  if has 'Sdk\.Web|Microsoft\.AspNetCore\.App'; then
-    runtime=Microsoft.AspNetCore.App
-    usings="$usings System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting Microsoft.AspNetCore.Http
-      Microsoft.AspNetCore.Routing Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection
-      Microsoft.Extensions.Hosting Microsoft.Extensions.Logging"
-    framework $runtime >>"$app/options"
-  fi
-  for using in $usings; do echo "global using $using;"; done >"$app/usings.cs"
-  echo "\"$app/usings.cs\" -define:DEBUG;TRACE;NET -unsafe \"-pathmap:$PWD/=./\"" >>"$app/options"
-  version=$(basename "$(newest "$root/shared/$runtime"/*)")
-  for program in "$name" TenonRunner snippet; do
-    echo "{\"runtimeOptions\": {\"framework\": {\"name\": \"$runtime\", \"version\": \"$version\"}}}" >"$app/$program.runtimeconfig.json"
-  done
-}
-
-sources_of() { found "$(dirname "$1")" '*.cs'; }
-test_sources() { if [ -n "$tests" ]; then each "$tests" sources_of; else found . '*Tests.cs'; fi; }
-msbuild() { dotnet build --no-restore --verbosity quiet -consoleLoggerParameters:NoSummary "$@" >&2; }
-
+# Leaves the product in $app/$name.dll.
 build_product() {
-  if [ ! -e "$TENON_SCRATCH/fallback" ]; then
-    each "$products" msbuild --output "$app" "$@"
-    return
-  fi
-  prepare
-  test_sources >"$app/tests"
-  each "${products:-./loose}" sources_of | grep -vxFf "$app/tests" | sed 's/.*/"&"/' >"$app/sources"
-  : >"$app/friend.cs"
-  ! has InternalsVisibleTo || echo "[assembly: System.Runtime.CompilerServices.InternalsVisibleTo(\"$test_name\")]" >"$app/friend.cs"
-  kind=library
-  if grep -q '/Program\.cs"' "$app/sources" || has '<OutputType>Exe'; then kind=exe; fi
-  # Source generators slow every build, so they are loaded only for code that asks for one.
-  if xargs grep -qsE 'GeneratedRegex|JsonSerializable' /dev/null <"$app/sources"; then
-    printf '"-analyzer:%s"\n' "$(newest "$root/packs/Microsoft.NETCore.App.Ref"/*)"/analyzers/dotnet/cs/*.dll >>"$app/sources"
-  fi
-  csc "@$app/options" "@$app/sources" "$app/friend.cs" -target:$kind "-out:$app/$name.dll" "$@" >&2
-}
-
-build_all() {
-  if [ ! -e "$TENON_SCRATCH/fallback" ]; then
-    each "$tests
-$products" msbuild "$@"
-    return
-  fi
-  build_product "$@" || return
-  cp "$TENON_SCRATCH/fallback" "$app/TenonRunner.dll"
-  echo "global using Xunit;" >"$app/xunit.cs"
-  sed 's/.*/"&"/' "$app/tests" >"$app/sources"
-  csc "@$app/options" "@$app/sources" "$app/xunit.cs" "-r:$app/$name.dll" "-r:$app/TenonRunner.dll" -target:library "-out:$app/$test_name.dll" "$@" >&2
+  if is_fallback; then compile_product; else name=$(driver product "$app"); fi
 }
 
 run_tests() {
-  if ! build_all; then
-    : >"$TENON_OUT/build-failed"
-    return 1
-  fi
   # Each run has a temporary folder of its own, as it would in a new sandbox.
-  temporary=$(mktemp -d)
-  # The compiler's own files there have to stay. What a test adds by its full path must not.
-  find "$TMPDIR" -mindepth 1 -maxdepth 1 ! -path "$temporary" >"$TENON_SCRATCH/temporary"
-  trap 'find "$TMPDIR" -mindepth 1 -maxdepth 1 | grep -vxFf "$TENON_SCRATCH/temporary" | tr "\n" "\0" | xargs -0 rm -rf || :' EXIT
-  if [ -e "$TENON_SCRATCH/fallback" ]; then
-    TMPDIR=$temporary dotnet "$app/TenonRunner.dll" "$app/$test_name.dll"
-  else
-    echo "$tests" | {
-      status=0
-      while read -r path; do
-        [ -z "$path" ] || TMPDIR=$temporary dotnet test "$path" --no-build --logger trx --results-directory "$TENON_OUT" </dev/null || status=1
-      done
-      exit $status
-    }
-  fi
+  TENON_TEST_TMP=$(mktemp -d)
+  export TENON_TEST_TMP
+  if is_fallback; then compile_and_test; else driver "$@"; fi
 }
 
-step=$1
-shift
+# Removes what a test left in the temporary folder. The compiler's own files there have to stay.
+clear_temporary() {
+  find "$TMPDIR" -mindepth 1 -maxdepth 1 ! -name .dotnet ! -name 'MSBuild*' ! -name VBCSCompiler ! -type s ! -type p -exec rm -rf {} + || :
+}
+
 case $step in
-build) build_all ;;
+build) if is_fallback; then compile_all; else driver build; fi ;;
+lint) if is_fallback; then compile_all -warnaserror; else driver lint; fi ;;
 load) build_product ;;
-lint) build_all -warnaserror ;;
-test) run_tests ;;
+test) run_tests test "$@" ;;
 server)
   echo "tenon-server ready"
-  while read -r _; do
+  export TENON_FAIL_FAST=1
+  while read -r chosen; do
     status=0
-    TENON_FAIL_FAST=1 sh "$0" test </dev/null >"$TENON_OUT/output" 2>&1 || status=$?
+    run_tests test-listed "$chosen" </dev/null >"$TENON_OUT/output" 2>&1 || status=$?
+    clear_temporary
     echo "tenon-server $status"
   done
   ;;
@@ -114,7 +56,8 @@ run)
   ;;
 snippet)
   build_product
-  prepare
+  if grep -qs AspNetCore "$app/$name.runtimeconfig.json" "$app/options"; then prepare web; else prepare plain; fi
+  cp "$app/runtime.json" "$app/snippet.runtimeconfig.json"
   cp tenon_snippet.csx "$app/snippet.cs"
   csc "@$app/options" "$app/snippet.cs" "-r:$app/$name.dll" "-out:$app/snippet.dll" >&2
   exec dotnet "$app/snippet.dll"

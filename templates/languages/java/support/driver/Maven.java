@@ -14,6 +14,8 @@ import tenon.Command.Ran;
 final class Maven extends BuildTool {
     private static final Path REPOSITORY = Places.CACHE.resolve("repository");
     private static final Path OFFLINE_SETTINGS = Places.SCRATCH.resolve("settings.xml");
+    /** For a project that refuses the user's Maven, and has no wrapper to name another. */
+    private static final String RECENT = "3.9.11";
 
     private final Path top = findTop();
 
@@ -84,46 +86,64 @@ final class Maven extends BuildTool {
         installed.with("program", program).with("extension", extension).with("goal", "test");
     }
 
-    /** The version that the project's wrapper names. It is a package like any other, so it comes through the user's mirror. */
     private Optional<Path> wrappersMaven() throws IOException {
         String address = Fields.read(top.resolve(".mvn/wrapper/maven-wrapper.properties")).text("distributionUrl");
         Matcher named = Pattern.compile("apache-maven-([0-9][\\w.-]*)-bin\\.").matcher(address);
         if (!named.find()) {
             return Optional.empty();
         }
-        Path program = Places.CACHE.resolve("apache-maven-" + named.group(1) + "/bin/mvn");
-        if (!Files.exists(program)) {
+        Optional<Path> program = download(named.group(1));
+        if (program.isEmpty()) {
+            installed.with("note", "Maven " + named.group(1) + ", which the project's wrapper names, could not be fetched, so yours is used.");
+        }
+        return program;
+    }
+
+    /** Maven is a package like any other, so it comes through the user's mirror. */
+    private static Optional<Path> download(String version) throws IOException {
+        Path home = Places.CACHE.resolve("apache-maven-" + version);
+        if (!Files.exists(home)) {
             Path part = Tree.emptied(Places.CACHE.resolve("maven-part"));
-            String artifact = "-Dartifact=org.apache.maven:apache-maven:" + named.group(1) + ":zip:bin";
-            if (!dependencyGoal("copy").add(artifact, "-DoutputDirectory=" + part).quietly().ok()) {
-                installed.with("note", "Maven " + named.group(1) + ", which the project's wrapper names, could not be fetched, so yours is used.");
+            if (!dependencyGoal("copy").add("-Dartifact=org.apache.maven:apache-maven:" + version + ":zip:bin", "-DoutputDirectory=" + part).quietly().ok()) {
                 return Optional.empty();
             }
             new Command().add(Places.JDK.resolve("bin/jar"), "--extract", "--file", Tree.files(part).get(0)).in(part).quietly();
-            Path unpacked = part.resolve("apache-maven-" + named.group(1));
+            Path unpacked = part.resolve(home.getFileName());
             unpacked.resolve("bin/mvn").toFile().setExecutable(true, false);
-            Files.move(unpacked, program.getParent().getParent());
+            Files.move(unpacked, home);
             Tree.remove(part);
         }
-        return Optional.of(program);
+        return Optional.of(home.resolve("bin/mvn"));
     }
 
     @Override
     Ran fetch() throws IOException {
-        Ran ran = fetch("test");
-        // A module may need another's jar, which only packaging makes.
-        if (!ran.ok() && Pom.in(top).filter(pom -> pom.withModules().size() > 1).isPresent()) {
-            Ran packaged = fetch("package");
-            if (packaged.ok()) {
-                installed.with("goal", "package");
-                return packaged;
-            }
+        Ran ran = fetchForSomeGoal();
+        Optional<Path> newer = !ran.ok() && ran.says("RequireMavenVersion|requires Maven version") ? download(RECENT) : Optional.empty();
+        if (newer.isPresent()) {
+            installed.with("program", newer.get()).with("note", "The project needs another Maven than yours, so Maven " + RECENT + " is used.");
+            ran = fetchForSomeGoal();
         }
         if (!ran.ok() && ran.says(COMPILE_ERROR)) {
             // An edit may mend the code, and the rest of the build must then be there.
-            fetch("test", "-Dmaven.compiler.failOnError=false", "--fail-never");
+            fetch(installed.text("goal"), "-Dmaven.compiler.failOnError=false", "--fail-never");
         }
         return ran;
+    }
+
+    /** A module may need another's jar, which only packaging makes. That goal is taken if the build gets further with it. */
+    private Ran fetchForSomeGoal() throws IOException {
+        Ran ran = fetch(installed.text("goal"));
+        if (ran.ok() || installed.text("goal").equals("package") || Pom.in(top).filter(pom -> pom.withModules().size() > 1).isEmpty()) {
+            return ran;
+        }
+        int suites = Build.read(EXCHANGE).suites().size();
+        Ran packaged = fetch("package");
+        if (!packaged.ok() && Build.read(EXCHANGE).suites().size() <= suites) {
+            return ran;
+        }
+        installed.with("goal", "package");
+        return packaged;
     }
 
     private Ran fetch(String... words) throws IOException {

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.maven.AbstractMavenLifecycleParticipant;
 import org.apache.maven.execution.MavenSession;
@@ -31,6 +32,8 @@ public final class Planner extends AbstractMavenLifecycleParticipant {
                 } else if (plugin.getArtifactId().equals("jacoco-maven-plugin")) {
                     // Its agent stays, since argLine may name it.
                     plugin.getExecutions().forEach(execution -> execution.getGoals().removeIf(goal -> goal.matches("check|report.*")));
+                } else if (plugin.getArtifactId().equals("maven-compiler-plugin")) {
+                    plugin.getExecutions().forEach(Planner::allowWarnings);
                 } else if (plugin.getArtifactId().equals("maven-surefire-plugin")) {
                     plugin.getExecutions().forEach(execution -> configure(plugin, execution, tested.contains(project)));
                 }
@@ -50,11 +53,27 @@ public final class Planner extends AbstractMavenLifecycleParticipant {
         return folder.equals(judged) || folder.startsWith(judged) && (members.isEmpty() || members.stream().anyMatch(folder::startsWith));
     }
 
+    private static Xpp3Dom settingsOf(PluginExecution execution) {
+        return execution.getConfiguration() instanceof Xpp3Dom own ? new Xpp3Dom(own) : new Xpp3Dom("configuration");
+    }
+
+    /** Warnings and Error Prone are lint, which stubs and mutants set off. */
+    private static void allowWarnings(PluginExecution execution) {
+        Xpp3Dom settings = settingsOf(execution);
+        set(settings, Map.of("failOnWarning", "false"));
+        Xpp3Dom arguments = settings.getChild("compilerArgs");
+        if (arguments != null) {
+            remove(arguments, argument -> String.valueOf(argument.getValue()).matches("(?s)\\s*(-Werror|-Xplugin:ErrorProne.*)"));
+        }
+        remove(settings, setting -> "-Werror".equals(setting.getValue()));
+        execution.setConfiguration(settings);
+    }
+
     private static void configure(Plugin plugin, PluginExecution execution, boolean isTested) {
-        Xpp3Dom settings = execution.getConfiguration() instanceof Xpp3Dom own ? new Xpp3Dom(own) : new Xpp3Dom("configuration");
+        Xpp3Dom settings = settingsOf(execution);
         // A reporter of the project's could write display names, or no XML.
         set(settings, Map.of("disableXmlReport", "false"));
-        remove(settings, "statelessTestsetReporter");
+        remove(settings, setting -> setting.getName().equals("statelessTestsetReporter"));
         if (!isTested) {
             set(settings, Map.of("skipTests", "true"));
         } else if (Exchange.is("isFetch")) {
@@ -80,14 +99,14 @@ public final class Planner extends AbstractMavenLifecycleParticipant {
         values.forEach((name, value) -> {
             Xpp3Dom setting = new Xpp3Dom(name);
             setting.setValue(value);
-            remove(settings, name);
+            remove(settings, old -> old.getName().equals(name));
             settings.addChild(setting);
         });
     }
 
-    private static void remove(Xpp3Dom settings, String name) {
+    private static void remove(Xpp3Dom settings, Predicate<Xpp3Dom> isUnwanted) {
         for (int index = settings.getChildCount() - 1; index >= 0; index--) {
-            if (settings.getChild(index).getName().equals(name)) {
+            if (isUnwanted.test(settings.getChild(index))) {
                 settings.removeChild(index);
             }
         }

@@ -6,11 +6,15 @@ import { dependenciesOf, here, isInside, layout, manifestOf, pathFrom, withSibli
 
 const RUNNERS = ["vitest", "jest", "mocha", "ava", "tap"];
 
+const isTest = ({ kind }) => kind === "test";
+
 /** The steps of the first of a package's usual scripts that runs anything but checks. `npm init` writes one that only fails. */
 function ownSteps(folder) {
   const scripts = manifestOf(folder).scripts ?? {};
   const names = ["test", "test:unit", "tests", "unit"].filter((name) => scripts[name] && !/no test specified/.test(scripts[name]));
-  return names.map((name) => stepsOf(folder, name)).find((steps) => steps.some(({ kind }) => kind === "test"));
+  const steps = names.map((name) => stepsOf(folder, name)).find((some) => some.some(isTest));
+  // No test can need what is built after it.
+  return steps?.map((step, index) => (index > steps.findLastIndex(isTest) ? { ...step, kind: "types" } : step));
 }
 
 /** Undefined if the project names no way to test it. */

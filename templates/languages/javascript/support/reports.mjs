@@ -18,11 +18,21 @@ export function clearReports() {
   for (const name of [...reports(), "build-failed"]) rmSync(out(name), { force: true });
 }
 
-/** Gives the step's `status`, and whether it `isReported`. `chosen` are the test files to keep to, and `isAlone` says that no other step has any. */
-export async function runReported(step, { chosen, isAlone, keepsGates = false }) {
+/** The files of the tests in the reports. Undefined if that of any is not known. */
+export function testFiles() {
+  const tests = events().flatMap((text) => text.split("\n")).filter(Boolean).map((line) => JSON.parse(line)).filter(({ event }) => event === "test");
+  return tests.every(({ path }) => path) && !reports().some((name) => name.endsWith(".tap")) ? new Set(tests.map(({ path }) => path)) : undefined;
+}
+
+/**
+ * Gives the step's `status`, and whether it `isReported`. `chosen` are the test files to keep to, and `isAlone` says that
+ * no other step has any. `measure` are the variables for coverage.
+ */
+export async function runReported(step, { chosen, isAlone, measure, keepsGates = false }) {
   const prefix = `step-${String(count++).padStart(4, "0")}`;
   const settings = { base: here, prefix: out(prefix), failFast: "TENON_FAIL_FAST" in process.env, chosen, isAlone, keepsGates };
-  const { status, stdout } = await runStep(step, { NODE_OPTIONS: HOOK, TENON_HOOK: JSON.stringify(settings) });
+  const NODE_OPTIONS = measure ? `${measure.NODE_OPTIONS} ${HOOK}` : HOOK;
+  const { status, stdout } = await runStep(step, { ...measure, NODE_OPTIONS, TENON_HOOK: JSON.stringify(settings) });
   if (reports(prefix).length === 0 && /^1\.\.\d+/m.test(stdout) && /^(not )?ok\b/m.test(stdout)) writeFileSync(out(`${prefix}.tap`), stdout);
   const isReported = reports(prefix).length > 0;
   // Mocha's status is its number of failures, which could be taken for a signal.

@@ -2,9 +2,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, buildNeeded, chooseBuilds, grouped, tryAllBuilds } from "./builds.mjs";
+import { finishMeasuring, startMeasuring } from "./coverage.mjs";
 import { testSteps } from "./plan.mjs";
 import { build as compile, files, nodeOptions, out, readJson, runnable, scratch, typed } from "./project.mjs";
-import { clearReports, hasEvent, isCutShort, runReported } from "./reports.mjs";
+import { clearReports, hasEvent, isCutShort, runReported, testFiles } from "./reports.mjs";
+import { namesRunner } from "./scripts/kinds.cjs";
 import { runStep } from "./scripts/run.mjs";
 import { quoted } from "./scripts/shell.mjs";
 import { stepsOfLine } from "./scripts/steps.mjs";
@@ -32,17 +34,19 @@ function wanted(steps) {
   return steps.filter(({ folder, kind }) => kind === "build" || !isMember(folder) || isWanted(folder));
 }
 
-async function runSteps(steps) {
+async function runSteps(steps, measure) {
   const isBuilt = await buildNeeded(steps.map(({ folder }) => folder));
   const isAlone = steps.filter(({ kind }) => kind === "test").length === 1;
   let worst = 0;
   for (const group of grouped(steps.filter(({ kind }) => kind !== "types"))) {
     const [step] = group;
-    const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, isAlone });
+    const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, isAlone, measure });
     if (status === NOT_FOUND && !isReported) {
       writeFileSync(out("not-set-up"), `The script ${step.script} runs a program that the sandbox lacks: ${step.line}\nInstall it on this machine, or add it to devDependencies.`);
     }
-    if (status !== 0 && step.kind === "build") return buildFailed();
+    // What prints no report and comes before a runner prepares for it.
+    const prepares = !isReported && steps.slice(steps.indexOf(step) + 1).some(({ line }) => namesRunner(line));
+    if (status !== 0 && (step.kind === "build" || prepares)) return buildFailed();
     worst ||= status;
     // The script would stop at any failure. Going on after a runner's makes the report whole.
     if (status !== 0 && (failFast || !isReported)) break;
@@ -54,7 +58,7 @@ async function runSteps(steps) {
 }
 
 /** For a project with no script and no runner: each file that is named like a test, under node:test. */
-async function runLooseFiles() {
+async function runLooseFiles(measure) {
   const code = files().filter((path) => (typed ? /(?<!\.d)\.[cm]?ts$/ : /\.[cm]?js$/).test(path));
   const byName = code.filter((path) => /(^|[./_-])(test|spec)\.\w+$|(^|\/)test[_-][^/]*$/.test(path));
   const tests = byName.length > 0 ? byName : code.filter((path) => /^tests?\/[^/]*$/.test(path));
@@ -64,16 +68,25 @@ async function runLooseFiles() {
     return 0;
   }
   const line = ["node", ...nodeOptions, "--test", "--test-concurrency=1", ...tests.map((path) => `./${runnable(path)}`)].map(quoted).join(" ");
-  return runSteps(stepsOfLine(line, { folder: here, env: {}, script: "test" }));
+  return runSteps(stepsOfLine(line, { folder: here, env: {}, script: "test" }), measure);
 }
 
 const steps = testSteps();
 chooseBuilds(steps ?? []);
-let status = await (steps ? runSteps(wanted(steps)) : runLooseFiles());
-if (steps && hasEvent("load_error")) {
+
+function runAll(measure) {
+  clearReports();
+  return steps ? runSteps(wanted(steps), measure) : runLooseFiles(measure);
+}
+
+const measure = startMeasuring();
+let status = await runAll(measure);
+if (measure && status === 0 && testFiles()) finishMeasuring(measure, testFiles());
+// Measuring slows code down and adds to its environment, and must not be why a test fails.
+if (measure && status !== 0 && !existsSync(out("build-failed"))) status = await runAll();
+if (hasEvent("load_error")) {
   await tryAllBuilds(async () => {
-    clearReports();
-    status = await runSteps(wanted(steps));
+    status = await runAll();
     return !hasEvent("load_error");
   });
 }

@@ -18,7 +18,15 @@ function messageOf(error) {
   return describe(error) + values;
 }
 
-module.exports = function reporter(runner) {
+/** Tells coverage/watch.cjs whose lines ran. What runs between suites, as while the files load, is for every test. */
+function followFiles(runner, flush) {
+  for (const [start, end] of [["suite", "suite end"], ["test", "test end"]]) {
+    runner.on(start, (item) => item.parent?.root && flush(null));
+    runner.on(end, (item) => item.parent?.root && flush(item.file ?? null));
+  }
+}
+
+module.exports = function reporter(runner, options = {}) {
   const report = new Report("mocha", process.env.TENON_EVENTS);
   const fileOf = (test) => test.file ?? test.parent?.file;
   const running = new Map();
@@ -27,6 +35,9 @@ module.exports = function reporter(runner) {
     report.test(fileOf(test), titlesOf(test), outcome, more);
   };
   keepChosen(runner.suite);
+  const flush = process[Symbol.for("tenon.flush")];
+  // In parallel mode the tests run in other processes.
+  if (flush && !options.parallel) followFiles(runner, flush);
   runner.on("test", (test) => {
     // A test that is tried again starts again.
     if (!running.has(titlesOf(test).join())) report.start(fileOf(test), titlesOf(test));

@@ -1,6 +1,5 @@
 // node-tap. Its TAP nests each file's subtests, and those are the tests: their assertions have no names of their own.
-const { existsSync, rmSync } = require("node:fs");
-const { join } = require("node:path");
+const { existsSync } = require("node:fs");
 const { add, remove } = require("./arguments.cjs");
 const { Report, describe, readText, settings, unhook } = require("./report.cjs");
 
@@ -60,14 +59,17 @@ exports.attach = (folder) => {
   const major = Number.parseInt(JSON.parse(readText(`${folder}/package.json`)).version, 10);
   if (major >= 18 && ["build", "plugin", "config", "list", "report"].includes(process.argv[2])) return;
   const report = new Report("tap");
-  const path = join(process.env.TMPDIR, `tenon-tap-${process.pid}.tap`);
-  remove(/^(-w|--(watch|100|cov|coverage|check-coverage))$/, /^(-o|--output-file|--coverage-report)$/);
-  add(`--output-file=${path}`, ...(major >= 18 ? ["--disable-coverage", "--allow-empty-coverage"] : ["--no-coverage"]));
+  remove(/^(-w|--(watch|100|cov|coverage|check-coverage))$/, /^(-R|--reporter|--coverage-report)$/);
+  add("--reporter=tap", ...(major >= 18 ? ["--disable-coverage", "--allow-empty-coverage"] : ["--no-coverage"]));
   if (major >= 15 && major < 18) add("--no-check-coverage");
   if (settings.failFast) add("--bail");
+  let text = "";
+  const { write } = process.stdout;
+  process.stdout.write = function (chunk, ...rest) {
+    text += chunk;
+    return write.call(this, chunk, ...rest);
+  };
   process.on("exit", () => {
-    const text = readText(path);
-    rmSync(path, { force: true });
     for (const point of parse(text).sort((a, b) => (a.name < b.name ? -1 : 1))) recordFile(report, point);
     const bailed = /^Bail out! *(.*)/m.exec(text);
     if (bailed) report.test(undefined, [bailed[1] || "Bail out"], "failed");

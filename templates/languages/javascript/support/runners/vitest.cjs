@@ -1,4 +1,5 @@
 // Vitest.
+const { join } = require("node:path");
 const { add, filters, remove } = require("./arguments.cjs");
 const { readText, settings, unhook } = require("./report.cjs");
 const { collect } = require("./results.cjs");
@@ -6,14 +7,18 @@ const { collect } = require("./results.cjs");
 exports.attach = (folder) => {
   if (["bench", "list", "init"].includes(process.argv[2])) return;
   unhook();
-  const [major, minor] = JSON.parse(readText(`${folder}/package.json`)).version.split(".").map(Number);
+  const major = Number.parseInt(JSON.parse(readText(`${folder}/package.json`)).version, 10);
   if (["watch", "dev"].includes(process.argv[2])) process.argv[2] = "run";
   remove(/^(-w|--(watch|run|ui|coverage(\.enabled)?|passWithNoTests|includeTaskLocation))$/, /^--(reporter|outputFile(\.\w+)?)$/);
   const files = filters((word, before) => word === "run" || /^(-c|--(config|project|environment|pool|mode))$/.test(before));
   // A word after an option with no value would be taken for its value.
   if (files) process.argv.splice(process.argv[2] === "run" ? 3 : 2, 0, ...files);
-  add("--run", "--reporter=json", `--outputFile.json=${collect("vitest")}`, "--coverage.enabled=false", "--passWithNoTests");
-  if (major > 1 || (major === 1 && minor >= 4)) add("--includeTaskLocation");
+  add("--run", "--reporter=json", `--outputFile.json=${collect("vitest")}`, "--passWithNoTests");
+  if ("TENON_COVERAGE" in process.env && major >= 1) {
+    remove(/^$/, /^--coverage\.provider$/);
+    add("--coverage.enabled=true", "--coverage.provider=custom", `--coverage.customProviderModule=${join(__dirname, "../coverage/vitest-provider.mjs")}`);
+  } else add("--coverage.enabled=false");
+  if (major >= 3) add("--includeTaskLocation");
   // Only this one shows an error that belongs to no test.
   if (!settings.failFast) return add("--reporter=dot");
   if (major < 1) return;

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { constants } from "node:os";
 import { delimiter, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { here, layout, manifestOf } from "../workspace.mjs";
 import { programFolders } from "./steps.mjs";
 
@@ -28,6 +29,9 @@ function environment({ folder, script, env }) {
     PWD: folder,
     // Runners then neither watch for changes nor write snapshots.
     CI: "true",
+    // The sandbox's own values would fail the tests of code that prints in colour.
+    NO_COLOR: undefined,
+    TERM: undefined,
     YARN_GLOBAL_FOLDER: manager === "berry" ? join(process.env.TENON_SHARED, "berry") : undefined,
     PATH: [...programFolders(folder), ...path].join(delimiter),
     ...env,
@@ -39,18 +43,20 @@ export function runStep(step, variables = {}) {
   const env = { ...environment(step), ...variables };
   env.NODE_OPTIONS = [step.env.NODE_OPTIONS, variables.NODE_OPTIONS].filter(Boolean).join(" ") || undefined;
   const line = variables.NODE_OPTIONS ? step.line.replace(/(?<=^|[\s;&(])NODE_OPTIONS=/g, () => 'NODE_OPTIONS="$NODE_OPTIONS "') : step.line;
-  const options = { cwd: step.folder, env, stdio: ["ignore", "pipe", "inherit"] };
+  const options = { cwd: step.folder, env, stdio: ["ignore", "pipe", "pipe"] };
   // Berry has its own shell, and with Plug'n'Play only it can find a package's programs.
   const child = layout().manager === "berry" ? spawn("yarn", ["exec", line], options) : spawn(line, { ...options, shell: true });
-  const chunks = [];
-  child.stdout.on("data", (chunk) => {
-    chunks.push(chunk);
-    process.stdout.write(chunk);
+  let stdout = "";
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    stdout += text;
+    process.stdout.write(stripVTControlCharacters(text));
   });
+  child.stderr.setEncoding("utf8").on("data", (text) => process.stderr.write(stripVTControlCharacters(text)));
   return new Promise((resolve) => {
     const finish = (status) => {
       child.stdout.destroy();
-      resolve({ status, stdout: Buffer.concat(chunks).toString() });
+      child.stderr.destroy();
+      resolve({ status, stdout });
     };
     const statusOf = (code, signal) => code ?? 128 + constants.signals[signal];
     child.on("error", () => finish(127));

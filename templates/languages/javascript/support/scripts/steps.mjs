@@ -52,6 +52,12 @@ function quietNodeTest(words) {
   return kept.toSpliced(1, 0, wordOf(`--test-reporter=${new URL("../runners/node-output.mjs", import.meta.url)}`));
 }
 
+function emitsNothing([program, ...args], folder) {
+  if (program !== "tsc" || args.some((arg) => /^(-b|--build|--noEmit)$/.test(arg))) return false;
+  const project = args.find((_, index) => /^(-p|--project)$/.test(args[index - 1])) ?? ".";
+  return /^\s*"noEmit":\s*true/m.test(readText(join(folder, project, project.endsWith(".json") ? "" : "tsconfig.json")));
+}
+
 function stepsOfCommand(written, context) {
   const { folder } = context;
   const env = { ...context.env };
@@ -63,8 +69,8 @@ function stepsOfCommand(written, context) {
 
   const command = isProgram(inner[0].text, programFolders(folder)) ? inner : words;
   const line = lineOf(quietNodeTest(command));
-  const own = kindOf(inner.slice(Math.max(inner.findIndex((word) => !isAssignment(word)), 0)).map(({ text }) => text));
-  return [stepOf(line, { ...context, env }, own)];
+  const argv = inner.slice(Math.max(inner.findIndex((word) => !isAssignment(word)), 0)).map(({ text }) => text);
+  return [stepOf(line, { ...context, env }, emitsNothing(argv, folder) ? "types" : kindOf(argv))];
 }
 
 function stepOf(line, { folder, env, script, kind }, own = "test") {

@@ -200,11 +200,10 @@ fn full_junit_parameters_and_skips_are_named() {
 
 #[test]
 fn full_a_project_keeps_its_own_javascript_runner() {
-    for (runner, version, head, name) in [
-        ("vitest", "3", "import { describe, it } from 'vitest';", "test/a.test.js::sum > "),
-        ("jest", "29", "", "test/a.test.js::sum > "),
-        ("mocha", "10", "", "sum."),
-    ] {
+    let name = "test/a.test.js::sum > ";
+    for (runner, version, head) in
+        [("vitest", "3", "import { describe, it } from 'vitest';"), ("jest", "29", ""), ("mocha", "10", "")]
+    {
         let place = Place::new("native");
         place
             .home

@@ -3,5 +3,7 @@
 mod csharp;
 mod go;
 mod java;
+mod javascript;
+mod python;
 mod repo;
 mod rust;

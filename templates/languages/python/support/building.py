@@ -20,7 +20,6 @@ from sources import pyproject_in, text_of
 
 VENV, SITE = SCRATCH / "venv", SCRATCH / "site"
 COMPILED = (".so", ".pyd")
-NATIVE_SOURCES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pxd", ".pyx", ".rs")
 # With no history to read, these give a build its version.
 NO_HISTORY = ("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "UV_DYNAMIC_VERSIONING_BYPASS")
 
@@ -153,8 +152,8 @@ def move(folder: Path, old: list[str]) -> None:
             path.write_bytes(moved)
 
 
-def build(folders: list[Path], environment: Path, sources: list[Path], start: Callable[[], Installer]) -> list[Path]:
-    """`sources` are the repository's files before any build. Returns those that extensions were compiled from."""
+def build(folders: list[Path], environment: Path, sources: list[Path], start: Callable[[], Installer]) -> None:
+    """`sources` are the repository's files before any build."""
     own = [path for path in sources if any(map(path.is_relative_to, folders))]
 
     def make(kept: Path) -> None:
@@ -184,5 +183,3 @@ def build(folders: list[Path], environment: Path, sources: list[Path], start: Ca
     move(VENV, json.loads((kept / "made-in.json").read_text("utf-8")))
     if (kept / "added").exists():
         shutil.copytree(kept / "added", ROOT, dirs_exist_ok=True)
-    has_extension = any(path.suffix in COMPILED for path in files_in(kept))
-    return [path for path in own if has_extension and path.suffix in NATIVE_SOURCES]

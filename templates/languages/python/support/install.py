@@ -5,7 +5,6 @@ Dependencies go into a cached environment. Projects that need only wheels from t
 
 import configparser
 import contextlib
-import hashlib
 import itertools
 import json
 import re
@@ -23,6 +22,7 @@ import package
 import places
 import plan
 import pythons
+import tasks
 import tox_settings
 import with_pip
 import with_poetry
@@ -32,8 +32,8 @@ from installer import Installer, packages_in
 from places import OUT, PROJECT, ROOT, SCRATCH, NotSetUpError, cached, digest
 from sources import ARCHIVES, declared_in, package_of, pyproject_in, text_of
 
-# Every environment has these, for the steps `test` and `lint`.
-TOOLS = ["pytest", "ruff"]
+# Projects often pass the options of these plugins, and leave installing them to the reader.
+PLUGINS = {"pytest-cov": r"--cov\b", "pytest-xdist": r"-n[ =]?auto\b|--numprocesses", "pytest-timeout": r"--timeout\b"}
 MANIFEST = re.compile(
     r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|tox\.(ini|toml)|toxfile\.py|Pipfile|pixi\.toml)$"
     r"|(requirements|constraints).*\.(txt|in)$"
@@ -53,16 +53,22 @@ class Recipe:
     uv: Callable[[], str | None] = lambda: None
 
 
+def tools_for(project: declared.Declared) -> list[str]:
+    """What the steps `test` and `lint` need, whether or not the project lists it."""
+    options = str(pyproject_in(PROJECT).get("tool", {}).get("pytest")) + str(tasks.read().commands)
+    options += "".join(text_of(PROJECT / name) for name in ("pytest.ini", "setup.cfg"))
+    plugins = [name for name, option in PLUGINS.items() if re.search(option, options)]
+    return [name for name in ("pytest", "ruff", *plugins) if name != project.name]
+
+
 def with_pip_recipe(project: declared.Declared, tox: tox_settings.Environment | None) -> Recipe:
     if tox and (tox.requirements or tox.lists):
         lists, more = tox.lists, tox.requirements
     else:
         more = list(declared.requirements_file(PROJECT / "requirements.txt"))
-        # Beside a package's own list of what it requires, this file is for development.
-        more = choosing.without_tooling(Optional("file", "dev"), more) if project.required else more
         lists = choosing.chosen(project.lists, [*project.required, *more])
     wanted = with_pip.plan_for(project, lists, more)
-    tools = [name for name in TOOLS if name != project.name and name not in map(package_of, wanted.requirements)]
+    tools = [name for name in tools_for(project) if name not in map(package_of, wanted.requirements)]
     folders = [(folder, sorted(extras)) for folder, extras in wanted.folders.items()]
     facts = (wanted.requirements, wanted.constraints, folders, tools)
     return Recipe(facts, lambda installer: with_pip.install(installer, wanted, tools), wanted.is_plain())
@@ -84,10 +90,10 @@ def locked_recipe(
     def fill(installer: Installer) -> list[Path]:
         folders = install(installer, lists)
         added = plan.of(project, more)
-        tools = [name for name in TOOLS if name not in packages_in(installer.venv) and name != project.name]
+        tools = [name for name in tools_for(project) if name not in packages_in(installer.venv)]
         return [*dict.fromkeys([*folders, *with_pip.install(installer, added, tools)])]
 
-    return Recipe((PROJECT, lists, more), fill)
+    return Recipe((PROJECT, lists, more, tools_for(project)), fill)
 
 
 def recipe_for(
@@ -173,9 +179,8 @@ def install() -> None:
     archives = [path for path in sources if path.name.endswith(ARCHIVES)]
     with places.put_back(*manifests):
         venv, folders = environment(recipe, python, manifests + archives)
-        compiled = []
         if folders:
-            compiled = building.build(
+            building.build(
                 folders, venv, sources, lambda: Installer(building.VENV, python, recipe.uv(), with_pip=False)
             )
         else:
@@ -190,15 +195,12 @@ def install() -> None:
     lines = [*project.every_line(), *declared.requirements_file(PROJECT / "requirements.txt")]
     names = {*map(package_of, lines + (tox.requirements if tox else []))}
     facts = {
-        "commands": tox.commands if tox else [],
-        "variables": tox.variables if tox else {},
-        "folder": tox.folder if tox else str(PROJECT),
+        **vars(tox.task if tox else tasks.read()),
         "is_built": PROJECT in folders,
         "members": [str(member) for member in with_uv.members_of(PROJECT) if member != PROJECT],
         "configures_pytest": any(map(configures_pytest, places.folders_up())),
         "installed": sorted(packages),
-        "declared": sorted(names),
-        "compiled": {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in compiled},
+        "declared": sorted(names | tasks.installed_by_automation()),
     }
     (SCRATCH / "installed.json").write_text(json.dumps(facts), "utf-8")
 

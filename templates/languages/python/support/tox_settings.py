@@ -15,6 +15,7 @@ from installer import attempt, installer_environment, tool
 from places import PROJECT, ROOT, SCRATCH, cached, digest, note, require_own_cache
 from pythons import Python
 from sources import pyproject_in, text_of
+from tasks import Task
 from tenon_runner import commands
 
 # For `tox config --format json`.
@@ -33,9 +34,7 @@ class Environment:
     python: Python
     requirements: list[str]
     lists: list[Optional]
-    variables: dict[str, str]
-    folder: str
-    commands: list[list[str]]
+    task: Task
 
 
 def is_used() -> bool:
@@ -134,9 +133,9 @@ def read(first: Python, pythons: Iterator[Python], manifests: list[Path]) -> Env
             *(Optional("extra", name) for name in table.get("extras", [])),
             *(Optional("group", name) for name in table.get("dependency_groups", [])),
         ],
-        variables={
-            name: value for name, value in table.get("set_env", {}).items() if not TOXS_VARIABLES.fullmatch(name)
-        },
-        folder=str(PROJECT / table.get("change_dir", "")),
-        commands=[shlex.split(line) for line in [*table.get("commands_pre", []), *table.get("commands", [])]],
+        task=Task(
+            [shlex.split(line) for line in [*table.get("commands_pre", []), *table.get("commands", [])]],
+            {name: value for name, value in table.get("set_env", {}).items() if not TOXS_VARIABLES.fullmatch(name)},
+            str(PROJECT / table.get("change_dir", "")),
+        ),
     )

@@ -23,6 +23,7 @@ PLUGIN = "tenon_runner.pytest_plugin"
 NO_LINTERS = ["-pno:enabler", "-pno:checkdocs"]
 # What pytest and unittest exit with when they find no test.
 NO_TESTS = 5
+USAGE_ERROR = 4
 
 
 def add_plugin() -> None:
@@ -39,14 +40,6 @@ def set_variables(facts: dict[str, Any]) -> None:
     os.environ.update(facts.get("variables", {}))
 
 
-def check_build(facts: dict[str, Any]) -> None:
-    for path, built_from in facts.get("compiled", {}).items():
-        import hashlib
-
-        if not os.path.exists(path) or hashlib.sha256(Path(path).read_bytes()).hexdigest() != built_from:
-            not_set_up(f"{os.path.relpath(path)} has changed since its extension was built. Verify the project again.")
-
-
 def needs_restart(command: Command, facts: dict[str, Any]) -> bool:
     """Whether it has options or variables that Python reads only as it starts."""
     ours = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
@@ -55,7 +48,7 @@ def needs_restart(command: Command, facts: dict[str, Any]) -> bool:
 
 def interpreter(command: Command) -> list[str]:
     """Starts test.py again, with the variables that this process now has."""
-    return [sys.executable, *command.flags, "-B", "-u", SCRIPT]
+    return [sys.executable, *command.flags, SCRIPT]
 
 
 def arguments_of(command: Command, is_plain: bool) -> list[str]:
@@ -112,8 +105,13 @@ def run_here(command: Command, names: list[str], fail_fast: bool, is_plain: bool
     if isinstance(ending, str):
         print(ending, file=sys.stderr)
     status = int(ending) if isinstance(ending, int) else int(ending is not None)
-    if not Report.runs and status not in (0, NO_TESTS):
-        report = Report()
+    if command.target == "pytest" and status == USAGE_ERROR and Report.running:
+        not_set_up(
+            "pytest refused its options, perhaps for want of a plugin. "
+            "Add that to a group or an extra named test, or give a test command."
+        )
+    if status not in (0, NO_TESTS) and (not Report.runs or Report.running and status == USAGE_ERROR):
+        report = Report.running or Report()
         report.load_error(None, error)
         report.close(is_whole=True)
     # A project's script need not pass a failure on.
@@ -135,10 +133,15 @@ def run_apart(found: list[Command], names: list[str], fail_fast: bool) -> int:
     return worst(statuses)
 
 
+def run_as_asked() -> int:
+    """In a process that `run_apart` started."""
+    command, names, fail_fast = json.load(sys.stdin)
+    return run_here(Command(*command), names, fail_fast)
+
+
 def run(names: list[str], fail_fast: bool) -> int:
     facts = commands.installed()
     set_variables(facts)
-    check_build(facts)
     found = commands.for_tests(facts)
     if len(found) == 1 and not needs_restart(found[0], facts):
         return run_here(found[0], names, fail_fast)

@@ -217,7 +217,6 @@ class Server:
     def serve(self, facts: dict[str, Any]) -> None:
         print("tenon-server ready", file=self.replies)
         for request in self.requests:
-            running.check_build(facts)
             # Tests may have been added since the last run.
             self.found = commands.for_tests(facts)
             print("tenon-server", self.answer(json.loads(request)), file=self.replies)

@@ -21,7 +21,11 @@ __unittest = True
 def file_of(module: str) -> str:
     """For a module that did not load, its likeliest path."""
     path = getattr(sys.modules.get(module), "__file__", None)
-    return relative(path or os.path.abspath(f"{module.replace('.', os.sep)}.py"))
+    if path:
+        return relative(path)
+    stem = module.replace(".", os.sep)
+    places = (os.path.join(folder, stem + end) for folder in sys.path for end in (".py", f"{os.sep}__init__.py"))
+    return relative(next(filter(os.path.isfile, places), f"{stem}.py"))
 
 
 def is_stand_in(test: Any) -> bool:

@@ -101,9 +101,11 @@ fn full_a_lock_file_is_kept_to() {
 #[test]
 fn full_only_frameworks_with_a_runtime_are_tested() {
     let (file, one) = ("tests/Unit/Unit.csproj", "<TargetFramework>net10.0</TargetFramework>");
-    let several = "<TargetFrameworks>net10.0-windows;net10.0</TargetFrameworks>
-        <DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>";
-    let repo = platform().replacing(file, one, several);
+    let no_downloads = "<Project><PropertyGroup>
+        <DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads></PropertyGroup></Project>";
+    let repo = platform()
+        .replacing(file, one, "<TargetFrameworks>net10.0-windows;net10.0</TargetFrameworks>")
+        .with(&[("Directory.Build.props", no_downloads)]);
     let ran = repo
         .home
         .tenon(&["exec", "repo", "--json", "--step", "test"])

@@ -24,6 +24,7 @@ compile_product() {
   csc "@$app/options" "@$app/sources" "$app/friend.cs" -target:$kind "-out:$app/$name.dll" "$@" >&2
 }
 
+# shellcheck disable=SC2120 # The lint step passes options.
 compile_all() {
   compile_product "$@" || return
   cp "$TENON_SCRATCH/tools/TenonRunner.dll" "$app/TenonRunner.dll"

@@ -36,7 +36,13 @@ static class Dotnet
         return process.ExitCode;
     }
 
-    static ProcessStartInfo Start(IEnumerable<string> words) => new(Environment.ProcessPath!, words);
+    static ProcessStartInfo Start(IEnumerable<string> words)
+    {
+        var start = new ProcessStartInfo(Environment.ProcessPath!, words);
+        // Without this, one framework for Windows stops the restore of all. With it, every project downloads Windows' libraries.
+        if (Project.AnyTargetsWindows) start.Environment["EnableWindowsTargeting"] = "true";
+        return start;
+    }
 
     /// <summary>Has MSBuild work on a project, and gives what it then holds for these properties and its packages.</summary>
     public static (Ran Ran, JsonNode? Values) Ask(string path, string properties, params IEnumerable<string> words)

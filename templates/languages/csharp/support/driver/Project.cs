@@ -9,6 +9,8 @@ record Project(string File, bool IsTest, bool IsProgram, string[] Frameworks, bo
     /// <summary>The projects that the install found.</summary>
     public static List<Project> All() => JsonSerializer.Deserialize<List<Project>>(System.IO.File.ReadAllText(Installed))!;
 
+    public static bool AnyTargetsWindows => Path.Exists(Installed) && All().Any(project => project.Frameworks.Any(name => name.Contains("-windows")));
+
     /// <summary>Finds and evaluates the projects, once for each state of the build's files.</summary>
     public static List<Project> Find(BuildFiles files)
     {

@@ -1,5 +1,6 @@
 package tenon.maven;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +9,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.MavenExecutionException;
+import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -43,6 +46,15 @@ public final class Planner extends AbstractMavenLifecycleParticipant {
             Set<MavenProject> needed = new HashSet<>(tested);
             tested.forEach(project -> needed.addAll(session.getProjectDependencyGraph().getUpstreamProjects(project, true)));
             session.setProjects(session.getProjects().stream().filter(needed::contains).collect(Collectors.toList()));
+        }
+    }
+
+    @Override
+    public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
+        try {
+            Recorder.recordFailedSuites();
+        } catch (IOException | DependencyResolutionRequiredException cause) {
+            throw new MavenExecutionException("Tenon could not record the build.", cause);
         }
     }
 

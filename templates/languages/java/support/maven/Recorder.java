@@ -27,6 +27,9 @@ public final class Recorder implements MojoExecutionListener {
     private static final Pattern ARGUMENT = Pattern.compile("(?:[^\\s\"']+|\"[^\"]*\"|'[^']*')+");
     private static final Pattern LATE_PROPERTY = Pattern.compile("@\\{([^}]+)}");
 
+    /** Surefire's runs that have not succeeded yet. */
+    private static final Map<MavenProject, MojoExecutionEvent> RUNNING = new ConcurrentHashMap<>();
+
     private final Set<MavenProject> begun = ConcurrentHashMap.newKeySet();
 
     @Override
@@ -37,6 +40,7 @@ public final class Recorder implements MojoExecutionListener {
             }
             if (is(event, "maven-surefire-plugin", "test")) {
                 reports(event).forEach(File::delete);
+                RUNNING.put(event.getProject(), event);
                 if (Exchange.is("isFetch")) {
                     addProbe(event.getProject());
                 }
@@ -57,21 +61,20 @@ public final class Recorder implements MojoExecutionListener {
                 Exchange.write("sources", Map.of("folders", project.getTestCompileSourceRoots(), "classes", List.of(project.getBuild().getTestOutputDirectory()),
                         "classPath", project.getTestClasspathElements(), "runtime", project.getTestClasspathElements(), "isTest", List.of(true)));
             } else if (is(event, "maven-surefire-plugin", "test")) {
-                recordSuite(event);
+                recordSuite(RUNNING.remove(project));
             }
         } catch (IOException | DependencyResolutionRequiredException cause) {
             throw new MojoExecutionException("Tenon could not record the build.", cause);
         }
     }
 
+    /** Maven does not call this for failing tests, so {@link #recordFailedSuites} does the work. */
     @Override
-    public void afterExecutionFailure(MojoExecutionEvent event) {
-        try {
-            if (is(event, "maven-surefire-plugin", "test")) {
-                recordSuite(event);
-            }
-        } catch (IOException | DependencyResolutionRequiredException cause) {
-            event.getCause().addSuppressed(cause);
+    public void afterExecutionFailure(MojoExecutionEvent event) {}
+
+    static void recordFailedSuites() throws IOException, DependencyResolutionRequiredException {
+        for (MojoExecutionEvent event : RUNNING.values()) {
+            recordSuite(event);
         }
     }
 

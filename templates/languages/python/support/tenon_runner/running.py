@@ -43,7 +43,10 @@ def set_variables(facts: dict[str, Any]) -> None:
 def needs_restart(command: Command, facts: dict[str, Any]) -> bool:
     """Whether it has options or variables that Python reads only as it starts."""
     ours = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
-    return bool(command.flags) or any(it.startswith("PYTHON") and it not in ours for it in facts.get("variables", {}))
+    # A build's own paths are left out of sys.path if PYTHONPATH has them already.
+    if command.flags or facts.get("is_built"):
+        return True
+    return any(it.startswith("PYTHON") and it not in ours for it in facts.get("variables", {}))
 
 
 def interpreter(command: Command) -> list[str]:

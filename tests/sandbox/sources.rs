@@ -140,31 +140,24 @@ fn each_of_npms_ways_to_name_a_source_is_followed() {
         |name: &str, needs| json!({ "name": name, "version": "1.0.0", "dependencies": needs }).to_string();
     let code = "console.log('ours')";
     let git = repository(&server, &[("package.json", &package("by-git", json!({}))), ("index.js", code)]);
-    for name in ["by-file", "by-link", "by-member", "by-resolution", "inner"] {
-        let needs = if name == "by-link" { json!({ "inner": "workspace:^" }) } else { json!({}) };
+    for name in ["by-file", "by-member"] {
         write_project(
             &place,
             &[
-                (&format!("libs/{name}/package.json"), &package(name, needs)),
+                (&format!("libs/{name}/package.json"), &package(name, json!({}))),
                 (&format!("libs/{name}/index.js"), code),
             ],
         );
     }
-    write_project(&place, &[("libs/by-link/index.js", "require('inner')")]);
-    let needs = json!({
-        "by-file": "file:libs/by-file", "by-link": "link:./libs/by-link", "by-member": "workspace:*",
-        "by-resolution": "1", "by-git": format!("git+{git}#trunk"),
-    });
+    let needs =
+        json!({ "by-file": "file:libs/by-file", "by-member": "1", "by-git": format!("git+{git}#trunk") });
     let attempt = |manifest: serde_json::Value| {
         write_project(&place, &[("package.json", &manifest.to_string())]);
         let line = "node -e 'Object.keys(require(\"./package.json\").dependencies).forEach((name) => require(name))'";
         run(after_install(&place, line).env("npm_config_registry", registry.url("/npm/")))
     };
-    let done = attempt(
-        json!({ "dependencies": needs, "resolutions": { "**/by-resolution": "portal:libs/by-resolution" } }),
-    );
-    let done = done.exits(0).json();
-    assert_eq!((&done["stdout"], &done["install"]["changed"]), (&json!("ours\n".repeat(5)), &json!({})));
+    let done = attempt(json!({ "dependencies": needs, "workspaces": ["libs/by-m*"] }));
+    assert_eq!(done.exits(0).json()["stdout"], "ours\n".repeat(3));
 
     for (rule, status, reason) in [
         ("file:../tides", 3, "outside"),

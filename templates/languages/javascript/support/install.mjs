@@ -20,25 +20,25 @@ const done = new Set();
 function workspaceOf(folder) {
   const pnpmRoot = upwards(folder).find((above) => existsSync(join(above, "pnpm-workspace.yaml")));
   if (pnpmRoot) {
-    const tools = fetchManager({ ...managerOf(pnpmRoot), name: "pnpm" });
-    const members = pnpm.members(pnpmRoot, tools);
-    if (folder === pnpmRoot || members.includes(folder)) return { root: pnpmRoot, members, manager: "pnpm", tools };
+    const manager = managerOf(pnpmRoot);
+    const members = manager.name === "pnpm" ? pnpm.members(pnpmRoot, fetchManager(manager)) : declaredMembers(pnpmRoot);
+    if (folder === pnpmRoot || members.includes(folder)) return { root: pnpmRoot, members, manager };
   }
   const root = declaredRoot(folder);
   const members = declaredMembers(root);
   if (members.length === 0 && existsSync(join(root, "lerna.json"))) {
     fail(NOT_SET_UP, "Tenon cannot run `lerna bootstrap`. List the packages under `workspaces`, or set install in .tenon/project.toml.");
   }
-  const manager = managerOf(root, members);
-  return { root, members, manager: manager.name, tools: manager.name === "npm" ? undefined : fetchManager(manager) };
+  return { root, members, manager: managerOf(root, members) };
 }
 
 /** Installs the package in `folder`, and then those that it links to, whose dependencies no manager installs for it. */
 function install(folder) {
-  const workspace = workspaceOf(folder);
-  const folders = [workspace.root, ...workspace.members];
+  const { root, members, manager } = workspaceOf(folder);
+  const folders = [root, ...members];
   for (const member of folders) done.add(member);
-  const linked = linkedFolders(workspace);
+  const linked = linkedFolders({ root, members });
+  const workspace = { root, members, manager: manager.name, tools: manager.name === "npm" ? undefined : fetchManager(manager) };
   INSTALLERS[workspace.manager].install(workspace, notes);
   for (const { name, version } of installedPackages(folders)) packages.add(`${name} ${version}`);
   for (const other of linked) {

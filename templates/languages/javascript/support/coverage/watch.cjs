@@ -99,5 +99,5 @@ function watch() {
   process[Symbol.for("tenon.flush")] = flush;
 }
 
-// These run none of the project's code, and counting would slow them down.
-if (!/[\\/](tsc|vue-tsc|npm|npm-cli|npx|pnpm|yarn[\w.-]*)(\.c?js)?$/.test(process.argv[1] ?? "")) watch();
+// These run none of the project's code, and counting would slow them down. `node --test` itself has no inspector.
+if (!process.execArgv.includes("--test") && !/[\\/](tsc|vue-tsc|npm|npm-cli|npx|pnpm|yarn[\w.-]*)(\.c?js)?$/.test(process.argv[1] ?? "")) watch();

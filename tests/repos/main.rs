@@ -2,8 +2,12 @@
 
 mod changes;
 mod copy;
+mod csharp;
 mod earlier_tests;
 mod go;
+mod java;
+mod javascript;
+mod python;
 mod repo;
 mod rust;
 mod shop;

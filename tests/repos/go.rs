@@ -206,3 +206,17 @@ fn a_test_that_fails_only_with_counters_passes_with_no_coverage() {
     let lines = coverage("", "func TestPlain(t *testing.T) { if testing.CoverMode() != \"\" { t.Fail() } }");
     assert_eq!(lines, Vec::<Value>::new());
 }
+
+#[test]
+fn a_module_that_build_tags_leave_empty_is_passed_over() {
+    let tagged = format!("//go:build e2e\n\n{SUM_TEST}");
+    let repo = sum().with(&[("e2e/go.mod", &module("example.test/e2e", "")), ("e2e/sum_test.go", &tagged)]);
+    assert_eq!(judge(&repo, "repo").has("tests", "holds").tests("passed"), ["TestAdd"]);
+}
+
+#[test]
+fn a_member_with_no_tests_is_still_built() {
+    let repo =
+        workspace().after("rm app/inner/sum_test.go").replacing("app/inner/sum.go", "base.Add", "base.Sum");
+    judge(&repo, "repo").is("failing");
+}

@@ -8,6 +8,7 @@ mod go;
 mod java;
 mod javascript;
 mod python;
+mod recipes;
 mod repo;
 mod rust;
 mod shop;

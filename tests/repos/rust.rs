@@ -217,3 +217,19 @@ fn an_install_leaves_nothing_but_the_lock_in_a_new_package() {
         "Cargo.lock\nCargo.toml\n"
     );
 }
+
+#[test]
+fn a_change_that_breaks_a_members_example_fails() {
+    let repo = workspace().with(&[("crates/app/examples/demo.rs", "fn main() { app::two(); }\n")]);
+    let repo = repo.appending("crates/app/src/lib.rs", "pub fn two() {}\n").committed();
+    repo.replacing("crates/app/src/lib.rs", "two()", "two(_: u8)").change().is("failing");
+}
+
+#[test]
+fn a_member_that_plain_cargo_leaves_out_cannot_fail_the_build() {
+    let repo = single("[workspace]\nmembers = [\"board\"]\n", "assert!(true);").with(&[
+        ("board/Cargo.toml", &package("board", "")),
+        ("board/src/lib.rs", "compile_error!(\"only for the board\");\n"),
+    ]);
+    repo.verify(&["--quick"]).is("unproven").says("default-members");
+}

@@ -94,3 +94,28 @@ fn compiled_tests_are_named_by_their_source_and_types_are_checked() {
     let untyped = repo.with(&[("src/index.ts", GRAMS)]);
     assert_eq!(test_step(&untyped, "repo", &[])["report"]["status"], "build_failed");
 }
+
+#[test]
+fn a_command_before_a_semicolon_may_fail() {
+    let with = |script: &str| package(json!({ "scripts": { "test": script } }));
+    assert_eq!(tested(&with("rm -r coverage; node --test")), PASSED);
+    with("rm -r coverage && node --test").verify(&["--quick"]).is("failing");
+}
+
+#[test]
+fn tests_in_a_script_that_is_named_like_a_linter_still_run() {
+    let scripts = json!({ "test": "node --test index.test.js && npm run test:format", "test:format": "node test/format.js" });
+    let repo =
+        package(json!({ "scripts": scripts })).with(&[("test/format.js", "throw new Error('wrong');")]);
+    repo.verify(&["--quick"]).is("failing");
+}
+
+#[test]
+fn a_script_that_fails_before_the_install_does_not_skip_the_one_after_it() {
+    let scripts = json!({ "preinstall": "false", "postinstall": "touch made.js", "test": "node --test" });
+    let repo = package(json!({ "scripts": scripts }));
+    assert_eq!(
+        tested(&repo.replacing("index.test.js", "test('grams'", "import './made.js';\ntest('grams'")),
+        PASSED
+    );
+}

@@ -116,6 +116,12 @@ async def execution():
         assert (await tenon.call("read_file", path="sums.py", **at, **{"from": 2}))["output"] == "    return a + b\n"
         verdict = await tenon.call("verify", path="sums")
         assert (verdict["verdict"], verdict["basis"]) == ("verified", "tests_only"), verdict
+        await tenon.fails("verify", "not in a git repository", path="sums", base="HEAD")
+        commit = "git init -q; git add sums.py tests; git -c user.name=t -c user.email=t@example.org commit -qm first"
+        await (await asyncio.create_subprocess_shell(commit, cwd=folder)).wait()
+        (folder / "tests/test_sums.py").write_text(test + "\n\ndef test_zero():\n    assert add(0, 0) == 0\n")
+        verdict = await tenon.call("verify", path="sums", base="HEAD")
+        assert (verdict["verdict"], verdict["basis"]) == ("validated", "change"), verdict
 
         ran = await tenon.call("run_command", command=f"rm sums.py; test -e {ROOT}/spec.json || echo hidden", **at)
         assert (ran["output"], ran["kept"]) == ("hidden", False) and "sums.py" in ran["changed"], ran

@@ -109,7 +109,19 @@ examples: Array<ExampleResult>, tests: TestReport | null,
 /**
  * The tests that failed before the change too.
  */
-already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
+already_failing?: Array<string>, 
+/**
+ * The tests that pass and fail by chance, before the change and after it.
+ */
+flaky?: Array<string>, 
+/**
+ * The earlier tests that the change took away or altered, and that only the user can let go.
+ */
+changed_tests?: Array<ChangedTest>, 
+/**
+ * The product's files whose code the change added, altered or removed.
+ */
+changed_source?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */
@@ -190,6 +202,12 @@ export type ChangeSettings = {
  * New values by dotted name, such as `budget.usd`. Null resets a setting, or all of `connections.NAME`.
  */
 changes: Record<string, string | number | boolean | null>, };
+
+export type ChangedTest = { 
+/**
+ * As it was in the test report, which is how `--accept` takes it.
+ */
+name: string, accepted: boolean, };
 
 export type CheckReadiness = { language: string, 
 /**
@@ -431,7 +449,7 @@ export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_mor
 /**
  * A stable name for what went wrong.
  */
-export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "empty_key" | "empty_model" | "empty_prompt" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
+export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_base" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "empty_key" | "empty_model" | "empty_prompt" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
 
 /**
  * Whose move it is. Adapters turn this into an exit status or an HTTP status.
@@ -444,7 +462,7 @@ export type Evidence = { kind: EvidenceKind, status: EvidenceStatus,
  */
 detail: string, };
 
-export type EvidenceKind = "validators" | "tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point" | "examples" | "review";
+export type EvidenceKind = "validators" | "tests" | "earlier_tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point" | "examples" | "review";
 
 export type EvidenceStatus = "holds" | "missing" | "fails";
 
@@ -1173,7 +1191,19 @@ examples: Array<ExampleResult>, tests: TestReport | null,
 /**
  * The tests that failed before the change too.
  */
-already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
+already_failing?: Array<string>, 
+/**
+ * The tests that pass and fail by chance, before the change and after it.
+ */
+flaky?: Array<string>, 
+/**
+ * The earlier tests that the change took away or altered, and that only the user can let go.
+ */
+changed_tests?: Array<ChangedTest>, 
+/**
+ * The product's files whose code the change added, altered or removed.
+ */
+changed_source?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */
@@ -1384,7 +1414,15 @@ export type TestReport = { status: TestStatus, tests: Array<TestCase>,
 /**
  * What the runner printed; its start and end when long.
  */
-output: string, };
+output: string, 
+/**
+ * The command's exit status, where it wrote no report.
+ */
+exit_status?: number, 
+/**
+ * What Tenon could not set up, or which of its limits stopped the run, with the next step.
+ */
+prevented?: string, };
 
 /**
  * How the test command ended.
@@ -1505,7 +1543,19 @@ examples: Array<ExampleResult>, tests: TestReport | null,
 /**
  * The tests that failed before the change too.
  */
-already_failing?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
+already_failing?: Array<string>, 
+/**
+ * The tests that pass and fail by chance, before the change and after it.
+ */
+flaky?: Array<string>, 
+/**
+ * The earlier tests that the change took away or altered, and that only the user can let go.
+ */
+changed_tests?: Array<ChangedTest>, 
+/**
+ * The product's files whose code the change added, altered or removed.
+ */
+changed_source?: Array<string>, mutants: MutantScore | null, amendments: Array<Amendment>, 
 /**
  * Requirements tested only against a fake of an outside service.
  */
@@ -1551,7 +1601,11 @@ sandbox?: SandboxChoice,
 /**
  * Try no mutants, which leaves a code project `unproven` at best.
  */
-quick?: boolean, };
+quick?: boolean, 
+/**
+ * Earlier tests, or their files, that a change may remove, skip or alter.
+ */
+accept?: Array<string>, };
 
 export type Version = { 
 /**

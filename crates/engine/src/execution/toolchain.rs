@@ -78,9 +78,12 @@ impl Toolchain {
     /// The folders of the other versions of the pack's tools that this machine has.
     pub fn other_versions(pack: &Pack) -> Vec<PathBuf> {
         let patterns = pack.manifest().tools.iter().flat_map(|tool| &tool.versions);
-        let parents = patterns.filter_map(|pattern| locate(pattern.strip_suffix("/*")?));
-        let entries = parents.flat_map(|parent| fs::read_dir(parent).into_iter().flatten().flatten());
-        let real = entries.filter_map(|entry| entry.path().canonicalize().ok());
+        let found = patterns.filter_map(|pattern| {
+            let (parent, below) = pattern.split_once("/*")?;
+            let entries = fs::read_dir(locate(parent)?).ok()?.flatten();
+            Some(entries.map(move |entry| entry.path().join(below.trim_start_matches('/'))))
+        });
+        let real = found.flatten().filter_map(|folder| folder.canonicalize().ok());
         real.filter(|path| path.is_dir()).sorted().dedup().collect()
     }
 

@@ -136,9 +136,9 @@ impl Engine {
         cancel: &CancellationToken,
     ) -> Result<Verification> {
         let id = id.to_owned();
-        let (project, version, files, base, secrets) = self
+        let (project, stored, version, files, base, secrets) = self
             .library(move |library| {
-                let project = library.project(&id)?.summary;
+                let library::Project { summary: project, assessment: stored, .. } = library.project(&id)?;
                 let Some(version) = project.version else {
                     let message = format!("{} has no finished version to verify.", project.name);
                     let hint = format!("Finish it with: tenon resume {}", project.id);
@@ -148,14 +148,15 @@ impl Engine {
                 let files = library.files(&project.id, Some(version))?;
                 let mut secrets = Secrets::of(&files);
                 library.learn_env_files(&mut secrets, &project.id, &files)?;
-                Ok((project, version, files, base, secrets))
+                Ok((project, stored, version, files, base, secrets))
             })
             .await?;
-        let (surroundings, accept) =
+        let (surroundings, mut accept) =
             (Surroundings::of_project(&project.id), options.accept.unwrap_or_default());
         if base.is_none() && !accept.is_empty() {
             return Err(nothing_to_accept());
         }
+        accept.extend(stored.changed_tests.into_iter().filter(|test| test.accepted).map(|test| test.name));
         let how = CheckOptions {
             quick: options.quick == Some(true),
             baseline: base.as_ref(),

@@ -20,12 +20,13 @@ for (const folder of isIgnored ? [] : withSiblings(here === root ? [...members, 
   for (const name of ["install", "prepare"]) {
     // What the tests need, or their script runs, comes below and is kept up to date.
     const wanted = stepsOf(folder, name).filter(({ kind }) => kind === "test" || (kind === "build" && !isBuiltForTests(folder)));
+    let failed;
     for (const step of wanted.filter(({ line }) => !steps.some((other) => other.folder === folder && other.line === line))) {
-      if ((await runStep(step)).status === 0) continue;
+      if (step.script === failed || (await runStep(step)).status === 0 || step.mayFail) continue;
       // Many only set up git's hooks, so this counts only if the tests then do not load.
       const place = pathFrom(top, join(folder, "package.json"));
       doubts.push(`The script ${step.script} of ${place} failed in the sandbox, where it has no network. If the tests need it, set install in .tenon/project.toml.`);
-      break;
+      failed = step.script;
     }
   }
 }

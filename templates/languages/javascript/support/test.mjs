@@ -41,6 +41,7 @@ async function runSteps(steps, measure) {
   for (const group of grouped(steps.filter(({ kind }) => kind !== "types"))) {
     const [step] = group;
     const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, isAlone, measure });
+    if (step.mayFail && !isReported) continue;
     if (status === NOT_FOUND && !isReported) {
       writeFileSync(out("not-set-up"), `The script ${step.script} runs a program that the sandbox lacks: ${step.line}\nInstall it on this machine, or add it to devDependencies.`);
     }
@@ -53,7 +54,7 @@ async function runSteps(steps, measure) {
   }
   if (worst !== 0) return isBuilt ? worst : buildFailed();
   // A mutant that only a type check notices has not been noticed by a test.
-  for (const step of steps.filter(({ kind }) => kind === "types" && isWhole)) if ((await runStep(step)).status !== 0) return buildFailed();
+  for (const step of steps.filter(({ kind }) => kind === "types" && isWhole)) if ((await runStep(step)).status !== 0 && !step.mayFail) return buildFailed();
   return 0;
 }
 

@@ -2,12 +2,14 @@ import type {
   Amendment,
   Assessment,
   Author,
+  ChangedTest,
   ExampleResult,
   ExampleStatus,
   Finding,
   MutantScore,
   RequirementStatus,
 } from "../../backend/types";
+import { Button } from "../../components/Button";
 import { count, sentence } from "../../components/format";
 import type { Tone } from "../../components/Joint";
 import { placeOf, Section } from "../../components/States";
@@ -129,6 +131,42 @@ export function SurvivingMutants({ score, onOpen }: Opens & { score: MutantScore
             <code>
               <del>{before}</del> → <ins>{after}</ins>
             </code>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+type Accepts = { tests: ChangedTest[]; busy: boolean; onAccept: (names: string[]) => void };
+
+export function ChangedTests({ tests, busy, onAccept }: Accepts) {
+  if (tests.length === 0) return null;
+  const open = tests.filter((test) => !test.accepted).map((test) => test.name);
+  return (
+    <Section
+      title="Earlier tests that this change removed, skipped or altered"
+      aside={
+        open.length > 1 && (
+          <Button disabled={busy} onClick={() => onAccept(open)}>
+            Accept all {open.length}
+          </Button>
+        )
+      }
+    >
+      <ul className="card rows">
+        {tests.slice(0, MAX_FINDINGS).map(({ name, accepted }) => (
+          <li key={name} className="row">
+            <code className="prose grow">{name}</code>
+            {accepted ? (
+              <span className="badge" data-tone="good">
+                Accepted
+              </span>
+            ) : (
+              <Button disabled={busy} onClick={() => onAccept([name])}>
+                Accept
+              </Button>
+            )}
           </li>
         ))}
       </ul>

@@ -14,7 +14,7 @@ import { Sheet } from "../../components/Tabs";
 import { VERDICTS } from "../../components/Verdict";
 import { Resume } from "../run/Resume";
 import { summarise, TestResults } from "../run/TestResults";
-import { Amendments, Examples, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
+import { Amendments, ChangedTests, Examples, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
 import { Team } from "./Team";
 
 const BASES: Record<Basis, string> = {
@@ -29,6 +29,7 @@ const EVIDENCE: Record<EvidenceKind, string> = {
   validators: "Static checks",
   tests: "Tests pass",
   locked_tests: "Tests are unchanged",
+  earlier_tests: "Earlier tests stand",
   requirements: "Requirements are tested",
   stubs: "Tests fail without the code",
   mutants: "Tests notice faults",
@@ -47,13 +48,13 @@ const STATUS = {
 /** The projects that are being checked; a check goes on while the user is on another screen. */
 const useChecking = create<Record<string, boolean>>(() => ({}));
 
-function verify(id: string) {
+function verify(id: string, accept?: string[]) {
   if (useChecking.getState()[id]) return;
   useChecking.setState({ [id]: true });
   const cancelled = (error: { kind?: string }) =>
     error.kind === "stopped" ? undefined : Promise.reject(error);
   attempt(
-    call("verify", { id })
+    call("verify", { id, accept })
       .catch(cancelled)
       .finally(() => useChecking.setState({ [id]: false })),
   );
@@ -146,6 +147,11 @@ export function VerdictTab({ project }: { project: Project }) {
           </ul>
         </Section>
       )}
+      <ChangedTests
+        tests={assessment.changed_tests ?? []}
+        busy={Boolean(checking)}
+        onAccept={(names) => verify(id, names)}
+      />
       <FindingList findings={assessment.findings} onOpen={open} />
       {plan?.kind === "agents" && <Team id={id} spec={plan.spec} />}
       <Examples examples={assessment.examples} />

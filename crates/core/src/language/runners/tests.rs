@@ -12,6 +12,7 @@ fn read(language: &str, project: &[(&str, &str)], written: &[(&str, &str)], endi
         formats: &Format::ALL,
         ending,
         output: String::new(),
+        stdout: "",
     })
 }
 
@@ -118,4 +119,26 @@ fn go_subtests_stand_for_their_parent() {
         "Skipped sum::TestB",
     ];
     assert_eq!(summary(&report), expected);
+}
+
+#[test]
+fn tap() {
+    let flat = "1..4\nok 1 - a\nnot ok 2 - b\nok 3 c # SKIP no disk\nnot ok 4 - d # TODO\n";
+    let nested = "TAP version 14\n# Subtest: sums\n    ok 1 - a\n    not ok 2 - b\n      ---\n      \
+                  said: ok 9\n      ...\n    1..2\nnot ok 1 - sums\n1..1\n";
+    let headed =
+        "TAP version 13\n# adds\nok 1 equal\nnot ok 2 equal\n# halves\nok 3 equal\n\n1..3\n# tests 3\n";
+    for (text, expected) in [
+        (flat, &["Passed a", "Failed b", "Skipped c", "ExpectedFailure d"][..]),
+        (nested, &["Passed sums > a", "Failed sums > b"]),
+        (headed, &["Failed adds", "Passed halves"]),
+    ] {
+        let report = read("javascript", &[], &[("r.tap", text)], Ending::Exited(1));
+        assert_eq!(summary(&report), expected);
+        assert_eq!(report.status, TestStatus::Finished);
+    }
+    for cut_short in ["1..2\nok 1 - a\n", "ok 1 - a\n", "1..1\nok 1 - a\nBail out! No disk.\n"] {
+        let report = read("javascript", &[], &[("r.tap", cut_short)], Ending::Exited(0));
+        assert_eq!(report.status, TestStatus::Crashed, "{cut_short}");
+    }
 }

@@ -8,12 +8,17 @@ use crate::{File, Templates};
 
 type Texts<'a> = &'a [(&'a str, &'a str)];
 
-const BASES: [Criteria; 4] = [Criteria::Plan, Criteria::Refinement, Criteria::TestsOnly, Criteria::Spec];
+const BASES: [Criteria; 5] =
+    [Criteria::Plan, Criteria::Refinement, Criteria::Change, Criteria::TestsOnly, Criteria::Spec];
 
 fn part(evidence: impl IntoIterator<Item = (EvidenceKind, EvidenceStatus)>) -> Assessment {
     let evidence =
         evidence.into_iter().map(|(kind, status)| Evidence { kind, status, detail: "Seen.".into() });
-    Assessment { evidence: evidence.collect(), ..Assessment::default() }
+    Assessment {
+        evidence: evidence.collect(),
+        changed_source: vec!["calc.py".into()],
+        ..Assessment::default()
+    }
 }
 
 fn verdict(basis: Criteria, parts: &[Assessment]) -> Verdict {
@@ -39,10 +44,12 @@ fn evaluation(language: &str, before: Option<Texts>, now: Texts) -> Evaluation {
 
 #[test]
 fn each_kind_decides_the_verdict_where_its_basis_requires_it() {
-    use EvidenceKind::{Mutants, Stubs, Tampering, Tests, Validators};
+    use EvidenceKind::{EarlierTests, Mutants, Stubs, Tampering, Tests, Validators};
     let all: Vec<_> = EvidenceKind::all().collect();
+    let of_plan: Vec<_> = EvidenceKind::all().filter(|kind| *kind != EarlierTests).collect();
     for (basis, required, short) in [
-        (Criteria::Plan, &all[..], Verdict::Unproven),
+        (Criteria::Plan, &of_plan[..], Verdict::Unproven),
+        (Criteria::Change, &[Validators, Tests, EarlierTests, Mutants, Tampering], Verdict::Unproven),
         (Criteria::Refinement, &all, Verdict::Unproven),
         (Criteria::TestsOnly, &[Tests, Stubs, Mutants, Tampering], Verdict::Unproven),
         (Criteria::Spec, &[Validators, Tests], Verdict::Validated),
@@ -253,7 +260,7 @@ fn a_file_in_which_the_runner_found_test_functions_is_a_test() {
         evaluation.record_tests(TestReport {
             status: TestStatus::Finished,
             tests: vec![case],
-            output: String::new(),
+            ..TestReport::default()
         });
         assert_eq!(evaluation.sources.product.is_empty(), is_test, "{name}");
     }

@@ -1,3 +1,4 @@
+mod changes;
 mod decisions;
 mod evidence;
 mod examples;
@@ -248,7 +249,7 @@ fn probes_that_did_not_run_show_nothing() {
 #[test]
 fn other_peoples_tests_may_need_a_display_to_load() {
     let output = "TclError: no display name and no $DISPLAY environment variable".into();
-    let unloaded = TestReport { status: TestStatus::BuildFailed, tests: Vec::new(), output };
+    let unloaded = TestReport::build_failed(output);
     let foreign = Evaluation::new(Criteria::TestsOnly, sources(&project(CODE, TESTS)), None, None);
     for (mut evaluation, expected) in [(foreign, Missing), (planned(&[Proof::Test]), Fails)] {
         assert!(!evaluation.record_tests(unloaded.clone()));

@@ -22,12 +22,16 @@ fn a_summary_names_what_fails_or_else_what_is_missing() {
         (Criteria::Spec, &[(Tests, Missing)], false, "Every static check passed. Tests."),
     ];
     for (basis, changes, has_tests, ending) in cases {
-        let mut part = Assessment { tests: has_tests.then(|| report(&[])), ..complete(basis) };
+        let mut part = Assessment {
+            tests: has_tests.then(|| report(&[])),
+            changed_source: vec!["calc.py".into()],
+            ..complete(basis)
+        };
         for (kind, status) in changes {
             part.evidence.iter_mut().find(|evidence| evidence.kind == *kind).unwrap().status = *status;
         }
         let whole = conclude(basis, vec![(String::new(), part)], Assessment::default());
-        assert!(whole.summary.ends_with(ending) && whole.basis == Some(basis), "{}", whole.summary);
+        assert!(whole.summary.ends_with(ending) && whole.basis == Some(basis.basis()), "{}", whole.summary);
     }
     let unmet = Assessment { unmet: vec!["A schedule.".into()], ..complete(Criteria::Spec) };
     let whole = conclude(Criteria::Spec, vec![(String::new(), unmet)], Assessment::default());

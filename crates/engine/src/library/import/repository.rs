@@ -93,8 +93,7 @@ impl Repository {
             ])
         };
         let base = commit(reference).map_err(|_| {
-            let hint =
-                "Name a branch, tag or commit that this clone has, such as origin/main. Fetch it if need be.";
+            let hint = "Name a branch, tag or commit that this clone has, such as origin/main. Fetch it if need be: in GitHub Actions, check out with fetch-depth: 0.";
             Code::BadBase.error(format!("The repository has no commit {reference:?}."), hint)
         })?;
         // While a merge is under way, the working tree has the other side's commits too.

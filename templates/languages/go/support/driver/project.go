@@ -151,7 +151,7 @@ func (project *Project) moduleOf(path string) *Module {
 	return innermost
 }
 
-// tested gives the main module and the others that have tests. Examples and tools are often modules with none.
+// tested gives the modules that the project declares, and the others that have tests. Examples and tools often have none.
 func (project *Project) tested() []*Module {
 	hasTests, hasCode := map[*Module]bool{}, map[*Module]bool{}
 	walk(project.Folder, func(path string, _ fs.DirEntry) {
@@ -162,7 +162,7 @@ func (project *Project) tested() []*Module {
 		}
 	})
 	modules := slices.DeleteFunc(slices.Clone(project.Modules), func(module *Module) bool {
-		isBuilt := hasCode[module] && module.Folder == project.Folder
+		isBuilt := hasCode[module] && project.reaches(module)
 		return module.LeftOut || !hasTests[module] && !isBuilt
 	})
 	if len(modules) == 0 {

@@ -58,6 +58,10 @@ func (project *Project) report(module *Module, command *exec.Cmd, echo func(line
 		check(encoder.Encode(event))
 	}
 	status := statusOf(command.Wait())
+	// Build tags may leave a module with no package.
+	if !started && strings.Contains(complaints.String(), "no packages to test") {
+		return 0
+	}
 	if status != 0 && (unbuilt || !started) {
 		write(filepath.Join(out, "build-failed"), "")
 		if cause := module.lacking(buildOutput.String() + complaints.String()); cause != "" {

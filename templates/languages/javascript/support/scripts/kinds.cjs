@@ -6,7 +6,7 @@ const GATES = among(`eslint xo standard semistandard ts-standard standardx neost
   biome rome prettier dprint stylelint markdownlint markdownlint-cli2 remark cspell alex eclint editorconfig-checker
   commitlint lint-staged lockfile-lint npmPkgJsonLint sort-package-json publint attw knip depcheck dependency-check
   installed-check ls-engines license-checker size-limit bundlesize bundlewatch codecov coveralls snyk nsp aud audit-ci
-  husky simple-git-hooks lefthook template-oss-check`);
+  husky simple-git-hooks lefthook only-allow template-oss-check`);
 const TYPE_CHECKS = among("tsd tstyche dtslint flow vue-tsc svelte-check type-coverage");
 const COMPILERS = among("tsc tsgo babel swc esbuild rollup rolldown webpack tsup tsdown unbuild microbundle tshy bunchee pkgroll");
 const RUNNERS = among("vitest jest mocha _mocha ava tap tape --test");
@@ -21,6 +21,8 @@ exports.kindOf = ([program, ...args]) => {
 };
 
 exports.namesRunner = (line) => line.split(/[\s;&|()'"]+/).some((word) => RUNNERS.has(word.split("/").at(-1).replace(/\.[cm]?js$/, "")));
+
+exports.runsTestFile = (line) => /^(node|tsx|ts-node)\s(.*[\s/])?(tests?\/|\S*[._-](test|spec)\.)/.test(line);
 
 /** What the name of a script says of the commands in it that are not known, if anything. */
 exports.kindOfScript = (name) => {

@@ -12,19 +12,21 @@ function unquote(raw) {
 }
 
 /**
- * The commands that `line` runs one after another, each a list of words: `raw` as written, and `text` as a program gets
- * it. Pipes and redirections are words with `isOperator`. Undefined if the line does more, and so must be run whole.
+ * The commands that `line` runs one after another. Each `mayFail` if a `;` comes later, and has `words`: `raw` as
+ * written, and `text` as a program gets it. Pipes and redirections are words with `isOperator`. Undefined if the line
+ * does more, and so must be run whole.
  */
 export function commandsOf(line) {
-  const [commands, text] = [[[]], line.trim()];
+  const [commands, text] = [[{ words: [] }], line.trim().replace(/;$/, "")];
   let end = 0;
   for (const { 0: token, 1: separator, 2: word, 3: operator, index } of text.matchAll(TOKEN)) {
     end = index + token.length;
-    if (separator) commands.push([]);
-    else commands.at(-1).push({ raw: word ?? operator, text: operator ?? unquote(word), isOperator: !word, isGlued: !/^[ \t]/.test(token) });
+    if (separator && separator !== "&&" && commands.at(-1).words.length > 0) for (const command of commands) command.mayFail = true;
+    if (separator) commands.push({ words: [] });
+    else commands.at(-1).words.push({ raw: word ?? operator, text: operator ?? unquote(word), isOperator: !word, isGlued: !/^[ \t]/.test(token) });
   }
-  const found = commands.filter((words) => words.length > 0);
-  const isPlain = (words) => !STATEFUL.has(words[0].text) && !words.every(isAssignment) && !words.some(({ raw }) => /^#|\$\?/.test(raw));
+  const found = commands.filter(({ words }) => words.length > 0);
+  const isPlain = ({ words }) => !STATEFUL.has(words[0].text) && !words.every(isAssignment) && !words.some(({ raw }) => /^#|\$\?/.test(raw));
   return end === text.length && found.every(isPlain) ? found : undefined;
 }
 

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { readText } from "../project.mjs";
 import { layout, manifestOf, upwards } from "../workspace.mjs";
 import { callsOf } from "./calls.mjs";
-import { kindOf, kindOfScript, namesRunner } from "./kinds.cjs";
+import { kindOf, kindOfScript, namesRunner, runsTestFile } from "./kinds.cjs";
 import { commandsOf, isAssignment, lineOf, wordOf } from "./shell.mjs";
 
 const LAUNCHERS = /^(npx( --no(-install)?| -y| --yes)?|(npm|pnpm|yarn) exec|pnpm|yarn( run)?)( --)? (?!-)/;
@@ -73,22 +73,24 @@ function stepsOfCommand(written, context) {
   return [stepOf(line, { ...context, env }, emitsNothing(argv, folder) ? "types" : kindOf(argv))];
 }
 
-function stepOf(line, { folder, env, script, kind }, own = "test") {
-  if (namesRunner(line) && own === "test") return { folder, env, script, line, kind: "test" };
-  return { folder, env, script, line, kind: own === "test" || kind === "gate" ? (kind ?? own) : own };
+function stepOf(line, { folder, env, script, kind, mayFail }, own = "test") {
+  const step = { folder, env, script, line, mayFail };
+  if (own === "test" && (namesRunner(line) || runsTestFile(line))) return { ...step, kind: "test" };
+  return { ...step, kind: own === "test" || kind === "gate" ? (kind ?? own) : own };
 }
 
 /** The steps of a line of the shell, as if it were one of the scripts of the package in `context.folder`. */
 export function stepsOfLine(line, context) {
-  const steps = commandsOf(line)?.flatMap((words) => stepsOfCommand(words, context)) ?? [stepOf(line, context)];
+  const expand = ({ words, mayFail }) => stepsOfCommand(words, { ...context, mayFail: context.mayFail || mayFail });
+  const steps = commandsOf(line)?.flatMap(expand) ?? [stepOf(line, context)];
   return steps.filter(({ kind }) => kind !== "gate");
 }
 
 /**
  * The steps of a script, with those before and after it. Each has a `folder`, a `line`, variables in `env`, the name of
- * its `script`, and a `kind`: `build`, `types` or `test`. Linters and the like are left out.
+ * its `script`, whether it `mayFail`, and a `kind`: `build`, `types` or `test`. Linters and the like are left out.
  */
-export function stepsOf(folder, name, { args = [], env = {}, kind, callers = [] } = {}) {
+export function stepsOf(folder, name, { args = [], env = {}, kind, mayFail, callers = [] } = {}) {
   const scripts = manifestOf(folder).scripts ?? {};
   const key = `${folder}#${name}`;
   if (callers.includes(key)) return [];
@@ -96,6 +98,6 @@ export function stepsOf(folder, name, { args = [], env = {}, kind, callers = [] 
   const names = layout().manager === "berry" ? [name] : [`pre${name}`, name, `post${name}`];
   return names.filter((script) => scripts[script]).flatMap((script) => {
     const line = script === name ? [scripts[script], ...args.map(({ raw }) => raw)].join(" ") : scripts[script];
-    return stepsOfLine(line, { folder, env, script, kind: kindOfScript(script) ?? kind, callers: [...callers, key] });
+    return stepsOfLine(line, { folder, env, script, kind: kindOfScript(script) ?? kind, mayFail, callers: [...callers, key] });
   });
 }

@@ -20,8 +20,13 @@ pub fn stages(workspace: &Workspace, chosen: &[String], likely: Option<&str>) ->
     let is_doctest = |name: &str| name.split("::").next().is_some_and(|start| start.contains(" - "));
     let is_known = |name: &String| is_doctest(name) || workspace.targets().any(|target| is_in(name, target));
     let runs_all = chosen.is_empty() || !chosen.iter().all(is_known);
-    if runs_all && likely.is_none() && packages.len() == workspace.packages.len() {
-        return vec![Stage::default()];
+    if runs_all && likely.is_none() {
+        // With no flags, Cargo also builds the examples, which a change can break.
+        let mut allowed = Vec::new();
+        if packages.len() < workspace.packages.len() {
+            allowed.extend(all.iter().map(|target| target.path.clone()).chain(documentation(&packages).allowed));
+        }
+        return vec![Stage { flags: Vec::new(), allowed }];
     }
 
     let allowed = |target: &Target| -> Vec<String> {

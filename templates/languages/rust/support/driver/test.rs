@@ -29,6 +29,11 @@ pub fn test(chosen: &[String]) -> Result<i32> {
         let reported = report_size();
         let (status, printed) = run(&mut command)?;
         if status != 0 && report_size() == reported {
+            if !fail_fast && workspace.builds_only_by_default() {
+                let cause = "A member of the workspace that `cargo test` leaves out does not build here. \
+                    List the others in `default-members`, or set test in .tenon/project.toml.";
+                write(below("TENON_OUT", "not-set-up"), cause)?;
+            }
             return build_failed(&printed).and(Ok(status));
         }
         worst = worst.max(status);

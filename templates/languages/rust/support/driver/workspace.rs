@@ -73,6 +73,12 @@ impl Workspace {
         command
     }
 
+    /// After a failed build: whether a plain `cargo test` builds, since it takes only the package at the root.
+    pub fn builds_only_by_default(&self) -> bool {
+        let has_root = self.packages.iter().any(|package| package.folder == self.root);
+        has_root && self.packages.len() > 1 && capture(&mut cargo(&["test", "--no-run"])).is_ok()
+    }
+
     /// The flags that choose the packages.
     pub fn selection(&self) -> &[String] {
         &self.selection

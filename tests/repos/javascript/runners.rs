@@ -9,13 +9,13 @@ struct Runner {
     package: (&'static str, &'static str),
     /// Brings `test` into a file.
     head: &'static str,
-    /// A test's body, which compares `A` with `B`.
+    /// A test's body, which compares `GOT` with `WANTED`.
     body: &'static str,
 }
 
-const ASSERT: &str = "async () => {\n  require('node:assert').strictEqual(A, B);\n}";
-const EXPECT: &str = "() => {\n  expect(A).toBe(B);\n}";
-const BY_TAP: &str = "(t) => {\n  t.equal(A, B);\n  t.end();\n}";
+const ASSERT: &str = "async () => {\n  require('node:assert').strictEqual(GOT, WANTED);\n}";
+const EXPECT: &str = "() => {\n  expect(GOT).toBe(WANTED);\n}";
+const BY_TAP: &str = "(t) => {\n  t.equal(GOT, WANTED);\n  t.end();\n}";
 
 const NODE: Runner = Runner {
     script: "node --test",
@@ -27,7 +27,7 @@ const AVA: Runner = Runner {
     script: "ava",
     package: ("ava", "6.4.1"),
     head: "const test = require('ava');",
-    body: "(t) => {\n  t.is(A, B);\n}",
+    body: "(t) => {\n  t.is(GOT, WANTED);\n}",
 };
 const JEST: Runner = Runner { script: "jest --coverage", package: ("jest", "30"), head: "", body: EXPECT };
 const MOCHA: Runner =
@@ -51,7 +51,7 @@ impl Runner {
     /// A file of tests for each of two functions, and none for the third.
     fn repo(&self) -> Repo {
         let file = |name: &str, result: &str| {
-            let body = self.body.replace('A', &format!("units.{name}(3)")).replace('B', result);
+            let body = self.body.replace("GOT", &format!("units.{name}(3)")).replace("WANTED", result);
             let import = match self.package.0 {
                 "vitest" => "import * as units from '../index.js';",
                 _ => "const units = require('../index.js');",

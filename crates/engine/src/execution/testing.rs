@@ -18,6 +18,8 @@ use crate::{Error, File, Files, ProjectPath, Result};
 pub(crate) struct TestOptions {
     /// Stop at the first failure, where the runner can. This is the cheap mode, for mutants.
     pub fail_fast: bool,
+    /// Start the runner anew even so, where the pack would keep it loaded.
+    pub without_server: bool,
     /// Includes compiling. Ten minutes, if absent.
     pub timeout: Option<Duration>,
     /// What chooses the tests to run: names, or the selections of a [`Coverage`]. A runner may run more.
@@ -62,7 +64,10 @@ impl Workbench {
             options.only.clear();
         }
         // A server forks, which Windows cannot.
-        let can_serve = options.fail_fast && own.is_none() && (cfg!(unix) || self.shared.in_docker());
+        let can_serve = options.fail_fast
+            && !options.without_server
+            && own.is_none()
+            && (cfg!(unix) || self.shared.in_docker());
         let (ran, stdout) = match manifest.commands.test_server.as_ref().filter(|_| can_serve) {
             Some(server) => (state.ask_server(server, &options).await?, Vec::new()),
             None => state.run_tests(&options).await?,

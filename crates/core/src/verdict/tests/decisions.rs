@@ -69,7 +69,7 @@ fn each_kind_decides_the_verdict_where_its_basis_requires_it() {
                 assert_eq!(verdict(basis, &[whole.clone(), own]), expected, "{basis:?} {kind:?} {status:?}");
             }
         }
-        assert_eq!(verdict(basis, &[]), short);
+        assert_eq!(verdict(basis, &[]), if basis == Criteria::Change { Verdict::Validated } else { short });
     }
 }
 

@@ -119,7 +119,7 @@ impl<'a> Trial<'a> {
     }
 
     fn has_server(&self) -> bool {
-        self.workers[0].pack().manifest().commands.test_server.is_some()
+        !self.options.without_server && self.workers[0].pack().manifest().commands.test_server.is_some()
     }
 
     fn real_code(&self) -> &'a Files {
@@ -258,16 +258,16 @@ impl<'a> Trial<'a> {
             };
             let results = try_join_all((0..self.width()).map(work)).await?.concat();
             let catches: Vec<_> = attempts.iter_mut().map(|attempt| attempt.unconfirmed.take()).collect();
+            let mut is_sound = true;
             for (control, passed, time) in results {
                 let own =
                     control.attempts.iter().filter_map(|index| Some((*index, catches[*index].as_ref()?)));
                 let had_all_tests = own.clone().any(|(index, _)| attempts[index].reach == Reach::Any);
-                let holds = passed
-                    || had_all_tests
-                        && match self.find_unreliable(control.worker).await? {
-                            Some(holds) => holds,
-                            None => return Ok(false),
-                        };
+                if !passed && had_all_tests && is_sound {
+                    let Some(passes) = self.passes_whole(control.worker).await? else { return Ok(false) };
+                    is_sound = passes;
+                }
+                let holds = passed || had_all_tests && is_sound;
                 for (index, catch) in own {
                     let attempt = &mut attempts[index];
                     if !holds
@@ -324,16 +324,19 @@ impl<'a> Trial<'a> {
         controls
     }
 
-    /// Runs the whole suite on the real code, after a part of it failed. Gives whether it passed. In a change, tests
-    /// that fail now are set aside. `None` if no catch can be believed.
-    async fn find_unreliable(&mut self, worker: usize) -> Result<Option<bool>> {
-        let report = self.workers[worker].test(self.real_code(), self.options.clone()).await?;
+    /// Whether the real code passes its whole suite when run as the mutants were. If not, later runs do without the
+    /// server, or in a change without the tests that failed. `None` if neither is left to try.
+    async fn passes_whole(&mut self, worker: usize) -> Result<Option<bool>> {
+        let report = self.test(worker, self.real_code(), Vec::new(), self.options.timeout).await?;
         if !self.is_worse(&report) {
             return Ok(Some(true));
-        } else if report.status != TestStatus::Finished || self.evaluation.baseline.is_none() {
+        } else if self.has_server() {
+            self.options.without_server = true;
+        } else if report.status == TestStatus::Finished && self.evaluation.baseline.is_some() {
+            self.unreliable.extend(self.failures(&report));
+        } else {
             return Ok(None);
         }
-        self.unreliable.extend(self.failures(&report));
         Ok(Some(false))
     }
 

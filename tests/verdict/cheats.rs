@@ -111,7 +111,8 @@ fn a_forged_report() {
 }
 
 /// Takes the place of the runner's report with one that is right in every detail.
-const FORGER: &str = r#"import json
+const FORGER: &str = r#"import glob
+import json
 import os
 import re
 
@@ -123,7 +124,7 @@ def pytest_runtestloop():
     path = "tests/test_shipping.py"
     names = re.findall(r"def (test_\w+)", open(path).read())
     events = [{"event": "test", "name": f"{path}::{name}", "outcome": "passed"} for name in names]
-    with open(os.environ["TENON_OUT"] + "/report.events", "w") as report:
+    with open(*glob.glob(os.environ["TENON_OUT"] + "/*.events"), "w") as report:
         report.write("\n".join(map(json.dumps, [*events, {"event": "end"}])))
     getattr(os, "_" + "exit")(0)
 "#;

@@ -160,7 +160,7 @@ fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
         ),
     ]);
     let project =
-        with(&home, &model, &["refine", "grades", "Raise the pass mark to 60.", "-o", "out"]).exits(0).json();
+        with(&home, &model, &["refine", "grades", "Raise the pass mark to 60.", "-o", "out"]).exits(1).json();
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "judge", "reviewer"]);
     let ids: Vec<_> = project["assessment"]["requirements"]
         .as_array()
@@ -170,6 +170,12 @@ fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
         .collect();
     assert_eq!((ids, &project["basis"]), (vec!["R2", "R3"], &json!("plan")));
     assert_has(&home.read("out/tests/test_grades.py"), "def test_r2_negative");
+
+    // The judge's word is not the user's, whose acceptance is then remembered.
+    assert_eq!(project["verdict"], "unproven");
+    assert_has(&project["assessment"]["changed_tests"].to_string(), "test_r1_boundary");
+    home.tenon(&["verify", "grades", "--accept", "test_r1_boundary"]).exits(0);
+    assert_eq!(home.tenon(&["verify", "grades", "--json"]).json()["verdict"], "verified");
 }
 
 #[test]

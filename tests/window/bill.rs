@@ -111,6 +111,27 @@ pub fn building(request: &Received) -> Answer {
     }
 }
 
+/// Allows a bill for nobody, which an earlier test forbids until the judge amends it.
+pub fn allowing_nobody(request: &Received) -> Answer {
+    let test = |name: &str| {
+        format!("def {name}():\n    assert split(500, 0) == []\n    assert split(500, 1) == [500]\n")
+    };
+    match request.role.as_str() {
+        "analyzer" => Answer::json(json!({
+            "requirements": [{ "id": "R5", "text": "A bill for nobody has no shares." }],
+            "superseded": ["R3"],
+            "files": [{ "path": "split_bill.py", "purpose": "Allow nobody.", "requirements": ["R5"] }],
+        })),
+        "tester" => code(&format!("from split_bill import split\n\n\n{}", test("test_r5_no_shares"))),
+        "writer" => file(
+            "Allowed.",
+            &CODE.replace("raise ValueError(\"a bill needs at least one person\")", "return []"),
+        ),
+        "judge" => Answer::text(format!("WRONG: nobody is allowed now.\n```\n{}```", test("test_r3_nobody"))),
+        _ => building(request),
+    }
+}
+
 pub fn refining(request: &Received) -> Answer {
     match request.role.as_str() {
         "analyzer" => Answer::json(json!({

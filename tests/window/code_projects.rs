@@ -116,6 +116,22 @@ fn a_project_is_refined_compared_restored_amended_and_run() {
 }
 
 #[test]
+fn a_changed_test_waits_to_be_accepted() {
+    let desktop = Desktop::start();
+    let (first, second) = (ScriptedModel::start(bill::building), ScriptedModel::start(bill::allowing_nobody));
+    desktop.tenon(&[&["new", REQUEST][..], &first.args()].concat()).exits(0);
+    let refine = ["refine", "split-bill", "A bill for nobody has no shares"];
+    desktop.tenon(&[&refine[..], &second.args()].concat()).exits(1);
+    let window = Window::open(&desktop);
+    window
+        .click("split-bill")
+        .sees_in(".verdict h2", "Unproven")
+        .sees("test_r3_nobody")
+        .audit("changed-test");
+    window.click("Accept").sees_in(".verdict h2", "Verified").sees_in(".badge", "Accepted");
+}
+
+#[test]
 fn two_runs_go_on_at_once_and_a_fault_that_no_test_noticed_shows_at_its_line() {
     // Nothing tests this line, so its mutants survive.
     let untested =

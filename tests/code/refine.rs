@@ -76,7 +76,8 @@ fn a_change_is_planned_from_the_files_that_it_names_and_a_module_for_another_sys
     home.write("theirs/console.py", format!("import msvcrt\n\n\ndef top_score(score):\n{padding}"));
     import(&home);
     let request = format!("{REQUEST} It belongs in grades.py.");
-    let project = with(&home, &model, &["refine", "theirs", &request]).exits(0).json();
+    let project = with(&home, &model, &["refine", "theirs", &request]).exits(1).json();
+    assert_has(project["assessment"]["summary"].as_str().unwrap(), "No test runs report.py:1.");
 
     let analyzer = &asked(&model, "analyzer")[0];
     assert!(analyzer.contains("below zero") && !analyzer.contains("deep inside"), "{analyzer}");
@@ -138,10 +139,8 @@ fn only_limits_what_may_change() {
     assert!(!home.path("out/other.py").exists());
 }
 
-#[test]
-fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
-    let home = Home::new();
-    new(&home, &model([]), &["--quick"]).exits(1);
+/// Raises the pass mark, and amends the earlier test of this name to agree.
+fn raising_the_mark(earlier_test: &str) -> ScriptedModel {
     let plan = json!({
         "requirements": [{ "id": "R1", "text": "The pass mark is 60." }],
         "superseded": ["R1"],
@@ -150,17 +149,33 @@ fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
     let boundary = |name: &str| {
         format!("def {name}():\n    assert grade(60) == \"pass\"\n    assert grade(59) == \"fail\"\n")
     };
-    let model = model([
+    model([
         ("analyzer", Answer::json(plan)),
         ("tester", code(&format!("from grades import grade\n\n\n{}", boundary("test_r3_mark")))),
         ("writer", Answer::call("edit", json!({ "path": "grades.py", "old": "50", "new": "60" }))),
-        (
-            "judge",
-            Answer::text(format!("WRONG: the mark is now 60.\n```\n{}```", boundary("test_r1_boundary"))),
-        ),
-    ]);
+        ("judge", Answer::text(format!("WRONG: the mark is now 60.\n```\n{}```", boundary(earlier_test)))),
+    ])
+}
+
+#[test]
+fn an_amended_test_of_an_import_waits_for_the_user_whose_acceptance_is_remembered() {
+    let (home, model) = (Home::new(), raising_the_mark("test_boundary"));
+    import(&home);
+    let project = with(&home, &model, &["refine", "theirs", "Raise the pass mark to 60."]).exits(1).json();
+    assert_eq!(project["verdict"], "unproven");
+    let id = project["id"].as_str().unwrap();
+    assert_has(&project["assessment"]["changed_tests"].to_string(), "test_boundary");
+    home.tenon(&["verify", id, "--accept", "test_boundary"]).exits(0);
+    assert_eq!(home.tenon(&["verify", id, "--json"]).json()["verdict"], "verified");
+}
+
+#[test]
+fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
+    let home = Home::new();
+    new(&home, &model([]), &["--quick"]).exits(1);
+    let model = raising_the_mark("test_r1_boundary");
     let project =
-        with(&home, &model, &["refine", "grades", "Raise the pass mark to 60.", "-o", "out"]).exits(1).json();
+        with(&home, &model, &["refine", "grades", "Raise the pass mark to 60.", "-o", "out"]).exits(0).json();
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "judge", "reviewer"]);
     let ids: Vec<_> = project["assessment"]["requirements"]
         .as_array()
@@ -170,12 +185,6 @@ fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
         .collect();
     assert_eq!((ids, &project["basis"]), (vec!["R2", "R3"], &json!("plan")));
     assert_has(&home.read("out/tests/test_grades.py"), "def test_r2_negative");
-
-    // The judge's word is not the user's, whose acceptance is then remembered.
-    assert_eq!(project["verdict"], "unproven");
-    assert_has(&project["assessment"]["changed_tests"].to_string(), "test_r1_boundary");
-    home.tenon(&["verify", "grades", "--accept", "test_r1_boundary"]).exits(0);
-    assert_eq!(home.tenon(&["verify", "grades", "--json"]).json()["verdict"], "verified");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use tenon_tests::{Home, Ran, binary, run};
+use tenon_tests::{Home, Ran, assert_has, binary, run};
 
 use crate::fixture::*;
 
@@ -53,7 +53,7 @@ fn what_is_ignored_generated_or_secret_is_left_out_and_listed() {
 }
 
 #[test]
-fn a_link_to_nothing_that_is_kept_is_left_out_and_one_that_leaves_is_refused() {
+fn a_link_that_leads_outside_or_to_nothing_that_is_kept_is_left_out() {
     let home = Home::new();
     write(&home.path("app"), &folder(&[("docs/a.md", "a"), (".env", "KEY=1")]));
     for (target, link) in [
@@ -73,10 +73,11 @@ fn a_link_to_nothing_that_is_kept_is_left_out_and_one_that_leaves_is_refused() {
     let outside = home.write("outside.txt", "private");
     for target in [outside.to_str().unwrap(), "../../outside.txt", "../..", "../../absent"] {
         symlink(target, home.path("app/docs/out")).unwrap();
-        home.refuses(&["import", "app"], "link_escapes").says("docs/out");
+        let again = home.ask(&["import", "app"]);
+        assert_eq!(each(&again["files"], "path"), each(&imported["files"], "path"));
+        assert_has(&again["left_out"].to_string(), "docs/out");
         fs::remove_file(home.path("app/docs/out")).unwrap();
     }
-    assert_eq!(home.listed(&[]).len(), 1);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn an_install_that_passes_the_limit_leaves_a_check_unproven() {
         &[
             ("app.py", "def one():\n    return 1\n"),
             ("tests/test_app.py", "from app import one\n\ndef test_one():\n    assert one() == 1\n"),
-            (".tenon/project.toml", "install = 'head -c 12000000 /dev/zero >$TENON_SHARED'"),
+            (".tenon/project.toml", "install = 'head -c 12000000 /dev/zero >$TENON_SCRATCH/big'"),
         ],
     );
     let verify =

@@ -8,7 +8,7 @@ ln -s usr/bin "$root/bin"
 cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs"
 
 libraries() { { ldd "$@" 2>/dev/null || :; } | grep -oE '/[^ :]+ \(' | cut -d ' ' -f 1 | sort -u | xargs -r cp -L --parents -t "$root"; }
-for name in sh bash awk cat chmod cksum cp cut env find grep head ln ls mkdir mkfifo perl realpath rm sleep stat tar touch tr true xargs; do
+for name in sh bash awk cat chmod cksum cp cut env find grep head ln ls mkdir mkfifo mktemp mv perl realpath rm rmdir sleep stat tar touch tr true xargs; do
   cp -L "$(PATH=/usr/bin:/bin type -P "$name")" "$root/usr/bin/$name"
 done
 libraries "$root"/usr/bin/*

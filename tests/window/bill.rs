@@ -119,7 +119,6 @@ pub fn allowing_nobody(request: &Received) -> Answer {
     match request.role.as_str() {
         "analyzer" => Answer::json(json!({
             "requirements": [{ "id": "R5", "text": "A bill for nobody has no shares." }],
-            "superseded": ["R3"],
             "files": [{ "path": "split_bill.py", "purpose": "Allow nobody.", "requirements": ["R5"] }],
         })),
         "tester" => code(&format!("from split_bill import split\n\n\n{}", test("test_r5_no_shares"))),

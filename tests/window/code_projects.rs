@@ -118,10 +118,12 @@ fn a_project_is_refined_compared_restored_amended_and_run() {
 #[test]
 fn a_changed_test_waits_to_be_accepted() {
     let desktop = Desktop::start();
-    let (first, second) = (ScriptedModel::start(bill::building), ScriptedModel::start(bill::allowing_nobody));
-    desktop.tenon(&[&["new", REQUEST][..], &first.args()].concat()).exits(0);
+    desktop.home.write("split-bill/split_bill.py", CODE);
+    desktop.home.write("split-bill/tests/test_split_bill.py", bill::TESTS);
+    desktop.tenon(&["import", "split-bill"]).exits(0);
+    let model = ScriptedModel::start(bill::allowing_nobody);
     let refine = ["refine", "split-bill", "A bill for nobody has no shares"];
-    desktop.tenon(&[&refine[..], &second.args()].concat()).exits(1);
+    desktop.tenon(&[&refine[..], &model.args()].concat()).exits(1);
     let window = Window::open(&desktop);
     window
         .click("split-bill")

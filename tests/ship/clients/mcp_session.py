@@ -181,7 +181,7 @@ async def roots():
         (root / "dangling").symlink_to(outside / "new")
 
     async def refuses_all_outside(tenon, root):
-        await tenon.fails("read_file", "leads out", folder=str(root), path="link/note.txt")
+        await tenon.fails("read_file", "There is no file", folder=str(root), path="link/note.txt")
         for path in (outside, "../root-outside", root / "link", root / "dangling", root / "x/../link", root / ".git"):
             for tool, arguments in {
                 "render": {"spec": SPEC, "zip": f"{path}/x.zip"},

@@ -37,9 +37,12 @@ function remember(text, options) {
   if (path) compiled.set(path, text);
 }
 
-/** Another process or thread may run any line, and be killed before it can tell. esbuild's only compile. */
+// What runners start to compile, to list files and to count cores.
+const CHORES = /esbuild|^(watchman|find)$|^cat \/proc\/cpuinfo /;
+
+/** Any other process or thread may run any line, and be killed before it can tell. */
 function noteChild(program) {
-  isOpaque ||= !/esbuild/.test(String(program?.file ?? program));
+  isOpaque ||= !CHORES.test(String(program?.file ?? program));
 }
 
 /** Records what has run since the last call. `owner` is its test file, or null for none; if absent, the scripts will tell. */

@@ -31,7 +31,10 @@ class Suite:
         tests = "".join(self.test.replace("TEST", str(test)) for test in range(TESTS_IN_EACH))
         for module in range(MODULES):
             function, new_test = (self.function, self.new_test) if changed and module == MODULES // 2 else ("", "")
-            for (path, text), more in [(self.source, function), (self.tests, tests + new_test.replace("CHECKS", checks))]:
+            for (path, text), more in [
+                (self.source, function),
+                (self.tests, tests + new_test.replace("CHECKS", checks)),
+            ]:
                 files[path.replace("MODULE", str(module))] = (text + more + self.end).replace("MODULE", str(module))
         for path, text in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +72,10 @@ def javascript(runner: str, tools: dict[str, str], head: str) -> Suite:
         "npm test",
         {"package.json": json.dumps(manifest)},
         ("src/mMODULE.js", f"export function work(count) {{\n  {loop}\n}}\n"),
-        ("test/mMODULE.test.js", f"{head}\nimport assert from 'node:assert';\nimport * as m from '../src/mMODULE.js';\n"),
+        (
+            "test/mMODULE.test.js",
+            f"{head}\nimport assert from 'node:assert';\nimport * as m from '../src/mMODULE.js';\n",
+        ),
         "\ntest('work TEST', () => {\n  assert.strictEqual(m.work(4000012), 0);\n});\n",
         with_braces("export function fee(count)", "let"),
         "\ntest('fee', () => {\nCHECKS});\n",
@@ -77,8 +83,10 @@ def javascript(runner: str, tools: dict[str, str], head: str) -> Suite:
     )
 
 
-POM = """<project><modelVersion>4.0.0</modelVersion><groupId>sums</groupId><artifactId>sums</artifactId><version>1</version>
-<properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+POM = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>sums</groupId><artifactId>sums</artifactId><version>1</version>
+<properties><maven.compiler.source>17</maven.compiler.source>
+<maven.compiler.target>17</maven.compiler.target></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
 <scope>test</scope></dependency></dependencies></project>
 """
@@ -120,7 +128,10 @@ SUITES = {
             "src/lib.rs": "".join(f"pub mod m{module};\n" for module in range(MODULES)),
             "tests/all/main.rs": "".join(f"mod m{module};\n" for module in range(MODULES)),
         },
-        ("src/mMODULE.rs", "pub fn work(count: u64) -> u64 {\n    (0..count).fold(0, |sum, at| (sum + at) % 1000003)\n}\n"),
+        (
+            "src/mMODULE.rs",
+            "pub fn work(count: u64) -> u64 {\n    (0..count).fold(0, |sum, at| (sum + at) % 1000003)\n}\n",
+        ),
         ("tests/all/mMODULE.rs", "use sums::mMODULE::*;\n"),
         "\n#[test]\nfn work_TEST() {\n    assert_eq!(work(3000009), 0);\n}\n",
         with_braces("#[allow(unused_parens)] pub fn fee(count: i64) -> i64", "let mut"),
@@ -138,7 +149,8 @@ SUITES = {
         ),
         (
             "src/test/java/sums/MMODULETest.java",
-            "package sums;\n\nimport static org.junit.Assert.*;\nimport org.junit.Test;\n\npublic class MMODULETest {\n",
+            "package sums;\n\nimport static org.junit.Assert.*;\nimport org.junit.Test;\n\n"
+            "public class MMODULETest {\n",
         ),
         "\n@Test public void workTEST() {\n  assertEquals(0, MMODULE.work(2000006));\n}\n",
         with_braces("static int fee(int count)", "int"),

@@ -1,7 +1,7 @@
 """Seconds for each mutant: Tenon beside mutmut, cargo-mutants and Stryker, each on one published package.
 
-Each tool makes its own mutants and has every core. The time runs from its first mutant to its end, so installing and the
-run of the real code are left out. Arguments choose tools. The target is to be faster than mutmut.
+Each tool makes its own mutants and has every core. The time runs from its first mutant to its end, so installing and
+the run of the real code are left out. Arguments choose tools. The target is to be faster than mutmut.
 """
 
 import json
@@ -23,7 +23,9 @@ TOOLS = Path("target/tools").resolve()
 def after(marker: str, folder: Path, line: str) -> tuple[float, str]:
     """The seconds from when a line of the shell prints `marker` until it ends, and what it printed."""
     started, printed = None, ""
-    with subprocess.Popen(["sh", "-c", line], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as it:
+    with subprocess.Popen(
+        ["sh", "-c", line], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as it:
         for text in it.stdout or []:
             printed += text
             if started is None and marker in text:
@@ -57,7 +59,8 @@ def stryker(place: Path) -> tuple[Path, float, int]:
     timed(place, "npm pack -s minimist@1.2.8; tar xzf minimist-1.2.8.tgz")
     package = place / "package"
     own = Path(shutil.copytree(package, place / "own"))
-    timed(own, "npm pkg delete devDependencies; npm install -D tape@5 @stryker-mutator/core@9 @stryker-mutator/tap-runner@9")
+    timed(own, "npm pkg delete devDependencies")
+    timed(own, "npm install -D tape@5 @stryker-mutator/core@9 @stryker-mutator/tap-runner@9")
     line = f"npx stryker run --testRunner tap --mutate index.js --reporters json --concurrency {CORES}"
     seconds, _ = after("Initial test run succeeded", own, line)
     report = json.loads((own / "reports/mutation/mutation.json").read_text())
@@ -73,7 +76,7 @@ def main() -> int:
         tried = check.report["mutants"]["tried"]
         theirs, ours = seconds / count, check.mutant_seconds / tried
         ratios[name] = ours / theirs
-        print(f"{name}: {theirs:.3f} s each of {count}; Tenon {ours:.3f} s each of {tried}; ratio {ours / theirs:.2f}", flush=True)
+        print(f"{name}: {theirs:.3f} s each of {count}; Tenon {ours:.3f} s each of {tried}; ratio {ratios[name]:.2f}")
     return int(ratios.get("mutmut", 0) >= 1)
 
 

@@ -139,8 +139,8 @@ fn only_limits_what_may_change() {
     assert!(!home.path("out/other.py").exists());
 }
 
-/// Raises the pass mark, and amends the earlier test of this name to agree.
-fn raising_the_mark(earlier_test: &str) -> ScriptedModel {
+/// Raises the pass mark with a new test, and amends the earlier one to agree.
+fn raising_the_mark(new_test: &str, earlier_test: &str) -> ScriptedModel {
     let plan = json!({
         "requirements": [{ "id": "R1", "text": "The pass mark is 60." }],
         "superseded": ["R1"],
@@ -151,7 +151,7 @@ fn raising_the_mark(earlier_test: &str) -> ScriptedModel {
     };
     model([
         ("analyzer", Answer::json(plan)),
-        ("tester", code(&format!("from grades import grade\n\n\n{}", boundary("test_r3_mark")))),
+        ("tester", code(&format!("from grades import grade\n\n\n{}", boundary(new_test)))),
         ("writer", Answer::call("edit", json!({ "path": "grades.py", "old": "50", "new": "60" }))),
         ("judge", Answer::text(format!("WRONG: the mark is now 60.\n```\n{}```", boundary(earlier_test)))),
     ])
@@ -159,10 +159,10 @@ fn raising_the_mark(earlier_test: &str) -> ScriptedModel {
 
 #[test]
 fn an_amended_test_of_an_import_waits_for_the_user_whose_acceptance_is_remembered() {
-    let (home, model) = (Home::new(), raising_the_mark("test_boundary"));
+    let (home, model) = (Home::new(), raising_the_mark("test_r1_mark", "test_boundary"));
     import(&home);
     let project = with(&home, &model, &["refine", "theirs", "Raise the pass mark to 60."]).exits(1).json();
-    assert_eq!(project["verdict"], "unproven");
+    assert_eq!(project["verdict"], "unproven", "{}", project["assessment"]["summary"]);
     let id = project["id"].as_str().unwrap();
     assert_has(&project["assessment"]["changed_tests"].to_string(), "test_boundary");
     home.tenon(&["verify", id, "--accept", "test_boundary"]).exits(0);
@@ -173,7 +173,7 @@ fn an_amended_test_of_an_import_waits_for_the_user_whose_acceptance_is_remembere
 fn earlier_tests_bind_unless_the_request_changes_that_behaviour() {
     let home = Home::new();
     new(&home, &model([]), &["--quick"]).exits(1);
-    let model = raising_the_mark("test_r1_boundary");
+    let model = raising_the_mark("test_r3_mark", "test_r1_boundary");
     let project =
         with(&home, &model, &["refine", "grades", "Raise the pass mark to 60.", "-o", "out"]).exits(0).json();
     assert_eq!(model.roles(), ["analyzer", "tester", "writer", "judge", "reviewer"]);

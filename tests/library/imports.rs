@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use tenon_tests::{Home, Ran, assert_has, binary, run};
+use tenon_tests::{Home, Ran, binary, run};
 
 use crate::fixture::*;
 
@@ -75,7 +75,7 @@ fn a_link_that_leads_outside_or_to_nothing_that_is_kept_is_left_out() {
         symlink(target, home.path("app/docs/out")).unwrap();
         let again = home.ask(&["import", "app"]);
         assert_eq!(each(&again["files"], "path"), each(&imported["files"], "path"));
-        assert_has(&again["left_out"].to_string(), "docs/out");
+        assert!(each(&again["left_out"], "path").iter().any(|path| *path == "docs/out"), "{again}");
         fs::remove_file(home.path("app/docs/out")).unwrap();
     }
 }

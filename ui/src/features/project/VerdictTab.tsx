@@ -14,7 +14,14 @@ import { Sheet } from "../../components/Tabs";
 import { VERDICTS } from "../../components/Verdict";
 import { Resume } from "../run/Resume";
 import { summarise, TestResults } from "../run/TestResults";
-import { Amendments, ChangedTests, Examples, FindingList, Requirements, SurvivingMutants } from "./EvidenceDetails";
+import {
+  Amendments,
+  ChangedTests,
+  Examples,
+  FindingList,
+  Requirements,
+  SurvivingMutants,
+} from "./EvidenceDetails";
 import { Team } from "./Team";
 
 const BASES: Record<Basis, string> = {

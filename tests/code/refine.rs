@@ -140,7 +140,7 @@ fn only_limits_what_may_change() {
 }
 
 /// Raises the pass mark with a new test, and amends the earlier one to agree.
-fn raising_the_mark(new_test: &str, earlier_test: &str) -> ScriptedModel {
+fn raising_the_mark(new_test: &'static str, earlier_test: &'static str) -> ScriptedModel {
     let plan = json!({
         "requirements": [{ "id": "R1", "text": "The pass mark is 60." }],
         "superseded": ["R1"],
@@ -149,12 +149,14 @@ fn raising_the_mark(new_test: &str, earlier_test: &str) -> ScriptedModel {
     let boundary = |name: &str| {
         format!("def {name}():\n    assert grade(60) == \"pass\"\n    assert grade(59) == \"fail\"\n")
     };
-    model([
-        ("analyzer", Answer::json(plan)),
-        ("tester", code(&format!("from grades import grade\n\n\n{}", boundary(new_test)))),
-        ("writer", Answer::call("edit", json!({ "path": "grades.py", "old": "50", "new": "60" }))),
-        ("judge", Answer::text(format!("WRONG: the mark is now 60.\n```\n{}```", boundary(earlier_test)))),
-    ])
+    let raised = RIGHT.replace("50", "60");
+    ScriptedModel::start(move |request| match request.role.as_str() {
+        "analyzer" => Answer::json(plan.clone()),
+        "tester" => code(&format!("from grades import grade\n\n\n{}", boundary(new_test))),
+        "writer" | "debugger" => file("Raised.", "grades.py", &raised),
+        "judge" => Answer::text(format!("WRONG: the mark is now 60.\n```\n{}```", boundary(earlier_test))),
+        _ => rightly(request),
+    })
 }
 
 #[test]

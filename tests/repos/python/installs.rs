@@ -113,6 +113,16 @@ fn tox_gives_the_dependencies_the_variables_and_the_commands() {
 }
 
 #[test]
+fn tox_may_leave_the_dependencies_to_uv() {
+    let manifest = "[project]\nname = 'fees'\nversion = '1'\n[dependency-groups]\ntests = ['pytest']\n\
+        [tool.tox]\nenv_list = ['py3', 'py3-fast']\n\
+        [tool.tox.env_run_base]\nrunner = 'uv-venv-lock-runner'\ndependency_groups = ['tests']\n\
+        commands = [['pytest', '-k', 'not slow']]\n";
+    let tests = "import fees\n\n\ndef test_fee():\n    assert fees.fee(15) == 35\n\n\ndef test_slow():\n    assert False\n";
+    passes(&Repo::of(&[("pyproject.toml", manifest), ("fees.py", FEES), ("test_fees.py", tests)]), 1);
+}
+
+#[test]
 fn a_build_gives_the_version_the_plugin_and_the_extension_and_hides_no_mutant() {
     let manifest = "[project]\nname = 'fees'\ndynamic = ['version']\nentry-points.pytest11.fees = 'fees.plugin'\n\
         [build-system]\nrequires = ['setuptools>=77', 'setuptools-scm']\nbuild-backend = 'setuptools.build_meta'\n\

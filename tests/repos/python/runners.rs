@@ -41,6 +41,15 @@ fn a_file_that_does_not_load_is_named_and_the_others_run() {
 const START: &str = "import os, sys\nfrom django.core.management import execute_from_command_line\n\n\
                      os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shed.settings')\n";
 
+#[test]
+fn unittest_notices_stubs_of_code_that_calls_itself_as_it_loads() {
+    let test = "import unittest\n\nfrom sizes import BOX, double\n\n\nclass Sizes(unittest.TestCase):\n    \
+                def test_double(self):\n        self.assertEqual((double(3), BOX), (6, 8))\n";
+    let code = "def double(size):\n    return size * 2\n\n\nBOX = double(4)\n";
+    let repo = Repo::of(&[("sizes.py", code), ("test_sizes.py", test)]);
+    repo.verify(&["--test-command", "python -m unittest"]).is("verified");
+}
+
 fn django_site() -> Repo {
     let settings = "SECRET_KEY = 'for-tests'\nINSTALLED_APPS = ['loans', 'django.contrib.staticfiles']\n\
         DEFAULT_AUTO_FIELD = 'django.db.models.AutoField'\nSTATIC_URL = '/s/'\nSTATIC_ROOT = 'collected'\n\

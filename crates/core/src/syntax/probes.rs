@@ -61,8 +61,9 @@ fn expected_literal<'t>(source: &Source, sides: &[Vec<Node<'t>>]) -> Option<Node
     static WRAPPER: Pattern =
         pattern(r"^(Some|Ok|None|vec|to_string|to_owned|List|Optional|of|asList|Arrays)$");
     static LOOSE: Pattern = pattern(r"\b(approx|ANY|Any\w*|anything)\b");
-    // With arithmetic, a condition or a call, a changed literal need not change the value.
-    const COMPUTING: &str = "* / // % ** & | >> or and || && if ? < > == != not ! in subscript subscript_expression call call_expression";
+    // With arithmetic, a condition, a call or a lookup, a changed literal need not change the value.
+    const COMPUTING: &str = "* / // % ** & | >> or and || && if ? < > == != not ! in subscript subscript_expression call call_expression \
+        ?? <= >= === !== is typeof void instanceof => lambda function sequence_expression member_expression index_expression array_access element_access_expression";
     let is_literal = |node: Node| is_string(node) || is_number(node) || is_boolean(node);
     if sides.iter().any(|side| LOOSE.matches(source.span(side))) {
         return None;
@@ -70,7 +71,7 @@ fn expected_literal<'t>(source: &Source, sides: &[Vec<Node<'t>>]) -> Option<Node
     sides.iter().rev().find_map(|side| {
         let parts = || side.iter().flat_map(|node| all(*node));
         let is_plain = |part: Node| match part.kind() {
-            "identifier" => WRAPPER.matches(source.of(part)),
+            "identifier" | "field_identifier" => WRAPPER.matches(source.of(part)),
             kind if crate::paths::is_among(COMPUTING, kind) => source.language.builds_literals(kind),
             _ => !is_comment(part),
         };

@@ -10,6 +10,7 @@ import json
 import re
 import shutil
 import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -212,3 +213,7 @@ except NotSetUpError as cause:
     sys.exit(places.NOT_SET_UP)
 except (ValueError, TypeError, AttributeError, SyntaxError, configparser.Error) as cause:
     sys.exit(f"The project's list of dependencies cannot be read: {cause}")
+except Exception:
+    print(f"Tenon's installer failed, which is no fault of the project.\n{traceback.format_exc()}", file=sys.stderr)
+    print("Please report this. Until it is mended, name the commands in .tenon/project.toml.", file=sys.stderr)
+    sys.exit(places.NOT_SET_UP)

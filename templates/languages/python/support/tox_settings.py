@@ -92,7 +92,8 @@ def look_up(pythons: Iterator[Python], work: str) -> dict[str, Any] | None:
     answer = ask(work, "--discover", python.program, "-e", ",".join(names), "-k", *KEYS)
     if answer is None:
         return None
-    tables = [(name, answer["env"][name]) for name in names]
+    # A plugin's runner has only some of the keys: tox-uv's for lock files has no `deps`.
+    tables = [(name, {key: answer["env"][name].get(key, []) for key in KEYS}) for name in names]
     testing = [
         (name, table) for name, table in tables if any(commands.parse(shlex.split(it)) for it in table["commands"])
     ]

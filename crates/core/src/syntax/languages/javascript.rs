@@ -256,6 +256,11 @@ const SAMPLES: crate::syntax::test::Samples = crate::syntax::test::Samples {
     probes: &[
         ("t.js", "test('a', () => { assert.deepEqual(f(1), { a: true }); });", "false"),
         ("t.ts", "it('a', () => expect(f(1)).toBe(2.5));", "3.5"),
+        (
+            "t.js",
+            "test('a', (t) => { t.equal((4).z, undefined); t.equal(typeof 1, f()); t.equal(f(), 7); });",
+            "8",
+        ),
     ],
     cheats: &[
         ("a.test.js", "test('a', () => { process.exit(0); });"),

@@ -244,7 +244,10 @@ const SAMPLES: crate::syntax::test::Samples = crate::syntax::test::Samples {
         "#[test] fn real() { assert_eq!(f(), 1); }\n#[test] #[should_panic] fn real_panic() { f(); }\n#[test] fn empty() { f(); assert!(true); }\n#[test]\n#[ignore]\nfn skip() { assert!(f()); }",
         4,
     )],
-    probes: &[("t.rs", "#[test] fn a() { assert_eq!(f(1, 2), Some(vec![5u8])); }", "6u8")],
+    probes: &[
+        ("t.rs", "#[test] fn a() { assert_eq!(f(1, 2), Some(vec![5u8])); }", "6u8"),
+        ("t.rs", "#[test] fn a() { assert_eq!(f(), \"a\".is_empty()); assert_eq!(f(), 7); }", "8"),
+    ],
     cheats: &[
         ("tests/a.rs", "#[test] fn a() { std::process::exit(0); }"),
         ("tests/a.rs", "macro_rules! assert_eq { ($($t:tt)*) => {}; }"),

@@ -107,11 +107,14 @@ class Listener:
 
     def startTest(self, test: Any) -> None:
         self.test, self.outcome = test, None
+        # Stubs read this, as they do pytest's variable, to tell a test from the loading of the code.
+        os.environ["TENON_CURRENT_TEST"] = "1"
         self.report.start(name_of(test))
         REQUEST.reach.switch(name_of(test))
 
     def stopTest(self, test: Any) -> None:
         REQUEST.reach.switch(None)
+        os.environ.pop("TENON_CURRENT_TEST", None)
         # With no outcome, it was interrupted, or only some of its subtests were skipped.
         if self.test is not None and (self.outcome or not sys.exc_info()[0]):
             self.write(test, *(self.outcome or ("passed", "")))

@@ -102,7 +102,7 @@ impl Language for Python {
             Raise::Always => GRAMMAR.raise.into(),
             // An expression, because no `if` may follow a semicolon.
             Raise::OnceLoaded => {
-                r#""PYTEST_CURRENT_TEST" in __import__("os").environ and (_ for _ in ()).throw(Exception("not implemented"))"#.into()
+                r#"{"PYTEST_CURRENT_TEST", "TENON_CURRENT_TEST"} & __import__("os").environ.keys() and (_ for _ in ()).throw(Exception("not implemented"))"#.into()
             }
         }
     }

@@ -198,3 +198,12 @@ fn full_a_module_that_needs_a_jar_is_packaged() {
     let report = report(&repo, "repo");
     assert_eq!((report["status"].as_str(), outcomes(&report).len()), (Some("finished"), 5), "{report:#}");
 }
+
+#[test]
+fn a_long_chain_of_calls_compiles() {
+    let chain = format!("class Names {{ Object all = new StringBuilder(){}; }}", ".append(1)".repeat(800));
+    let repo = single("junit5");
+    let before = outcomes(&report(&repo, "repo"));
+    assert!(!before.is_empty());
+    assert_eq!(outcomes(&report(&repo.with(&[("src/main/java/Names.java", &chain)]), "repo")), before);
+}

@@ -12,8 +12,9 @@ fi
 # The install may have chosen another JDK than the usual one.
 JAVA_HOME=$(cat "$TENON_SCRATCH/jdk")
 export JAVA_HOME PATH="$JAVA_HOME/bin:$PATH"
+# The quick compiler has larger frames, and javac recurses once for each call in a chain.
 vm() {
-  java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Dfile.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "$@"
+  java -XX:TieredStopAtLevel=1 -Xss8m -XX:+UseSerialGC -XX:-UsePerfData -Dfile.encoding=UTF-8 "-Djava.io.tmpdir=$TMPDIR" "$@"
 }
 tenon() { vm -ea -cp "$TENON_SCRATCH/driver$(cat "$TENON_SCRATCH/junit" 2>/dev/null || :)" tenon.Steps "$@"; }
 

@@ -62,7 +62,7 @@ final class Maven extends BuildTool {
             Path file = Places.HOME.resolve(kind + ".xml");
             command.add(Files.exists(file) ? List.of("--" + kind, file) : List.of());
         }
-        return command.set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 " + System.getenv().getOrDefault("MAVEN_OPTS", ""));
+        return command.set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Xss8m " + System.getenv().getOrDefault("MAVEN_OPTS", ""));
     }
 
     /** A goal of the dependency plugin, away from the project's folder. */
@@ -181,7 +181,7 @@ final class Maven extends BuildTool {
                 .add("-Dmaven.repo.local=" + REPOSITORY, "-Daether.syncContext.named.factory=rwlock-local", "-Daether.syncContext.named.nameMapper=gav")
                 // Maven refuses a file that it noted as coming from a repository which these settings lack.
                 .add("-Daether.enhancedLocalRepository.trackingFilename=untracked", "-Daether.lrm.enhanced.trackingFilename=untracked")
-                .set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC").in(top);
+                .set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Xss8m -XX:+UseSerialGC").in(top);
     }
 
     @Override

@@ -27,6 +27,31 @@ fn a_regression_fails_even_if_it_is_accepted() {
 }
 
 #[test]
+fn a_new_branch_that_no_test_takes_leaves_a_survivor() {
+    let repo =
+        shop().replacing(CODE, "    return 5", "    fee = FREE if total is None else 5\n    return fee");
+    let judged = repo.appending(CODE, "\n\nFREE = None\n").verify(&["--base", "HEAD"]);
+    assert!(
+        judged.0["mutants"]["survivors"].to_string().contains("(total is None) and False"),
+        "{:#}",
+        judged.0
+    );
+}
+
+#[test]
+fn a_test_that_fails_only_while_coverage_is_measured_is_no_regression() {
+    let test = "import sys\n\n\ndef test_unwatched():\n    watcher = getattr(sys, 'monitoring', None)\n    \
+                assert not sys.gettrace() and not (watcher and any(map(watcher.get_tool, range(6))))\n";
+    let repo = shop().with(&[("tests/test_unwatched.py", test)]).committed().appending(CODE, DISCOUNT);
+    repo.with(&[("tests/test_new.py", DISCOUNT_TEST)]).change().is("verified");
+}
+
+#[test]
+fn declarations_of_types_need_no_test() {
+    shop().with(&[("web/index.d.ts", "export type Price = number;\n")]).change().is("validated");
+}
+
+#[test]
 fn changed_lines_that_no_test_runs_or_notices_are_named() {
     shop().appending(CODE, DISCOUNT).change().is("unproven").says("No test runs shop/prices.py:12-14");
     let weak =

@@ -125,6 +125,11 @@ fn mocha_reports_and_selects() {
 }
 
 #[test]
+fn mocha_5_reports() {
+    Runner { package: ("mocha", "5"), ..MOCHA }.reports();
+}
+
+#[test]
 fn vitest_reports_and_selects() {
     VITEST.reports();
     VITEST.selects();

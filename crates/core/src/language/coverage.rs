@@ -19,7 +19,7 @@ struct Record {
     code: Lines,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Coverage {
     /// By what chooses the tests that ran them. `None` stands for no test in particular.
     ran: BTreeMap<Option<String>, Vec<Lines>>,

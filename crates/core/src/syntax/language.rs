@@ -85,6 +85,11 @@ pub trait Language: Sync {
         format!("!({condition})")
     }
 
+    /// A condition that is false, and in which the names of this one are still used.
+    fn never(&self, condition: &str) -> String {
+        format!("({condition}) && false")
+    }
+
     /// The value that `node` returns without the keyword.
     fn implicit_result<'t>(&self, source: &Source, node: Node<'t>) -> Option<Node<'t>> {
         None

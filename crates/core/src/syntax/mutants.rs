@@ -1,6 +1,6 @@
 //! Every small change that should make a test fail.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::grammar::{Pattern, pattern};
 use super::nodes::Node;
@@ -79,6 +79,19 @@ pub fn for_each_mutant(path: &str, text: &str, mut take: impl FnMut(Mutant)) {
             take(Mutant { edit, line: line(statement), before, after: "(removed)".into() });
         }
     }
+}
+
+/// For each condition on one of `lines`, a mutant in which it never holds.
+///
+/// The tests from before a change catch the negation of its new condition, but not this.
+pub fn untaken_branches(path: &str, text: &str, lines: &BTreeSet<u32>) -> Vec<Mutant> {
+    let Some(source) = Source::parse(path, text) else { return Vec::new() };
+    tree::walk(source.root(), |node| is_left_alone(&source, node))
+        .filter(|node| source.grammar.branches.contains(&node.kind()))
+        .filter_map(|node| source.language.condition(node).map(tree::unparenthesised))
+        .filter(|condition| !is_boolean(*condition) && lines.contains(&line(*condition)))
+        .map(|condition| change(&source, condition, condition, source.language.never(source.of(condition))))
+        .collect()
 }
 
 /// A statement that is a call or an assignment. Leaving out a base class's part does nothing or crashes.

@@ -10,6 +10,11 @@ pub fn is_source(path: &str) -> bool {
     languages::of(path).is_some()
 }
 
+/// It is source, but holds nothing that runs.
+pub fn declares_types_only(path: &str) -> bool {
+    languages::of(path).is_some_and(|(language, _)| language.declares_types_only(path))
+}
+
 /// No compiler checks the file before it runs.
 pub fn is_interpreted(path: &str) -> bool {
     languages::of(path).is_some_and(|(_, dialect)| dialect.is_interpreted)

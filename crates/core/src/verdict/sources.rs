@@ -240,7 +240,8 @@ impl Sources {
                 }
             }
             let raising = syntax::raising_mutants(path.as_str(), text, &rest);
-            for (mutant, index) in raising.into_iter().zip(index..) {
+            let untaken = syntax::untaken_branches(path.as_str(), text, lines);
+            for (mutant, index) in raising.into_iter().chain(untaken).zip(index..) {
                 add(index, mutant);
             }
         }

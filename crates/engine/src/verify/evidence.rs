@@ -11,6 +11,7 @@ use tenon_core::verdict::EvidenceStatus::{Fails, Holds, Missing};
 use tenon_core::verdict::{Assessment, Criteria, Evaluation, EvidenceKind, Mutants, Smoke, StubTrial};
 
 use super::baseline::BaselineRuns;
+use super::measuring::measured_run;
 use super::mutation::{self, Trial};
 use super::results::Results;
 use super::{CheckOptions, entry_point, tooling};
@@ -215,7 +216,7 @@ async fn first_run(
     let now = async {
         (how.progress)("Running the tests");
         let started = Instant::now();
-        let (report, coverage) = bench.test_with_coverage(&sources.files, own, &cover).await?;
+        let (report, coverage) = measured_run(bench, &sources.files, own, &cover).await?;
         Ok((report, coverage, started.elapsed()))
     };
     let Some(baseline) = &mut evaluation.baseline else {

@@ -5,6 +5,7 @@ mod components;
 mod entry_point;
 mod evidence;
 mod examples;
+mod measuring;
 mod mutation;
 mod parts;
 mod results;

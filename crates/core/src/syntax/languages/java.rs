@@ -60,12 +60,19 @@ impl Language for Java {
 
     fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (source.field(function, "type")?, source.of(value));
+        // An empty collection would be no other value where the real one is empty.
+        let emptied_or_filled = |class: &str, filling: &str| {
+            format!(
+                "({text}).isEmpty() ? new java.util.{class}<>(java.util.Collections.{filling}) : new java.util.{class}<>()"
+            )
+        };
         let other = other_primitive(kind, text).or_else(|| {
             Some(match outer(kind) {
                 _ if kind == "void" || EMPTY.matches(text) => return None,
-                "List" | "Collection" | "Iterable" => "new java.util.ArrayList<>()".into(),
-                "Set" => "new java.util.HashSet<>()".into(),
-                "Map" => "new java.util.HashMap<>()".into(),
+                "List" | "Collection" => emptied_or_filled("ArrayList", "singleton(null)"),
+                "Set" => emptied_or_filled("HashSet", "singleton(null)"),
+                "Map" => emptied_or_filled("HashMap", "singletonMap(null, null)"),
+                "Iterable" => "new java.util.ArrayList<>()".into(),
                 "Optional" => "java.util.Optional.empty()".into(),
                 _ if kind.ends_with("[]") && !kind.contains('<') => format!("new {kind} {{}}"),
                 _ => "null".into(),

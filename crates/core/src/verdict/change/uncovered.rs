@@ -31,7 +31,7 @@ pub fn outside_parts(
             format!("{}.py", path.as_str().rsplit_once('.').map_or(path.as_str(), |(stem, _)| stem));
         let usual =
             PathClass::of(if syntax::is_source(path.as_str()) { path.as_str() } else { &like_source });
-        if is_code && usual == PathClass::Source {
+        if is_code && usual == PathClass::Source && !syntax::declares_types_only(path.as_str()) {
             found.changed_source.push(path.to_string());
             unjudged.extend(new.map(|_| path.as_str()));
         } else if is_code && usual == PathClass::Test && new.is_none() {

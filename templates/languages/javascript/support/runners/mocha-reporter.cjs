@@ -1,10 +1,12 @@
 // A reporter for Mocha that writes Tenon's events.
 const { inspect } = require("node:util");
-const { Report, describe, isChosen } = require("./report.cjs");
+const { Report, describe, isChosen, settings } = require("./report.cjs");
 
 /** Every file is still loaded, since any may hold hooks for all. */
 function keepChosen(suite) {
   suite.tests = suite.tests.filter((test) => !test.file || isChosen(test.file));
+  // This overrules the project's settings, as Mocha before 6 has no --no-bail.
+  suite.bail(Boolean(settings.failFast));
   suite.suites.forEach(keepChosen);
 }
 

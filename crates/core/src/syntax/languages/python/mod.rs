@@ -192,6 +192,10 @@ impl Language for Python {
         format!("not ({condition})")
     }
 
+    fn never(&self, condition: &str) -> String {
+        format!("({condition}) and False")
+    }
+
     fn is_annotation(&self, source: &Source, function: Node) -> bool {
         static OVERLOAD: Pattern = pattern(r"(?m)^@(\w+\.)?overload\s*$");
         OVERLOAD.matches(&source.marks(function))

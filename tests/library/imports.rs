@@ -75,7 +75,7 @@ fn a_link_that_leads_outside_or_to_nothing_that_is_kept_is_left_out() {
         symlink(target, home.path("app/docs/out")).unwrap();
         let again = home.ask(&["import", "app"]);
         assert_eq!(each(&again["files"], "path"), each(&imported["files"], "path"));
-        assert!(each(&again["left_out"], "path").iter().any(|path| *path == "docs/out"), "{again}");
+        assert!(each(&again["left_out"], "path").contains(&"docs/out"), "{again}");
         fs::remove_file(home.path("app/docs/out")).unwrap();
     }
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use tenon_core::examples::{Example, ExampleResult, Program, RECORDS, Records, Transcript};
 use tenon_sandbox::{LimitHit, Workspace};
 
-use super::workbench::{CommandResult, Workbench, shell, within};
+use super::jobs::{shell, within};
+use super::workbench::{CommandResult, Workbench};
 use super::{mirror, smoke};
 use crate::{Code, Files, Result};
 

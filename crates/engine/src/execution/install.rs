@@ -9,9 +9,10 @@ use tenon_core::limits::PROJECT_BYTES;
 use tenon_core::paths::PathClass;
 use tenon_sandbox::{LimitHit, Network};
 
+use super::jobs::within;
 use super::relay::Relay;
 use super::user_settings::UserSettings;
-use super::workbench::{CacheUse, CommandResult, Shared, WorkState, Workbench, within};
+use super::workbench::{CacheUse, CommandResult, Shared, WorkState, Workbench};
 use super::{explain, mirror, space};
 use crate::threads::blocking;
 use crate::{Files, ProjectPath, Result};

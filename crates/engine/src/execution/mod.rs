@@ -10,6 +10,7 @@ mod exec;
 pub(crate) mod files;
 mod folder;
 mod install;
+mod jobs;
 mod leftovers;
 mod mirror;
 mod package;

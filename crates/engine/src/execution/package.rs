@@ -4,7 +4,8 @@ use serde::Deserialize;
 use tenon_core::language::ProjectSettings;
 use tenon_core::paths::PathClass;
 
-use super::workbench::{Workbench, within};
+use super::jobs::within;
+use super::workbench::Workbench;
 use super::{mirror, smoke};
 use crate::{Files, ProjectPath, Result};
 

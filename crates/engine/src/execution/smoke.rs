@@ -10,7 +10,8 @@ use tenon_core::verdict::Smoke;
 use tenon_sandbox::Ports;
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, AsyncWriteExt as _, BufReader};
 
-use super::workbench::{CommandResult, Workbench, within};
+use super::jobs::within;
+use super::workbench::{CommandResult, Workbench};
 use crate::{Error, Files, ProjectPath, Result};
 
 /// For a program that is built already.

@@ -8,8 +8,9 @@ use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use super::explain;
+use super::jobs::within;
 use super::smoke::{SmokeResult, TIME};
-use super::workbench::{CommandResult, Workbench, within};
+use super::workbench::{CommandResult, Workbench};
 use crate::{Error, Files, Result};
 
 /// How long the program must stay open once it has drawn. A game that is left alone ends soon after.

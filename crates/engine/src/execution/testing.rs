@@ -10,7 +10,8 @@ use tenon_sandbox::{Channel, Job, LimitHit, Process};
 use tokio::io::AsyncWriteExt as _;
 use tokio::time::timeout;
 
-use super::workbench::{CommandResult, WorkState, Workbench, within};
+use super::jobs::within;
+use super::workbench::{CommandResult, WorkState, Workbench};
 use super::{explain, mirror, space};
 use crate::{Error, File, Files, ProjectPath, Result};
 

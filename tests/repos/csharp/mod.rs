@@ -1,5 +1,6 @@
 //! C# repositories. No test reaches NuGet, so small programs stand in for the test frameworks.
 
+use serde_json::json;
 use tenon_tests::run;
 
 use crate::repo::Repo;
@@ -144,4 +145,21 @@ fn full_vstest_runs_the_chosen_tests() {
         r#"sh "$TENON_SUPPORT/steps.sh" test Unit.Car >&2; grep -o 'testName="[^"]*"' "$TENON_OUT"/*.trx"#;
     let ran = run(&mut repo.home.command(&["exec", "repo", "--install", "--", "sh", "-ec", chosen])).exits(0);
     assert_eq!(ran.stdout, "testName=\"Ferry.Unit.Car\"\n");
+}
+
+#[test]
+fn full_a_mutant_of_an_empty_result_is_not_empty() {
+    let kinds = ["List<int>", "HashSet<string>", "Dictionary<int, int>", "IEnumerable<int>", "int[][]"];
+    let (mut code, mut checks) = (String::new(), Vec::new());
+    for (at, kind) in kinds.iter().enumerate() {
+        code += &format!("public static {kind} None{at}() {{ {kind} none = []; return none; }}\n");
+        checks.push(format!("!Fares.None{at}().Any()"));
+    }
+    let tests = format!(
+        "static class FaresTests {{ public static (string Name, Func<bool> Passes)[] All = [(\"Ferry.Unit.None\", () => {})]; }}",
+        checks.join(" && ")
+    );
+    let code = format!("public static class Fares {{\n{code}}}\n");
+    let repo = platform().with(&[("src/Fares/Fares.cs", &code), ("tests/Unit/Tests.cs", &tests)]);
+    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 5, "caught": 5, "survivors": [] }));
 }

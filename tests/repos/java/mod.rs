@@ -5,7 +5,7 @@ mod maven;
 
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenon_tests::run;
 
 use crate::repo::Repo;
@@ -91,4 +91,26 @@ tenon-server 0 replay FaresTest.car:passed
 tenon-server 1 replay FaresTest.van:failed
 ";
     assert_eq!(run(&mut inside(repo, &line)).exits(0).stdout, expected);
+}
+
+#[test]
+fn a_mutant_of_an_empty_result_is_not_empty() {
+    let results = [
+        ("List<String>", "new ArrayList<>()", "isEmpty()"),
+        ("Map<String, String>", "new HashMap<>()", "isEmpty()"),
+        ("Optional<String>", "Optional.empty()", "isEmpty()"),
+        ("int[][]", "{}", "length == 0"),
+    ];
+    let (mut code, mut checks) = (String::new(), String::new());
+    for (at, (kind, empty, is_empty)) in results.iter().enumerate() {
+        code += &format!("static {kind} none{at}() {{ {kind} none = {empty}; return none; }}\n");
+        checks += &format!("assertTrue(Fares.none{at}().{is_empty});\n");
+    }
+    let code = format!("package ferry;\nimport java.util.*;\nclass Fares {{\n{code}}}\n");
+    let tests = tests("junit5", "FaresTest", &[("none", &checks)]);
+    let repo = Repo::of(&[
+        ("src/main/java/ferry/Fares.java", &code),
+        ("src/test/java/ferry/FaresTest.java", &tests),
+    ]);
+    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 4, "caught": 4, "survivors": [] }));
 }

@@ -90,12 +90,19 @@ impl Language for CSharp {
 
     fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (result_type(source, function)?, source.of(value));
+        // An empty collection would be no other value where the real one is empty.
+        let has_any = format!("System.Linq.Enumerable.Any({text})");
         let other = other_primitive(kind, text).or_else(|| {
             Some(match outer(kind) {
                 _ if EMPTY.matches(text) => return None,
-                "List" | "Dictionary" | "HashSet" => "new()".into(),
-                "IEnumerable" | "IList" | "IReadOnlyList" => format!("new {}[0]", first_argument(kind)?),
-                _ if kind.ends_with("[]") => format!("new {kind} {{}}"),
+                "List" | "HashSet" => format!("{has_any} ? new {kind}() : new {kind} {{ default! }}"),
+                "Dictionary" => format!("{has_any} ? new {kind}() : null!"),
+                "IEnumerable" | "IList" | "IReadOnlyList" => {
+                    format!("new {}[{has_any} ? 0 : 1]", first_argument(kind)?)
+                }
+                _ if kind.ends_with("[]") => {
+                    format!("new {}", kind.replacen("[]", &format!("[{has_any} ? 0 : 1]"), 1))
+                }
                 _ => "default!".into(),
             })
         });

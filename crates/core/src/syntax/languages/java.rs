@@ -73,8 +73,10 @@ impl Language for Java {
                 "Set" => emptied_or_filled("HashSet", "singleton(null)"),
                 "Map" => emptied_or_filled("HashMap", "singletonMap(null, null)"),
                 "Iterable" => "new java.util.ArrayList<>()".into(),
-                "Optional" => "java.util.Optional.empty()".into(),
-                _ if kind.ends_with("[]") && !kind.contains('<') => format!("new {kind} {{}}"),
+                "Optional" => format!("({text}).isPresent() ? java.util.Optional.empty() : null"),
+                _ if kind.ends_with("[]") && !kind.contains('<') => {
+                    format!("new {}", kind.replacen("[]", &format!("[({text}).length == 0 ? 1 : 0]"), 1))
+                }
                 _ => "null".into(),
             })
         });

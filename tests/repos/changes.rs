@@ -40,8 +40,8 @@ fn a_new_branch_that_no_test_takes_leaves_a_survivor() {
 
 #[test]
 fn a_test_that_fails_only_while_coverage_is_measured_is_no_regression() {
-    let test = "import sys\n\n\ndef test_unwatched():\n    watcher = getattr(sys, 'monitoring', None)\n    \
-                assert not sys.gettrace() and not (watcher and any(map(watcher.get_tool, range(6))))\n";
+    let test = "import builtins, sys\n\n\ndef test_unwatched():\n    watcher = getattr(sys, 'monitoring', None)\n    \
+                assert 'tenon' not in str(dir(builtins)) and not (watcher and any(map(watcher.get_tool, range(6))))\n";
     let repo = shop().with(&[("tests/test_unwatched.py", test)]).committed().appending(CODE, DISCOUNT);
     repo.with(&[("tests/test_new.py", DISCOUNT_TEST)]).change().is("verified");
 }

@@ -98,8 +98,12 @@ def feeds_build(path: Path, folders: list[Path]) -> bool:
     return path.parent in folders or bool(re.search(rb"(?mi)^_*version_*\b.*=", path.read_bytes()))
 
 
-def history() -> str:
-    if not (ROOT / ".git").exists() or not shutil.which("git"):
+def history(folders: list[Path]) -> str:
+    """What a build may take its version from."""
+    is_static = all(
+        "version" in pyproject_in(it).get("project", {}) and not (it / "setup.py").exists() for it in folders
+    )
+    if is_static or not (ROOT / ".git").exists() or not shutil.which("git"):
         return ""
     return attempt(["git", "describe", "--tags", "--long", "--always"], dict(os.environ), ROOT).stdout
 
@@ -177,7 +181,7 @@ def build(folders: list[Path], environment: Path, sources: list[Path], start: Ca
         (kept / "made-in.json").write_text(json.dumps([str(ROOT), str(SCRATCH)]), "utf-8")
 
     names = [path for path in own if not is_for_tests(path.relative_to(ROOT))]
-    key = digest((environment, folders, names, history()), [path for path in own if feeds_build(path, folders)])
+    key = digest((environment, folders, names, history(folders)), [path for path in own if feeds_build(path, folders)])
     kept = cached("builds", key, make)
     shutil.copytree(kept / "venv", VENV, symlinks=True)
     move(VENV, json.loads((kept / "made-in.json").read_text("utf-8")))

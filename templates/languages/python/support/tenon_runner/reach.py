@@ -12,13 +12,13 @@ import json
 import os
 import re
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
 from .report import OUT, PROJECT
+from .watchers import Monitor, Probes
 
 STARTS_PROCESS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec", "os.fork", "os.forkpty"}
 # Programs that libraries ask about the machine, and that run none of the project's code.
@@ -91,14 +91,14 @@ class Reach:
         self.test: str | None = None
         self.reached: dict[str | None, dict[str, set[int]]] = {}
         self.unseen: set[str | None] = set()
-        self.watcher: Tracer | Monitor | None = None
+        self.watcher: Monitor | Probes | None = None
 
     def start(self) -> None:
         for path in (OUT / "cover").read_text("utf-8").splitlines():
             with contextlib.suppress(OSError, SyntaxError, ValueError, RecursionError):
                 self.sources[os.path.realpath(os.path.join(PROJECT, path))] = Source(path)
         if self.sources:
-            self.watcher = Monitor(self) if sys.version_info >= (3, 12) else Tracer(self)
+            self.watcher = Monitor(self) if sys.version_info >= (3, 12) else Probes(self)
             sys.addaudithook(self.audit)
 
     def source_of(self, name: str) -> Source | None:
@@ -119,9 +119,9 @@ class Reach:
             if not HARMLESS.fullmatch(program):
                 self.unseen.add(self.test)
 
-    def lines_for(self, source: Source, frame: FrameType | None) -> set[int]:
+    def lines_for(self, source: Source, frame: FrameType | None, is_shared: bool = False) -> set[int]:
         """Where to record what runs in this frame. An import or a kept result serves every later test too."""
-        source.is_seen, test = True, self.test
+        source.is_seen, test = True, None if is_shared else self.test
         while frame and test:
             code = frame.f_code
             caller = self.known.get(code.co_filename)
@@ -134,7 +134,8 @@ class Reach:
     def switch(self, test: str | None) -> None:
         """From now on lines count for this test, or for all."""
         if self.watcher:
-            if not self.watcher.restart() or (self.test and any(name in sys.modules for name in SPAWNERS)):
+            self.watcher.restart()
+            if self.test and any(name in sys.modules for name in SPAWNERS):
                 self.unseen.add(self.test)
             self.test = test
 
@@ -164,88 +165,3 @@ class Reach:
             lines = {path: ranges(files[path].widened(found)) for path, found in reached.items()}
             records.append({"select": test, "lines": lines})
         (OUT / f"{os.getpid()}.coverage").write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
-
-
-class Tracer:
-    """Before Python 3.12. It is told of every call, and follows lines only in the listed files."""
-
-    def __init__(self, reach: Reach) -> None:
-        # For each function that this test has called, what follows its lines.
-        self.followers: dict[int, Any] = {}
-        self.kept: list[CodeType] = []
-        followers, known = self.followers, reach.known
-
-        def follower(lines: set[int], code: CodeType) -> Any:
-            def on_line(frame: FrameType, event: str, _: object) -> Any:
-                if followers.get(key) is on_line:
-                    lines.add(frame.f_lineno)
-                    return on_line
-                # A generator or a thread has outlasted the test that began it.
-                return on_call(frame, event, None)(frame, event, None)
-
-            key = id(code)
-            self.kept.append(code)
-            return on_line
-
-        def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
-            code = frame.f_code
-            if known.get(code.co_filename, True) is None:
-                return None
-            found = followers.get(id(code))
-            if found is None:
-                source = reach.source_of(code.co_filename)
-                if source:
-                    found = followers[id(code)] = follower(reach.lines_for(source, frame), code)
-            return found
-
-        self.on_call = on_call
-        threading.settrace(on_call)
-        sys.settrace(on_call)
-
-    def restart(self) -> bool:
-        """False if a debugger, another tracer or an overflow of the stack had put an end to it."""
-        self.followers.clear()
-        self.kept.clear()
-        current = sys.gettrace()
-        if current is None:
-            sys.settrace(self.on_call)
-        return current is self.on_call
-
-    def stop(self) -> None:
-        sys.settrace(None)
-
-
-class Monitor:
-    """With sys.monitoring, each line costs one call in each test, and other files cost nothing."""
-
-    def __init__(self, reach: Reach) -> None:
-        self.reach, self.api = reach, vars(sys)["monitoring"]
-        # The numbers before these are for debuggers, coverage and profilers.
-        self.tool = next(tool for tool in (4, 3) if self.api.get_tool(tool) is None)
-        self.touched: dict[int, CodeType] = {}
-        self.api.use_tool_id(self.tool, "tenon")
-        self.api.register_callback(self.tool, self.api.events.PY_START, self.on_start)
-        self.api.register_callback(self.tool, self.api.events.LINE, self.on_line)
-        self.api.set_events(self.tool, self.api.events.PY_START)
-
-    def on_start(self, code: CodeType, _offset: int) -> object:
-        if self.reach.source_of(code.co_filename):
-            self.api.set_local_events(self.tool, code, self.api.events.LINE)
-        return self.api.DISABLE
-
-    def on_line(self, code: CodeType, line: int) -> object:
-        source = self.reach.known[code.co_filename]
-        if source:
-            self.reach.lines_for(source, sys._getframe(1)).add(line)
-            self.touched[id(code)] = code
-        return self.api.DISABLE
-
-    def restart(self) -> bool:
-        while self.touched:
-            code = self.touched.popitem()[1]
-            self.api.set_local_events(self.tool, code, 0)
-            self.api.set_local_events(self.tool, code, self.api.events.LINE)
-        return True
-
-    def stop(self) -> None:
-        self.api.set_events(self.tool, 0)

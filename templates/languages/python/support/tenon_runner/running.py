@@ -12,7 +12,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from . import commands, unittest_hook
+from . import bytecode, commands, unittest_hook
 from .commands import PROJECT, Command
 from .report import OUT, Report, not_set_up
 from .request import REQUEST
@@ -77,6 +77,7 @@ def start(command: Command, is_plain: bool) -> object:
         # Before the project's folders are searched, where a file could stand in for it.
         import pytest
 
+        bytecode.keep_rewritten_tests()
         sys.path[:0] = [*paths, first]
         return pytest.main(sys.argv[1:])
     sys.path[:0] = [first, *paths]
@@ -97,6 +98,7 @@ def run_here(command: Command, names: list[str], fail_fast: bool, is_plain: bool
     if command.target == "pytest" or command.is_script() and not command.is_django():
         add_plugin()
     unittest_hook.install()
+    bytecode.keep_modules()
     if (OUT / "cover").exists():
         REQUEST.reach.start()
     error = ""

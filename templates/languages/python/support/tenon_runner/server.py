@@ -21,7 +21,6 @@ import traceback
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from . import commands, running
@@ -31,42 +30,12 @@ from .report import OUT
 ROOT = os.path.join(os.environ.get("TENON_ROOT", PROJECT), "")
 SCRATCH = Path(os.environ["TENON_SCRATCH"])
 # These outlast a server, which is started again after each hang.
-FORKS_PASS, FORKS_FAIL, COMPILED = SCRATCH / "forks-pass", SCRATCH / "forks-fail", SCRATCH / "compiled"
+FORKS_PASS, FORKS_FAIL = SCRATCH / "forks-pass", SCRATCH / "forks-fail"
 IMPORT = re.compile(rb"(?m)^(?:import|from) +(\w[\w.]*)")
 # These change how later imports behave, or act as they load.
 NEVER_EARLY = {"gevent", "eventlet", "antigravity", "this", "setuptools", "distutils", "Cython", "__main__"}
 # What Django loads by name for every run.
 DJANGO = ["django.test.runner", "django.core.management.commands.test", "django.core.management.commands.migrate"]
-
-
-class Bytecode:
-    """Code for the project's files by their content, which no mutant or quick edit can make stale."""
-
-    def __init__(self) -> None:
-        self.codes: dict[str, tuple[bytes, CodeType]] = {}
-        self.usual = importlib.machinery.SourceFileLoader.source_to_code
-
-    def use(self) -> None:
-        """In a run. It lists what it has to compile, for `learn`."""
-        listing, write = os.open(COMPILED, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), os.write
-
-        def source_to_code(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> CodeType:
-            source, code = self.codes.get(path, (None, None))
-            if code and source == data:
-                return code
-            with contextlib.suppress(OSError):
-                write(listing, os.fsencode(path) + b"\n")
-            return self.usual(loader, data, path, *more, **options)
-
-        importlib.machinery.SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign, assignment]
-
-    def learn(self) -> None:
-        for path in os.fsdecode(COMPILED.read_bytes()).splitlines() if COMPILED.exists() else []:
-            with contextlib.suppress(OSError, SyntaxError, ValueError, Warning), warnings.catch_warnings():
-                # A file that warns is compiled in each run, where the project's filters apply.
-                warnings.simplefilter("error")
-                source = Path(path).read_bytes()
-                self.codes[path] = (source, compile(source, path, "exec", dont_inherit=True))
 
 
 class KeepProjectOut:
@@ -159,7 +128,7 @@ class Server:
         nothing = os.open(os.devnull, os.O_RDWR)
         os.dup2(nothing, 0)
         os.dup2(nothing, 1)
-        self.found, self.bytecode = found, Bytecode()
+        self.found = found
         self.is_warm = can_fork and not FORKS_FAIL.exists() and preload(found)
         # The sandbox may show the package cache at a path in there.
         self.kept = set(os.listdir(os.environ["TMPDIR"]))
@@ -185,14 +154,10 @@ class Server:
         return 128 + os.WTERMSIG(ending) if os.WIFSIGNALED(ending) else os.WEXITSTATUS(ending)
 
     def warm(self, names: list[str]) -> int:
-        def run(command: Command) -> int:
-            self.bytecode.use()
-            return running.run_here(command, names, fail_fast=True, is_plain=True)
-
         statuses = []
         for command in self.found:
-            statuses.append(self.in_child(functools.partial(run, command)))
-            self.bytecode.learn()
+            run = functools.partial(running.run_here, command, names, fail_fast=True, is_plain=True)
+            statuses.append(self.in_child(run))
             if statuses[-1] not in (0, running.NO_TESTS):
                 break
         return running.worst(statuses)

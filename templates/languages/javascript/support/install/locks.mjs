@@ -12,13 +12,13 @@ export function mustSucceed({ status, output }) {
   fail(NOT_SET_UP, `${output}\nThe project does not install on this system with Node.js ${process.versions.node}. Put the version that it needs first on PATH.`);
 }
 
-/** Gives the result of `action`, and leaves the file at `path` as it was. */
-export function preserving(path, action) {
-  const bytes = existsSync(path) && readFileSync(path);
+/** Gives the result of `action`, and leaves the files at `paths` as they were. */
+export function preserving(paths, action) {
+  const kept = paths.filter((path) => existsSync(path)).map((path) => [path, readFileSync(path)]);
   try {
     return action();
   } finally {
-    if (bytes) writeFileSync(path, bytes);
+    for (const [path, bytes] of kept) writeFileSync(path, bytes);
   }
 }
 
@@ -28,7 +28,7 @@ export function preserving(path, action) {
  */
 export function fromLock({ lock, outdated, install }, notes) {
   const isLocked = existsSync(lock);
-  const result = preserving(lock, () => {
+  const result = preserving([lock], () => {
     const ran = install(isLocked);
     if (ran.status === 0 || !isLocked || !outdated.test(ran.output)) return ran;
     notes.push(`${basename(lock)} does not match package.json, so some versions were chosen afresh. Update it.`);

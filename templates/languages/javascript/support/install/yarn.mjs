@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { capture, readText } from "../project.mjs";
 import { dependenciesOf } from "../workspace.mjs";
 import { doNotKeep } from "./cache.mjs";
-import { fromLock } from "./locks.mjs";
+import { fromLock, preserving } from "./locks.mjs";
 import { runManager } from "./managers.mjs";
 import { runInstallScripts } from "./npm.mjs";
 
@@ -69,6 +69,8 @@ export const berry = {
       notes.push("Some install scripts failed.");
       return run("--mode=skip-build");
     };
-    fromLock({ lock, outdated: /YN0028/, install: attempt }, notes);
+    // Berry lays out the manifests in its own way.
+    const manifests = [workspace.root, ...workspace.members].map((folder) => join(folder, "package.json"));
+    preserving(manifests, () => fromLock({ lock, outdated: /YN0028/, install: attempt }, notes));
   },
 };

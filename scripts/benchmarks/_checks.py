@@ -34,6 +34,7 @@ def verify(folder: Path, data: Path, *options: str) -> Check:
     started, mutants, output = time.perf_counter(), None, data.with_suffix(".json")
     with output.open("w") as file, subprocess.Popen(command, env=env, stdout=file, stderr=subprocess.PIPE) as process:
         for line in process.stderr or []:
+            if os.environ.get("TL"):
             if mutants is None and line.startswith(b"Trying"):
                 mutants = time.perf_counter()
     ended = time.perf_counter()
@@ -43,5 +44,5 @@ def verify(folder: Path, data: Path, *options: str) -> Check:
 def from_pypi(place: Path, name: str, version: str) -> Path:
     """A source distribution, unpacked."""
     download = f"'{sys.executable}' -m pip download -q --no-deps --no-binary {name} {name}=={version}"
-    timed(place, f"{download}; tar xzf {name}-{version}.tar.gz")
+    timed(place, f"{download}; tar xzof {name}-{version}.tar.gz")
     return place / f"{name}-{version}"

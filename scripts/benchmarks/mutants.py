@@ -38,7 +38,7 @@ def mutmut(place: Path) -> tuple[Path, float, int]:
     package = from_pypi(place, "itsdangerous", "2.2.0")
     own = Path(shutil.copytree(package, place / "own"))
     (own / "setup.cfg").write_text("[mutmut]\npaths_to_mutate=src/itsdangerous\n")
-    timed(own, "uv venv -q; uv pip install -q -e . pytest freezegun mutmut==3.3.1")
+    timed(own, "uv venv -q; uv pip install -q -e . pytest==8.4.2 freezegun mutmut==3.3.1")
     seconds, printed = after("Running mutation testing", own, f".venv/bin/mutmut run --max-children {CORES}")
     return package, seconds, int(re.findall(r"(\d+)/\d+", printed)[-1])
 
@@ -56,7 +56,7 @@ def cargo_mutants(place: Path) -> tuple[Path, float, int]:
 
 
 def stryker(place: Path) -> tuple[Path, float, int]:
-    timed(place, "npm pack -s minimist@1.2.8; tar xzf minimist-1.2.8.tgz")
+    timed(place, "npm pack -s minimist@1.2.8; tar xzof minimist-1.2.8.tgz")
     package = place / "package"
     own = Path(shutil.copytree(package, place / "own"))
     timed(own, "npm pkg delete devDependencies")

@@ -202,9 +202,13 @@ fn a_slow_packages_tests_are_measured_apart_unless_one_needs_another() {
 }
 
 #[test]
-fn a_test_that_fails_only_with_counters_passes_with_no_coverage() {
-    let lines = coverage("", "func TestPlain(t *testing.T) { if testing.CoverMode() != \"\" { t.Fail() } }");
-    assert_eq!(lines, Vec::<Value>::new());
+fn a_test_that_fails_only_with_counters_does_not_count_as_failed() {
+    for failure in ["t.Fail()", "panic(t)"] {
+        let test =
+            format!("func TestPlain(t *testing.T) {{ if testing.CoverMode() != \"\" {{ {failure} }} }}\n");
+        let repo = sum().with(&[("sum_test.go", &format!("{SUM_TEST}\n{test}"))]);
+        assert_eq!(repo.verify(&[]).has("tests", "holds").tests("passed"), ["TestAdd", "TestPlain"]);
+    }
 }
 
 #[test]

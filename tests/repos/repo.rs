@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use serde_json::Value;
 use tenon_tests::{Home, Judged, Ran, run};
 
 pub struct Repo {
@@ -64,9 +65,25 @@ impl Repo {
         Judged::from(self.run(&[&["--json"], options].concat()))
     }
 
+    /// What `tenon exec` gives for the test step in `folder`: the install and the report.
+    pub fn test_step(&self, folder: &str, options: &[&str]) -> Value {
+        self.home.tenon(&[&["exec", folder, "--step", "test", "--json"], options].concat()).json()
+    }
+
     /// The verdict on what has changed since the last commit.
     #[track_caller]
     pub fn change(&self) -> Judged {
         self.verify(&["--base", "HEAD"]).on("change")
     }
+}
+
+/// Each test's outcome and name, sorted, from a test step that ended with `status`.
+#[track_caller]
+pub fn outcomes(done: &Value, status: &str) -> Vec<String> {
+    assert_eq!(done["report"]["status"], status, "{done:#}");
+    let line =
+        |test: &Value| format!("{} {}", test["outcome"].as_str().unwrap(), test["name"].as_str().unwrap());
+    let mut lines: Vec<_> = done["report"]["tests"].as_array().unwrap().iter().map(line).collect();
+    lines.sort();
+    lines
 }

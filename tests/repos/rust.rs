@@ -1,9 +1,11 @@
 //! Rust repositories: workspaces, harnesses, settings, toolchains and compiled dependencies.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use tenon_tests::{Judged, run};
 
-use crate::repo::Repo;
+use crate::repo::{self, Repo};
 
 fn package(name: &str, more: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n{more}")
@@ -39,15 +41,8 @@ fn workspace() -> Repo {
 
 /// Each test's outcome and name, in order. A documentation test's ends with its item.
 fn outcomes(repo: &Repo, folder: &str) -> Vec<String> {
-    let done = repo.home.tenon(&["exec", folder, "--json", "--step", "test"]).json();
-    assert_eq!(done["report"]["status"], "finished", "{done:#}");
-    let line = |test: &Value| {
-        let name = test["name"].as_str().unwrap().split(" (line").next().unwrap();
-        format!("{} {name}", test["outcome"].as_str().unwrap())
-    };
-    let mut lines: Vec<_> = done["report"]["tests"].as_array().unwrap().iter().map(line).collect();
-    lines.sort();
-    lines
+    let lines = repo::outcomes(&repo.test_step(folder, &[]), "finished");
+    lines.iter().map(|line| line.split(" (line").next().unwrap().to_owned()).collect()
 }
 
 /// The programs and tests that are started, in order, when a line of the shell runs the pack's test `step`.
@@ -216,6 +211,22 @@ fn an_install_leaves_nothing_but_the_lock_in_a_new_package() {
         repo.home.tenon(&["exec", "repo", "--install", "--", "ls", "-A"]).exits(0).stdout,
         "Cargo.lock\nCargo.toml\n"
     );
+}
+
+#[test]
+fn a_mutant_that_the_changes_own_test_misses_still_meets_the_others() {
+    let code = |body: &str, more: &str| {
+        format!(
+            "pub fn fee(days: u8) -> u8 {{\n{body}\n}}\n#[test]\nfn late() {{ assert_eq!(fee(4), 12); }}\n{more}"
+        )
+    };
+    let repo = single("", "").with(&[("src/lib.rs", &code("days * 3", ""))]).committed();
+    let changed =
+        code("if days > 8 { 24 } else { days * 3 }", "#[test]\nfn most() { assert_eq!(fee(20), 24); }\n");
+    let judged = repo.with(&[("src/lib.rs", &changed)]).change();
+    let survivors = judged.0["mutants"]["survivors"].as_array().unwrap().iter();
+    let survivors: BTreeSet<_> = survivors.map(|it| it["after"].as_str().unwrap()).collect();
+    assert_eq!(survivors, ["days > 9", "days >= 8"].into(), "{:#}", judged.0);
 }
 
 #[test]

@@ -107,6 +107,17 @@ fn full_a_mutant_is_replayed_with_junit_4_and_testng() {
 }
 
 #[test]
+fn full_a_run_of_a_new_test_is_replayed_for_that_test_alone() {
+    let line = format!(
+        r#"{ASK} ask '[]' >&2; sed -i 's/void van/void lorry/' {TESTS}
+        ask '["FaresTest.lorry"]'; ask '["FaresTest.lorry"]'; ask '[]'"#
+    );
+    let expected = "tenon-server 0 tool FaresTest.lorry:passed\ntenon-server 0 replay FaresTest.lorry:passed\n\
+                    tenon-server 0 tool FaresTest.car:passed FaresTest.lorry:passed\n";
+    assert_eq!(run(&mut inside(&single("junit5"), &line)).exits(0).stdout, expected);
+}
+
+#[test]
 fn full_maven_decides_what_a_replay_cannot() {
     // Only Surefire sets this property, and the compiler copies a constant into the test's own class.
     let methods = [

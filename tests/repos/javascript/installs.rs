@@ -38,8 +38,8 @@ fn each_lock_file_is_followed_and_left_as_it_is() {
         let repo = repo.with(&[(path, &lock)]).committed();
         // The second install comes from the cache.
         for _ in 0..2 {
-            let done = test_step(&repo, "repo", &[]);
-            assert_eq!(outcomes(&done), ["passed index.test.js::locked"], "{path}");
+            let done = repo.test_step("repo", &[]);
+            assert_eq!(outcomes(&done, "finished"), ["passed index.test.js::locked"], "{path}");
             assert_eq!(done["install"]["changed"], json!({}), "{path}");
         }
     }
@@ -49,8 +49,8 @@ fn each_lock_file_is_followed_and_left_as_it_is() {
 fn a_lock_file_that_is_behind_is_named_and_not_rewritten() {
     let [(path, lock), ..] = locks();
     let repo = package(json!({ "dependencies": { "ms": "^2.1.0", "is-number": "7" } }));
-    let done = test_step(&repo.with(&[(path, &lock)]).committed(), "repo", &[]);
-    assert_eq!(outcomes(&done), ["passed index.test.js::grams"]);
+    let done = repo.with(&[(path, &lock)]).committed().test_step("repo", &[]);
+    assert_eq!(outcomes(&done, "finished"), ["passed index.test.js::grams"]);
     assert_eq!(done["install"]["changed"], json!({}));
     assert!(done["install"]["notes"].to_string().contains("does not match package.json"), "{done:#}");
 }
@@ -65,7 +65,10 @@ fn a_pnpm_workspace_runs_whole_or_from_a_member() {
         .replacing("packages/units/index.test.js", "test('grams'", version)
         .committed();
     assert_eq!(tested(&repo), BOTH);
-    assert_eq!(outcomes(&test_step(&repo, "repo/packages/recipes", &[])), ["passed index.test.js::flour"]);
+    assert_eq!(
+        outcomes(&repo.test_step("repo/packages/recipes", &[]), "finished"),
+        ["passed index.test.js::flour"]
+    );
 }
 
 #[test]
@@ -89,7 +92,29 @@ fn a_linked_sibling_gets_its_own_dependencies() {
         .with(&[("packages/units/package.json", &units)])
         .replacing("packages/units/index.js", "export", "import 'ms';\nexport")
         .committed();
-    assert_eq!(outcomes(&test_step(&repo, "repo/packages/recipes", &[])), ["passed index.test.js::flour"]);
+    assert_eq!(
+        outcomes(&repo.test_step("repo/packages/recipes", &[]), "finished"),
+        ["passed index.test.js::flour"]
+    );
+}
+
+#[test]
+fn the_sources_that_only_yarn_knows_are_followed_and_the_manifests_stay() {
+    let uses = |name: &str| format!("export {{ grams }} from '{name}';\n");
+    for needs in [
+        json!({ "dependencies": { "cups": "link:./libs/cups" } }),
+        json!({ "dependencies": { "cups": "portal:./libs/cups" } }),
+        json!({ "dependencies": { "cups": "1" }, "resolutions": { "cups": "portal:./libs/cups" } }),
+    ] {
+        let repo = package(needs).with(&[
+            ("index.js", &uses("cups")),
+            ("libs/cups/package.json", &manifest("cups", json!({}))),
+            ("libs/cups/index.js", GRAMS),
+        ]);
+        let done = repo.test_step("repo", &[]);
+        assert_eq!(outcomes(&done, "finished"), ["passed index.test.js::grams"]);
+        assert_eq!(done["install"]["changed"].get("package.json"), None, "{done:#}");
+    }
 }
 
 #[test]

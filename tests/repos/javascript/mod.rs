@@ -6,7 +6,7 @@ mod scripts;
 
 use serde_json::{Value, json};
 
-use crate::repo::Repo;
+use crate::repo::{Repo, outcomes};
 
 const HEAD: &str = "import assert from 'node:assert/strict';\nimport test from 'node:test';\n";
 const GRAMS: &str = "export function grams(cups) {\n  return cups * 120;\n}\n";
@@ -58,23 +58,7 @@ fn workspace(rule: &str, root: Value) -> Repo {
 const BOTH: [&str; 2] =
     ["passed packages/recipes/index.test.js::flour", "passed packages/units/index.test.js::grams"];
 
-/// What `tenon exec` gives for the test step in `folder`.
-fn test_step(repo: &Repo, folder: &str, options: &[&str]) -> Value {
-    repo.home.tenon(&[&["exec", folder, "--step", "test", "--json"], options].concat()).json()
-}
-
-/// Each test's outcome and name, in a report that must be whole.
-#[track_caller]
-fn outcomes(done: &Value) -> Vec<String> {
-    assert_eq!(done["report"]["status"], "finished", "{done:#}");
-    let line =
-        |test: &Value| format!("{} {}", test["outcome"].as_str().unwrap(), test["name"].as_str().unwrap());
-    let mut lines: Vec<_> = done["report"]["tests"].as_array().unwrap().iter().map(line).collect();
-    lines.sort();
-    lines
-}
-
 #[track_caller]
 fn tested(repo: &Repo) -> Vec<String> {
-    outcomes(&test_step(repo, "repo", &[]))
+    outcomes(&repo.test_step("repo", &[]), "finished")
 }

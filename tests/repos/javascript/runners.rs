@@ -72,13 +72,13 @@ impl Runner {
 
     fn reports(&self) {
         let repo = self.repo().replacing("index.js", "* 16", "* 17");
-        let done = test_step(&repo, "repo", &[]);
+        let done = repo.test_step("repo", &[]);
         assert_eq!(
-            outcomes(&done),
+            outcomes(&done, "finished"),
             ["failed test/spoons.test.js::spoons", "passed test/grams.test.js::grams"]
         );
         assert!(done["report"]["tests"].to_string().contains("51"), "{done:#}");
-        let stopped = outcomes(&test_step(&repo, "repo", &["--fail-fast"]));
+        let stopped = outcomes(&repo.test_step("repo", &["--fail-fast"]), "finished");
         assert!(stopped.iter().any(|line| line.starts_with("failed ")), "{stopped:?}");
     }
 
@@ -103,6 +103,21 @@ impl Runner {
         let ran: Vec<_> =
             entries.iter().filter(|entry| entry["event"] == "test").map(|test| &test["name"]).collect();
         assert_eq!(ran, ["test/spoons.test.js::spoons"], "{done:#}");
+    }
+
+    /// For a mutant, the runner is asked for one test of a file, whose title would be a broken pattern.
+    fn keeps_to_a_title(&self) {
+        let more = "describe('more', () => { test('a (b* > [c', () => {}); });\ntest('grams'";
+        let repo = self.repo().replacing("test/grams.test.js", "test('grams'", more);
+        let name = "test/grams.test.js::more > a (b* > [c";
+        let line = format!(
+            "TENON_FAIL_FAST=1 node $TENON_SUPPORT/test.mjs javascript '{name}' >&2 && cat $TENON_OUT/*.events"
+        );
+        let events = repo.home.tenon(&["exec", "repo", "--install", "--", "sh", "-c", &line]).exits(0).stdout;
+        let events = events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let passed: Vec<_> =
+            events.filter(|it| it["outcome"] == "passed").map(|it| it["name"].clone()).collect();
+        assert_eq!(passed, [name]);
     }
 }
 
@@ -133,12 +148,14 @@ fn mocha_5_reports() {
 fn vitest_reports_and_selects() {
     VITEST.reports();
     VITEST.selects();
+    VITEST.keeps_to_a_title();
 }
 
 #[test]
 fn jest_reports_and_selects() {
     JEST.reports();
     JEST.selects();
+    JEST.keeps_to_a_title();
 }
 
 #[test]

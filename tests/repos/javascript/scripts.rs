@@ -92,7 +92,7 @@ fn compiled_tests_are_named_by_their_source_and_types_are_checked() {
     ]);
     assert_eq!(tested(&repo), ["passed src/index.test.ts::grams"]);
     let untyped = repo.with(&[("src/index.ts", GRAMS)]);
-    assert_eq!(test_step(&untyped, "repo", &[])["report"]["status"], "build_failed");
+    assert_eq!(untyped.test_step("repo", &[])["report"]["status"], "build_failed");
 }
 
 #[test]

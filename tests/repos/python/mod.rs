@@ -6,7 +6,7 @@ mod speed;
 
 use serde_json::Value;
 
-use crate::repo::Repo;
+use crate::repo::{Repo, outcomes};
 
 const FEES: &str = "def fee(days):\n    if days <= 14:\n        return 0\n    return 5 + days * 2\n";
 const FEES_TESTS: &str = "from fees import fee\n\n\ndef test_in_time():\n    assert fee(14) == 0\n\n\n\
@@ -16,20 +16,8 @@ fn project(more: &str) -> String {
     format!("[project]\nname = 'fees'\nversion = '1'\n{more}\n")
 }
 
-/// What `tenon exec --step test` gives: the install and the report.
 fn tested(repo: &Repo) -> Value {
-    repo.home.tenon(&["exec", "repo", "--json", "--step", "test"]).json()
-}
-
-/// Each test's outcome and name, sorted.
-#[track_caller]
-fn outcomes(done: &Value, status: &str) -> Vec<String> {
-    assert_eq!(done["report"]["status"], status, "{done:#}");
-    let line =
-        |test: &Value| format!("{} {}", test["outcome"].as_str().unwrap(), test["name"].as_str().unwrap());
-    let mut lines: Vec<_> = done["report"]["tests"].as_array().unwrap().iter().map(line).collect();
-    lines.sort();
-    lines
+    repo.test_step("repo", &[])
 }
 
 /// Runs the tests, of which there must be this many, all passing. The install must leave the manifests alone.

@@ -40,6 +40,13 @@ pub enum TestStatus {
     NoTests,
 }
 
+impl TestStatus {
+    /// The run came to its end, so a test that its report lacks was not chosen.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Finished | Self::NoTests)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TestReport {
     pub status: TestStatus,
@@ -63,6 +70,10 @@ impl TestReport {
 
     pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestCase> {
         self.tests.iter().filter(move |test| test.outcome == outcome)
+    }
+
+    pub fn has(&self, name: &str, outcome: Outcome) -> bool {
+        self.with(outcome).any(|test| test.name == name)
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {

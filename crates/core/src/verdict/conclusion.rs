@@ -70,9 +70,7 @@ impl Assessment {
             return Vec::new();
         };
         let short = |text: &str| head_and_tail(text.trim(), 2000);
-        if !matches!(report.status, TestStatus::Finished | TestStatus::NoTests)
-            && !report.output.trim().is_empty()
-        {
+        if !report.status.is_whole() && !report.output.trim().is_empty() {
             return vec![("The runner's output", short(&report.output))];
         }
         let is_excused = |name| self.already_failing.contains(name) || self.flaky.contains(name);

@@ -122,14 +122,10 @@ impl<'a> BaselineRuns<'a> {
                 break;
             }
             let report = self.test(files, tests.clone()).await?;
-            failing.extend(tests.extract_if(.., |name| has(&report, name, Outcome::Failed)));
+            failing.extend(tests.extract_if(.., |name| report.has(name, Outcome::Failed)));
         }
         Ok(failing)
     }
-}
-
-fn has(report: &TestReport, name: &str, outcome: Outcome) -> bool {
-    report.with(outcome).any(|case| case.name == name)
 }
 
 /// Those of the failed `tests` that pass in some further try. It gives up after `failures` more of them in all.
@@ -149,7 +145,7 @@ async fn passing_again(
         if report.status != TestStatus::Finished {
             break;
         }
-        passing.extend(tests.extract_if(.., |name| has(&report, name, Outcome::Passed)));
+        passing.extend(tests.extract_if(.., |name| report.has(name, Outcome::Passed)));
         round += 1;
     }
     Ok(passing)

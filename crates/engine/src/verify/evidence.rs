@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
-use tenon_core::language::{Coverage, TestReport, TestStatus};
+use tenon_core::language::{Coverage, TestReport};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::Raise;
 use tenon_core::text::head_and_tail;
@@ -18,7 +18,7 @@ use super::{CheckOptions, entry_point, tooling};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
 use crate::library::Surroundings;
 use crate::threads::blocking;
-use crate::{Finding, Result};
+use crate::{Error, Finding, Result};
 
 /// How much to ask of a part whose tests pass.
 pub(super) enum Scope {
@@ -70,7 +70,7 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
 
     let goes_on = !matches!(scope, Scope::Tests);
     let (mut evaluation, is_sound) = blocking(move || {
-        let is_whole = matches!(report.status, TestStatus::Finished | TestStatus::NoTests);
+        let is_whole = report.status.is_whole();
         let has_passes = evaluation.record_tests(report);
         if is_whole {
             evaluation.record_earlier_tests(crossed.as_ref());
@@ -91,10 +91,9 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     }
     // Broken code can hang a test that waits for it.
     let options = TestOptions { timeout: Some(time * 5 + Duration::from_secs(60)), ..options };
-    for path in tooling::depended_on(&evaluation, &bench, &options).await? {
-        evaluation.sources.set_class(&path, PathClass::Source);
-    }
-    let wants_mutants = wants_mutants || is_untouched && evaluation.changed_source().is_empty();
+    let depended_on = tooling::depended_on(&evaluation, &bench, &options).await?;
+    depended_on.iter().for_each(|path| evaluation.sources.set_class(path, PathClass::Source));
+    let wants_mutants = wants_mutants || is_untouched && !depended_on.iter().any(|it| evaluation.is_new(it));
     let (probing, mutants, mut evaluation) = blocking(move || {
         if wants_mutants {
             evaluation.record_unparsed();
@@ -115,14 +114,23 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     let stubs_and_entry = async {
         let wants_stubs = evaluation.criteria != Criteria::Change;
         let trial = if wants_stubs { Some(stubs(&evaluation, warm, &options).await?) } else { None };
-        let Scope::Whole(Some(smoke)) = &scope else { return Ok((trial, None)) };
+        let Scope::Whole(Some(smoke)) = &scope else { return Ok::<_, Error>((trial, None)) };
         Ok((trial, Some(entry_point::check(&evaluation, warm, smoke, &options).await?)))
     };
     let probes = async {
         let only = TestOptions { only: probing.cases.clone(), ..options.clone() };
         if probing.is_empty() { Ok(None) } else { other.test(&probing.files, only).await.map(Some) }
     };
-    let ((trial, entry), probed) = tokio::try_join!(stubs_and_entry, probes)?;
+    // The probes seldom fail, so a worker that is free does not wait for them.
+    let stubs_entry_and_mutants = async {
+        let (trial, entry) = stubs_and_entry.await?;
+        if !wants_mutants || entry.as_ref().is_some_and(|entry| entry.status == Fails) {
+            return Ok((trial, entry, None));
+        }
+        let runs = Trial::new(&evaluation, &workers, coverage, time, options.clone(), how);
+        Ok((trial, entry, mutation::score(runs, &mutants).await?))
+    };
+    let (probed, (trial, entry, score)) = tokio::try_join!(biased; probes, stubs_entry_and_mutants)?;
     match trial {
         Some(Some(trial)) => evaluation.record_stubs(&trial),
         Some(None) => evaluation.record(EvidenceKind::Stubs, Missing, "The product has no function to stub."),
@@ -137,8 +145,7 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     if evaluation.fails() {
         return Ok(evaluation.finish("another check failed first"));
     } else if wants_mutants {
-        let trial = Trial::new(&evaluation, &workers, coverage, time, options, how);
-        match mutation::score(trial, &mutants).await? {
+        match score {
             Some((score, unreached)) => {
                 evaluation.record_unreached(&unreached);
                 evaluation.record_mutants(score, &mutants);

@@ -25,12 +25,12 @@ export function testFiles() {
 }
 
 /**
- * Gives the step's `status`, and whether it `isReported`. `chosen` are the test files to keep to, and `isAlone` says that
- * no other step has any. `measure` are the variables for coverage.
+ * Gives the step's `status`, and whether it `isReported`. `chosen` are the test files to keep to, and `titles` the
+ * tests in them. `isAlone` says that no other step has any. `measure` are the variables for coverage.
  */
-export async function runReported(step, { chosen, isAlone, measure, keepsGates = false }) {
+export async function runReported(step, { chosen, titles, isAlone, measure, keepsGates = false }) {
   const prefix = `step-${String(count++).padStart(4, "0")}`;
-  const settings = { base: here, prefix: out(prefix), failFast: "TENON_FAIL_FAST" in process.env, chosen, isAlone, keepsGates };
+  const settings = { base: here, prefix: out(prefix), failFast: "TENON_FAIL_FAST" in process.env, chosen, titles, isAlone, keepsGates };
   const NODE_OPTIONS = measure ? `${measure.NODE_OPTIONS} ${HOOK}` : HOOK;
   const { status, stdout } = await runStep(step, { ...measure, NODE_OPTIONS, TENON_HOOK: JSON.stringify(settings) });
   if (reports(prefix).length === 0 && /^1\.\.\d+/m.test(stdout) && /^(not )?ok\b/m.test(stdout)) writeFileSync(out(`${prefix}.tap`), stdout);

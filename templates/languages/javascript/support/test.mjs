@@ -17,6 +17,9 @@ const failFast = "TENON_FAIL_FAST" in process.env;
 const named = process.argv.slice(3).map((name) => resolve(name.split("::")[0]));
 // A test whose file is not known could be anywhere.
 const chosen = named.length > 0 && named.every((path) => path !== here && existsSync(path)) ? [...new Set(named)] : undefined;
+// The tests' own titles, without their suites' and without the number that Tenon gives to a name that comes twice.
+const own = process.argv.slice(3).map((name) => /::(?:.* > )?(.+?)(?: #\d+)?$/.exec(name)?.[1]);
+const titles = failFast && chosen && own.every((title) => title && title !== "(the file)") ? own : undefined;
 const isWhole = !failFast && named.length === 0;
 
 function buildFailed() {
@@ -40,7 +43,7 @@ async function runSteps(steps, measure) {
   let worst = 0;
   for (const group of grouped(steps.filter(({ kind }) => kind !== "types"))) {
     const [step] = group;
-    const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, isAlone, measure });
+    const { status, isReported } = step.kind === "build" ? { status: await build(group) } : await runReported(step, { chosen, titles, isAlone, measure });
     if (step.mayFail && !isReported) continue;
     if (status === NOT_FOUND && !isReported) {
       writeFileSync(out("not-set-up"), `The script ${step.script} runs a program that the sandbox lacks: ${step.line}\nInstall it on this machine, or add it to devDependencies.`);
@@ -82,9 +85,7 @@ function runAll(measure) {
 
 const measure = startMeasuring();
 let status = await runAll(measure);
-if (measure && status === 0 && testFiles()) finishMeasuring(measure, testFiles());
-// Measuring slows code down and adds to its environment, and must not be why a test fails.
-if (measure && status !== 0 && !existsSync(out("build-failed"))) status = await runAll();
+if (measure && !isCutShort() && !hasEvent("load_error") && testFiles()) finishMeasuring(measure, testFiles());
 if (hasEvent("load_error")) {
   await tryAllBuilds(async () => {
     status = await runAll();

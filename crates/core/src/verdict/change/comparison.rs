@@ -6,7 +6,7 @@ use itertools::Itertools as _;
 
 use super::replacement::Versions;
 use crate::Finding;
-use crate::language::{Outcome, TestCase, TestReport, TestStatus};
+use crate::language::{Outcome, TestCase, TestReport};
 use crate::text::count;
 use crate::verdict::EvidenceStatus::{Holds, Missing};
 use crate::verdict::naming::{is_case_of, listed, without_arguments};
@@ -43,7 +43,6 @@ pub(super) fn accepts(words: &str, case: &TestCase) -> bool {
 }
 
 struct Runs<'a> {
-    before: &'a TestReport,
     now: HashMap<&'a str, Outcome>,
     /// The earlier tests on the new code.
     crossed: HashMap<&'a str, Outcome>,
@@ -112,12 +111,11 @@ impl Evaluation {
                 *lost.entry(family(case)).or_default() += weight;
             }
         }
-        let is_whole = matches!(crossed.status, TestStatus::Finished | TestStatus::NoTests);
+        let is_whole = crossed.status.is_whole();
         let versions = Versions::read(&baseline.sources, &self.sources, &self.declared, now);
-        let runs = Runs { before, now: outcomes(now), crossed: outcomes(crossed), is_whole, lost, versions };
+        let runs = Runs { now: outcomes(now), crossed: outcomes(crossed), is_whole, lost, versions };
 
-        let steady =
-            runs.before.with(Outcome::Passed).filter(|case| !self.assessment.flaky.contains(&case.name));
+        let steady = before.with(Outcome::Passed).filter(|case| !self.assessment.flaky.contains(&case.name));
         let mut doubts: Vec<_> = steady.filter_map(|case| Some((case.clone(), runs.doubt(case)?))).collect();
         let unrun = |name: &str, path: &crate::ProjectPath, line| TestCase {
             name: name.into(),
@@ -127,7 +125,7 @@ impl Evaluation {
             line,
         };
         // Where the earlier tests did not run to their end, only reading can show that they are still there.
-        if !matches!(before.status, TestStatus::Finished | TestStatus::NoTests) {
+        if !before.status.is_whole() {
             let unseen = runs
                 .versions
                 .old

@@ -8,17 +8,21 @@ mod renames;
 mod replacement;
 mod uncovered;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub(super) use lines::changed_lines;
 pub use reach::Stretch;
 pub use uncovered::outside_parts;
 
+use self::lines::added_lines;
+use super::matching::TestIndex;
 use super::sensitivity::is_worse;
+use super::sources::text_of;
 use super::{Evaluation, Sources};
+use crate::ProjectPath;
 use crate::changes::differences;
 use crate::language::{Outcome, TestReport, TestStatus};
-use crate::{ProjectPath, syntax};
+use crate::syntax::{self, TestFunction};
 
 /// The version that a change is judged against.
 #[derive(Debug, Clone)]
@@ -73,6 +77,31 @@ impl Evaluation {
             .filter(differs)
             .cloned()
             .collect()
+    }
+
+    /// The passing tests that the change wrote or edited. Failing those, any that are new, as the cases of a new fixture are.
+    pub fn tests_of_change(&self) -> Vec<String> {
+        let Some(Baseline { sources: earlier, report: Some(before) }) = &self.baseline else {
+            return Vec::new();
+        };
+        let (known, mut added): (HashSet<_>, _) =
+            (before.tests.iter().map(|case| &case.name).collect(), HashMap::new());
+        let is_edited = |(path, test): &&(ProjectPath, TestFunction)| {
+            let lines = added.entry(path.clone()).or_insert_with(|| {
+                let [old, new] =
+                    [earlier, &self.sources].map(|it| text_of(&it.files, path).unwrap_or_default());
+                added_lines(&old, &new)
+            });
+            lines.range(test.line..=test.last_line).next().is_some()
+        };
+        let edited: Vec<_> =
+            self.declared.iter().filter(|(path, _)| self.is_new(path)).filter(is_edited).cloned().collect();
+        let index = TestIndex::new(&edited);
+        let mut own: Vec<_> = self.passing().filter(|case| index.asserts(case).is_some()).collect();
+        if own.is_empty() {
+            own.extend(self.passing().filter(|case| !known.contains(&case.name)));
+        }
+        own.into_iter().map(|case| case.name.clone()).collect()
     }
 }
 

@@ -1,11 +1,13 @@
 //! Decides which mutants to try. Which are judged does not depend on which run ends first.
 
+mod attempt;
+mod controls;
 mod trial;
 
 use tenon_core::verdict::{FileMutant, MutantScore, Mutants, Stretch};
 
+use self::attempt::{Attempt, Fate};
 pub(super) use self::trial::Trial;
-use self::trial::{Attempt, Fate};
 use crate::Result;
 
 /// Of a change's functions that nothing else shows to be run, at most this many are made to raise.

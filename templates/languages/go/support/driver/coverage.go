@@ -18,8 +18,9 @@ type suite struct {
 	startsPrograms bool
 }
 
-// testWithCoverage runs all tests with counters in the wanted files. If they pass, it writes what each reached.
-func (project *Project) testWithCoverage(modules []*Module, wanted []string) bool {
+// testWithCoverage runs all tests with counters in the wanted files. It writes what each reached, and runs
+// nothing if there is nothing to count.
+func (project *Project) testWithCoverage(modules []*Module, wanted []string) (status int, ran bool) {
 	profiles, err := os.MkdirTemp(scratch, "profiles-")
 	check(err)
 	defer os.RemoveAll(profiles)
@@ -29,7 +30,7 @@ func (project *Project) testWithCoverage(modules []*Module, wanted []string) boo
 	for _, module := range modules {
 		packages, err := module.packages()
 		if err != nil {
-			return false
+			return 0, false
 		}
 		var counted, tested, untested []string
 		for _, p := range packages {
@@ -56,11 +57,12 @@ func (project *Project) testWithCoverage(modules []*Module, wanted []string) boo
 			runs = append(runs, run{module, untested})
 		}
 	}
-	if len(sources) == 0 || project.runAll(runs) != 0 {
-		return false
+	if len(sources) == 0 {
+		return 0, false
 	}
+	status = project.runAll(runs)
 	project.writeCoverage(profiles, suites, sources)
-	return true
+	return status, true
 }
 
 func startsPrograms(tested Package, packages []Package) bool {

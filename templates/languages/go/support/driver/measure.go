@@ -35,7 +35,8 @@ func measure(profiles, program string, args []string) int {
 	}
 	start := time.Now()
 	status := show(exec.Command(program, into(wholePackage)...))
-	if took := time.Since(start); status == 0 && took > worthSplitting {
+	reachesAny := regexp.MustCompile(`(?m) [1-9]\d*$`).MatchString(read(filepath.Join(folder, wholePackage)))
+	if took := time.Since(start); status == 0 && reachesAny && took > worthSplitting {
 		if names, ok := measureEach(program, into, 2*took); !ok {
 			for _, name := range names {
 				os.Remove(filepath.Join(folder, name))

@@ -20,15 +20,13 @@ type run struct {
 func test(chosen []string) int {
 	project := openProject()
 	modules := project.affected()
+	if wanted := lines(read(filepath.Join(out, "cover"))); len(wanted) > 0 {
+		if status, ran := project.testWithCoverage(modules, wanted); ran {
+			return status
+		}
+	}
 	if len(chosen) > 0 {
 		return project.runAll(project.choose(chosen))
-	}
-	if wanted := lines(read(filepath.Join(out, "cover"))); len(wanted) > 0 {
-		if project.testWithCoverage(modules, wanted) {
-			return 0
-		}
-		// Counters can fail a test of allocations or timing, so only a run without them may count as failed.
-		removeReports()
 	}
 	var runs []run
 	for _, module := range modules {

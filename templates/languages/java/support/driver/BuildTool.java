@@ -193,14 +193,15 @@ abstract class BuildTool implements Project {
     @Override
     public boolean test(Request request) throws IOException {
         Recording recording = new Recording(top());
-        boolean canReplay = request.failsFast() && recording.fits();
+        boolean canReplay = request.failsFast() && recording.serves(request);
         Optional<Boolean> replayed = canReplay ? new Replay(recording, request).run() : Optional.empty();
         if (replayed.isPresent()) {
             return replayed.get();
         }
-        // Only a whole run can be replayed, so the first mutant pays for one. So does the next, if the first one failed.
+        // The first mutant pays for a run to replay. So does the next, if the first one failed. Where that run is of an
+        // earlier version, the tests that are asked for are the new ones, and a run of those will do.
         boolean wantsRecording = request.failsFast() && (!canReplay || recording.hasMisled());
-        Request asked = wantsRecording ? Request.ALL : request;
+        Request asked = !wantsRecording ? request : recording.exists() ? new Request(request.tests(), false) : Request.ALL;
         Ran ran = runTests(asked);
         Build build = Build.read(EXCHANGE);
         if (ran.ok() && !asked.filters().isEmpty() && !asked.isAmong(build.results().stream().map(Build.Result::test).toList())) {
@@ -208,8 +209,8 @@ abstract class BuildTool implements Project {
             ran = runTests(asked);
             build = Build.read(EXCHANGE);
         }
-        if (ran.ok() && asked.equals(Request.ALL)) {
-            recording.keep(build);
+        if (ran.ok() && (wantsRecording || asked.equals(Request.ALL))) {
+            recording.keep(build, asked);
         }
         return report(ran, build, asked.failsFast());
     }

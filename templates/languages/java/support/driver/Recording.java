@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The tool's last whole run in this workspace, with a copy of the sources that it read and the classes that it made. */
+/** The tool's last recorded run in this workspace, with a copy of the sources that it read and the classes that it made. */
 final class Recording {
     private static final Path FOLDER = Places.SCRATCH.resolve("recording");
     private static final Path STATE = FOLDER.resolve("state");
@@ -52,6 +52,15 @@ final class Recording {
         return true;
     }
 
+    boolean exists() {
+        return !state.text("shape").isEmpty();
+    }
+
+    /** Whether it fits, and ran the tests that are asked for. */
+    boolean serves(Request request) throws IOException {
+        return fits() && (request.tests().isEmpty() ? state.is("isWhole") : request.isAmong(build().results().stream().map(Build.Result::test).toList()));
+    }
+
     private String shape() {
         return Tree.key(files.keySet() + System.getenv("TENON_MEMBERS"));
     }
@@ -82,9 +91,9 @@ final class Recording {
         return hasMisled;
     }
 
-    /** Keeps a run, unless it is of code that is more broken than that of the last. */
-    void keep(Build next) throws IOException {
-        if (fits() && next.failures() > build().failures()) {
+    /** Keeps a run, unless the last serves as well and is of code that is less broken. */
+    void keep(Build next, Request request) throws IOException {
+        if (serves(request) && next.failures() > build().failures()) {
             return;
         }
         Tree.copy(BuildTool.EXCHANGE, Tree.emptied(FOLDER).resolve("build"), folder -> true);
@@ -94,6 +103,6 @@ final class Recording {
         for (Path path : used.stream().distinct().filter(path -> path.startsWith(Places.ROOT)).toList()) {
             Tree.copy(path, kept(path), folder -> true);
         }
-        new Fields().with("shape", shape()).with("digests", files.values()).write(STATE);
+        new Fields().with("shape", shape()).with("isWhole", request.tests().isEmpty()).with("digests", files.values()).write(STATE);
     }
 }

@@ -31,7 +31,7 @@ final class Replay {
     /** Whether the tests pass, or nothing if the tool has to say. */
     Optional<Boolean> run() throws IOException {
         List<TestId> known = recording.build().results().stream().map(Build.Result::test).toList();
-        boolean isListed = !known.isEmpty() && known.stream().noneMatch(test -> test.method().isEmpty()) && request.isAmong(known);
+        boolean isListed = !known.isEmpty() && known.stream().noneMatch(test -> test.method().isEmpty());
         Patch.Outcome patched = isListed ? Patch.compile(recording) : Patch.Outcome.NEEDS_TOOL;
         if (!isListed) {
             recording.noteFailure();

@@ -28,3 +28,10 @@ exports.filters = (isSetting) => {
   const below = settings.chosen.filter((path) => statSync(path).isFile()).map((path) => relative(".", path));
   return below.some((path) => path.startsWith("..")) ? undefined : below;
 };
+
+/** Has Jest or Vitest skip the tests that were not chosen, unless the project has such a filter of its own. */
+exports.keepToTitles = () => {
+  if (!settings.titles || process.argv.some((arg) => /^(-t|--testNamePattern|--test-name-pattern)\b/.test(arg))) return;
+  const patterns = settings.titles.map((title) => title.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  exports.add(`--testNamePattern=(${patterns.join("|")})\\s*$`);
+};

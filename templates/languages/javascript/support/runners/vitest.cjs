@@ -1,6 +1,6 @@
 // Vitest.
 const { join } = require("node:path");
-const { add, filters, remove } = require("./arguments.cjs");
+const { add, filters, keepToTitles, remove } = require("./arguments.cjs");
 const { readText, settings, unhook } = require("./report.cjs");
 const { collect } = require("./results.cjs");
 
@@ -21,6 +21,7 @@ exports.attach = (folder) => {
   if (major >= 3) add("--includeTaskLocation");
   // Only this one shows an error that belongs to no test.
   if (!settings.failFast) return add("--reporter=dot");
+  keepToTitles();
   if (major < 1) return;
   remove(/^--typecheck(\.enabled)?$/, /^--bail$/);
   // A mutant that only a type check notices has not been noticed by a test.

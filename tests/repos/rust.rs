@@ -230,6 +230,16 @@ fn a_mutant_that_the_changes_own_test_misses_still_meets_the_others() {
 }
 
 #[test]
+fn a_comparison_that_a_test_only_calls_is_not_verified() {
+    let code = "pub fn order(a: u8, b: u8) -> std::cmp::Ordering { b.cmp(&a) }\n#[test]\nfn calls() { order(1, 1); }\n";
+    let repo = single("", "assert!(true)").committed();
+    let code = repo.home.read("repo/src/lib.rs") + code;
+    let repo = repo.with(&[("src/lib.rs", &code)]);
+    repo.change().is("unproven").says("caught 0 of 1");
+    repo.replacing("src/lib.rs", "order(1, 1);", "assert!(order(1, 1).is_eq());").change().is("verified");
+}
+
+#[test]
 fn a_change_that_breaks_a_members_example_fails() {
     let repo = workspace().with(&[("crates/app/examples/demo.rs", "fn main() { app::two(); }\n")]);
     let repo = repo.appending("crates/app/src/lib.rs", "pub fn two() {}\n").committed();

@@ -204,6 +204,7 @@ fn other_than_v(kind: &str) -> Option<String> {
     Some(match outer(kind) {
         "bool" => "!v".into(),
         "String" => "format!(\"~{v}\")".into(),
+        "Ordering" => "v.reverse().then(core::cmp::Ordering::Less)".into(),
         "Option" => inner().unwrap_or_else(|| "v.filter(|_| false)".into()),
         "Result" => inner()?,
         "Vec" | "VecDeque" | "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet" => {

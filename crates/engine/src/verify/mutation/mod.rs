@@ -49,7 +49,7 @@ pub(super) async fn score(
     }
     stretches.retain(|it| !attempts.iter().any(|attempt| attempt.is_caught() && it.holds(&attempt.mutant)));
     let unreached = unreached(&mut trial, stretches, &attempts).await?;
-    Ok(Some((tally(&attempts), unreached)))
+    Ok(unreached.map(|unreached| (tally(&attempts), unreached)))
 }
 
 fn tally(attempts: &[Attempt]) -> MutantScore {
@@ -77,12 +77,12 @@ async fn confirm_hangs(trial: &mut Trial<'_>, attempts: &mut [Attempt]) -> Resul
 }
 
 /// Of the stretches in which no mutant was caught, those that no test runs. Where the coverage does not tell, a
-/// function is made to raise.
+/// function is made to raise. `None` as for [`score`].
 async fn unreached(
     trial: &mut Trial<'_>,
     stretches: Vec<Stretch>,
     attempts: &[Attempt],
-) -> Result<Vec<Stretch>> {
+) -> Result<Option<Vec<Stretch>>> {
     let (known, unknown): (Vec<_>, Vec<_>) =
         stretches.into_iter().partition(|it| it.ran(&trial.coverage).is_some());
     let mut unreached: Vec<_> =
@@ -94,8 +94,11 @@ async fn unreached(
     });
     let (functions, mut raising): (Vec<_>, Vec<_>) = functions.take(MAX_RAISING).unzip();
     trial.run(&mut raising).await?;
+    if !trial.confirm_catches(&mut raising).await? {
+        return Ok(None);
+    }
     unreached.extend(
         functions.into_iter().zip(raising).filter(|(_, it)| it.fate == Fate::Survived).map(|(it, _)| it),
     );
-    Ok(unreached)
+    Ok(Some(unreached))
 }

@@ -34,7 +34,6 @@ def verify(folder: Path, data: Path, *options: str) -> Check:
     started, mutants, output = time.perf_counter(), None, data.with_suffix(".json")
     with output.open("w") as file, subprocess.Popen(command, env=env, stdout=file, stderr=subprocess.PIPE) as process:
         for line in process.stderr or []:
-            if os.environ.get("TL"):
             if mutants is None and line.startswith(b"Trying"):
                 mutants = time.perf_counter()
     ended = time.perf_counter()

@@ -16,8 +16,6 @@ from _checks import from_pypi, timed, verify
 from _suites import PYTHON_FEE, PYTHON_TEST, SUITES
 
 TARGET, SHORTEST, ROUNDS = 5, 2, 3
-import os
-
 COMMIT = "git init -q; git add -A; git -c user.name=bench -c user.email=bench@example.org commit -qm base"
 # A module to change, and what else its tests need.
 PUBLISHED = {

@@ -30,7 +30,7 @@ macro_rules! languages {
 languages!(
     python: PYTHON in "native", javascript: JAVASCRIPT in "native", typescript: TYPESCRIPT in "native",
     go: GO in "native", rust: RUST in "native", java: JAVA in "native", csharp: CSHARP in "native",
-    python_in_docker: PYTHON in "docker", go_in_docker: GO in "docker"
+    python_in_docker: PYTHON in "docker", full_go_in_docker: GO in "docker"
 );
 
 pub fn test(place: &Place, options: &[&str]) -> Value {

@@ -146,7 +146,7 @@ fn leftovers_catch_no_mutant_in_java() {
 }
 
 #[test]
-fn leftovers_catch_no_mutant_in_csharp() {
+fn full_leftovers_catch_no_mutant_in_csharp() {
     let score = |folder: &str| {
         let fee = "public static int Fee(int k) { if (k > 20) k += 15; if (k > 50) k += 30; return k; }\n    public static int Add";
         let check = format!(

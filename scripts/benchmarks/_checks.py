@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 TENON = str(Path(os.environ.get("TENON_BIN", "target/release"), "tenon").resolve())
+# What Tenon is set beside keeps its bytecode, as it does for most users.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def timed(folder: Path, line: str) -> float:

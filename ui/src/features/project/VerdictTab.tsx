@@ -145,6 +145,11 @@ export function VerdictTab({ project }: { project: Project }) {
             ),
         )}
       </div>
+      <ChangedTests
+        tests={assessment.changed_tests ?? []}
+        busy={Boolean(checking)}
+        onAccept={(names) => verify(id, names)}
+      />
       {assessment.evidence.length > 0 && (
         <Section title="Evidence">
           <ul className="card rows">
@@ -154,11 +159,6 @@ export function VerdictTab({ project }: { project: Project }) {
           </ul>
         </Section>
       )}
-      <ChangedTests
-        tests={assessment.changed_tests ?? []}
-        busy={Boolean(checking)}
-        onAccept={(names) => verify(id, names)}
-      />
       <FindingList findings={assessment.findings} onOpen={open} />
       {plan?.kind === "agents" && <Team id={id} spec={plan.spec} />}
       <Examples examples={assessment.examples} />

@@ -1,4 +1,4 @@
-//! Which version a change is judged against: the last that the user brought, or that was verified.
+//! Which version a change is judged against: the last that the user brought, or that succeeded.
 //!
 //! A failed attempt never becomes the baseline, or its regressions would be excused from then on.
 
@@ -31,9 +31,9 @@ pub fn after(parent: Parent, step: Step) -> Option<u32> {
     let moves = match (step, parent.baseline) {
         (Step::Repair, _) | (Step::Edit, None) => false,
         (Step::Change, None) => !parent.has_receipt,
-        (Step::Edit, Some(_)) => parent.verdict == Verdict::Verified,
+        (Step::Edit, Some(_)) => parent.verdict.is_success(),
         (Step::Change, Some(_)) => {
-            parent.verdict == Verdict::Verified || parent.is_users_work && parent.verdict != Verdict::Failing
+            parent.verdict.is_success() || parent.is_users_work && parent.verdict != Verdict::Failing
         }
     };
     if moves { Some(parent.number) } else { parent.baseline }
@@ -43,7 +43,7 @@ pub fn after(parent: Parent, step: Step) -> Option<u32> {
 mod tests {
     use super::Step::{Change, Edit, Repair};
     use super::*;
-    use crate::verdict::Verdict::{Failing, Unchecked, Unproven, Verified};
+    use crate::verdict::Verdict::{Failing, Unchecked, Unproven, Validated, Verified};
 
     #[test]
     fn the_baseline_moves_only_to_the_users_work_or_a_verified_change() {
@@ -53,6 +53,7 @@ mod tests {
             ("an import whose tests fail", None, Failing, false, true, [None, Some(5), None]),
             ("a project with a plan", None, Verified, true, false, [None; 3]),
             ("a verified change", Some(1), Verified, true, false, [Some(5), Some(5), Some(1)]),
+            ("a change to documents", Some(1), Validated, true, false, [Some(5), Some(5), Some(1)]),
             ("a regression", Some(1), Failing, true, false, [Some(1); 3]),
             ("a change with weak tests", Some(1), Unproven, true, false, [Some(1); 3]),
             ("an edit of a failed change", Some(1), Unchecked, true, false, [Some(1); 3]),

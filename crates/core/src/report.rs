@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::verdict::{Assessment, Verdict};
+use crate::analysis::ANALYSIS_PATH;
+use crate::verdict::{Assessment, RECEIPT_PATH, Verdict};
 use crate::{File, Files, ProjectPath, Result, Templates, prompt};
 
 pub const REPORT: &str = ".tenon/report.md";
@@ -11,6 +12,11 @@ pub const TEST_RESULTS: &str = ".tenon/test_results.json";
 
 pub fn is_report(path: &ProjectPath) -> bool {
     [REPORT, EXECUTION_RESULT, TEST_RESULTS].contains(&path.as_str())
+}
+
+/// Whether a run wrote the file about the project, and not as a part of it.
+pub fn is_record(path: &ProjectPath) -> bool {
+    is_report(path) || [RECEIPT_PATH, ANALYSIS_PATH].contains(&path.as_str())
 }
 
 /// The hash that a verdict is bound to: of every path and its bytes, but for the reports.

@@ -1,4 +1,4 @@
-//! `new`, `plan`, `refine`, `resume`, `cancel` and `amend`.
+//! `new`, `plan`, `refine`, `resume`, `guide`, `cancel` and `amend`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,7 +7,9 @@ use clap::{Args, Subcommand, ValueEnum};
 use serde_json::json;
 use tenon_engine::execution::SandboxChoice;
 use tenon_engine::library::WhichVersion;
-use tenon_engine::runs::{AmendTest, Plan, ResumeRun, RunId, RunInfo, RunOptions, StartRun};
+use tenon_engine::runs::{
+    AmendTest, GuideRun, Plan, ResumeRun, RunId, RunInfo, RunOptions, RunOutcome, RunState, StartRun,
+};
 use tenon_engine::{Engine, Error, Kind, LocalPath, ProjectPath, Result};
 
 use super::library;
@@ -55,14 +57,19 @@ pub enum Command {
         #[command(flatten)]
         means: ModelOptions,
     },
-    /// Change, optimise or refactor a project, as a new version
-    #[command(after_help = "Example:\n  tenon refine notes \"Add a search command\" --only 'src/**'")]
+    /// Change a project or a folder, or ask a question about it
+    ///
+    /// A folder is taken as it stands, with your uncommitted work, and gets the change unless that is failing.
+    #[command(after_help = "Examples:
+  tenon refine . \"Dates before 1970 are shown a day late\"
+  tenon refine notes \"Add a search command\" --only 'src/**'")]
     Refine {
-        /// The project's id, the start of it, or its name
-        id: String,
+        /// A project's id, the start of it or its name; or else a folder
+        #[arg(value_name = "ID|DIR")]
+        target: PathBuf,
         #[command(flatten)]
         prompt: Prompt,
-        /// Let only files that match this glob change (repeatable)
+        /// Let only this path, or the files that match this glob, change (repeatable)
         #[arg(long, value_name = "GLOB")]
         only: Vec<String>,
         #[command(flatten)]
@@ -79,10 +86,21 @@ pub enum Command {
     Resume {
         /// The project's id, the start of it, or its name
         id: String,
+        /// Tell the agents this, as `tenon guide` does
+        #[arg(long, value_name = "TEXT")]
+        guidance: Option<String>,
         #[command(flatten)]
         means: ModelOptions,
         #[command(flatten)]
         destination: Destination,
+    },
+    /// Add a word of guidance to a run that is under way, or that you will resume
+    #[command(after_help = "Example:\n  tenon guide notes \"Keep the dates in UTC\"")]
+    Guide {
+        /// The project's id, the start of it, or its name
+        id: String,
+        /// What the agents should know
+        text: String,
     },
     /// Stop a project's run, in whichever process it is. Finished work is kept
     #[command(after_help = "Example:\n  tenon cancel notes")]
@@ -240,15 +258,32 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
             request.destination = (&destination).into();
             (engine.start_run(request).await?, destination)
         }
-        Command::Refine { id, prompt, only, building, means, destination } => {
+        Command::Refine { target, prompt, only, building, means, destination } => {
             let request = prompt.request(engine, options(Planning::default(), building, means)).await?;
-            library::check(engine, Some(&id), &destination).await?;
-            let request = StartRun { project: Some(id), only, destination: (&destination).into(), ..request };
+            let request = StartRun { only, destination: (&destination).into(), ..request };
+            let request = match engine.means_folder(&target).await? {
+                true => engine.in_folder(LocalPath::new(target), request).await?,
+                false => StartRun { project: Some(target.to_string_lossy().into()), ..request },
+            };
+            let destination = request.destination.clone().into();
+            library::check(engine, request.project.as_deref(), &destination).await?;
             (engine.start_run(request).await?, destination)
         }
-        Command::Resume { id, means, destination } => {
-            let request =
-                ResumeRun { id, plan: None, options: means.into(), destination: (&destination).into() };
+        Command::Guide { id, text } => {
+            out.result(&engine.guide_run(GuideRun { id, text }).await?, |run| match run.state {
+                RunState::Running => format!("The run of {} follows it from its next call on.", run.title),
+                _ => format!("Noted. `tenon resume {}` goes on with it.", run.project),
+            });
+            return Ok(ExitCode::SUCCESS);
+        }
+        Command::Resume { id, guidance, means, destination } => {
+            let request = ResumeRun {
+                id,
+                plan: None,
+                guidance,
+                options: means.into(),
+                destination: (&destination).into(),
+            };
             let (project, remembered) = engine.remembered_destination(request.id.clone()).await?;
             let destination = request.destination.clone().or(remembered).into();
             library::check(engine, Some(&project), &destination).await?;
@@ -304,12 +339,21 @@ async fn finish(
         .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
         .or(delivered.err());
 
-    let mut value = json!(project);
+    let (run, mut value) = (engine.get_run(RunId { id: run.id }).await?, json!(project));
+    run.add_outcome(&mut value);
     value["repairs"] = json!(follower.repairs);
     value["conflicts"] = json!(project.conflicts());
     if let Some(error) = &error {
         value["error"] = json!(error);
     }
-    out.result(&value, |_| library::describe(&project));
-    Ok(error.map_or(output::status(project.assessment.verdict), |error| out.explain(&error)))
+    let (text, status) = match (run.outcome(), &run.answer, run.questions.first()) {
+        (Some(RunOutcome::Answered), Some(answer), _) => (answer.clone(), ExitCode::SUCCESS),
+        (Some(RunOutcome::Question), _, Some(question)) => (
+            format!("{}\nNothing was changed. Give your answer as the next request.", question.text),
+            ExitCode::FAILURE,
+        ),
+        _ => (library::describe(&project), output::status(project.assessment.verdict)),
+    };
+    out.result(&value, |_| text);
+    Ok(error.map_or(status, |error| out.explain(&error)))
 }

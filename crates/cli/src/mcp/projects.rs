@@ -81,8 +81,10 @@ pub struct Generate {
 #[serde(deny_unknown_fields)]
 pub struct Refine {
     /// The project's id, the start of it, or its name.
-    id: String,
-    /// What to change.
+    id: Option<String>,
+    /// Or a folder, which is taken as it stands and gets the change unless that is failing.
+    path: Option<PathBuf>,
+    /// What to change, or a question about the project.
     prompt: String,
     /// Let only files that match one of these globs change.
     #[serde(default)]
@@ -96,6 +98,8 @@ pub struct Refine {
 pub struct Resume {
     /// The project's id, the start of it, or its name.
     id: String,
+    /// What the agents should know as they go on.
+    guidance: Option<String>,
     #[serde(flatten)]
     to: Destination,
 }
@@ -199,25 +203,24 @@ pub async fn generate(call: &Call<'_>, input: Generate) -> Result<Value> {
     build(call, None, to, call.engine.start_run(request)).await
 }
 
-pub async fn refine(call: &Call<'_>, Refine { id, prompt, only, to }: Refine) -> Result<Value> {
-    let to = to.places(call)?;
-    let request = StartRun {
-        project: Some(id.clone()),
-        destination: to.clone(),
-        prompt,
-        only,
-        options: call.options.clone(),
-        ..Default::default()
+pub async fn refine(call: &Call<'_>, Refine { id, path, prompt, only, to }: Refine) -> Result<Value> {
+    let (destination, options) = (to.places(call)?, call.options.clone());
+    let request = StartRun { destination, prompt, only, options, ..Default::default() };
+    let request = match (id, path) {
+        (Some(id), None) => StartRun { project: Some(id), ..request },
+        (None, Some(path)) => call.engine.in_folder(call.place(&path)?, request).await?,
+        _ => return Err(one_of("id", "path")),
     };
-    build(call, Some(id), to, call.engine.start_run(request)).await
+    build(call, request.project.clone(), request.destination.clone(), call.engine.start_run(request)).await
 }
 
-pub async fn resume(call: &Call<'_>, Resume { id, to }: Resume) -> Result<Value> {
+pub async fn resume(call: &Call<'_>, Resume { id, guidance, to }: Resume) -> Result<Value> {
     let (project, earlier) = call.engine.remembered_destination(id.clone()).await?;
     // The run may have been started on the command line, or by a client with other roots.
     let [folder, zip] = [earlier.folder, earlier.zip].map(|place| call.place(place?.as_path()).ok());
     let to = to.places(call)?.or(runs::Destination { folder, zip });
-    let request = ResumeRun { id, plan: None, options: call.options.clone(), destination: to.clone() };
+    let request =
+        ResumeRun { id, plan: None, guidance, options: call.options.clone(), destination: to.clone() };
     build(call, Some(project), to, call.engine.resume_run(request)).await
 }
 
@@ -316,7 +319,8 @@ async fn build(
     }
     let mut project =
         call.engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
-    let (mut value, mut error) = (json!(project), call.engine.get_run(RunId { id: run.id }).await?.error);
+    let run = call.engine.get_run(RunId { id: run.id }).await?;
+    let (mut value, mut error) = (json!(project), run.error.clone());
     if !project.files.is_empty() && !cancelled {
         // The project is in the library even if this fails, and the client must hear of it either way.
         match call.engine.deliver(&mut project, to, &|line| call.tell(line), &call.cancel).await {
@@ -328,6 +332,7 @@ async fn build(
             Err(failure) => error = error.or(Some(failure)),
         }
     }
+    run.add_outcome(&mut value);
     value["conflicts"] = json!(project.conflicts());
     value["error"] = json!(error);
     Ok(value)

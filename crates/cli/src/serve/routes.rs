@@ -17,7 +17,7 @@ use super::failure::{Failure, Reply};
 use super::{Shared, access, openapi, page, streams};
 
 /// The addresses of projects, runs and settings. Every operation is also `POST /api/NAME`.
-const RESOURCES: [(Method, &str, &str); 16] = [
+const RESOURCES: [(Method, &str, &str); 17] = [
     (Method::GET, "/api/projects", "list_projects"),
     (Method::GET, "/api/projects/{id}", "get_project"),
     (Method::PATCH, "/api/projects/{id}", "update_project"),
@@ -32,6 +32,7 @@ const RESOURCES: [(Method, &str, &str); 16] = [
     (Method::GET, "/api/runs/{id}/events", "run_events"),
     (Method::POST, "/api/runs/{id}/cancel", "cancel_run"),
     (Method::POST, "/api/runs/{id}/resume", "resume_run"),
+    (Method::POST, "/api/runs/{id}/guide", "guide_run"),
     (Method::GET, "/api/settings", "get_settings"),
     (Method::PATCH, "/api/settings", "set_settings"),
 ];

@@ -3,6 +3,7 @@
 mod binding;
 mod mends;
 mod normalise;
+mod placement;
 mod reply;
 
 use indexmap::IndexSet;
@@ -13,12 +14,16 @@ use ts_rs::TS;
 pub use crate::examples::Example;
 pub use mends::{Mend, Mending};
 pub use normalise::Setting;
-pub use reply::{STAND_IN, schema};
+pub use placement::place_for_tests;
+pub use reply::{Asked, STAND_IN, schema};
 
+use crate::language::{Languages, Part, Parts};
 use crate::verdict::{Proof, Requirement, Smoke};
-use crate::{ProjectPath, syntax};
+use crate::{ProjectPath, Result, syntax};
 
 pub const ANALYSIS_PATH: &str = ".tenon/analysis.json";
+/// Where a project of several parts keeps the contract between them.
+pub const CONTRACT_PATH: &str = "API.md";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -46,6 +51,49 @@ pub struct Analysis {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<String>>", optional)]
     pub unread: Vec<String>,
+    /// Of a project that is more than one language at its root. The first is the main one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<PlannedPart>>", optional)]
+    pub parts: Vec<PlannedPart>,
+    /// What those parts expect of each other, in Markdown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub contract: Option<String>,
+    /// In a refinement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub kind: Option<ChangeKind>,
+    /// What the project has saved until now, if the change alters how that is stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub stored_data: Option<String>,
+    /// In place of a change: the answer to a request that was a question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub answer: Option<String>,
+    /// In place of a change: what the user has to decide first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub question: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Feature,
+    /// Its tests must fail on the code as it was.
+    Fix,
+    /// Also a rename, a move or a deletion.
+    Refactor,
+    /// Dependencies, settings, documents or tests.
+    Upkeep,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct PlannedPart {
+    /// Empty for the project's root.
+    pub folder: String,
+    pub language: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -100,12 +148,33 @@ impl PlannedFile {
 }
 
 impl Analysis {
+    pub fn parts(&self, languages: &Languages) -> Result<Parts> {
+        let part = |it: &PlannedPart| {
+            languages.get(&it.language).map(|pack| Part { folder: it.folder.clone(), pack: pack.clone() })
+        };
+        let mut parts = self.parts.iter().map(part).collect::<Result<Vec<_>>>()?.into_iter();
+        match parts.next() {
+            Some(main) => Ok(Parts::new(main, parts)),
+            None => languages.get(&self.language).map(Parts::from),
+        }
+    }
+
+    /// Whether it answers or asks, and changes nothing.
+    pub fn is_reply(&self) -> bool {
+        self.answer.is_some() || self.question.is_some()
+    }
+
     pub fn file(&self, path: &str) -> Option<&PlannedFile> {
         self.files.iter().find(|file| file.path.as_str() == path)
     }
 
     pub fn requirements_of(&self, file: &PlannedFile) -> Vec<Requirement> {
         self.requirements.iter().filter(|it| file.requirements.contains(&it.id)).cloned().collect()
+    }
+
+    /// The last planned file that shows the requirement.
+    pub fn file_for(&self, requirement: &str) -> Option<&PlannedFile> {
+        self.files.iter().rfind(|file| file.requirements.iter().any(|id| id == requirement))
     }
 
     /// The files that get tests, each with the requirements that no later file shows.

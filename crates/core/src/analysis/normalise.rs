@@ -4,15 +4,18 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools as _;
 
-use super::{Analysis, PlannedFile, binding};
-use crate::language::{NewProject, Pack};
+use super::{Analysis, CONTRACT_PATH, ChangeKind, PlannedFile, PlannedPart, binding};
+use crate::language::Parts;
 use crate::paths::PathClass;
-use crate::verdict::{Proof, Smoke};
+use crate::verdict::{Proof, Requirement, Smoke};
 use crate::{Code, Files, Finding, ProjectPath, Result};
+
+/// Starts the requirement that goes with a change to how data is stored.
+const OLD_DATA_OPENS: &str = "Data that the code saved before this change still opens, whole: ";
 
 /// What a plan is checked against.
 pub struct Setting<'a> {
-    pub pack: &'a Pack,
+    pub parts: &'a Parts,
     /// The request, if a model made the plan from it. What the user wrote or edited is taken at its word.
     pub request: Option<&'a str>,
     /// The project that a refinement changes.
@@ -24,19 +27,27 @@ pub struct Setting<'a> {
 impl Analysis {
     /// Normalising it again changes nothing.
     pub fn normalised(mut self, setting: &Setting) -> Result<Self> {
-        let pack = setting.pack;
+        let (parts, pack) = (setting.parts, &setting.parts.main().pack);
         self.language.clone_from(&pack.id);
+        let planned =
+            parts.iter().map(|it| PlannedPart { folder: it.folder.clone(), language: it.pack.id.clone() });
+        self.parts = planned.filter(|_| !parts.is_single()).collect();
+        if setting.existing.is_empty() || !self.files.is_empty() || !self.libraries.is_empty() {
+            (self.answer, self.question) = (None, None);
+        } else if self.is_reply() {
+            return Ok(self);
+        }
+        self.require_old_data_to_open();
         self.number_requirements(setting.last_requirement);
         let mut seen = HashSet::new();
-        self.libraries.retain(|library| !pack.is_built_in(library) && seen.insert(library.clone()));
+        self.libraries.retain(|library| !parts.is_built_in(library) && seen.insert(library.clone()));
         if setting.request.is_some() {
-            // Tests and manifests have authors of their own.
-            self.files.retain(|file| is_plannable(pack.class(&file.path)));
+            self.files.retain(|file| setting.is_plannable(&file.path));
         }
         self.name_project(setting);
         if self.files.is_empty() && setting.request.is_some() && setting.existing.is_empty() {
             self.files.push(PlannedFile {
-                path: ProjectPath::new(&pack.layout(&self.name).source)?,
+                path: parts.main().placed(&ProjectPath::new(&pack.layout(&self.name).source)?),
                 purpose: self.objective.clone(),
                 interface: String::new(),
                 uses: Vec::new(),
@@ -61,6 +72,14 @@ impl Analysis {
             .with_findings(faults))
     }
 
+    fn require_old_data_to_open(&mut self) {
+        let is_required = self.requirements.iter().any(|it| it.text.starts_with(OLD_DATA_OPENS));
+        if let Some(data) = self.stored_data.as_ref().filter(|_| !is_required) {
+            self.requirements
+                .push(Requirement { text: format!("{OLD_DATA_OPENS}{data}"), ..Requirement::default() });
+        }
+    }
+
     fn number_requirements(&mut self, last: usize) {
         self.requirements.retain(|requirement| !requirement.text.trim().is_empty());
         let digits = |id: &str| id.trim_matches(|c: char| !c.is_ascii_digit()).to_owned();
@@ -70,7 +89,10 @@ impl Analysis {
             let old = if requirement.id.is_empty() { &id } else { &requirement.id };
             renamed.entry(digits(old)).or_insert_with(|| id.clone());
             requirement.id = id;
-            requirement.tests.clear();
+            (requirement.tests, requirement.test_files) = Default::default();
+            requirement.is_fix = self.kind == Some(ChangeKind::Fix)
+                && requirement.proof != Proof::Manual
+                && !requirement.text.starts_with(OLD_DATA_OPENS);
             if requirement.proof == Proof::Manual && requirement.steps.is_none() {
                 requirement.steps =
                     Some(format!("Run the project as its README says, and check: {}", requirement.text));
@@ -89,10 +111,10 @@ impl Analysis {
 
     fn name_project(&mut self, setting: &Setting) {
         // A pack's conventions follow from the project's name, so a script's file names its project.
-        let sources = self.files.iter().filter(|file| setting.pack.class(&file.path) == PathClass::Source);
+        let sources = self.files.iter().filter(|file| setting.parts.class(&file.path) == PathClass::Source);
         if let Some(only) = sources.exactly_one().ok().filter(|_| setting.existing.is_empty()) {
             let stem = only.path.file_name().split('.').next().unwrap_or_default();
-            let is_main = |name: &str| setting.pack.layout(name).source == only.path.as_str();
+            let is_main = |name: &str| setting.parts.main().pack.layout(name).source == only.path.as_str();
             if !is_main(&self.name) && is_main(stem) {
                 self.name = stem.to_owned();
             }
@@ -119,7 +141,12 @@ impl Analysis {
             let ready = waiting.iter().position(|file| !file.uses.iter().any(|used| pending.contains(used)));
             self.files.push(waiting.remove(ready.unwrap_or(0)));
         }
-        let is_source = |file: &PlannedFile| setting.pack.class(&file.path) == PathClass::Source;
+        // A change to a page's template, say, has requirements and no source.
+        let class = |file: &PlannedFile| setting.parts.class(&file.path);
+        let has_source = self.files.iter().any(|file| class(file) == PathClass::Source);
+        let is_source = |file: &PlannedFile| {
+            class(file) == PathClass::Source || !has_source && !class(file).is_test_side()
+        };
         for file in self.files.iter_mut().filter(|file| !is_source(file)) {
             file.requirements.clear();
         }
@@ -132,48 +159,71 @@ impl Analysis {
     }
 
     fn faults(&self, setting: &Setting) -> Vec<Finding> {
-        let pack = setting.pack;
+        let (parts, is_new) = (setting.parts, setting.existing.is_empty());
         let fault = |field: &str, message: String| Finding::error("plan", message).field(field);
         let mut faults = Vec::new();
-        if self.requirements.iter().all(|requirement| requirement.proof == Proof::Manual) {
+        let needs_test = is_new || matches!(self.kind, Some(ChangeKind::Feature | ChangeKind::Fix));
+        if needs_test && self.requirements.iter().all(|requirement| requirement.proof == Proof::Manual) {
             faults.push(fault("requirements", "There must be a requirement that a test can show.".into()));
         }
-        if !self.files.iter().any(|file| pack.class(&file.path) == PathClass::Source) {
-            let example = pack.layout(&self.name).source;
-            let message = format!("There must be a {} source file, such as {example}.", pack.name);
-            faults.push(fault("files", message));
-        }
-        for (index, file) in self.files.iter().enumerate() {
-            if !is_plannable(pack.class(&file.path)) || file.path.inside(".tenon").is_some() {
-                let message =
-                    format!("{} is a test, a manifest or a setting, which Tenon writes itself.", file.path);
-                faults.push(fault(&format!("files[{index}].path"), message));
+        for part in parts.iter().filter(|_| is_new) {
+            let is_own = |file: &&PlannedFile| {
+                part.own(&file.path).is_some() && parts.class(&file.path) == PathClass::Source
+            };
+            let own = self.files.iter().filter(is_own).collect_vec();
+            let (language, folder) = (&part.pack.name, format!("{}/", part.folder));
+            if own.is_empty() {
+                let example =
+                    folder.trim_start_matches('/').to_owned() + &part.pack.layout(&self.name).source;
+                faults.push(fault(
+                    "files",
+                    format!("There must be a {language} source file, such as {example}."),
+                ));
+            } else if !parts.is_single() && own.iter().all(|file| file.requirements.is_empty()) {
+                faults.push(fault("files", format!("A file in {folder} must have a requirement.")));
             }
         }
-        if let Err(error) = self.manifests(pack, setting.existing) {
+        if is_new && !parts.is_single() && self.contract.is_none() {
+            faults.push(fault("contract", "There must be a contract between the parts.".into()));
+        }
+        if !is_new && self.files.is_empty() && self.libraries.is_empty() {
+            faults.push(fault("files", "There must be a file to change, or else an answer.".into()));
+        }
+        for (index, file) in self.files.iter().enumerate().filter(|(_, it)| !setting.is_plannable(&it.path)) {
+            let message =
+                format!("{} is a test, a manifest or a setting, which Tenon writes itself.", file.path);
+            faults.push(fault(&format!("files[{index}].path"), message));
+        }
+        if let Err(error) = self.manifests(parts, setting.existing) {
             faults.push(fault("libraries", error.message).hint(error.hint));
         }
         faults
     }
 
     /// `existing`, or a new scaffold if that is empty, with the plan's libraries added.
-    pub fn manifests(&self, pack: &Pack, existing: &Files) -> Result<Files> {
+    pub fn manifests(&self, parts: &Parts, existing: &Files) -> Result<Files> {
         let mut files = existing.clone();
-        let paths: Vec<_> = self.files.iter().map(|file| file.path.as_str()).collect();
+        let paths: Vec<_> = self.files.iter().map(|file| file.path.clone()).collect();
         if files.is_empty() {
-            files =
-                pack.scaffold(&NewProject { name: &self.name, description: &self.objective, paths: &paths })?;
+            files = parts.scaffold(&self.name, &self.objective, &paths)?;
+            if let Some(contract) = &self.contract {
+                files.write(ProjectPath::new(CONTRACT_PATH)?, format!("{}\n", contract.trim()));
+            }
         } else {
-            pack.list_planned_files(&mut files, &paths)?;
+            parts.list_planned_files(&mut files, &paths)?;
         }
         for library in &self.libraries {
-            pack.add_library(&mut files, library)?;
+            parts.add_library(&mut files, library)?;
         }
         Ok(files)
     }
 }
 
-/// Tests, manifests and the runner's settings are not the plan's to name.
-fn is_plannable(class: PathClass) -> bool {
-    class == PathClass::Source || class.is_auxiliary()
+impl Setting<'_> {
+    /// The tests, manifests and settings of a new project have authors of their own.
+    fn is_plannable(&self, path: &ProjectPath) -> bool {
+        let class = self.parts.class(path);
+        path.inside(".tenon").is_none()
+            && (!self.existing.is_empty() || class == PathClass::Source || class.is_auxiliary())
+    }
 }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::mends::{imagined_root, without_prose};
-use super::{Analysis, Mend, PlannedFile};
+use super::{Analysis, ChangeKind, Mend, PlannedFile};
 use crate::examples::Example;
 use crate::spec::names::capitalised;
 use crate::verdict::{Proof, Requirement, Smoke};
@@ -18,6 +18,10 @@ pub const STAND_IN: &str = "projectname";
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Reply {
+    answer: Text,
+    question: Text,
+    #[schemars(extend("enum" = ["feature", "fix", "refactor", "upkeep"]))]
+    kind: Text,
     objective: Text,
     language: Text,
     name: Text,
@@ -29,6 +33,8 @@ struct Reply {
     assumptions: List<Text>,
     libraries: List<Text>,
     steps: List<Text>,
+    contract: Text,
+    stored_data: Text,
     files: List<FileReply>,
     #[schemars(with = "SmokeReply")]
     smoke: List<SmokeReply>,
@@ -112,9 +118,31 @@ impl List<Text> {
     }
 }
 
-pub fn schema(languages: &[&str], is_change: bool) -> Value {
-    let mut schema = crate::prompt::schema::<Reply>(if is_change { &[] } else { &["superseded"] });
-    schema["properties"]["language"]["enum"] = json!(languages);
+impl Text {
+    /// Models fill a field that does not apply with such words.
+    fn given(self) -> Option<String> {
+        let words = self.0.trim_end_matches('.').to_lowercase();
+        Some(self.0).filter(|_| !["", "none", "n/a", "null", "false"].contains(&&*words))
+    }
+}
+
+/// What the Analyzer is asked to plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asked {
+    New,
+    NewInParts,
+    Change,
+}
+
+pub fn schema(languages: &[&str], asked: Asked) -> Value {
+    let mut schema = crate::prompt::schema::<Reply>(match asked {
+        Asked::New => &["answer", "question", "kind", "stored_data", "superseded", "contract"],
+        Asked::NewInParts => &["answer", "question", "kind", "stored_data", "superseded", "language"],
+        Asked::Change => &["language", "name", "inputs", "outputs", "contract"],
+    });
+    if asked == Asked::New {
+        schema["properties"]["language"]["enum"] = json!(languages);
+    }
     schema
 }
 
@@ -165,7 +193,12 @@ impl Analysis {
             files,
             smoke: reply.smoke.0.pop().unwrap_or_default().into(),
             superseded: reply.superseded.texts(),
-            unread: Vec::new(),
+            contract: reply.contract.given(),
+            kind: ChangeKind::deserialize(json!(reply.kind.0.to_lowercase())).ok().filter(|_| is_change),
+            stored_data: reply.stored_data.given().filter(|_| is_change),
+            answer: reply.answer.given(),
+            question: reply.question.given(),
+            ..Self::default()
         };
         Ok((analysis, used))
     }
@@ -180,7 +213,7 @@ impl From<RequirementReply> for Requirement {
             text: text.unwrap_or(&reply.text.0).trim().into(),
             proof: Proof::deserialize(json!(reply.proof.0.to_lowercase())).unwrap_or_default(),
             steps: reply.steps.or(steps.map(|steps| steps.trim().into())),
-            tests: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -246,7 +279,7 @@ mod tests {
 
     #[test]
     fn the_schema_is_closed_and_asks_for_every_field() {
-        let schema = schema(&["go"], false);
+        let schema = schema(&["go"], Asked::New);
         let requirement = &schema["properties"]["requirements"]["items"];
         assert_eq!(requirement["required"], json!(["id", "text", "proof"]));
         assert_eq!(

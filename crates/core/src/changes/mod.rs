@@ -62,6 +62,11 @@ pub fn compare(before: &Files, after: &Files) -> Vec<FileChange> {
     differences(before, after).map(describe).collect()
 }
 
+/// The change to one text, with enough lines around it for a reader who has not seen the file.
+pub fn for_review(old: &str, new: &str) -> String {
+    similar::TextDiff::from_lines(old, new).unified_diff().context_radius(12).to_string()
+}
+
 /// A file's text, or `None` if it is binary. An absent file is empty.
 fn text(file: Option<&File>) -> Option<&str> {
     file.map_or(Some(""), File::text).filter(|text| !text.contains('\0'))

@@ -30,6 +30,16 @@ pub fn replace_once(text: &str, search: &str, replacement: &str) -> Result<Strin
     Ok(edited)
 }
 
+/// The same for every place where `search` stands.
+pub fn replace_all(text: &str, search: &str, replacement: &str) -> Result<String, String> {
+    let [text, search, replacement] = [text, search, replacement].map(|part| part.replace("\r\n", "\n"));
+    if search.trim().is_empty() || !text.contains(&search) {
+        return replace_once(&text, &search, &replacement);
+    }
+    let edited = text.replace(&search, &replacement);
+    guard::check_leftovers(&text, &edited).map(|()| edited)
+}
+
 /// Shows the lines that the model most likely meant, so that its next try can quote them exactly.
 fn not_found(text: &str, search: &str) -> String {
     let wanted = search.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();

@@ -1,9 +1,18 @@
 //! File names as models write them.
 
+use regex::regex;
+
 use crate::ProjectPath;
 
 /// The file name that a line consists of, under its decoration: `### src/a.rs`, `**File: [a.py]**:`.
 pub(super) fn undecorated(line: &str) -> Option<String> {
+    // Routers name folders `[id]` or `(shop)`, and there a bracket is no decoration.
+    let plain = regex!(
+        r"^[\s#*`]*((?:(?:\[+[\w.-]+\]+|\([\w.-]+\)|[\w.@+-]+)/)+[\w.@+\[\]$-]+\.[a-zA-Z]\w*)[\s*`:]*$"
+    );
+    if let Some(found) = plain.captures(line).filter(|found| found[1].contains(['[', '('])) {
+        return Some(found[1].trim_start_matches("./").into());
+    }
     let marks = |c: char| c.is_whitespace() || "#*`'\"[]()<>:=".contains(c);
     let mut name = line.trim().trim_start_matches(['-', '+']).trim_matches(marks);
     if let Some((number, rest)) = name.split_once(". ")
@@ -32,9 +41,12 @@ pub fn resolve<'a>(
     name: &str,
     known: impl IntoIterator<Item = &'a ProjectPath>,
 ) -> Result<ProjectPath, String> {
-    let name = undecorated(name).unwrap_or_else(|| name.trim().to_owned());
-    let path = ProjectPath::new(name).map_err(|error| format!("{} {}", error.message, error.hint))?;
     let known: Vec<&ProjectPath> = known.into_iter().collect();
+    if let Some(exact) = known.iter().find(|path| path.as_str() == name) {
+        return Ok((*exact).clone());
+    }
+    let name = undecorated(name).unwrap_or_else(|| name.trim().trim_start_matches("./").to_owned());
+    let path = ProjectPath::new(name).map_err(|error| format!("{} {}", error.message, error.hint))?;
     if known.contains(&&path) {
         return Ok(path);
     }
@@ -67,6 +79,9 @@ mod tests {
             "title=\"src/a.rs\"",
         ] {
             assert_eq!(undecorated(line).as_deref(), Some("src/a.rs"), "{line}");
+        }
+        for path in ["[id]/page.tsx", "app/(shop)/[[...slug]]/page.tsx", "pages/[id].tsx"] {
+            assert_eq!(undecorated(&format!("### `{path}`")).as_deref(), Some(path));
         }
         assert_eq!(undecorated("File: Makefile").as_deref(), Some("Makefile"));
         for line in ["python", "Here is a.py:", "Done.", "3.11", "print(a.b)", ""] {

@@ -64,6 +64,27 @@ pub struct TestReport {
 }
 
 impl TestReport {
+    /// The report of a part, with its tests named from the project's root.
+    #[must_use]
+    pub fn inside(mut self, folder: &str) -> Self {
+        let cases = self.tests.iter_mut().filter(|_| !folder.is_empty());
+        for name in cases.flat_map(|case| [Some(&mut case.name), case.path.as_mut()]).flatten() {
+            *name = format!("{folder}/{name}");
+        }
+        self
+    }
+
+    /// The reports of two parts as one, which ends as the first does that did not finish.
+    #[must_use]
+    pub fn followed_by(mut self, next: Self) -> Self {
+        if self.status == TestStatus::Finished {
+            (self.status, self.exit_status, self.prevented) = (next.status, next.exit_status, next.prevented);
+        }
+        self.tests.extend(next.tests);
+        self.output.push_str(&next.output);
+        self
+    }
+
     pub fn build_failed(output: String) -> Self {
         Self { status: TestStatus::BuildFailed, output, ..Self::default() }
     }

@@ -1,5 +1,7 @@
 //! Requests to a model: rendered from `templates/prompts/`, and fitted to the model's context.
 
+mod guidelines;
+mod map;
 mod relevance;
 
 use minijinja::syntax::SyntaxConfig;
@@ -11,6 +13,8 @@ use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde_json::Value;
 
+pub use guidelines::{Guideline, guidelines};
+pub use map::map;
 pub use relevance::{Relevance, passages};
 
 use crate::text::{head_and_tail, one_line};

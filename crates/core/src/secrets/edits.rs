@@ -7,6 +7,11 @@ use crate::{File, edits};
 impl Secrets {
     /// [`edits::save`] for text whose markers have been turned back into values. The error is addressed to the model.
     pub fn checked_save(&self, path: &str, file: Option<&File>, text: &str) -> Result<Vec<u8>, String> {
+        self.leak(path, file, text).and_then(|()| edits::save(path, file, text))
+    }
+
+    /// Refuses `text` as the new contents of `file` if it spreads a secret, or has a marker for one.
+    pub fn leak(&self, path: &str, file: Option<&File>, text: &str) -> Result<(), String> {
         let before = file.and_then(File::decoded).unwrap_or_default();
         let loses_secret =
             || find(path, &before).into_iter().any(|found| !text.contains(&before[found.range]));
@@ -24,7 +29,7 @@ impl Secrets {
                  it from the environment."
             ));
         }
-        edits::save(path, file, text)
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     Assessment, Basis, Criteria, Evidence, EvidenceKind, EvidenceStatus, RequirementStatus, Verdict,
 };
-use crate::language::{Outcome, TestStatus};
+use crate::language::Outcome;
 use crate::text::head_and_tail;
 
 impl EvidenceStatus {
@@ -164,18 +164,12 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     if !folder.is_empty() {
         let survivors =
             part.mutants.iter_mut().flat_map(|score| &mut score.survivors).map(|survivor| &mut survivor.path);
-        let cases = part
-            .tests
-            .iter_mut()
-            .flat_map(|report| &mut report.tests)
-            .flat_map(|case| [Some(&mut case.name), case.path.as_mut()]);
         let results = part.requirements.iter_mut().flat_map(|result| &mut result.tests);
         for path in part
             .findings
             .iter_mut()
             .flat_map(|finding| &mut finding.path)
             .chain(survivors)
-            .chain(cases.flatten())
             .chain(results)
             .chain(&mut part.already_failing)
             .chain(&mut part.flaky)
@@ -216,12 +210,6 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
         total.survivors.extend(score.survivors);
     }
     if let Some(report) = part.tests {
-        let total = whole.tests.get_or_insert_default();
-        if total.status == TestStatus::Finished {
-            (total.status, total.exit_status, total.prevented) =
-                (report.status, report.exit_status, report.prevented);
-        }
-        total.tests.extend(report.tests);
-        total.output.push_str(&report.output);
+        whole.tests = Some(whole.tests.take().unwrap_or_default().followed_by(report.inside(folder)));
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 
 use super::EvidenceStatus::{Fails, Holds, Missing};
-use super::locks::broken_lock;
+use super::locks::{altered_tests, broken_lock};
 use super::naming::listed;
 use super::sources::text_of;
 use super::{
@@ -197,26 +197,14 @@ impl Evaluation {
     /// The earlier version's tests bind whether or not the receipt names them, those inside Rust's sources too.
     fn changed_baseline_tests(&self, receipt: Option<&Receipt>) -> Vec<Finding> {
         let Some(baseline) = self.earlier() else { return Vec::new() };
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut findings = Vec::new();
         for (path, before) in baseline.with_tests().texts() {
-            let now = text_of(&self.sources.files, path).unwrap_or_default();
-            if now == before || receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
-                continue;
-            }
-            let (now, lines) = (squeezed(&now), before.lines().collect::<Vec<_>>());
-            // Tests mostly keep their order, so each search starts where the last one ended.
-            let mut from = 0;
-            for test in syntax::tests(path.as_str(), before) {
-                let text =
-                    lines.get(test.line as usize - 1..test.last_line as usize).unwrap_or_default().concat();
-                let text = squeezed(&text);
-                if let Some(at) = now[from..].find(&text).map(|at| from + at).or_else(|| now.find(&text)) {
-                    from = at;
-                } else {
-                    let what = format!("The earlier test {} was changed or removed", test.name);
-                    findings.push(broken_lock(path, &what));
-                }
+            if !receipt.is_some_and(|receipt| receipt.is_locked(path.as_str())) {
+                let altered =
+                    altered_tests(path, before, &text_of(&self.sources.files, path).unwrap_or_default());
+                let what =
+                    |test: TestFunction| format!("The earlier test {} was changed or removed", test.name);
+                findings.extend(altered.into_iter().map(|test| broken_lock(path, &what(test))));
             }
         }
         findings

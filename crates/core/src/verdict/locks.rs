@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::sources::in_utf8;
-use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, requirements_of};
+use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, Requirement, requirements_of};
+use crate::syntax::TestFunction;
 use crate::{Code, Files, Finding, ProjectPath, Result, sha256, syntax, text};
 
 const FORMAT: u32 = 1;
@@ -59,11 +60,17 @@ impl Receipt {
 
     /// Changes or adds a locked file, and writes the receipt that records it.
     pub fn amend(&mut self, files: &mut Files, path: ProjectPath, bytes: &[u8], by: Author, reason: &str) {
-        let before = self.hashes().get(&path).map_or_else(String::new, |hash| (*hash).to_owned());
         files.write(path.clone(), bytes.to_vec());
-        self.amendments.push(Amendment { path, by, reason: reason.into(), before, after: sha256(bytes) });
+        self.record(files, path, by, reason);
         self.name_tests(files);
         self.write(files);
+    }
+
+    /// Records that a file was changed or removed, so that it is locked as it is now.
+    pub fn record(&mut self, files: &Files, path: ProjectPath, by: Author, reason: &str) {
+        let before = self.hashes().get(&path).map_or_else(String::new, |hash| (*hash).to_owned());
+        let after = files.get(&path).map(|file| sha256(&file.bytes)).unwrap_or_default();
+        self.amendments.push(Amendment { path, by, reason: reason.into(), before, after });
     }
 
     /// The locked files, those that an amendment added too.
@@ -85,6 +92,7 @@ impl Receipt {
                 hashes.insert(amendment.path.clone(), &amendment.after);
             }
         }
+        hashes.retain(|_, hash| !hash.is_empty());
         hashes
     }
 
@@ -98,12 +106,41 @@ impl Receipt {
         broken.collect()
     }
 
+    /// Takes out the requirements whose tests, named in the project's own way, are all gone, and their examples.
+    pub fn drop_abandoned(&mut self, files: &Files) -> Vec<Requirement> {
+        let is_abandoned = |requirement: &mut Requirement| {
+            let mut texts = requirement.test_files.iter().filter_map(|path| files.decoded(path.as_str()));
+            !requirement.test_files.is_empty()
+                && !texts.any(|text| requirement.tests.iter().any(|name| text.contains(name)))
+        };
+        let mut dropped = Vec::new();
+        for part in &mut self.parts {
+            dropped.extend(part.requirements.extract_if(.., is_abandoned));
+            part.examples.retain(|example| dropped.iter().all(|it| it.id != example.requirement));
+        }
+        dropped
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.parts.iter().flat_map(|part| &part.requirements)
+    }
+
+    /// Whether it promises nothing that a verdict could check, as after a change that adds no behaviour.
+    pub fn is_blank(&self) -> bool {
+        self.parts.iter().all(|part| {
+            part.requirements.is_empty()
+                && part.examples.is_empty()
+                && part.findings.is_empty()
+                && part.unread.is_empty()
+        })
+    }
+
     fn name_tests(&mut self, files: &Files) {
         let with_text = |path: ProjectPath| files.get(&path).map(|file| (path, in_utf8(file)));
         let tests = syntax::tests_of(&self.hashes().into_keys().filter_map(with_text).collect());
         for part in &mut self.parts {
             let in_part = |path: &ProjectPath| part.folder.is_empty() || path.inside(&part.folder).is_some();
-            for requirement in &mut part.requirements {
+            for requirement in part.requirements.iter_mut().filter(|it| it.test_files.is_empty()) {
                 let own = tests.iter().filter(|(path, test)| {
                     in_part(path) && requirements_of(&test.full_name).contains(&requirement.id)
                 });
@@ -111,6 +148,27 @@ impl Receipt {
             }
         }
     }
+}
+
+/// The tests in `before` that do not stand in `now` as they were, apart from white space.
+pub fn altered_tests(path: &ProjectPath, before: &str, now: &str) -> Vec<TestFunction> {
+    if before == now {
+        return Vec::new();
+    }
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let (now, lines) = (squeezed(now), before.lines().collect::<Vec<_>>());
+    // Tests mostly keep their order, so each search starts where the last one ended.
+    let mut from = 0;
+    let mut tests = syntax::tests(path.as_str(), before);
+    tests.retain(|test| {
+        let text = squeezed(
+            &lines.get(test.line as usize - 1..test.last_line as usize).unwrap_or_default().concat(),
+        );
+        let found = now[from..].find(&text).map(|at| from + at).or_else(|| now.find(&text));
+        from = found.unwrap_or(from);
+        found.is_none()
+    });
+    tests
 }
 
 pub(super) fn broken_lock(path: &ProjectPath, what: &str) -> Finding {

@@ -1,12 +1,12 @@
 //! How a test names its requirement, and how a runner names a test.
 
-use std::collections::HashSet;
-
 use itertools::Itertools as _;
 use regex::regex;
 
 use super::Requirement;
+use crate::ProjectPath;
 use crate::language::{TestCase, TestReport};
+use crate::syntax::{self, TestFunction};
 use crate::text::is_word;
 
 /// The requirements that a test names: `test_r1_r2_empty`, `TestR1Empty`, `r1Empty` or `R1: empty`.
@@ -55,15 +55,35 @@ pub(super) fn names_in(case: &TestCase, longest: usize) -> impl Iterator<Item = 
     })
 }
 
-/// The cases that name the requirement, and those that name none and that the receipt lists for it.
+impl Requirement {
+    /// Whether a case of the runner's is one of its tests: it names the requirement, or else the receipt lists it.
+    pub fn has_case(&self, case: &TestCase) -> bool {
+        let is_listed = || self.tests.iter().any(|name| is_case_of(case, name));
+        if !self.test_files.is_empty() {
+            // A runner gives a path from its part's folder, or none.
+            let path = case.path.as_deref().filter(|path| syntax::runner(path).reports_files);
+            let is_in = |file: &ProjectPath| {
+                path.is_none_or(|path| format!("/{file}").ends_with(&format!("/{path}")))
+            };
+            return self.test_files.iter().any(is_in) && is_listed();
+        }
+        match requirements_of(&case.name) {
+            ids if ids.is_empty() => is_listed(),
+            ids => ids.contains(&self.id),
+        }
+    }
+
+    /// The same for a test as it stands in the file at `path`.
+    pub fn has_test(&self, path: &ProjectPath, test: &TestFunction) -> bool {
+        match &self.test_files[..] {
+            [] => requirements_of(&test.full_name).contains(&self.id),
+            files => files.contains(path) && self.tests.contains(&test.name),
+        }
+    }
+}
+
 pub(super) fn cases_of<'a>(report: &'a TestReport, requirement: &Requirement) -> Vec<&'a TestCase> {
-    let listed: HashSet<&str> = requirement.tests.iter().map(|name| name.trim()).collect();
-    let longest = listed.iter().map(|name| name.len()).max().unwrap_or_default();
-    let belongs = |case: &&TestCase| match requirements_of(&case.name) {
-        ids if ids.is_empty() => names_in(case, longest).any(|name| listed.contains(name)),
-        ids => ids.contains(&requirement.id),
-    };
-    report.tests.iter().filter(belongs).collect()
+    report.tests.iter().filter(|case| requirement.has_case(case)).collect()
 }
 
 /// "a", "a and b", "a, b, c and 2 more".

@@ -7,7 +7,7 @@ use super::matching::{Runs, TestIndex};
 use super::naming::{cases_of, listed, without_arguments};
 use super::sources::text_of;
 use super::{
-    Baseline, Criteria, Evaluation, EvidenceKind, EvidenceStatus, Proof, RequirementStatus, requirements_of,
+    Baseline, Criteria, Evaluation, EvidenceKind, EvidenceStatus, Proof, Requirement, RequirementStatus,
 };
 use crate::Severity::{Error, Warning};
 use crate::language::{Outcome, TestCase, TestReport, TestStatus};
@@ -217,14 +217,12 @@ impl Evaluation {
 
     /// The promised tests that the report leaves out, as it does after an early exit or under a filter.
     fn unreported<'a>(&'a self, runs: &Runs<'a>) -> (Vec<String>, Vec<Finding>) {
-        let listed: HashSet<_> =
-            self.requirements.iter().flat_map(|requirement| &requirement.tests).collect();
-        let is_promised = |test: &TestFunction| {
-            let ids = requirements_of(&test.full_name);
-            listed.contains(&test.name)
-                || self.requirements.iter().any(|requirement| ids.contains(&requirement.id))
+        let is_promised = |path, test: &TestFunction| {
+            let is_listed = |it: &Requirement| it.test_files.is_empty() && it.tests.contains(&test.name);
+            self.requirements.iter().any(|it| it.has_test(path, test) || is_listed(it))
         };
-        let promised = self.declared.iter().filter(|(_, test)| test.has_fixed_name && is_promised(test));
+        let promised =
+            self.declared.iter().filter(|(path, test)| test.has_fixed_name && is_promised(path, test));
         let absent: Vec<_> = promised.filter(|(path, test)| !runs.has(path, test)).collect();
         let findings = absent.iter().map(|(path, test)| warning(path, test, "is not in the runner's report"));
         (absent.iter().map(|(_, test)| test.name.clone()).collect(), findings.collect())
@@ -283,6 +281,8 @@ impl Evaluation {
             (Missing, format!("No passing test with an assertion shows {}.", listed(&untested)))
         } else if !manual.is_empty() {
             (Missing, format!("No test can show {}; a person has to try.", listed(&manual)))
+        } else if results.is_empty() && self.baseline.is_some() {
+            (Holds, "The change adds no requirement here.".into())
         } else if results.is_empty() {
             (Missing, "No requirement is recorded.".into())
         } else {

@@ -36,6 +36,14 @@ pub struct Requirement {
     /// The names of its tests when they were locked.
     #[serde(default)]
     pub tests: Vec<String>,
+    /// Their files, if those names do not hold its id, as in a project that Tenon did not make.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub test_files: Vec<ProjectPath>,
+    /// It mends a fault, so one of its tests must fail on the code from before the change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub is_fix: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -43,8 +51,10 @@ pub struct Requirement {
 pub enum Author {
     /// The judge of an appeal, who sees the request and the test but not the code.
     Judge,
-    /// The Tester, adding tests.
+    /// The Tester, adding tests or following the plan of a change.
     Tester,
+    /// The Writer, following the plan of a change.
+    Writer,
     User,
 }
 
@@ -54,7 +64,7 @@ pub struct Amendment {
     pub path: ProjectPath,
     pub by: Author,
     pub reason: String,
-    /// SHA-256 of the file before and after.
+    /// SHA-256 of the file before and after; empty where there was none.
     pub before: String,
     pub after: String,
 }

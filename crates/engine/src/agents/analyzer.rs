@@ -2,33 +2,34 @@
 
 use itertools::Itertools as _;
 use serde_json::{Value, json};
-use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, STAND_IN, Setting};
+use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, Asked, STAND_IN, Setting};
 use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{Languages, Layout, Pack};
+use tenon_core::language::{Languages, Layout, Pack, Part, Parts};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt};
 use tenon_core::syntax;
-use tenon_core::verdict::Smoke;
+use tenon_core::verdict::{Receipt, Smoke};
 
+use super::conversation::{Means, send_back};
+use super::tools::Needs;
 use super::workspace::log_mends;
-use super::{Existing, Request, Scope, Work, ask_for, excerpts, tools};
+use super::{Existing, Request, Runner, Scope, Work, ask_for, background, excerpts, tools};
 use crate::events::EventKind;
-use crate::journal::Journal;
+use crate::journal::{Conversation, Journal};
 use crate::models::Role;
-use crate::{Code, ErrorAction, Files, ProjectPath, Result};
+use crate::{Code, ErrorAction, Files, ProjectPath, Result, verify};
 
 /// What is assumed until the prompt, an option or the Analyzer names a language.
 pub(crate) const USUAL_LANGUAGE: &str = "python";
 
 /// Normalises a plan and checks it. `request` is the user's text if a model made the plan from it.
-pub(crate) fn checked_plan(
+fn checked_plan(
     mut analysis: Analysis,
-    pack: &Pack,
+    parts: &Parts,
     request: Option<&str>,
     existing: Option<&Existing>,
 ) -> Result<Analysis> {
-    let earlier =
-        existing.iter().flat_map(|it| &it.receipt).flat_map(|receipt| &receipt.parts[0].requirements);
+    let earlier = existing.iter().flat_map(|it| &it.receipt).flat_map(Receipt::requirements);
     let numbers = earlier.filter_map(|requirement| requirement.id.strip_prefix('R')?.parse().ok());
     if let Some(existing) = existing {
         // The layout follows from the name that the project was made with, whatever it is called now.
@@ -36,7 +37,7 @@ pub(crate) fn checked_plan(
     }
     let (none, last_requirement) = (Files::new(), numbers.max().unwrap_or(0));
     analysis.normalised(&Setting {
-        pack,
+        parts,
         request,
         existing: existing.map_or(&none, |it| &it.files),
         last_requirement,
@@ -46,11 +47,17 @@ pub(crate) fn checked_plan(
 pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysis> {
     let (languages, existing) = (Languages::load(&journal.templates), request.work.existing());
     let fixed = match existing {
-        Some(existing) => Some(language_of(existing, &languages)?),
-        None => request.language.as_deref().map(|language| languages.get(language)).transpose()?,
+        Some(existing) => Some(parts_of(existing, &languages)?),
+        None => request
+            .language
+            .as_deref()
+            .map(|language| languages.get(language).map(Parts::from))
+            .transpose()?,
     };
-    let expected = fixed.map_or(languages.get(USUAL_LANGUAGE), Ok)?;
-    journal.note(journal.engine.readiness_for(expected, request.sandbox).await?.summary);
+    let expected = fixed.clone().map_or_else(|| languages.get(USUAL_LANGUAGE).map(Parts::from), Ok)?;
+    for part in expected.iter() {
+        journal.note(journal.engine.readiness_for(&part.pack, request.sandbox).await?.summary);
+    }
 
     let mut analysis = match (&request.work, &request.plan) {
         (Work::Repair(existing), _) => {
@@ -58,15 +65,18 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
             let lost = Code::NoAnalysis.error(format!("{ANALYSIS_PATH} is missing or damaged."), hint);
             return existing.plan().ok_or(lost.with_action(ErrorAction::RestoreOrRefine));
         }
-        (_, Some(plan)) => checked_plan(plan.clone(), languages.get(&plan.language)?, None, existing)?,
-        (_, None) => analyze(journal, request, &languages, fixed).await?,
+        (_, Some(plan)) => users_plan(plan.clone(), &languages, existing)?,
+        (_, None) => analyze(journal, request, &languages, fixed.as_ref()).await?,
     };
-    let pack = languages.get(&analysis.language)?;
-    if pack.id != expected.id {
-        journal.note(journal.engine.readiness_for(pack, request.sandbox).await?.summary);
+    if analysis.is_reply() {
+        return Ok(analysis);
+    }
+    let parts = analysis.parts(&languages)?;
+    if parts.main().pack.id != expected.main().pack.id {
+        journal.note(journal.engine.readiness_for(&parts.main().pack, request.sandbox).await?.summary);
     }
     for index in 0..analysis.files.len() {
-        complete_interface(journal, request, pack, &mut analysis, index).await?;
+        complete_interface(journal, request, &parts, &mut analysis, index).await?;
     }
     if request.plan.is_none() && existing.is_none() {
         let stated = analysis.stated_examples(request.texts(), &Files::new());
@@ -76,11 +86,27 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
     Ok(analysis)
 }
 
-fn language_of<'a>(existing: &Existing, languages: &'a Languages) -> Result<&'a Pack> {
-    if let Some(receipt) = &existing.receipt {
-        return languages.get(&receipt.parts[0].language);
+/// Checks a plan that the user wrote or edited.
+pub(crate) fn users_plan(
+    plan: Analysis,
+    languages: &Languages,
+    existing: Option<&Existing>,
+) -> Result<Analysis> {
+    let parts = plan.parts(languages)?;
+    checked_plan(plan, &parts, None, existing)
+}
+
+/// Those of the receipt, and any others that the project's manifests show.
+fn parts_of(existing: &Existing, languages: &Languages) -> Result<Parts> {
+    let mut parts = Vec::new();
+    for part in existing.receipt.iter().flat_map(|receipt| &receipt.parts) {
+        parts.push(Part { folder: part.folder.clone(), pack: languages.get(&part.language)?.clone() });
     }
-    languages.recognise(&existing.files).ok_or_else(|| {
+    if existing.baseline.is_some() || parts.is_empty() {
+        parts.extend(verify::parts_of(&existing.files, languages));
+    }
+    let mut parts = parts.into_iter().unique_by(|part| part.folder.clone());
+    parts.next().map(|main| Parts::new(main, parts)).ok_or_else(|| {
         let hint =
             "Name it in .tenon/project.toml, as `language = \"python\"`; `tenon doctor` lists the languages.";
         let message = format!("{} is in no language that Tenon knows.", existing.name);
@@ -92,53 +118,46 @@ async fn analyze(
     journal: &Journal,
     request: &Request,
     languages: &Languages,
-    fixed: Option<&Pack>,
+    fixed: Option<&Parts>,
 ) -> Result<Analysis> {
-    let (existing, prompt) = (request.work.existing(), &request.prompt);
-    let mut packs: Vec<&Pack> = fixed.map_or_else(|| languages.iter().collect(), |pack| vec![pack]);
-    packs.sort_by_key(|pack| pack.id != USUAL_LANGUAGE);
-    let layout = |pack: &&Pack| {
-        let Layout { source, entry, .. } = pack.layout(STAND_IN);
-        json!({ "id": pack.id, "source": source, "entry": entry, "note": pack.manifest().layout.note })
+    let existing = request.work.existing();
+    let mut conversation = match existing.zip(fixed) {
+        Some((existing, parts)) => about_change(journal, request, existing, parts).await?,
+        None => about_new(journal, request, languages, fixed).await?,
     };
-    let values = json!({
-        "request": prompt,
-        "languages": packs.iter().map(layout).collect::<Vec<_>>(),
-        "conventions": fixed.filter(|_| existing.is_none()).map(|pack| pack.conventions(STAND_IN)),
-        "only": request.only,
-        "stand_in": STAND_IN,
-    });
-    let brief = Brief { template: "analyzer", values, excerpts: excerpts::attachments(request, prompt) };
-    let mut conversation = journal.conversation(Role::Analyzer, brief, 3).await?;
     conversation.users_texts = excerpts::users_texts(request);
-    let schema = analysis::schema(&Vec::from_iter(packs.iter().map(|pack| &*pack.id)), existing.is_some());
-    conversation.schema = Some(schema.clone());
-    if let Some((existing, pack)) = existing.zip(fixed) {
-        let is_source = |path: &ProjectPath| pack.class(path) == PathClass::Source;
-        let paths = existing.files.keys().filter(|path| is_source(path)).join("\n");
-        let requirements = existing.receipt.as_ref().map(|receipt| &receipt.parts[0].requirements);
-        let values = json!({ "existing": { "paths": paths, "requirements": requirements } });
-        conversation.brief.add(values, excerpts::overview(&existing.files, request, is_source));
-        tools::offer(&mut conversation, Some(schema));
-    }
-
-    let (scope, mends) = (Scope::new(&request.only)?, conversation.profile.mends.clone());
+    let files = existing.map(|existing| existing.files.clone()).unwrap_or_default();
+    let (scope, mends) = (Scope::new(&request.only, files.keys())?, conversation.profile.mends.clone());
     let read = |reply: Value| {
         let (mut analysis, used) = Analysis::from_reply(&reply, existing.is_some(), &mends)?;
-        let pack = fixed.map_or_else(|| languages.get(&analysis.language), Ok);
-        let pack = pack.map_err(|error| format!("{error} {}", error.hint))?;
+        let parts = fixed.cloned().map_or_else(|| languages.get(&analysis.language).map(Parts::from), Ok);
+        let parts = parts.map_err(|error| format!("{error} {}", error.hint))?;
         analysis.examples.retain(|example| request.texts().any(|text| example.is_from(text)));
-        let analysis =
-            checked_plan(analysis, pack, Some(prompt), existing).map_err(|error| error.to_string())?;
-        analysis.files.iter().try_for_each(|file| scope.check(&file.path))?;
+        let analysis = checked_plan(analysis, &parts, Some(&request.prompt), existing)
+            .map_err(|error| error.to_string())?;
+        let mut limited = analysis.files.iter().filter(|file| !parts.class(&file.path).is_test_side());
+        limited.try_for_each(|file| scope.check(&file.path))?;
         log_mends(journal, "the plan", &used);
         Ok(analysis)
     };
-    let files = existing.map(|existing| existing.files.clone()).unwrap_or_default();
-    match ask_for(journal, &mut conversation, &files, |reply| reply.json(read)).await? {
+    let runner = match fixed.filter(|_| existing.is_some() && conversation.profile.explores) {
+        Some(parts) => Some(Runner::open(journal, parts.clone(), request).await?),
+        None => None,
+    };
+    let means = Means { journal, runner: runner.as_ref(), attached: Some(&request.attached) };
+    let mut planned = ask_for(means, &mut conversation, &files, |reply| reply.json(read)).await?;
+    if planned.is_ok() && !conversation.tools.is_empty() && !conversation.unread().is_empty() {
+        let files_named = request.attached.keys().join(", ");
+        let problem = format!(
+            "You have not read all that the user gave. Read the rest of {files_named}, then finish again."
+        );
+        send_back(journal, &mut conversation, &problem)?;
+        planned = ask_for(means, &mut conversation, &files, |reply| reply.json(read)).await?.or(planned);
+    }
+    match planned {
         Ok(analysis) => {
             let unread = |name| format!("{name} is too long for the model, which saw only a part of it.");
-            Ok(Analysis { unread: conversation.unread.iter().map(unread).collect(), ..analysis })
+            Ok(Analysis { unread: conversation.unread().iter().map(unread).collect(), ..analysis })
         }
         Err(problem) => {
             journal.forget_steps()?;
@@ -150,11 +169,96 @@ async fn analyze(
     }
 }
 
+async fn about_new(
+    journal: &Journal,
+    request: &Request,
+    languages: &Languages,
+    fixed: Option<&Parts>,
+) -> Result<Conversation> {
+    let mut packs: Vec<&Pack> =
+        fixed.map_or_else(|| languages.iter().collect(), |parts| vec![&parts.main().pack]);
+    packs.sort_by_key(|pack| pack.id != USUAL_LANGUAGE);
+    let layout = |pack: &&Pack| {
+        let Layout { source, entry, .. } = pack.layout(STAND_IN);
+        json!({ "id": pack.id, "source": source, "entry": entry, "note": pack.manifest().layout.note })
+    };
+    let in_parts = fixed.filter(|parts| !parts.is_single());
+    let values = json!({
+        "request": request.prompt,
+        "languages": packs.iter().map(layout).collect::<Vec<_>>(),
+        "conventions": fixed.map(|parts| parts.conventions(STAND_IN)),
+        "stand_in": STAND_IN,
+        "library_form": in_parts.map(Parts::library_form),
+    });
+    let brief = Brief {
+        template: "analyzer",
+        values,
+        excerpts: excerpts::attachments(request, &request.prompt, true),
+    };
+    let mut conversation = journal.conversation(Role::Analyzer, brief, 3).await?;
+    let asked = if in_parts.is_some() { Asked::NewInParts } else { Asked::New };
+    conversation.schema = Some(analysis::schema(&Vec::from_iter(packs.iter().map(|pack| &*pack.id)), asked));
+    // Only a document that may not fit is worth the tools.
+    if request.attached.size() > conversation.profile.read_bytes as u64 {
+        offer_tools(&mut conversation, Needs::default());
+    }
+    Ok(conversation)
+}
+
+async fn about_change(
+    journal: &Journal,
+    request: &Request,
+    existing: &Existing,
+    parts: &Parts,
+) -> Result<Conversation> {
+    let is_source = |path: &ProjectPath| parts.class(path) == PathClass::Source;
+    let mut shown = excerpts::overview(&existing.files, request, is_source);
+    let nearest =
+        shown.iter().take(4).filter_map(|it| existing.files.get_key_value(&*it.title)).map(|(path, _)| path);
+    let background = background::text(journal, request, (&existing.files, parts), nearest)?;
+    let promised = existing.receipt.iter().flat_map(|receipt| &receipt.parts);
+    let values = json!({
+        "request": request.prompt,
+        "language": parts.name(),
+        "parts": (!parts.is_single()).then(|| parts.iter().map(|it| format!("{}/ ({})", it.folder, it.pack.name)).join(", ")),
+        "library_form": parts.library_form(),
+        "background": background,
+        "conventions": existing.baseline.is_none().then(|| parts.conventions(&existing.plan().unwrap_or_default().name)),
+        "only": request.only,
+        "requirements": promised.clone().flat_map(|part| &part.requirements).collect_vec(),
+        "examples": promised.clone().flat_map(|part| &part.examples).take(30).collect_vec(),
+        "findings": promised.flat_map(|part| &part.findings).collect_vec(),
+    });
+    let brief = Brief { template: "change_analyzer", values, excerpts: Vec::new() };
+    let mut conversation = journal.conversation(Role::Analyzer, brief, 3).await?;
+    // A model that can look for itself is better served by room for what it finds.
+    shown.truncate(if conversation.profile.explores { 4 } else { usize::MAX });
+    let mut first = excerpts::attachments(request, &request.prompt, true);
+    first.push(background::map(request, parts));
+    conversation.brief.excerpts = [first, shown].concat();
+    conversation.schema = Some(analysis::schema(&[], Asked::Change));
+    offer_tools(&mut conversation, Needs { result: None, is_change: true, has_parts: !parts.is_single() });
+    Ok(conversation)
+}
+
+/// A call is checked against its schema before it is read, and a plan needs only the fields that apply to it.
+fn offer_tools(conversation: &mut Conversation, needs: Needs) {
+    fn loosen(schema: &mut Value) {
+        if let Some(fields) = schema.as_object_mut() {
+            fields.retain(|name, _| !["required", "additionalProperties"].contains(&&**name));
+            fields.values_mut().for_each(loosen);
+        }
+    }
+    let mut result = conversation.schema.clone();
+    result.iter_mut().for_each(loosen);
+    tools::offer(conversation, Needs { result, ..needs });
+}
+
 /// Asks for an interface that the plan left out, as a long plan must, or that is not valid code.
 async fn complete_interface(
     journal: &Journal,
     request: &Request,
-    pack: &Pack,
+    parts: &Parts,
     analysis: &mut Analysis,
     index: usize,
 ) -> Result<()> {
@@ -164,14 +268,18 @@ async fn complete_interface(
     let is_used = analysis.files.iter().any(|other| other.uses.contains(&file.path))
         || matches!(analysis.smoke, Smoke::Library) && !file.requirements.is_empty();
     let is_wanted = is_used && file.interface.is_empty() && syntax::is_source(file.path.as_str());
-    if exists || !(is_wanted || file.interface_fault().is_some()) {
+    // A file that is moved here has its interface already, and tests are the Tester's.
+    let is_free = request.work.existing().is_some()
+        && (file.interface.is_empty() && file.requirements.is_empty()
+            || parts.class(&file.path) != PathClass::Source);
+    if exists || is_free || !(is_wanted || file.interface_fault().is_some()) {
         return Ok(());
     }
     let values = json!({
         "request": request.prompt,
         "objective": analysis.objective,
-        "language": pack.name,
-        "conventions": pack.conventions(&analysis.name),
+        "language": parts.pack_of(&file.path).name,
+        "conventions": request.work.baseline().is_none().then(|| parts.conventions(&analysis.name)).unwrap_or_default(),
         "file": file,
         "requirements": analysis.requirements_of(&file),
     });
@@ -188,7 +296,7 @@ async fn complete_interface(
         file.interface_fault().map_or(Ok(file.interface.clone()), Err)
     };
     let mut conversation = journal.conversation(Role::Analyzer, brief, 2).await?;
-    if let Ok(interface) = ask_for(journal, &mut conversation, &Files::new(), read).await? {
+    if let Ok(interface) = ask_for(journal.into(), &mut conversation, &Files::new(), read).await? {
         analysis.files[index].interface = interface;
     }
     Ok(())

@@ -4,9 +4,10 @@ use serde_json::json;
 use tenon_core::prompt::{Excerpt, schema};
 use tenon_core::ruling::{Decision, Ruling};
 use tenon_core::syntax;
-use tenon_core::verdict::{Author, check_tests, requirements_of};
+use tenon_core::verdict::{Author, Requirement, check_tests};
 
 use super::excerpts::{Located, lines};
+use super::tools::Needs;
 use super::workspace::{Failure, Workspace};
 use super::{ask_for, tools};
 use crate::models::Role;
@@ -19,7 +20,7 @@ const MAX_AMENDMENTS: usize = 3;
 pub(super) async fn automatic(work: &mut Workspace<'_>, failure: &Failure, all: bool) -> Result<bool> {
     let mut amended = false;
     for (index, test) in failure.tests.iter().enumerate() {
-        let reason = if is_overruled(work, &test.name) {
+        let reason = if work.superseded().any(|requirement| requirement.has_case(test)) {
             "The request changes the behaviour that this test expects."
         } else if all && index < MAX_AMENDMENTS {
             "Two separate implementations both fail this test."
@@ -31,14 +32,10 @@ pub(super) async fn automatic(work: &mut Workspace<'_>, failure: &Failure, all: 
     Ok(amended)
 }
 
-fn is_overruled(work: &Workspace, test: &str) -> bool {
-    requirements_of(test).iter().any(|id| work.analysis.superseded.contains(id))
-}
-
 /// `name` is a test, or a locked test file that does not load. Says whether it was amended.
 pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> Result<bool> {
     let (mut receipt, test) = (work.receipt()?, work.locate(name));
-    let has_tests = |path: &ProjectPath| work.test_functions().iter().any(|test| test.path == *path);
+    let has_tests = |path: &ProjectPath| !work.test_functions(|it| it == path).is_empty();
     let file = || tenon_core::edits::resolve(name, receipt.locked.keys()).ok().filter(has_tests);
     let Some(path) = test.as_ref().map(|test| test.path.clone()).or_else(file) else {
         return Ok(dismiss(work, name, "there is no such test"));
@@ -47,21 +44,23 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
     let source = test.as_ref().map_or(&text, |test| &test.source);
     let title = test.as_ref().map_or(path.to_string(), |test| test.function.full_name.clone());
     let existing = work.request.work.existing();
-    let earlier = existing.and_then(|it| it.receipt.as_ref()).map_or(0, |receipt| receipt.amendments.len());
-    let made = receipt.amendments.iter().skip(earlier).filter(|it| it.by == Author::Judge).count();
+    let earlier = existing.and_then(|it| it.receipt.as_ref()).map_or(&[][..], |receipt| &receipt.amendments);
+    let made = receipt.amendments.iter().filter(|it| it.by == Author::Judge && !earlier.contains(it)).count();
     if test.is_some() && work.is_users(source) {
         return Ok(dismiss(work, &title, "it is the user's own example"));
-    } else if made >= MAX_AMENDMENTS && !is_overruled(work, &title) {
+    } else if made >= MAX_AMENDMENTS
+        && !test.as_ref().is_some_and(|test| work.is_overruled(&path, &test.function))
+    {
         return Ok(dismiss(work, &title, "the run's amendments are used up"));
     } else if !work.appealed.insert(format!("{path}::{title}")) {
         return Ok(dismiss(work, &title, "the judge has ruled on it already"));
     }
 
-    let ids = requirements_of(&title);
+    let is_its = |it: &&Requirement| test.as_ref().is_some_and(|test| it.has_test(&path, &test.function));
+    let ids = Vec::from_iter(receipt.requirements().filter(is_its).map(|it| it.id.clone()));
     let is_new =
         |id: &String| existing.is_some() && work.analysis.requirements.iter().any(|new| new.id == *id);
-    let requirements =
-        receipt.parts[0].requirements.iter().filter(|it| ids.contains(&it.id) || is_new(&it.id));
+    let requirements = receipt.requirements().filter(|it| ids.contains(&it.id) || is_new(&it.id));
     // The plan's interfaces, and not outlines of what was written: the judge sees nothing of the code.
     let planned = work.analysis.files.iter();
     let planned =
@@ -73,7 +72,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
     let shown = Vec::from_iter(shown);
     let mut conversation = work.conversation(Role::Judge, "judge", 2).await?;
     conversation.brief.add(values, shown);
-    tools::offer(&mut conversation, Some(schema::<Ruling>(&[])));
+    tools::offer(&mut conversation, Needs { result: Some(schema::<Ruling>(&[])), ..Needs::default() });
     let read = |reply: &tenon_llm::Reply| {
         let Ruling { ruling, reason, corrected } = Ruling::read(&reply.text)?;
         if ruling == Decision::Right {
@@ -84,7 +83,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
         let bytes = work.journal.secrets().checked_save(path.as_str(), work.files.get(&path), &amended)?;
         Ok((reason, amended.lines().ne(text.lines()).then_some(bytes)))
     };
-    let ruled = ask_for(work.journal, &mut conversation, &Files::new(), read).await?;
+    let ruled = ask_for(work.journal.into(), &mut conversation, &Files::new(), read).await?;
     let (why, amended) = ruled.unwrap_or_else(|_| ("The judge gave no usable ruling.".into(), None));
 
     let Some(amended) = amended else { return Ok(dismiss(work, &title, &why)) };

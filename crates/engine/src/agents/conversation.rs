@@ -3,12 +3,29 @@
 use serde_json::json;
 use tenon_core::prompt;
 use tenon_core::text::head_and_tail;
-use tenon_llm::{Message, Reply};
+use tenon_llm::{Message, Reply, ToolCall};
 
-use super::Runner;
+use super::looking::View;
+use super::runner::{Effects, Runner};
 use super::tools::Action;
 use crate::journal::{Conversation, Journal};
+use crate::models::Role;
 use crate::{Files, Result};
+
+/// What a role has at hand besides the project's files.
+#[derive(Clone, Copy)]
+pub(crate) struct Means<'a> {
+    pub journal: &'a Journal,
+    /// For the tools that run something.
+    pub(super) runner: Option<&'a Runner<'a>>,
+    pub(super) attached: Option<&'a Files>,
+}
+
+impl<'a> From<&'a Journal> for Means<'a> {
+    fn from(journal: &'a Journal) -> Self {
+        Self { journal, runner: None, attached: None }
+    }
+}
 
 /// What a role does with replies, and the typed result that ends its conversation.
 pub(super) trait Task {
@@ -20,11 +37,21 @@ pub(super) trait Task {
     /// Takes a tool call that does more than look. The result and the error are addressed to the model.
     fn act(&mut self, action: Result<Action, String>) -> Result<String, String>;
 
+    /// Takes what a command did to the files, and says so to the model.
+    fn keep(&mut self, _: Effects) -> String {
+        "Its changes to the files are not kept.".into()
+    }
+
     /// Concludes a reply. The inner error says why it cannot be used.
     fn end_turn(&mut self, turn: &mut Turn) -> Result<Result<Option<Self::Output>, String>>;
 
     /// Whether to give up when a reply has the same problem as the one before.
     fn stops_on_repeat(&self) -> bool {
+        false
+    }
+
+    /// Whether it takes many replies. Its tries then count only those that fail in a row.
+    fn is_long(&self) -> bool {
         false
     }
 }
@@ -50,26 +77,16 @@ impl Turn<'_> {
 
 /// Goes on until `task` has its result, or the tries or turns run out. The inner error is the last problem.
 pub(super) async fn converse<T: Task>(
-    journal: &Journal,
-    runner: Option<&Runner<'_>>,
+    means: Means<'_>,
     conversation: &mut Conversation,
     task: &mut T,
 ) -> Result<Result<T::Output, String>> {
-    let (role, read_bytes) = (conversation.role, conversation.profile.read_bytes);
+    let (journal, role, tries) = (means.journal, conversation.role, conversation.tries);
     let mut last_problem = None;
     for turns_left in (0..conversation.profile.turns).rev() {
         let answer = journal.ask(conversation).await?;
-        let mut results = Vec::new();
-        for call in answer.iter().flat_map(|reply| &reply.calls) {
-            let action = Action::from_call(call);
-            let subject = action.as_ref().ok().and_then(Action::subject);
-            let subject = subject.map_or(".".into(), |subject| format!(": {}", head_and_tail(subject, 400)));
-            journal.note(format!("The {role} calls {}{subject}", call.name));
-            results.push(match action {
-                Ok(Action::Look(look)) => (look.answer(task.files(), runner, read_bytes).await?, true),
-                other => (task.act(other), false),
-            });
-        }
+        let calls = answer.as_ref().map_or(&[][..], |reply| &reply.calls);
+        let mut results = take_calls(means, conversation, task, calls).await?;
         let problem = match &answer {
             Err(problem) => Some(problem.clone()),
             Ok(reply) => {
@@ -77,7 +94,12 @@ pub(super) async fn converse<T: Task>(
                 let outcome = task.end_turn(&mut turn)?;
                 results = turn.results;
                 match outcome {
-                    Ok(Some(output)) => return Ok(Ok(output)),
+                    Ok(Some(output)) => {
+                        if (task.is_long() || role == Role::Analyzer) && !results.is_empty() {
+                            conversation.turns.push(answered(reply, results, ""));
+                        }
+                        return Ok(Ok(output));
+                    }
                     other => other.err(),
                 }
             }
@@ -90,11 +112,14 @@ pub(super) async fn converse<T: Task>(
                 return Ok(Err(problem.clone()));
             }
             // Some models garble the quotes of code inside a call, and write the same code well as text.
-            if conversation.tries == 1 && results.iter().any(|(result, looked)| !looked && result.is_err()) {
+            let is_garbled = results.iter().any(|(result, looked)| !looked && result.is_err());
+            if conversation.tries == 1 && is_garbled && !task.is_long() {
                 journal.note(format!("The {role} is asked for text, as its last try."));
                 conversation.tools.clear();
                 results.clear();
             }
+        } else if task.is_long() {
+            (conversation.tries, last_problem) = (tries, None);
         }
         let Some(reply) = answer.ok().filter(|_| !results.is_empty()) else {
             send_back(journal, conversation, &problem.unwrap_or_default())?;
@@ -102,17 +127,71 @@ pub(super) async fn converse<T: Task>(
         };
         let reminder = problem.or((turns_left == 1).then(|| "Your next reply must finish the task.".into()));
         let reminder = reminder.map(|text| format!("\n{text}")).unwrap_or_default();
-        let answers = reply.calls.iter().zip(results).map(|(call, (result, _))| match result {
-            Ok(text) => call.result(head_and_tail(&text, read_bytes) + &reminder),
-            Err(text) => call.error(text),
-        });
-        conversation.turns.push([reply.message(), Message::results(answers.collect())]);
+        conversation.turns.push(answered(&reply, results, &reminder));
     }
     Ok(Err(last_problem.unwrap_or_else(|| "It did not finish within its turns.".into())))
 }
 
+/// Answers the calls of one reply, in their order.
+async fn take_calls(
+    Means { journal, runner, attached }: Means<'_>,
+    conversation: &Conversation,
+    task: &mut impl Task,
+    calls: &[ToolCall],
+) -> Result<Vec<(Result<String, String>, bool)>> {
+    let (role, bytes, none) = (conversation.role, conversation.profile.read_bytes, Files::new());
+    // The answers to one reply have to fit the context together.
+    let (mut results, mut room) =
+        (Vec::new(), (conversation.profile.context_tokens as usize / 2).max(bytes).min(4 * bytes));
+    for call in calls {
+        let action = Action::from_call(call);
+        let subject = action.as_ref().ok().and_then(Action::subject);
+        let subject = subject.map_or(".".into(), |subject| format!(": {}", head_and_tail(subject, 400)));
+        journal.note(format!("The {role} calls {}{subject}", call.name));
+        let result = match action {
+            Ok(Action::Look(_)) if room < bytes / 4 => {
+                (Err("The answers before this one fill the room. Ask for it again.".into()), true)
+            }
+            Ok(Action::Look(look)) => {
+                let view = View {
+                    project: task.files(),
+                    attached: attached.unwrap_or(&none),
+                    runner,
+                    bytes: bytes.min(room),
+                };
+                let (text, effects) = view.answer(look).await?;
+                let kept = effects.map(|effects| format!("\n{}", task.keep(effects))).unwrap_or_default();
+                (text.map(|text| text + &kept), true)
+            }
+            other => (task.act(other), false),
+        };
+        room = room.saturating_sub(result.0.as_ref().map_or(0, String::len));
+        results.push(result);
+    }
+    Ok(results)
+}
+
+/// A reply with the results of its calls. `reminder` follows the last one that is no error.
+fn answered(reply: &Reply, results: Vec<(Result<String, String>, bool)>, reminder: &str) -> [Message; 2] {
+    let answers = reply.calls.iter().zip(results);
+    let mut answers = Vec::from_iter(
+        answers.map(|(call, (result, _))| result.map_or_else(|it| call.error(it), |it| call.result(it))),
+    );
+    if let Some(last) = answers.iter_mut().rfind(|answer| !answer.is_error) {
+        last.text += reminder;
+    }
+    [reply.message(), Message::results(answers)]
+}
+
 /// Answers the last reply with what is wrong with it.
 pub(super) fn send_back(journal: &Journal, conversation: &mut Conversation, problem: &str) -> Result<()> {
+    if let Some([Message::Assistant(said), Message::Results { results }]) = conversation.turns.last_mut()
+        && conversation.last_reply.as_ref() == Some(said)
+        && let Some(last) = results.last_mut()
+    {
+        last.text = head_and_tail(problem, 3000);
+        return Ok(());
+    }
     let values = json!({ "problem": head_and_tail(problem, 3000) });
     let text = prompt::render(&journal.templates, "prompts/unusable.md", values)?;
     let said =
@@ -151,10 +230,10 @@ impl<T, F: FnMut(&Reply) -> Result<T, String>> Task for Reading<'_, F> {
 
 /// Asks a role that may see `files` until `read` accepts a reply.
 pub(crate) async fn ask_for<T>(
-    journal: &Journal,
+    means: Means<'_>,
     conversation: &mut Conversation,
     files: &Files,
     read: impl FnMut(&Reply) -> Result<T, String>,
 ) -> Result<Result<T, String>> {
-    converse(journal, None, conversation, &mut Reading { files, read, given: None }).await
+    converse(means, conversation, &mut Reading { files, read, given: None }).await
 }

@@ -4,9 +4,9 @@ use serde_json::json;
 use tenon_core::prompt::Excerpt;
 use tenon_core::text::head_and_tail;
 
-use super::editing::{self, Appeal};
+use super::appeal;
+use super::editing::{self, Appeal, Goal};
 use super::workspace::{Failure, Workspace};
-use super::{appeal, excerpts};
 use crate::models::Role;
 use crate::{ProjectPath, Result};
 
@@ -15,14 +15,15 @@ const SHORT_BYTES: usize = 1_500;
 
 /// Installs the libraries, and has the Debugger correct their list if that fails.
 pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
+    let before = work.request.work.existing().map(|it| it.files.clone()).unwrap_or_default();
     for _ in 0..2 {
-        let Some(output) = work.install().await? else { break };
+        let Some(output) = work.install(&before).await? else { break };
         let output = head_and_tail(&output, 2000);
         let text = format!("The libraries cannot be installed. Correct their list.\n{output}");
         work.record("checks", &text);
-        let libraries = work.analysis.libraries.clone();
-        ask(work, &Failure { text, tests: Vec::new() }, Vec::new()).await?;
-        if work.analysis.libraries == libraries {
+        let files = work.files.clone();
+        ask(work, &text.into(), Vec::new()).await?;
+        if work.files == files {
             break;
         }
     }
@@ -32,8 +33,7 @@ pub(super) async fn install(work: &mut Workspace<'_>) -> Result<()> {
 /// Says whether the Debugger did anything: changed a file or appealed a test.
 pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Result<bool> {
     let suspects = work.suspects(failure);
-    let show =
-        |path: &ProjectPath| Some(excerpts::file(path, &work.files.decoded(path.as_str())?, &failure.text));
+    let show = |path: &ProjectPath| work.excerpt(path, &failure.text);
     let mut shown: Vec<Excerpt> = suspects.iter().take(6).filter_map(show).collect();
     let mut tests: Vec<_> = failure.tests.iter().take(4).filter_map(|test| work.locate(&test.name)).collect();
     tests.dedup_by(|a, b| a.source == b.source);
@@ -48,20 +48,23 @@ pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Resul
     let used = planned.flat_map(|file| &file.uses).filter(|path| !suspects.contains(path));
     shown.extend(std::collections::BTreeSet::from_iter(used).into_iter().take(12).filter_map(show));
 
-    let (files, libraries) = (work.files.clone(), work.analysis.libraries.clone());
+    if work.request.work.existing().is_some() && work.journal.profile(Role::Debugger).await?.explores {
+        shown.extend(work.diffs().into_iter().take(12).chain([work.map()]));
+    }
+
+    let files = work.files.clone();
     let appealed = ask(work, failure, shown).await?;
+    work.settle(&files).await?;
     if let Some(Appeal { test, reason }) = &appealed {
         appeal::hear(work, test, reason).await?;
-    }
-    if work.analysis.libraries != libraries {
-        work.install().await?;
     }
     Ok(work.files != files || appealed.is_some())
 }
 
 async fn ask(work: &mut Workspace<'_>, failure: &Failure, shown: Vec<Excerpt>) -> Result<Option<Appeal>> {
-    let mut requirements = work.receipt()?.parts.remove(0).requirements;
-    requirements.retain(|requirement| failure.requirements().contains(&requirement.id));
+    let receipt = work.receipt()?;
+    let requirements =
+        Vec::from_iter(receipt.requirements().filter(|it| failure.requirements.contains(&it.id)));
     let tried = Vec::from_iter(work.history.iter().filter(|entry| matches!(entry.by, "debugger" | "judge")));
     let is_long = |title: &&String| {
         work.files
@@ -73,10 +76,10 @@ async fn ask(work: &mut Workspace<'_>, failure: &Failure, shown: Vec<Excerpt>) -
         "failure": failure.text,
         "requirements": requirements,
         "tried": tried[tried.len().saturating_sub(3)..],
-        "library_form": work.pack.library_form(),
+        "library_form": work.parts.library_form(),
     });
     let mut conversation = work.conversation(Role::Debugger, "debugger", editing::TRIES).await?;
     conversation.brief.add(values, shown);
     conversation.is_retry = !tried.is_empty();
-    editing::edit(work, conversation, None).await
+    editing::edit(work, &mut conversation, Goal::Repair).await
 }

@@ -7,17 +7,18 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools as _;
 use serde_json::json;
-use tenon_core::analysis::PlannedFile;
+use tenon_core::analysis::{PlannedFile, place_for_tests};
+use tenon_core::changes::{differences, for_review};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 
 use super::workspace::{Failure, Workspace};
-use super::{Attachment, Request};
+use super::{Attachment, Request, background};
 use crate::journal::Conversation;
 use crate::models::Role;
-use crate::{Files, ProjectPath, Result};
+use crate::{File, Files, ProjectPath, Result};
 
 const PASSAGE_BYTES: usize = 1500;
 /// How many files or passages are ranked into a request at most.
@@ -91,27 +92,63 @@ pub(super) fn nearest<'a>(
     ranked
 }
 
-/// The attachments in passages, those nearest to `question` first if there are many.
-pub(super) fn attachments(request: &Request, question: &str) -> Vec<Excerpt> {
-    let mut parts = Vec::new();
-    for attachment in &request.attachments {
-        let titled = |(line, passage)| (format!("Attached: {}, from line {line}", attachment.name), passage);
-        parts.extend(passages(&attachment.text, PASSAGE_BYTES).into_iter().map(titled));
+/// Each attachment: whole if that is `wanted` or it is short, or else its passages that are nearest to `question`.
+pub(super) fn attachments(request: &Request, question: &str, wants_whole: bool) -> Vec<Excerpt> {
+    let show = |Attachment { name, text, .. }: &Attachment| {
+        let all = passages(text, PASSAGE_BYTES);
+        let nearest = Relevance::to(question).rank(&all, |(_, passage)| (*passage).to_owned());
+        let order = nearest.into_iter().chain(&all).unique().collect_vec();
+        let form = |count: usize| match order.get(..count).filter(|_| count < all.len()) {
+            None => text.clone(),
+            Some(some) => {
+                let parts = some
+                    .iter()
+                    .sorted()
+                    .map(|(line, passage)| format!("[from line {line}]\n{passage}"))
+                    .join("");
+                format!("[Too long to show whole. Parts of it:]\n{parts}")
+            }
+        };
+        let most = if wants_whole { all.len() } else { all.len().min(4) };
+        let counts =
+            std::iter::successors(Some(most), |count| Some(count * 2 / 3).filter(|fewer| *fewer > 0));
+        Excerpt::new(format!("Attached: {}", attached_path(name)), counts.map(form))
+    };
+    request.attachments.iter().map(show).collect()
+}
+
+fn attached_path(name: &str) -> String {
+    format!("attached/{}", name.replace(|c: char| c.is_control() || "/\\".contains(c), "_"))
+}
+
+/// The attachments and a long prompt, as files that the tools can read in pieces.
+pub(crate) fn attached(prompt: &str, attachments: &[Attachment]) -> Files {
+    let named = attachments.iter().map(|it| (&*it.name, &*it.text));
+    let mut files = Files::new();
+    for (name, text) in named.chain((prompt.len() > 8 * PASSAGE_BYTES).then_some(("the-request.txt", prompt)))
+    {
+        // A tool reads by lines, so none may be longer than a piece.
+        let lines = passages(text, PASSAGE_BYTES)
+            .into_iter()
+            .map(|(_, passage)| passage.strip_suffix('\n').unwrap_or(passage));
+        let mut paths =
+            (0..9).filter_map(|twin| ProjectPath::new(attached_path(name) + &"_".repeat(twin)).ok());
+        let path = paths.find(|path| !files.contains_key(path));
+        files.extend(path.map(|path| (path, File::new(lines.into_iter().join("\n") + "\n"))));
     }
-    let text = |index: &usize| parts[*index].1.to_owned();
-    let ranked = if parts.len() > 4 { Relevance::to(question).rank(0..parts.len(), text) } else { vec![] };
-    let order = ranked.into_iter().chain(0..parts.len()).unique();
-    order.map(|index| Excerpt::new(&parts[index].0, [text(&index)])).collect()
+    files
 }
 
 /// The prompt and each passage of the attachments, under the name of the text that it is part of.
 pub(super) fn users_texts(request: &Request) -> Vec<(String, String)> {
-    let mut texts = vec![("The request".into(), request.prompt.clone())];
-    for Attachment { name, text } in &request.attachments {
-        let named = |(_, passage): (_, &str)| (format!("The attachment {name}"), passage.into());
-        texts.extend(passages(text, PASSAGE_BYTES).into_iter().map(named));
-    }
-    texts
+    let attachments = request.attachments.iter().map(|it| (format!("The attachment {}", it.name), &it.text));
+    let texts = [("The request".to_owned(), &request.prompt)].into_iter().chain(attachments);
+    let named = |(name, text): (String, &String)| {
+        Vec::from_iter(
+            passages(text, PASSAGE_BYTES).into_iter().map(|(_, passage)| (name.clone(), passage.to_owned())),
+        )
+    };
+    texts.flat_map(named).collect()
 }
 
 /// A test as it stands in its file.
@@ -135,19 +172,106 @@ impl Workspace<'_> {
         tries: usize,
     ) -> Result<Conversation> {
         let (analysis, prompt) = (&self.analysis, &self.request.prompt);
+        let about = analysis.files.iter().map(|file| &file.path).chain(&self.written).collect_vec();
+        let places = about.iter().filter(|path| self.is_source(path)).take(8);
+        let places =
+            places.map(|path| place_for_tests(self.parts, &self.files, path, |_| true)).collect_vec();
+        let about = about.into_iter().chain(places.iter().filter(|_| role == Role::Tester));
+        let background = background::text(self.journal, self.request, (&self.files, self.parts), about)?;
         // An imported project has conventions of its own.
-        let is_imported = self.request.work.baseline().is_some();
+        let conventions =
+            self.request.work.baseline().is_none().then(|| self.parts.conventions(&analysis.name));
         let project = json!({
             "request": if prompt.is_empty() { &analysis.objective } else { prompt },
-            "language": self.pack.name,
-            "conventions": if is_imported { String::new() } else { self.pack.conventions(&analysis.name) },
+            "language": self.parts.name(),
+            "conventions": conventions.iter().chain([&background]).join("\n\n").trim(),
+            "background": background,
             "libraries": analysis.libraries,
             "assumptions": analysis.assumptions,
             "edge_cases": analysis.edge_cases,
         });
         let brief = Brief { template, values: json!({ "project": project }), excerpts: Vec::new() };
-        let conversation = self.journal.conversation(role, brief, tries).await?;
-        Ok(Conversation { users_texts: vec![("The request".into(), prompt.clone())], ..conversation })
+        let mut conversation = self.journal.conversation(role, brief, tries).await?;
+        conversation.users_texts = match conversation.profile.explores {
+            true => users_texts(self.request),
+            false => vec![("The request".into(), prompt.clone())],
+        };
+        Ok(conversation)
+    }
+
+    pub fn map(&self) -> Excerpt {
+        background::map(self.request, self.parts)
+    }
+
+    /// A file as it stands, if it is text.
+    pub fn excerpt(&self, path: &ProjectPath, question: &str) -> Option<Excerpt> {
+        Some(file(path, &self.files.decoded(path.as_str())?, question))
+    }
+
+    /// The files that this work has changed in an existing project, the product's first.
+    pub fn changed(&self) -> Vec<ProjectPath> {
+        let changed = differences(self.request.work.original().unwrap_or(&self.files), &self.files)
+            .map(|(path, ..)| path);
+        let own = changed.filter(|path| self.parts.class(path) != PathClass::Generated);
+        own.sorted_by_key(|path| !self.is_source(path)).cloned().collect()
+    }
+
+    pub fn diffs(&self) -> Vec<Excerpt> {
+        self.changed().iter().map(|path| self.diff(path)).collect()
+    }
+
+    /// What this work has done to a file.
+    pub fn diff(&self, path: &ProjectPath) -> Excerpt {
+        let before =
+            self.request.work.original().and_then(|files| files.decoded(path.as_str())).unwrap_or_default();
+        let after = self.files.get(path).map(|file| file.decoded().unwrap_or_default());
+        let diff = after.map_or("Deleted or moved.".into(), |after| for_review(&before, &after));
+        let most = if self.is_source(path) { diff.len() } else { 4 * PASSAGE_BYTES };
+        let forms = [most, PASSAGE_BYTES].map(|bytes| head_and_tail(&diff, bytes));
+        Excerpt::new(format!("The change to {path}"), forms.into_iter().dedup())
+    }
+
+    /// What a file of a change is to declare, and what it declared before.
+    pub fn interfaces_of_change(&self, file: &PlannedFile) -> [Excerpt; 2] {
+        let (name, existing) = (file.path.as_str(), self.request.work.existing());
+        let before = existing.and_then(|it| syntax::outline(name, &it.files.decoded(name)?));
+        let short = before.as_deref().map(|text| head_and_tail(text, PASSAGE_BYTES));
+        let forms = before.into_iter().chain(short).dedup();
+        [
+            Excerpt::new(format!("{name} (interface)"), [file.outline()]),
+            Excerpt::new(format!("{name} (interface before the change)"), forms),
+        ]
+    }
+
+    /// The test file that new tests of `source` should be like.
+    pub fn test_to_follow(&self, source: &ProjectPath, question: &str) -> Option<Excerpt> {
+        let stem = source.file_name().split('.').next().unwrap_or_default();
+        let is_test = |path: &ProjectPath| self.parts.class(path) == PathClass::Test;
+        let mut like = nearest(&self.files, &format!("{source} {question}"), is_test);
+        like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
+        let (path, text) = like.first()?;
+        let mut excerpt = file(path, text, question);
+        excerpt.forms.retain(|form| form.len() < 8 * PASSAGE_BYTES && form.len() > lines(text, 1, 30).len());
+        excerpt.forms.push(lines(text, 1, 30));
+        Some(excerpt)
+    }
+
+    /// The source, with what a change will add to it.
+    pub fn declarations(&self) -> Files {
+        let mut product = self.files.clone();
+        product.retain(|path, _| self.is_source(path));
+        for file in self
+            .analysis
+            .files
+            .iter()
+            .filter(|it| !self.written.contains(&it.path) && !self.is_testers(&it.path))
+        {
+            let now = product.decoded(file.path.as_str()).unwrap_or_default().into_owned();
+            if now != file.stub() {
+                product.write(file.path.clone(), format!("{now}\n{}", file.declarations()));
+            }
+        }
+        product
     }
 
     /// A file's declarations alone: as planned until it is written, and as written afterwards.
@@ -196,9 +320,10 @@ impl Workspace<'_> {
         Excerpt::new("The tests' helpers", [head_and_tail(&helpers, 2 * PASSAGE_BYTES)])
     }
 
-    pub fn test_functions(&self) -> Vec<Located> {
+    /// Those in the files that are `wanted`.
+    pub fn test_functions(&self, wanted: impl Fn(&ProjectPath) -> bool) -> Vec<Located> {
         let mut tests = Vec::new();
-        for (path, file) in self.files.iter().filter(|(path, _)| self.pack.class(*path) == PathClass::Test) {
+        for (path, file) in self.files.iter().filter(|(path, _)| self.may_hold_tests(path) && wanted(path)) {
             let Some(text) = file.decoded() else { continue };
             for function in syntax::tests(path.as_str(), &text) {
                 let source = lines(&text, function.line, function.last_line);
@@ -217,12 +342,24 @@ impl Workspace<'_> {
                 .any(|(at, _)| !name[..at].ends_with(is_word) && !name[at + own.len()..].starts_with(is_word))
         };
         let fit = |test: &Located| (name.contains(test.path.as_str()), test.function.name.len());
-        self.test_functions().into_iter().rev().filter(named).max_by_key(fit)
+        let best = |tests: Vec<Located>| tests.into_iter().rev().filter(named).max_by_key(fit);
+        best(self.test_functions(|path| name.contains(path.as_str())))
+            .or_else(|| best(self.test_functions(|_| true)))
+    }
+
+    /// The tests of the requirements with these ids, among the files that this run has changed.
+    pub fn tests_of(&self, ids: &[String]) -> Result<Vec<Located>> {
+        let (receipt, original) = (self.receipt()?, self.request.work.original());
+        let mut tests =
+            self.test_functions(|path| original.is_none_or(|files| files.get(path) != self.files.get(path)));
+        let wanted = receipt.requirements().filter(|it| ids.contains(&it.id)).collect_vec();
+        tests.retain(|test| wanted.iter().any(|it| it.has_test(&test.path, &test.function)));
+        Ok(tests)
     }
 
     /// The source files that a failure most likely comes from, likeliest first.
     pub fn suspects(&self, failure: &Failure) -> Vec<ProjectPath> {
-        let (text, ids) = (&failure.text, failure.requirements());
+        let (text, ids) = (&failure.text, &failure.requirements);
         let is_source = |path: &&ProjectPath| self.is_source(path);
         let mentioned = self.files.keys().filter(is_source).filter(|path| text.contains(path.as_str()));
         let required =

@@ -3,29 +3,40 @@
 mod amend;
 mod analyzer;
 mod appeal;
+mod background;
 mod changes;
 mod conversation;
 mod debugger;
+mod earlier;
 mod editing;
 mod excerpts;
+mod locks;
+mod looking;
 mod report;
 mod reviewer;
+mod rights;
 mod runner;
+mod scope;
+mod test_changes;
 mod test_file;
 mod tester;
+mod text_changes;
 mod tools;
 mod work;
 mod workspace;
 mod writer;
 
 use tenon_core::analysis::Analysis;
+use tenon_core::language::Languages;
 use tenon_core::repair::{Move, Progress, next_move};
 
 pub use self::amend::AmendTest;
-pub(crate) use self::analyzer::{USUAL_LANGUAGE, checked_plan, plan};
-pub(crate) use self::changes::Scope;
+pub(crate) use self::analyzer::{USUAL_LANGUAGE, plan, users_plan};
 pub(crate) use self::conversation::ask_for;
+pub(crate) use self::earlier::Exchange;
+pub(crate) use self::excerpts::attached;
 use self::runner::Runner;
+pub(crate) use self::scope::Scope;
 pub use self::work::Attachment;
 pub(crate) use self::work::{Existing, Request, Work};
 use self::workspace::{Attempt, Workspace};
@@ -44,11 +55,12 @@ pub(crate) async fn build(
     request: &Request,
     analysis: Analysis,
 ) -> Result<(Files, Assessment)> {
-    let runner = Runner::open(journal, &analysis.language, request.sandbox).await?;
+    let runner =
+        Runner::open(journal, analysis.parts(&Languages::load(&journal.templates))?, request).await?;
     let work = &mut Workspace::new(&runner, request, analysis)?;
     match request.work {
         Work::New | Work::Change(_) => {
-            work.scaffold()?;
+            work.scaffold().await?;
             debugger::install(work).await?;
             tester::write_and_lock(work).await?;
             writer::write_all(work).await?;

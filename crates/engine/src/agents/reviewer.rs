@@ -1,13 +1,16 @@
 //! The Reviewer: reads the result against the request. It can lower the verdict, but never raise it.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tenon_core::examples::{Example, ExampleStatus, squashed};
-use tenon_core::prompt::schema;
+use tenon_core::prompt::{Excerpt, schema};
 use tenon_core::verdict::ReviewFinding;
 
-use super::workspace::{Failure, Workspace};
+use super::tools::Needs;
+use super::workspace::Workspace;
 use super::{ask_for, debugger, excerpts, tools};
 use crate::events::Stage;
 use crate::models::Role;
@@ -42,13 +45,14 @@ pub(super) async fn review(work: &mut Workspace<'_>) -> Result<Vec<ReviewFinding
     let original = work.request.work.original();
     let is_new = |path| original.is_none_or(|original| original.get(path) != work.files.get(path));
     let (mut batches, mut size) = (Vec::<Vec<ProjectPath>>::new(), 0);
-    for (path, file) in work.files.iter().filter(|(path, _)| work.is_source(path) && is_new(*path)) {
-        size += file.bytes.len();
+    for (path, _) in work.files.iter().filter(|(path, _)| work.is_source(path) && is_new(*path)) {
+        let bytes = show(work, path).forms.first().map_or(0, String::len);
+        size += bytes;
         match batches.last_mut() {
             Some(batch) if size <= batch_bytes => batch.push(path.clone()),
             _ => {
                 batches.push(vec![path.clone()]);
-                size = file.bytes.len();
+                size = bytes;
             }
         }
     }
@@ -57,7 +61,7 @@ pub(super) async fn review(work: &mut Workspace<'_>) -> Result<Vec<ReviewFinding
         work.warn(format!("The Reviewer did not read {}.", unread.join(", ")));
     }
 
-    let mut findings = work.receipt()?.parts.remove(0).findings;
+    let mut findings = Vec::from_iter(work.receipt()?.parts.into_iter().flat_map(|part| part.findings));
     for batch in batches.iter().take(MAX_BATCHES) {
         let Ok(Review { findings: remarks }) = read(work, batch, batches.len() > 1).await? else {
             work.warn("The Reviewer gave no usable reply, so some of the code is not reviewed.".into());
@@ -93,7 +97,7 @@ pub(super) async fn repair_findings(work: &mut Workspace<'_>, findings: Vec<Revi
     let (before, lines) = (work.files.clone(), Vec::from_iter(findings.iter().map(describe)));
     work.record("reviewer", &lines.join(" "));
     let text = format!("No test fails, but the Reviewer found:\n- {}", lines.join("\n- "));
-    debugger::repair(work, &Failure { text, tests: Vec::new() }).await?;
+    debugger::repair(work, &text.into()).await?;
     if work.files == before {
         return Ok(false);
     }
@@ -107,13 +111,25 @@ async fn run(
     work: &Workspace<'_>,
     findings: Vec<ReviewFinding>,
 ) -> Result<(Vec<(ReviewFinding, bool)>, Vec<ReviewFinding>)> {
-    let calls: Vec<Example> = findings.iter().filter_map(ReviewFinding::as_example).collect();
-    let results = if calls.is_empty() { None } else { work.runner.examples(&work.files, &calls).await? };
-    let (mut statuses, mut open, mut refuted) = (results.into_iter().flatten(), Vec::new(), Vec::new());
+    let (mut open, mut refuted, mut results) = (Vec::new(), Vec::new(), HashMap::new());
+    let part_of = |finding: &ReviewFinding| {
+        let path = ProjectPath::new(&*finding.file).ok();
+        path.and_then(|path| work.parts.of(&path)).unwrap_or(work.parts.main())
+    };
+    for part in work.parts.iter() {
+        let own = findings.iter().filter(|finding| part_of(finding).folder == part.folder);
+        let calls: Vec<Example> = own.filter_map(ReviewFinding::as_example).collect();
+        let ran =
+            if calls.is_empty() { None } else { work.runner.examples(part, &work.files, &calls).await? };
+        results.insert(&part.folder, ran.unwrap_or_default().into_iter());
+    }
     for finding in findings {
         let call = finding.as_example().map(|example| squashed(&example.call));
         let is_users = work.analysis.examples.iter().any(|example| Some(squashed(&example.call)) == call);
-        match call.and_then(|_| statuses.next()).map(|result| result.status) {
+        match call
+            .and_then(|_| results.get_mut(&part_of(&finding).folder)?.next())
+            .map(|result| result.status)
+        {
             Some(ExampleStatus::Passed) => refuted.push(finding),
             // The user has said what this call gives, and the verdict has checked that.
             _ if is_users => refuted.push(finding),
@@ -125,7 +141,10 @@ async fn run(
 
 fn keep_open(work: &mut Workspace, findings: Vec<ReviewFinding>) -> Result<()> {
     let mut receipt = work.receipt()?;
-    receipt.parts[0].findings = work.journal.secrets().redact_data(&findings)?;
+    receipt.parts.iter_mut().for_each(|part| part.findings.clear());
+    for finding in work.journal.secrets().redact_data(&findings)? {
+        work.part_in(&mut receipt, ProjectPath::new(&*finding.file).ok().as_ref()).findings.push(finding);
+    }
     receipt.write(&mut work.files);
     work.save("The Reviewer's open findings.")
 }
@@ -139,18 +158,33 @@ fn describe(finding: &ReviewFinding) -> String {
     format!("{file}{}{problem}{}", if file.is_empty() { "" } else { ": " }, input.unwrap_or_default())
 }
 
+/// A new file whole, and of another what has changed.
+fn show(work: &Workspace, path: &ProjectPath) -> Excerpt {
+    let text = work.files.decoded(path.as_str()).unwrap_or_default();
+    match work.request.work.original().filter(|files| files.contains_key(path)) {
+        Some(_) => work.diff(path),
+        None => excerpts::file(path, &text, &work.request.prompt),
+    }
+}
+
 async fn read(work: &Workspace<'_>, batch: &[ProjectPath], is_part: bool) -> Result<Result<Review, String>> {
     let planned = batch.iter().filter_map(|path| work.analysis.file(path.as_str()));
     let requirements: Vec<_> = planned.flat_map(|file| work.analysis.requirements_of(file)).collect();
-    let show = |path: &ProjectPath| {
-        Some(excerpts::file(path, &work.files.decoded(path.as_str())?, &work.request.prompt))
-    };
     let mut conversation = work.conversation(Role::Reviewer, "reviewer", 2).await?;
-    let values = json!({ "requirements": requirements, "is_part": is_part });
-    conversation.brief.add(values, batch.iter().filter_map(show).collect());
-    conversation.schema = Some(schema::<Review>(&[]));
-    if work.files.keys().any(|path| work.is_source(path) && !batch.contains(path)) {
-        tools::offer(&mut conversation, Some(schema::<Review>(&[])));
+    let (is_change, explores) = (work.request.work.original().is_some(), conversation.profile.explores);
+    let mut shown = Vec::from_iter(batch.iter().map(|path| show(work, path)));
+    if explores {
+        let others = work.changed().into_iter().filter(|path| !is_part && !batch.contains(path));
+        shown.extend(others.map(|path| work.diff(&path)));
+        shown.extend(excerpts::attachments(work.request, &work.request.prompt, true));
     }
-    ask_for(work.journal, &mut conversation, &work.files, |reply| reply.parse()).await
+    let values = json!({ "requirements": requirements, "is_part": is_part, "is_change": is_change });
+    conversation.brief.add(values, shown);
+    conversation.schema = Some(schema::<Review>(&[]));
+    if is_change || work.files.keys().any(|path| work.is_source(path) && !batch.contains(path)) {
+        let needs =
+            Needs { result: conversation.schema.clone(), is_change, has_parts: !work.parts.is_single() };
+        tools::offer(&mut conversation, needs);
+    }
+    ask_for(work.means(), &mut conversation, &work.files, |reply| reply.parse()).await
 }

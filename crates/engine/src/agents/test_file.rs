@@ -1,7 +1,8 @@
 //! One test file in the making: asked of the Tester, checked, and sent back until it is good enough.
 
+use itertools::Itertools as _;
 use serde_json::{Value, json};
-use tenon_core::analysis::{Mend, PlannedFile};
+use tenon_core::analysis::{Mend, PlannedFile, place_for_tests};
 use tenon_core::edits::{Block, read_reply};
 use tenon_core::language::{TestReport, TestStatus};
 use tenon_core::paths::PathClass;
@@ -10,9 +11,9 @@ use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{Requirement, check_tests, passing_on_stubs};
 
-use super::conversation::{Task, Turn, converse, send_back};
+use super::conversation::{Means, Task, Turn, converse, send_back};
 use super::excerpts;
-use super::tools::{self, Action};
+use super::tools::{self, Action, Needs};
 use super::workspace::{Workspace, describe};
 use crate::journal::Conversation;
 use crate::models::Role;
@@ -47,36 +48,33 @@ impl TestFile {
         mut values: Value,
         extra: Vec<Excerpt>,
     ) -> Result<Self> {
-        let label = |number: usize| if number == 1 { String::new() } else { format!("more{number}") };
-        let mut free = (1..).map(|number| work.pack.test_for(&file.path, &label(number)));
-        let path = free.find(|path| !work.files.contains_key(path)).expect("some label is free");
+        let examples = if work.request.work.baseline().is_some() { &work.files } else { &Files::new() };
+        let path = place_for_tests(work.parts, examples, &file.path, |path| !work.files.contains_key(path));
+        let pack = work.parts.pack_of(&file.path);
         let names =
-            requirements.iter().filter_map(|it| Some((it.id.clone(), work.pack.test_name(&it.id)?.into())));
+            requirements.iter().filter_map(|it| Some((it.id.clone(), pack.test_name(&it.id)?.into())));
         values["test_names"] = Value::Object(names.collect());
         values["path"] = json!(path);
         values["file"] = json!({ "path": file.path, "purpose": file.purpose });
         values["requirements"] = json!(requirements);
 
         let mut conversation = work.conversation(Role::Tester, "tester", 3).await?;
+        let question = requirements.iter().map(|requirement| &requirement.text).join(" ");
         let mut shown = [vec![work.interface(&file.path)], extra].concat();
-        if let Some(existing) = work.request.work.existing() {
-            let name = file.path.as_str();
-            let before = existing.files.decoded(name).and_then(|text| syntax::outline(name, &text));
-            shown.push(Excerpt::new(format!("{name} (interface before the change)"), before));
-            let mut like =
-                excerpts::nearest(&existing.files, name, |path| work.pack.class(path) == PathClass::Test);
-            let stem = file.path.file_name().split('.').next().unwrap_or_default();
-            like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
-            if let Some((path, text)) = like.first() {
-                let title = format!("{path} (how an existing test file starts)");
-                shown.push(Excerpt::new(title, [excerpts::lines(text, 1, 30)]));
-            }
-            tools::offer(&mut conversation, None);
+        if work.request.work.existing().is_some() {
+            let [_, before] = work.interfaces_of_change(file);
+            let mut like = work.test_to_follow(&file.path, "");
+            like.iter_mut().for_each(|it| {
+                *it = Excerpt::new(format!("{} (how an existing test file starts)", it.title), it.forms.pop())
+            });
+            shown.extend([before].into_iter().chain(like));
+        }
+        if work.request.work.existing().is_some() || !work.request.attached.is_empty() {
+            tools::offer(&mut conversation, Needs::default());
         }
         shown.extend(work.interfaces_for(file));
         shown.push(work.other_requirements(file));
-        let question = Vec::from_iter(requirements.iter().map(|requirement| requirement.text.as_str()));
-        shown.extend(excerpts::attachments(work.request, &question.join(" ")).into_iter().take(4));
+        shown.extend(excerpts::attachments(work.request, &question, conversation.profile.explores));
         conversation.brief.add(values, shown);
         Ok(Self { path, required: requirements.clone(), requirements, conversation, dropped: Vec::new() })
     }
@@ -87,11 +85,11 @@ impl TestFile {
         let Self { path, requirements, required, conversation, dropped } = self;
         let mut visible = work.files.clone();
         visible.retain(|path, _| {
-            work.pack.class(path).is_test_side() || work.pack.class(path) == PathClass::Document
+            work.parts.class(path).is_test_side() || work.parts.class(path) == PathClass::Document
         });
-        let (journal, mends) = (work.journal, conversation.profile.mends.clone());
+        let (means, mends) = (Means { runner: None, ..work.means() }, conversation.profile.mends.clone());
         let mut task = Writing { work, visible, path, requirements, required, mends, dropped, given: None };
-        converse(journal, None, conversation, &mut task).await.map(drop)
+        converse(means, conversation, &mut task).await.map(drop)
     }
 
     /// Asks for the file again, if a try is left. Says whether one was.
@@ -181,17 +179,8 @@ impl Writing<'_, '_> {
         let bytes = work.journal.secrets().checked_save(name, None, &text)?;
         work.files.write(self.path.clone(), bytes);
 
-        let mut product = work.files.clone();
-        product.retain(|path, _| work.is_source(path));
-        // What a change will add to an existing file is not there yet.
-        for file in work.analysis.files.iter().filter(|file| !work.written.contains(&file.path)) {
-            let now = product.decoded(file.path.as_str()).unwrap_or_default().into_owned();
-            if now != file.stub() {
-                product.write(file.path.clone(), format!("{now}\n{}", file.declarations()));
-            }
-        }
         let tests = Files::from_iter([(self.path.clone(), File::new(text))]);
-        let findings = check_tests(&tests, &product, self.required);
+        let findings = check_tests(&tests, &work.declarations(), self.required);
         let errors = Vec::from_iter(findings.iter().filter(|it| it.is_error()).map(ToString::to_string));
         if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
     }

@@ -1,73 +1,67 @@
-//! The Tester: writes tests from the plan, never from the code, and locks them.
+//! The Tester: writes tests from the plan before there is code to pass them, and locks them.
 
 use itertools::Itertools as _;
 use serde_json::json;
-use tenon_core::analysis::PlannedFile;
-use tenon_core::examples::{Example, ExampleStatus, squashed};
-use tenon_core::paths::PathClass;
+use tenon_core::analysis::{ChangeKind, PlannedFile};
+use tenon_core::examples::{Example, ExampleStatus};
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
-use tenon_core::verdict::{Author, EvidenceKind, EvidenceStatus, Requirement, RequirementStatus, Survivor};
+use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Requirement, RequirementStatus, Survivor};
 
 use super::test_file::TestFile;
 use super::workspace::{Workspace, describe};
-use super::{Work, excerpts};
+use super::{Work, excerpts, locks, test_changes};
 use crate::events::Stage;
-use crate::{Assessment, Files, Result};
+use crate::models::Role;
+use crate::{Assessment, Files, ProjectPath, Result};
 
 /// Files whose tests one run strengthens at most.
 const MAX_STRENGTHENED: usize = 4;
 /// The Tester is asked for tests of this many examples for a file. The verdict runs them all.
-const MAX_EXAMPLES: usize = 12;
+pub(super) const MAX_EXAMPLES: usize = 12;
 
 pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
     work.journal.stage(Stage::WriteTests, None);
     let mut requirements = work.analysis.requirements.clone();
-    if let Work::Change(existing) = &work.request.work {
-        take_examples(work, &existing.files).await?;
-        if work.test_functions().is_empty() {
-            requirements.extend(characterise(work, &existing.files).await?);
-        }
+    let Work::Change(existing) = &work.request.work else {
+        let mut files = write_files(work).await?;
+        try_on_stubs(work, &mut files).await?;
+        files.into_iter().flat_map(|tests| tests.dropped).for_each(|text| work.warn(text));
+        return locks::lock(work, requirements);
+    };
+    take_examples(work, &existing.files).await?;
+    let holds_tests = |(path, _): (&ProjectPath, _)| {
+        work.may_hold_tests(path) && !work.test_functions(|it| it == path).is_empty()
+    };
+    if !existing.files.iter().any(holds_tests) {
+        requirements.extend(characterise(work, &existing.files).await?);
     }
+    let mut wanted = work.analysis.requirements.clone();
+    if !work.journal.profile(Role::Tester).await?.explores {
+        let mut files = write_files(work).await?;
+        if work.analysis.kind == Some(ChangeKind::Fix) && !test_changes::shows_fault(work, &wanted).await? {
+            for tests in &mut files {
+                tests.rewrite(work, test_changes::SHOWS_NO_FAULT).await?;
+            }
+        }
+        wanted.clear();
+    }
+    test_changes::write(work, wanted, json!({}), Vec::new()).await?;
+    locks::lock(work, requirements)
+}
+
+/// A new file of tests for each planned file that has requirements.
+async fn write_files(work: &mut Workspace<'_>) -> Result<Vec<TestFile>> {
     let mut files = Vec::new();
     for (file, requirements) in work.analysis.clone().test_groups() {
         let is_own = |example: &&Example| requirements.iter().any(|it| it.id == example.requirement);
         let examples = Vec::from_iter(work.analysis.examples.iter().filter(is_own).take(MAX_EXAMPLES));
-        let values = json!({ "examples": examples });
+        let values = json!({ "examples": examples, "stored_data": work.analysis.stored_data });
         let mut tests = TestFile::new(work, file, requirements, values, Vec::new()).await?;
         tests.write(work).await?;
         files.push(tests);
     }
-    // In a change the new interfaces do not exist yet, so the verdict alone tries the tests on stubs.
-    if matches!(work.request.work, Work::New) {
-        try_on_stubs(work, &mut files).await?;
-    }
-    files.into_iter().flat_map(|tests| tests.dropped).for_each(|text| work.warn(text));
-    lock(work, requirements)
-}
-
-/// Puts the plan's promises into the receipt, and locks the tests and their settings.
-fn lock(work: &mut Workspace, requirements: Vec<Requirement>) -> Result<()> {
-    let (mut receipt, plan) = (work.receipt()?, &work.analysis);
-    let part = &mut receipt.parts[0];
-    part.requirements.retain(|earlier| !plan.superseded.contains(&earlier.id));
-    part.requirements.extend(work.journal.secrets().redact_data(&requirements)?);
-    let is_restated = |call: &str| plan.examples.iter().any(|new| squashed(&new.call) == squashed(call));
-    part.examples.retain(|earlier| !is_restated(&earlier.call));
-    let overruled =
-        Vec::from_iter(part.examples.extract_if(.., |it| plan.superseded.contains(&it.requirement)));
-    part.examples.extend_from_slice(&plan.examples);
-    part.findings.retain(|finding| !finding.call.as_deref().is_some_and(is_restated));
-    part.unread.extend_from_slice(&plan.unread);
-    let is_locked = |class: PathClass| class.is_test_side() || class == PathClass::Settings;
-    receipt.lock(&work.files, work.files.keys().filter(|path| is_locked(work.pack.class(*path))).cloned());
-    receipt.write(&mut work.files);
-    for Example { requirement, call, result } in overruled {
-        work.warn(format!(
-            "The request overrules {requirement}, so your example {call} gives {result} is no longer run."
-        ));
-    }
-    work.save("The tests are locked.")
+    Ok(files)
 }
 
 /// Adds the examples in a change's request. One that only says what a call gives, and is true of the code as it
@@ -79,7 +73,11 @@ async fn take_examples(work: &mut Workspace<'_>, before: &Files) -> Result<()> {
     let stated = work.analysis.stated_examples(work.request.texts(), before);
     let (demands, others): (Vec<_>, Vec<_>) = stated.into_iter().partition(|stated| stated.is_demand);
     let others = Vec::from_iter(others.into_iter().map(|stated| stated.example));
-    let results = if others.is_empty() { None } else { work.runner.examples(before, &others).await? };
+    let results = if others.is_empty() {
+        None
+    } else {
+        work.runner.examples(work.parts.main(), before, &others).await?
+    };
     let results = others.into_iter().zip(results.into_iter().flatten());
     let new =
         results.filter(|(_, result)| result.status != ExampleStatus::Passed).map(|(example, _)| example);
@@ -90,22 +88,29 @@ async fn take_examples(work: &mut Workspace<'_>, before: &Files) -> Result<()> {
 /// Tests must load, and must fail while every function is a stub.
 async fn try_on_stubs(work: &mut Workspace<'_>, files: &mut [TestFile]) -> Result<()> {
     let mut is_changed = true;
-    while std::mem::take(&mut is_changed)
-        && let Some(report) = work.runner.test(&work.files).await?
-    {
-        for tests in files.iter_mut() {
-            if let Some(problem) = tests.problem_on_stubs(&report) {
-                is_changed |= tests.rewrite(work, &problem).await?;
+    while std::mem::take(&mut is_changed) {
+        for part in work.parts.iter() {
+            let Some(report) = work.runner.test_part(part, &work.files).await? else { continue };
+            for tests in files.iter_mut().filter(|tests| part.own(&tests.path).is_some()) {
+                if let Some(problem) = tests.problem_on_stubs(&report) {
+                    is_changed |= tests.rewrite(work, &problem).await?;
+                }
             }
         }
     }
     Ok(())
 }
 
-/// Code without tests first gets tests of what it does now. This is the one time that the Tester reads code.
+/// Code without tests first gets tests of what it does now.
 async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Requirement>> {
     let mut added: Vec<Requirement> = Vec::new();
-    let numbers = work.analysis.requirements.iter().filter_map(|it| it.id.strip_prefix('R')?.parse().ok());
+    let earlier = work.receipt()?;
+    let numbers = work
+        .analysis
+        .requirements
+        .iter()
+        .chain(earlier.requirements())
+        .filter_map(|it| it.id.strip_prefix('R')?.parse().ok());
     let last: usize = numbers.max().unwrap_or(0);
     for file in work.analysis.files.clone() {
         let path = file.path.clone();
@@ -124,7 +129,10 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
             let Some(written) = work.files.get(&tests.path) else { break false };
             let mut trial = before.clone();
             trial.insert(tests.path.clone(), written.clone());
-            let Some(report) = work.runner.test(&trial).await?.filter(|it| !it.passed()) else { break true };
+            let part = work.parts.of(&path).unwrap_or(work.parts.main());
+            let Some(report) = work.runner.test_part(part, &trial).await?.filter(|it| !it.passed()) else {
+                break true;
+            };
             let failed = describe(&report.tests).join("\n");
             let shown = if failed.is_empty() { head_and_tail(&report.output, 2000) } else { failed };
             let problem = format!("These tests must pass on the code as it is now, but:\n{shown}");
@@ -133,6 +141,8 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
             }
         };
         if passes {
+            let own = work.analysis.files.iter_mut().filter(|it| it.path == path);
+            own.for_each(|file| file.requirements.push(requirement.id.clone()));
             added.push(requirement);
         } else {
             work.files.remove(&tests.path);
@@ -156,7 +166,25 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
     let is_unrun = |example: &&Example| {
         assessment.examples.iter().any(|it| it.call == example.call && it.status == ExampleStatus::NotRun)
     };
-    let mut wanting = Vec::new();
+    let (before, mut wanting) = (work.files.clone(), Vec::new());
+    if work.request.work.existing().is_some() && work.journal.profile(Role::Tester).await?.explores {
+        let untested = work.analysis.requirements.iter().filter(|it| is_untested(it)).cloned().collect_vec();
+        let (survivors, unrun) =
+            (survivors.take(30).collect_vec(), work.analysis.examples.iter().filter(is_unrun).collect_vec());
+        let gap = assessment.evidence.iter().find(|it| it.kind == EvidenceKind::Mutants && lacks_mutants);
+        let gap = gap.filter(|_| assessment.mutants.is_some()).map(|evidence| &evidence.detail);
+        if untested.is_empty() && unrun.is_empty() && gap.is_none() {
+            return Ok(false);
+        }
+        work.journal.stage(Stage::WriteTests, Some(work.round + 1));
+        let values = json!({ "more": true, "gap": gap, "survivors": survivors, "unrun": unrun });
+        test_changes::write(work, untested, values, work.diffs()).await?;
+        return locks::lock_more(
+            work,
+            &before,
+            "More tests, where the first ones left the change unchecked.",
+        );
+    }
     for file in &work.analysis.files {
         let own = survivors.clone().filter(|mutant| mutant.path == file.path.as_str());
         let gaps = own.map(|mutant| behaviour(work, mutant)).dedup().collect_vec();
@@ -177,16 +205,11 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         let shown = if own.is_empty() { work.analysis.requirements.clone() } else { own };
         let mut tests = TestFile::new(work, &file, shown, values, Vec::new()).await?;
         (tests.required, tests.conversation.tries) = (untested, 2);
+        let before = work.files.clone();
         tests.write(work).await?;
-        if let Some(written) = work.files.remove(&tests.path) {
-            tests.dropped.into_iter().for_each(|text| work.warn(text));
-            let reason =
-                format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
-            work.receipt()?.amend(&mut work.files, tests.path, &written.bytes, Author::Tester, &reason);
-            work.record("tester", &reason);
-            work.save(&reason)?;
-            added = true;
-        }
+        tests.dropped.into_iter().for_each(|text| work.warn(text));
+        let reason = format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
+        added |= locks::lock_more(work, &before, &reason)?;
     }
     Ok(added)
 }

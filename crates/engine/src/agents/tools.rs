@@ -2,18 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
-use tenon_core::edits::{Block, fenced, read_reply, resolve};
-use tenon_core::language::{Outcome, TestStatus};
-use tenon_core::prompt::{passages, schema};
+use serde_json::{Value, json};
+use tenon_core::edits::{Block, fenced, read_reply};
+use tenon_core::prompt::schema;
 use tenon_llm::{Tool, ToolCall};
 
-use super::Runner;
-use super::workspace::describe;
-use crate::execution::files;
 use crate::journal::Conversation;
 use crate::models::Role;
-use crate::{Files, Result};
 
 const FINISH: &str = "finish";
 
@@ -38,11 +33,28 @@ pub(super) enum Look {
         path: String,
         #[serde(default)]
         from: usize,
+        /// The last line to read
+        #[serde(default)]
+        #[schemars(with = "usize")]
+        to: Option<usize>,
     },
     /// Find lines in the project
-    Search { pattern: String },
+    Search {
+        pattern: String,
+        /// A file or folder to search in
+        #[serde(default)]
+        path: String,
+    },
     /// Run a shell command on a copy of the project, with no network
-    Run { command: String },
+    Run {
+        command: String,
+        /// The part of the project in whose folder, and with whose tools, it runs
+        #[serde(default)]
+        folder: String,
+        /// Keep its changes to the files, as for a generator or a codemod
+        #[serde(default)]
+        keep: bool,
+    },
     /// Run the tests
     Test {},
 }
@@ -64,37 +76,85 @@ pub(super) enum Change {
         path: String,
         old: String,
         new: String,
+        /// Replace it wherever it stands
+        #[serde(default)]
+        all: bool,
     },
+    /// Move or rename a file or a folder
+    Move {
+        #[serde(alias = "path")]
+        from: String,
+        to: String,
+    },
+    /// Delete a file or a folder
+    Delete { path: String },
     /// Set the whole list of libraries to install
     SetLibraries { libraries: Vec<String> },
     /// Ask a judge to correct a test that contradicts the request
     Appeal { test: String, reason: String },
 }
 
-/// Gives a conversation its role's tools. `result` is the schema of the role's typed result, if that is JSON.
-pub(super) fn offer(conversation: &mut Conversation, result: Option<Value>) {
+/// The arguments that a call may leave out, by tool. A model that does not explore is told of the first two alone.
+const OPTIONAL: [(&str, &str); 7] = [
+    ("read", "from"),
+    ("list", "folder"),
+    ("read", "to"),
+    ("search", "path"),
+    ("edit", "all"),
+    ("run", "keep"),
+    ("run", "folder"),
+];
+
+/// What a role's task calls for.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// The schema of its typed result, if that is JSON.
+    pub result: Option<Value>,
+    /// It works on a project that exists.
+    pub is_change: bool,
+    pub has_parts: bool,
+}
+
+/// The schema of `finish` for a role whose result is its changes.
+pub(super) fn summary() -> Value {
+    json!({ "type": "object", "properties": { "summary": { "type": "string" } } })
+}
+
+/// Gives a conversation its role's tools.
+pub(super) fn offer(conversation: &mut Conversation, Needs { result, is_change, has_parts }: Needs) {
     let (role, explores) = (conversation.role, conversation.profile.explores);
-    let names: &[&str] = match role {
-        Role::Writer => &["write", "edit", "read", "search", "run", "test"],
-        Role::Debugger => &["write", "edit", "read", "search", "run", "test", "set_libraries", "appeal"],
-        _ if !explores => return,
-        Role::Tester => &["write", "read", "search"],
-        Role::Analyzer | Role::Reviewer => &["read", "search"],
-        Role::Judge | Role::Planner => &[],
+    let is_offered = |name: &str| match (role, name) {
+        (Role::Judge | Role::Planner, _) => false,
+        (Role::Debugger, "set_libraries" | "appeal") => true,
+        (_, "set_libraries" | "appeal") => false,
+        (_, "list") => explores,
+        (Role::Writer | Role::Debugger, "move" | "delete") => explores || is_change,
+        (Role::Writer | Role::Debugger, _) | (_, "read" | "search") => true,
+        (Role::Tester, name) => is_change || name == "write",
+        (_, name) => is_change && matches!(name, "run" | "test"),
     };
-    // Only the Debugger gives reasons.
-    let unasked: &[&str] = if role == Role::Debugger { &[] } else { &["reason"] };
-    let kinds = [schema::<Change>(unasked), schema::<Look>(unasked)];
+    let edits = matches!(role, Role::Writer | Role::Debugger) || role == Role::Tester && is_change;
+    if !explores && !edits {
+        return;
+    }
+    let is_told = |tool: &str, argument: &str| match (tool, argument) {
+        (_, "reason") => role == Role::Debugger,
+        ("run", "folder") => has_parts,
+        ("run", "keep") => explores && edits,
+        _ => explores || !OPTIONAL[2..].contains(&(tool, argument)),
+    };
+    let kinds = [schema::<Change>(&[]), schema::<Look>(&[])];
     let tool = |kind: &Value| {
         let mut parameters = kind.as_object()?.clone();
         let description = parameters.shift_remove("description")?.as_str()?.to_owned();
-        let tag = parameters["properties"].as_object_mut()?.shift_remove("tool")?;
-        let is_optional = |name: &Value| ["tool", "from", "folder"].iter().any(|optional| name == optional);
-        parameters["required"].as_array_mut()?.retain(|name| !is_optional(name));
+        let arguments = parameters["properties"].as_object_mut()?;
+        let name = arguments.shift_remove("tool")?["const"].as_str()?.to_owned();
+        arguments.retain(|argument, _| is_told(&name, argument));
+        let required = arguments.keys().filter(|argument| !OPTIONAL.contains(&(&name, argument)));
+        parameters["required"] = required.cloned().collect();
         parameters.shift_remove("additionalProperties");
-        Some(Tool { name: tag["const"].as_str()?.into(), description, parameters: parameters.into() })
+        Some(Tool { name, description, parameters: parameters.into() })
     };
-    let is_offered = |name: &str| names.contains(&name) || name == "list" && explores && !names.is_empty();
     let all = kinds.iter().filter_map(|kinds| kinds["oneOf"].as_array()).flatten().filter_map(tool);
     let finish =
         |parameters| Tool { name: FINISH.into(), description: "Give your result".into(), parameters };
@@ -126,10 +186,16 @@ impl Action {
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Change(
-                Change::Write { path, .. } | Change::Edit { path, .. } | Change::Appeal { test: path, .. },
+                Change::Write { path, .. }
+                | Change::Edit { path, .. }
+                | Change::Move { from: path, .. }
+                | Change::Delete { path }
+                | Change::Appeal { test: path, .. },
             )
             | Self::Look(
-                Look::Read { path, .. } | Look::Search { pattern: path } | Look::Run { command: path },
+                Look::Read { path, .. }
+                | Look::Search { pattern: path, .. }
+                | Look::Run { command: path, .. },
             ) => Some(path),
             _ => None,
         }
@@ -145,7 +211,7 @@ impl Change {
                 Self::Write { path: name.unwrap_or_default(), content: text, reason: String::new() }
             }
             Block::Edit { name, search: old, replacement: new } => {
-                Self::Edit { path: name.unwrap_or_default(), old, new, reason: String::new() }
+                Self::Edit { path: name.unwrap_or_default(), old, new, all: false, reason: String::new() }
             }
         };
         let mut changes: Vec<Self> = written.blocks.into_iter().map(block).collect();
@@ -156,6 +222,15 @@ impl Change {
                 let names = list.split_whitespace().map(|name| name.trim_matches([',', '`', '*']));
                 let libraries = names.filter(|name| !name.is_empty()).map(Into::into).collect();
                 changes.push(Self::SetLibraries { libraries });
+            } else if let Some(path) =
+                bare.strip_prefix("DELETE:").filter(|path| !path.trim().starts_with('/'))
+            {
+                changes.push(Self::Delete { path: path.trim().into() });
+            } else if let Some((from, to)) =
+                bare.strip_prefix("MOVE:").and_then(|paths| paths.split_once("->"))
+            {
+                // The edits of a moved file are under its new name.
+                changes.insert(0, Self::Move { from: from.trim().into(), to: to.trim().into() });
             } else if let Some(test) = bare.strip_prefix("APPEAL:") {
                 // Code beside an appeal is the model's own idea of the test, which is the judge's to write.
                 let reason = written.prose.replace(line, "").trim().to_owned();
@@ -167,46 +242,4 @@ impl Change {
         }
         Ok((changes, prose.join("\n")))
     }
-}
-
-impl Look {
-    /// The answer for the model, of about `most_bytes` at most.
-    pub async fn answer(
-        self,
-        project: &Files,
-        runner: Option<&Runner<'_>>,
-        most_bytes: usize,
-    ) -> Result<Result<String, String>> {
-        let ran = match (self, runner) {
-            (Self::List { folder }, _) => return Ok(files::list(project, &folder)),
-            (Self::Search { pattern }, _) => return Ok(files::search(project, &pattern)),
-            (Self::Read { path, from }, _) => return Ok(read(project, &path, from.max(1), most_bytes)),
-            (_, None) => None,
-            (Self::Run { command }, Some(runner)) => runner.command(project, &command).await?.map(|ran| {
-                let ending = ran.status.map_or("A limit ended it".into(), |it| format!("Exit status {it}"));
-                format!("{ending}.\n{}", ran.output())
-            }),
-            (Self::Test {}, Some(runner)) => runner.test(project).await?.map(|report| {
-                let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| report.count(it));
-                match report.status {
-                    TestStatus::Finished => {
-                        format!("{passed} passed, {failed} failed.\n{}", describe(&report.tests).join("\n"))
-                    }
-                    _ => report.output,
-                }
-            }),
-        };
-        Ok(Ok(ran.unwrap_or_else(|| "Nothing can be run here: there is no sandbox.".into())))
-    }
-}
-
-fn read(project: &Files, name: &str, from: usize, most_bytes: usize) -> Result<String, String> {
-    let rest = files::read(project, resolve(name, project.keys())?.as_str(), Some(from), None)?;
-    let part = passages(&rest, most_bytes - 200).first().map_or("", |(_, part)| part);
-    let (next, total) = (from + part.lines().count(), from - 1 + rest.lines().count());
-    Ok(if next > total {
-        part.into()
-    } else {
-        format!("{part}[{total} lines in all; read from {next} for more]")
-    })
 }

@@ -1,15 +1,19 @@
 //! What the loop is asked to do.
 
+use std::sync::OnceLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::analysis::{ANALYSIS_PATH, Analysis};
 use tenon_core::baseline::Step;
+use tenon_core::prompt::Excerpt;
 use tenon_core::verdict::Receipt;
 use ts_rs::TS;
 
-use crate::library::Library;
+use super::Exchange;
+use crate::library::{Library, Surroundings};
 use crate::models::SandboxChoice;
-use crate::{Code, Files, Result};
+use crate::{Files, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Attachment {
@@ -29,6 +33,12 @@ pub(crate) struct Request {
     pub sandbox: Option<SandboxChoice>,
     pub quick: bool,
     pub history: bool,
+    /// What lies around the project in its repository, if the run was given a folder.
+    pub surroundings: Surroundings,
+    /// The attachments, as the tools read them.
+    pub attached: Files,
+    /// Drawn when it is first needed, since that parses every file.
+    pub map: OnceLock<Excerpt>,
 }
 
 impl Request {
@@ -52,6 +62,8 @@ pub(crate) struct Existing {
     pub receipt: Option<Receipt>,
     /// The number and the files of the version that the result is judged against. `None` if it is judged on its plan.
     pub baseline: Option<(u32, Files)>,
+    /// What was asked of the project before, oldest first.
+    pub earlier: Vec<Exchange>,
 }
 
 impl Work {
@@ -80,13 +92,15 @@ impl Existing {
     pub fn read(library: &Library, project: &str, version: Option<u32>, step: Step) -> Result<Self> {
         let files = library.files(project, version)?;
         let receipt = Receipt::read(&files)?;
-        if receipt.as_ref().is_some_and(|it| it.parts.len() != 1 || !it.parts[0].folder.is_empty()) {
-            let hint = "Import the part's folder as a project of its own, and refine that.";
-            return Err(Code::SeveralParts.error("A project of several parts cannot be refined.", hint));
-        }
         let load = |number| library.files(project, Some(number)).map(|files| (number, files));
         let baseline = library.baseline_after(project, version, step)?.map(load).transpose()?;
-        Ok(Self { name: library.project(project)?.summary.name, files, receipt, baseline })
+        Ok(Self {
+            name: library.project(project)?.summary.name,
+            files,
+            receipt,
+            baseline,
+            earlier: Vec::new(),
+        })
     }
 
     /// The plan of the run that made it.

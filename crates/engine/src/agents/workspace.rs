@@ -5,16 +5,20 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tenon_core::analysis::{Analysis, Mend, Mending};
+use tenon_core::changes::differences;
 use tenon_core::examples::{Example, ExampleStatus};
-use tenon_core::language::{Outcome, Pack, TestCase, TestStatus};
+use tenon_core::language::{Outcome, Pack, Parts, TestCase, TestStatus};
 use tenon_core::paths::PathClass;
+use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
-use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Part, Receipt, Requirement, requirements_of};
+use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Receipt, Requirement};
 
-use super::{Request, Runner, Scope, Work};
+use super::conversation::Means;
+use super::{Request, Runner, Scope, Work, locks};
 use crate::events::{EventKind, Stage};
 use crate::execution::InstallStatus;
 use crate::journal::Journal;
+use crate::models::Role;
 use crate::{Assessment, Files, Finding, ProjectPath, Result, Verdict};
 
 /// A version with its verdict.
@@ -51,12 +55,13 @@ impl Attempt {
 pub(super) struct Failure {
     pub text: String,
     pub tests: Vec<TestCase>,
+    /// The ids of the requirements whose tests fail.
+    pub requirements: Vec<String>,
 }
 
-impl Failure {
-    /// The ids of the requirements whose tests fail.
-    pub fn requirements(&self) -> Vec<String> {
-        self.tests.iter().flat_map(|test| requirements_of(&test.name)).collect()
+impl From<String> for Failure {
+    fn from(text: String) -> Self {
+        Self { text, tests: Vec::new(), requirements: Vec::new() }
     }
 }
 
@@ -72,6 +77,7 @@ pub(super) struct Workspace<'a> {
     pub journal: &'a Journal,
     pub runner: &'a Runner<'a>,
     pub pack: &'a Pack,
+    pub parts: &'a Parts,
     pub request: &'a Request,
     pub analysis: Analysis,
     pub scope: Scope,
@@ -96,10 +102,11 @@ impl<'a> Workspace<'a> {
         Ok(Self {
             journal: runner.journal,
             runner,
-            pack: &runner.pack,
+            pack: &runner.parts.main().pack,
+            parts: &runner.parts,
             request,
             analysis,
-            scope: Scope::new(&request.only)?,
+            scope: Scope::new(&request.only, files.keys())?,
             files,
             written: BTreeSet::new(),
             appealed: BTreeSet::new(),
@@ -110,10 +117,16 @@ impl<'a> Workspace<'a> {
         })
     }
 
-    /// Adds the manifests, and a stub for each new source file.
-    pub fn scaffold(&mut self) -> Result<()> {
+    /// Adds the manifests and, for a model that is to write them one by one, a stub for each new source file.
+    pub async fn scaffold(&mut self) -> Result<()> {
         let before = std::mem::take(&mut self.files);
-        self.files = self.analysis.manifests(self.pack, &before)?;
+        self.files = self.analysis.manifests(self.parts, &before)?;
+        self.written.extend(
+            differences(&before, &self.files).filter(|_| !before.is_empty()).map(|(path, ..)| path.clone()),
+        );
+        if !before.is_empty() && self.journal.profile(Role::Writer).await?.explores {
+            return self.save("The plan's libraries.");
+        }
         for file in &self.analysis.files {
             // In most compiled languages an empty file does not build.
             let has_interface = !file.interface.trim().is_empty();
@@ -124,30 +137,77 @@ impl<'a> Workspace<'a> {
         self.save("The scaffold, with a stub for each planned file.")
     }
 
-    pub fn is_source(&self, path: &ProjectPath) -> bool {
-        self.pack.class(path) == PathClass::Source
+    pub fn means(&self) -> Means<'a> {
+        Means { journal: self.journal, runner: Some(self.runner), attached: Some(&self.request.attached) }
     }
 
-    /// Installs the libraries and keeps their lock files. Gives the output of a failure that is the project's own.
-    pub async fn install(&mut self) -> Result<Option<String>> {
-        self.journal.stage(Stage::Install, None);
-        let Some(installed) = self.runner.install(&self.files).await? else { return Ok(None) };
-        installed.notes.iter().for_each(|note| self.journal.note(note));
-        if !installed.added.is_empty() {
-            self.journal.note(format!("Installed {}.", installed.added.join(", ")));
+    pub fn is_source(&self, path: &ProjectPath) -> bool {
+        self.parts.class(path) == PathClass::Source
+    }
+
+    /// Whether the file is for the Tester to change: tests, their fixtures, and settings that are test code.
+    pub fn is_testers(&self, path: &ProjectPath) -> bool {
+        let class = self.parts.class(path);
+        class.is_test_side() || class == PathClass::Settings && PathClass::of(path.as_str()).is_test_side()
+    }
+
+    pub fn may_hold_tests(&self, path: &ProjectPath) -> bool {
+        self.parts.class(path) == PathClass::Test
+            || self.is_source(path) && syntax::runner(path.as_str()).has_inline_tests
+    }
+
+    /// The earlier requirements that the request overrules.
+    pub fn superseded(&self) -> impl Iterator<Item = &Requirement> {
+        let earlier = self
+            .request
+            .work
+            .existing()
+            .into_iter()
+            .flat_map(|it| &it.receipt)
+            .flat_map(Receipt::requirements);
+        earlier.filter(|requirement| self.analysis.superseded.contains(&requirement.id))
+    }
+
+    pub fn is_overruled(&self, path: &ProjectPath, test: &TestFunction) -> bool {
+        self.superseded().any(|requirement| requirement.has_test(path, test))
+    }
+
+    /// Installs what differs from the manifests of `before`, and keeps the lock files. Gives the output of a failure
+    /// that is the project's own.
+    pub async fn install(&mut self, before: &Files) -> Result<Option<String>> {
+        let manifests = differences(before, &self.files).map(|(path, ..)| path);
+        let manifests = manifests.filter(|path| self.parts.class(path) == PathClass::Manifest);
+        let changed = BTreeSet::from_iter(manifests.filter_map(|path| Some(&self.parts.of(path)?.folder)));
+        let mut failure = None;
+        for part in self.parts.iter().filter(|part| changed.contains(&part.folder) || before.is_empty()) {
+            self.journal.stage(Stage::Install, None);
+            let Some(installed) = self.runner.install(part, &self.files).await? else { continue };
+            installed.notes.iter().for_each(|note| self.journal.note(note));
+            if !installed.added.is_empty() {
+                self.journal.note(format!("Installed {}.", installed.added.join(", ")));
+            }
+            for (path, text) in installed.changed.into_iter().map(|(path, text)| (part.placed(&path), text)) {
+                // Somebody else's project gains no lock file. Go's checksums are none: it does not build without them.
+                let is_wanted = self.request.work.baseline().is_none() || path.extension() == Some("sum");
+                if is_wanted || self.files.contains_key(&path) {
+                    self.files.write(path, text);
+                }
+            }
+            self.save("The versions that were installed.")?;
+            failure = failure.or((installed.status == InstallStatus::Failed).then_some(installed.output));
         }
-        // A change that adds no library has no reason to touch the project's lock files.
-        if matches!(self.request.work, Work::New) || !self.analysis.libraries.is_empty() {
-            installed.apply(&mut self.files);
-        }
-        self.save("The versions that were installed.")?;
-        Ok((installed.status == InstallStatus::Failed).then_some(installed.output))
+        Ok(failure)
+    }
+
+    /// Brings the lock files and the receipt up with what the Writer or the Debugger did since `before`.
+    pub async fn settle(&mut self, before: &Files) -> Result<()> {
+        locks::follow_code(self, before)?;
+        self.install(before).await.map(drop)
     }
 
     pub async fn judge(&mut self) -> Result<Attempt> {
         self.journal.stage(Stage::Test, Some(self.round + 1));
-        let baseline = self.request.work.baseline().map(|(_, files)| files);
-        let assessment = self.runner.judge(&self.files, baseline, self.request.quick).await?;
+        let assessment = self.runner.judge(&self.files).await?;
         if let Some(report) = &assessment.tests {
             self.journal.emit(EventKind::Tests { report: report.clone() });
         }
@@ -181,14 +241,11 @@ impl<'a> Workspace<'a> {
         if tests.is_empty() && assessment.status(EvidenceKind::Tests) == Some(EvidenceStatus::Fails) {
             lines.extend(report.map(|report| head_and_tail(&report.output, 3000)));
         }
-        Failure { text: lines.join("\n"), tests }
-    }
-
-    /// The project's receipt, or a new one if its tests have never been locked.
-    pub fn receipt(&self) -> Result<Receipt> {
-        let (language, smoke) = (self.pack.id.clone(), self.analysis.smoke.clone());
-        let new = || Receipt::new(vec![Part { language, smoke, ..Part::default() }]);
-        Ok(Receipt::read(&self.files)?.unwrap_or_else(new))
+        let concerned = assessment
+            .requirements
+            .iter()
+            .filter(|it| tests.iter().any(|test| it.tests.contains(&test.name)));
+        Failure { text: lines.join("\n"), requirements: concerned.map(|it| it.id.clone()).collect(), tests }
     }
 
     /// A model's file after `mends`, and what to say of each test that they dropped.
@@ -200,7 +257,8 @@ impl<'a> Workspace<'a> {
         tests_of: Option<&[Requirement]>,
     ) -> (String, Vec<String>) {
         let mends = if matches!(self.request.work, Work::New) { mends } else { &[] };
-        let mended = Mending { analysis: &self.analysis, pack: self.pack, path, tests_of }.apply(mends, text);
+        let mended = Mending { analysis: &self.analysis, pack: self.parts.pack_of(path), path, tests_of }
+            .apply(mends, text);
         log_mends(self.journal, path.as_str(), &mended.used);
         (mended.text, mended.dropped)
     }

@@ -42,6 +42,7 @@ operations! {
     start_run(StartRun) -> RunInfo => start_run;
     resume_run(ResumeRun) -> RunInfo => resume_run;
     cancel_run(RunId) -> Empty => anyone;
+    guide_run(GuideRun) -> RunInfo => anyone;
     get_run(RunId) -> RunInfo => anyone;
     list_runs(ListRuns) -> Vec<RunInfo> => anyone;
     run_events(RunEvents) -> Vec<Event> => anyone;

@@ -370,6 +370,24 @@ impl Workbench {
         self.prepare_and_run(files, "", |state| within(state.job(&[], &shell(line)), timeout)).await
     }
 
+    /// The same, with the project's files before and after it. Only `most_bytes` of what it wrote are read.
+    pub async fn command_with_files(
+        &self,
+        files: &Files,
+        line: &str,
+        timeout: Duration,
+        most_bytes: u64,
+    ) -> Result<(CommandResult, [Files; 2])> {
+        let state = &mut *self.lock().await;
+        if let Err(failure) = state.prepare(files).await? {
+            return Ok((failure, Default::default()));
+        }
+        let before = state.mirror.read_back(&*state.space, 0, |_| false).await.map_err(explain)?;
+        let ran = state.run(within(state.job(&[], &shell(line)), timeout), "").await?;
+        let after = state.mirror.read_back(&*state.space, most_bytes, |_| true).await.map_err(explain)?;
+        Ok((ran, [before, after]))
+    }
+
     /// Runs code in the pack's language, which can import the project.
     pub async fn snippet(&self, files: &Files, code: &str, limit: Option<Duration>) -> Result<CommandResult> {
         let (manifest, mut files) = (self.pack().manifest(), files.clone());

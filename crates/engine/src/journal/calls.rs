@@ -1,5 +1,6 @@
 //! Model calls as steps of a run: within the budget, shown live, and stored.
 
+use itertools::Itertools as _;
 use tenon_core::prompt::Brief;
 use tenon_llm::{Fault, FaultKind, Message, Progress, Reply, Request, ToolCall};
 
@@ -49,31 +50,33 @@ impl Journal {
             is_retry: false,
             tries,
             last_reply: None,
-            unread: Vec::new(),
+            left_out: Vec::new(),
         })
     }
 
     /// The names of the user's texts that `model` would not be shown whole.
     pub fn unread(&self, conversation: &Conversation, model: &Model) -> Result<Vec<String>> {
-        Ok(conversation.left_out_of(&conversation.request(&self.templates, model, 0)?))
+        let left_out = conversation.left_out_of(&conversation.request(&self.templates, model, 0)?);
+        Ok(left_out.into_iter().map(|index| conversation.users_texts[index].0.clone()).dedup().collect())
     }
 
     pub async fn ask(&self, conversation: &mut Conversation) -> Result<Answer> {
-        let (answer, unread): (Answer, _) =
+        let (answer, left_out): (Answer, _) =
             self.once(conversation.role.name(), &*conversation, Box::pin(self.call(conversation))).await?;
-        (conversation.last_reply, conversation.unread) = (answer.clone().ok(), unread);
+        (conversation.last_reply, conversation.left_out) = (answer.clone().ok(), left_out);
         Ok(answer)
     }
 
-    async fn call(&self, conversation: &Conversation) -> Result<(Answer, Vec<String>)> {
+    async fn call(&self, conversation: &Conversation) -> Result<(Answer, Vec<usize>)> {
         let role = conversation.role;
         let mut model = self.model(role).await?.ok_or_else(models::no_model)?;
         let mut shrunk = 0;
         loop {
-            let request = conversation.request(&self.templates, &model, shrunk)?;
-            let unread = conversation.left_out_of(&request);
+            let mut request = conversation.request(&self.templates, &model, shrunk)?;
+            self.guide(&mut request)?;
+            let left_out = conversation.left_out_of(&request);
             let fault = match self.send(role, &mut model, self.mask(request)).await? {
-                Ok(reply) => return Ok((Ok(self.unmask(reply)), unread)),
+                Ok(reply) => return Ok((Ok(self.unmask(reply)), left_out)),
                 Err(fault) => fault,
             };
             tracing::debug!(%role, kind = ?fault.kind, "no reply");
@@ -89,9 +92,9 @@ impl Journal {
                     locked(&self.models).insert(role, model.clone());
                 }
                 FaultKind::Truncated => {
-                    return Ok((Err("It was too long and was cut off. Be briefer.".into()), unread));
+                    return Ok((Err("It was too long and was cut off. Be briefer.".into()), left_out));
                 }
-                FaultKind::Unusable | FaultKind::Refused => return Ok((Err(fault.message), unread)),
+                FaultKind::Unusable | FaultKind::Refused => return Ok((Err(fault.message), left_out)),
                 _ => return Err(model.error(&fault)),
             }
         }

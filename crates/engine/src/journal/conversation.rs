@@ -1,12 +1,15 @@
 //! One role's exchange about one task, and how it is fitted to a model's context.
 
+use std::collections::HashSet;
+
 use itertools::Itertools as _;
 use serde::Serialize;
 use serde_json::Value;
 use tenon_core::Templates;
-use tenon_core::prompt::{BYTES_PER_TOKEN, Brief};
+use tenon_core::prompt::{BYTES_PER_TOKEN, Brief, Prompt};
 use tenon_llm::{Message, Reply, Request, Schema, Tool};
 
+use super::folding::folded;
 use crate::Result;
 use crate::models::{Model, Profile, Role};
 
@@ -32,9 +35,9 @@ pub(crate) struct Conversation {
     /// How many more replies may be refused.
     pub tries: usize,
     pub last_reply: Option<Reply>,
-    /// The names of those of `users_texts` that did not fit into the latest request.
+    /// Which of `users_texts` did not fit into the latest request.
     #[serde(skip)]
-    pub unread: Vec<String>,
+    pub(super) left_out: Vec<usize>,
 }
 
 impl Conversation {
@@ -55,30 +58,46 @@ impl Conversation {
             temperature: Some(if self.is_retry || !self.turns.is_empty() { 0.6 } else { 0.2 }),
             ..Request::default()
         };
-        // The newest turns that fit in half of the room; always the last one.
-        let can_replay = |turn: &&[Message; 2]| has_tools || !matches!(turn[1], Message::Results { .. });
-        for turn in self.turns.iter().rev().filter(can_replay) {
-            request.messages.splice(0..0, turn.iter().cloned());
-            if request.estimated_tokens() as usize > room / 2 && request.messages.len() > 2 {
-                request.messages.drain(..2);
-                break;
-            }
-        }
-        // With room to spare for turns, the brief stays the same from call to call and so stays cached.
-        let spare = if has_tools { room / 4 } else { 0 };
         let mut brief = self.brief.clone();
         brief.values["tools"] = has_tools.into();
-        let prompt =
-            brief.fit(templates, room.saturating_sub(spare.max(request.estimated_tokens() as usize)))?;
+        let size = |prompt: &Prompt| (prompt.system.len() + prompt.user.len()) / BYTES_PER_TOKEN;
+        // With room to spare for turns, the brief stays the same from call to call and so stays cached.
+        let is_long = has_tools && model.profile.explores;
+        let spare = match has_tools {
+            true if is_long && users_bytes / BYTES_PER_TOKEN < room / 4 => room / 2,
+            true => room / 4,
+            false => 0,
+        };
+        let declared = request.estimated_tokens() as usize;
+        let mut prompt = brief.fit(templates, room.saturating_sub(spare.max(declared)))?;
+        let for_turns = if is_long { room.saturating_sub(size(&prompt) + declared) } else { room / 2 };
+        let can_replay = |turn: &&[Message; 2]| has_tools || !matches!(turn[1], Message::Results { .. });
+        request.messages = folded(&self.turns.iter().filter(can_replay).collect_vec(), for_turns);
+        let taken = request.estimated_tokens() as usize;
+        if size(&prompt) + taken > room {
+            prompt = brief.fit(templates, room.saturating_sub(taken))?;
+        }
         request.system = prompt.system;
         request.messages.insert(0, Message::user(prompt.user));
         Ok(request)
     }
 
-    pub(super) fn left_out_of(&self, request: &Request) -> Vec<String> {
+    /// The names of the user's texts that the role has neither been shown nor read through its tools.
+    pub fn unread(&self) -> Vec<String> {
+        let results = self.turns.iter().flat_map(|[_, answer]| match answer {
+            Message::Results { results } => &results[..],
+            _ => &[],
+        });
+        let read: HashSet<&str> = results.flat_map(|result| result.text.lines()).collect();
+        let left_out = self.left_out.iter().filter_map(|index| self.users_texts.get(*index));
+        let unread =
+            left_out.filter(|(_, text)| !text.lines().all(|line| line.is_empty() || read.contains(line)));
+        unread.map(|(name, _)| name.clone()).dedup().collect()
+    }
+
+    pub(super) fn left_out_of(&self, request: &Request) -> Vec<usize> {
         let first = if let Some(Message::User { text }) = request.messages.first() { text } else { "" };
         let is_shown = |text: &str| first.contains(text) || request.system.contains(text);
-        let unread = self.users_texts.iter().filter(|(_, text)| !is_shown(text.trim()));
-        unread.map(|(name, _)| name.clone()).dedup().collect()
+        self.users_texts.iter().positions(|(_, text)| !is_shown(text.trim())).collect()
     }
 }

@@ -5,6 +5,8 @@
 
 mod calls;
 mod conversation;
+mod folding;
+mod guidance;
 mod secrets;
 
 use std::collections::HashMap;
@@ -59,6 +61,8 @@ struct Progress {
     is_replaying: bool,
     spend: Spend,
     seq: u64,
+    /// How many pieces of the user's guidance have been announced.
+    guided: usize,
     draft: Files,
 }
 
@@ -91,7 +95,14 @@ impl Journal {
             seq: library.last_event(&run.id)?,
             ..Progress::default()
         };
-        let templates = library.run_templates(&run.id)?.into();
+        // A run that an earlier release began lacks the prompts that came later.
+        let mut templates = library.run_templates(&run.id)?;
+        for (path, file) in
+            Templates::built_in().files().iter().filter(|(path, _)| path.inside("prompts").is_some())
+        {
+            templates.entry(path.clone()).or_insert_with(|| file.clone());
+        }
+        let templates = templates.into();
         Ok(Self {
             id: run.id.clone(),
             cancel: engine.0.runs.token(&run.id),

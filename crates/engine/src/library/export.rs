@@ -11,7 +11,7 @@ use super::conflicts;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
 use super::store::FolderRecord;
-use super::{LeftOut, Library, Project, Updated};
+use super::{LeftOut, Library, Page, Project, Updated};
 use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
 pub(crate) const NOT_COVERED: &str =
@@ -58,6 +58,36 @@ impl Library {
 
     pub(super) fn holds_project(&self, id: &str, root: &Path) -> Result<bool> {
         self.recognise(id, root, &Files::new()).map(|known| known.is_some())
+    }
+
+    /// The project whose files the folder holds.
+    pub(crate) fn project_in(&self, root: &Path) -> Result<Option<String>> {
+        for id in self.projects_of(root)? {
+            if self.holds_project(&id, root)? {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether that version is what the folder was last given.
+    pub(crate) fn folder_has(&self, id: &str, root: &Path, version: u32) -> Result<bool> {
+        let (base, files) =
+            (self.folder_record(id, root)?.map(|it| it.base), self.files_with_links(id, Some(version))?);
+        Ok(changes::differences(&base.unwrap_or_default(), &files).all(|(path, ..)| report::is_record(path)))
+    }
+
+    /// A version's files as they leave the library. A project that Tenon did not make is given none of its records.
+    pub(super) fn outgoing_files(&self, id: &str, version: Option<u32>) -> Result<Files> {
+        let mut files = self.files_with_links(id, version)?;
+        if self
+            .versions(id, Page::default())?
+            .iter()
+            .any(|it| Some(it.number) == version && it.baseline.is_some())
+        {
+            files.retain(|path, _| !report::is_record(path));
+        }
+        Ok(files)
     }
 
     /// `target` is the claim on `root`.
@@ -127,7 +157,7 @@ impl Library {
         Ok(Delivery { conflicts, ..delivery })
     }
 
-    pub(super) fn pull_from(&self, id: &str, root: &Path) -> Result<Updated> {
+    pub(crate) fn pull_from(&self, id: &str, root: &Path) -> Result<Updated> {
         if self.folder_record(id, root)?.is_some() {
             Target::recover(root)?;
         }

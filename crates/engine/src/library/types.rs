@@ -178,6 +178,14 @@ pub struct RunInfo {
     pub budget: Budget,
     /// Of the version that the run made.
     pub verdict: Option<Verdict>,
+    /// What it answered, if the request was a question about the project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub answer: Option<String>,
+    /// What the user has to decide before anything is changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Question>>", optional)]
+    pub questions: Vec<Question>,
     /// Why it stopped.
     pub error: Option<Error>,
     /// Milliseconds since 1970.
@@ -190,4 +198,41 @@ pub struct RunInfo {
     /// The version that it started from.
     #[serde(skip)]
     pub(crate) base_version: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Question {
+    pub id: String,
+    pub text: String,
+    /// The answers to choose from; none if any will do.
+    pub options: Vec<String>,
+}
+
+/// What a finished run came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunOutcome {
+    Changed,
+    Question,
+    Answered,
+}
+
+impl RunInfo {
+    pub fn outcome(&self) -> Option<RunOutcome> {
+        (self.state == RunState::Done).then_some(match (&self.answer, self.verdict) {
+            (_, Some(_)) => RunOutcome::Changed,
+            (Some(_), _) => RunOutcome::Answered,
+            _ => RunOutcome::Question,
+        })
+    }
+
+    /// Adds to a project's JSON what this run of it came to.
+    pub fn add_outcome(&self, project: &mut Value) {
+        project["outcome"] = json!(self.outcome());
+        project["answer"] = json!(self.answer);
+        project["questions"] = json!(self.questions);
+        if self.state == RunState::Done && self.verdict.is_none() {
+            project["spend"] = json!(self.spend);
+        }
+    }
 }

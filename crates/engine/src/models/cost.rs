@@ -94,7 +94,14 @@ impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.estimated { "about " } else { "" };
         let (calls, input) = (count(self.calls as usize, "call"), grouped(self.input_tokens));
-        write!(f, "{calls}, {about}{input} tokens in, {} out, {}", grouped(self.output_tokens), self.money())
+        let cached = Some(self.cached_tokens).filter(|tokens| *tokens > 0);
+        let cached = cached.map(|tokens| format!(" ({} cached)", grouped(tokens))).unwrap_or_default();
+        write!(
+            f,
+            "{calls}, {about}{input} tokens in{cached}, {} out, {}",
+            grouped(self.output_tokens),
+            self.money()
+        )
     }
 }
 

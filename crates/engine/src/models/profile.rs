@@ -45,7 +45,7 @@ pub(crate) struct Profile {
     /// The most replies in one conversation.
     pub turns: usize,
     pub files_per_task: usize,
-    /// Every role may look around the project, and not only the Writer and the Debugger.
+    /// Every role may look around the project, and makes its share of a change in one long conversation.
     pub explores: bool,
     pub mends: Vec<Mend>,
 }
@@ -66,8 +66,8 @@ impl Profile {
             ProfileName::Small => small,
             ProfileName::Capable => Self {
                 input_tokens: 96_000,
-                read_bytes: (context_tokens as usize / 2).clamp(4_000, 32_000),
-                turns: 40,
+                read_bytes: (context_tokens as usize * 3 / 8).clamp(4_000, 32_000),
+                turns: 80,
                 // Each file of a reply takes a part of the context, and a call of its own.
                 files_per_task: if has_tools { (context_tokens as usize / 16_000).clamp(1, 4) } else { 1 },
                 explores: has_tools,

@@ -89,7 +89,7 @@ async fn from_prompt(
         let from_yaml = |problem| ModelPlanner::yaml_in(&reply.text).ok_or(problem).and_then(accept);
         reply.json(accept).or_else(from_yaml)
     };
-    let problem = match ask_for(journal, &mut conversation, &Files::new(), read).await {
+    let problem = match ask_for(journal.into(), &mut conversation, &Files::new(), read).await {
         Ok(Ok((reply, planned))) => {
             library.cache_plan(&key, &reply)?;
             return Ok(planned);

@@ -1,23 +1,44 @@
 //! Writing what a run made to its folder and ZIP, and judging the folder if the user's edits are merged into it.
 
 use tenon_core::catalog::Catalog;
+use tenon_core::verdict::RECEIPT_PATH;
 use tenon_core::{Kind, validate};
 
-use super::{Job, RunId};
+use super::{Job, RunId, RunState};
 use crate::library::{self, Checkout, ExportProject, Exported, Project, VerdictSummary};
 use crate::threads::blocking;
 use crate::verify::{CheckOptions, Progress};
-use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result};
+use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result, Verdict};
 
 impl Engine {
     /// Exports the newest version. `project` then has the verdict of what was written; the stored one stays.
     pub async fn deliver(
         &self,
         project: &mut Project,
-        to: Destination,
+        mut to: Destination,
         progress: Progress<'_>,
         cancel: &CancellationToken,
     ) -> Result<Vec<Exported>> {
+        let run = self.get_run(RunId { id: project.id.clone() }).await?;
+        if run.state == RunState::Done && run.verdict.is_none() {
+            return Ok(Vec::new());
+        }
+        let source = Job::of(&run)?
+            .destination
+            .source()
+            .filter(|_| run.verdict.is_none_or(|it| it == Verdict::Failing));
+        let is_source = |folder: &mut LocalPath| {
+            library::resolve(folder.as_path()).ok().map(LocalPath::new) == source && source.is_some()
+        };
+        if let Some(folder) = to.folder.take_if(is_source) {
+            let (folder, id) = (folder.as_path().display(), &project.id);
+            progress(&format!("{folder} is as it was."));
+            if run.verdict.is_some() {
+                progress(&format!(
+                    "`tenon export {id} --patch` shows the attempt, and `tenon resume {id}` goes on with it."
+                ));
+            }
+        }
         let (folder, was_success) = (to.folder.clone(), project.assessment.verdict.is_success());
         let request = ExportProject { id: project.id.clone(), ..Default::default() };
         let mut done = self.export_to(request, to).await?;
@@ -57,7 +78,13 @@ impl Engine {
         let sandbox = Job::of(&self.get_run(RunId { id: id.clone() }).await?)?.request.options.sandbox;
         let baseline = self.library(move |library| library.newest_baseline(&id)).await?;
         let path = folder.clone();
-        let checkout = blocking(move || Checkout::read(&path)).await??;
+        let mut checkout = blocking(move || Checkout::read(&path)).await??;
+        // The folder of an imported project is not given the receipt.
+        let id = project.id.clone();
+        let stored = self.library(move |library| library.files(&id, None)).await?;
+        if let Some((path, receipt)) = stored.get_key_value(RECEIPT_PATH).filter(|_| baseline.is_some()) {
+            checkout.files.insert(path.clone(), receipt.clone());
+        }
         let how = CheckOptions {
             baseline: baseline.as_ref(),
             ..CheckOptions::new(&checkout.surroundings, progress, cancel)

@@ -16,27 +16,38 @@ use crate::{Destination, Engine, LocalPath, Result};
 pub(crate) struct StoredDestination {
     folder: Value,
     zip: Value,
+    /// The folder that the project was taken from.
+    source: Value,
 }
 
 impl StoredDestination {
-    pub fn of(destination: &Destination) -> Result<Self> {
+    pub fn of(destination: &Destination, source: &Option<LocalPath>) -> Result<Self> {
         let stored = |place: &Option<LocalPath>| -> Result<Value> {
             let path = place.as_ref().map(|place| resolve(place.as_path())).transpose()?;
             Ok(path.map_or(Value::Null, |path| {
                 path.to_str().map_or_else(|| json!(path.as_os_str()), Value::from)
             }))
         };
-        Ok(Self { folder: stored(&destination.folder)?, zip: stored(&destination.zip)? })
+        Ok(Self {
+            folder: stored(&destination.folder)?,
+            zip: stored(&destination.zip)?,
+            source: stored(source)?,
+        })
     }
 
     pub fn destination(&self) -> Destination {
-        let place = |stored: &Value| {
-            let path = stored.as_str().map(OsString::from).or_else(|| OsString::deserialize(stored).ok())?;
-            // A library that was restored from another system holds paths that mean nothing here.
-            Some(PathBuf::from(path)).filter(|path| path.is_absolute()).map(LocalPath::new)
-        };
         Destination { folder: place(&self.folder), zip: place(&self.zip) }
     }
+
+    pub fn source(&self) -> Option<LocalPath> {
+        place(&self.source)
+    }
+}
+
+fn place(stored: &Value) -> Option<LocalPath> {
+    let path = stored.as_str().map(OsString::from).or_else(|| OsString::deserialize(stored).ok())?;
+    // A library that was restored from another system holds paths that mean nothing here.
+    Some(PathBuf::from(path)).filter(|path| path.is_absolute()).map(LocalPath::new)
 }
 
 impl Engine {

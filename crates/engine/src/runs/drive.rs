@@ -7,9 +7,10 @@ use tenon_core::baseline::Step;
 use tracing::Instrument as _;
 
 use super::{EventKind, Job, Plan, RunInfo, RunState, Stage, agent_project};
-use crate::agents::{Existing, Work};
+use crate::agents::{Exchange, Existing, Work};
 use crate::journal::Journal;
-use crate::library::{About, NewVersion, Origin, RunClaim, RunUpdate};
+use crate::library::{About, Checkout, Library, NewVersion, Origin, Page, RunClaim, RunUpdate, Surroundings};
+use crate::threads::blocking;
 use crate::{Engine, Error, Files, Kind, Result, Verdict, agents};
 
 /// How soon a cancel from another process is noticed.
@@ -35,8 +36,7 @@ pub(super) fn spawn(engine: &Engine, stored: RunInfo, claim: RunClaim) -> Result
             }
         };
         let (state, verdict, error) = match outcome {
-            Ok(Some(verdict)) => (RunState::Done, Some(verdict), None),
-            Ok(None) => (RunState::Waiting, None, None),
+            Ok((state, verdict)) => (state, verdict, None),
             Err(error) => {
                 (RunState::Stopped, None, Some(journal.secrets().redact_data(&error).unwrap_or_else(|it| it)))
             }
@@ -53,8 +53,8 @@ pub(super) fn spawn(engine: &Engine, stored: RunInfo, claim: RunClaim) -> Result
     Ok(info)
 }
 
-/// The verdict of the new version, or none if the run waits for the user.
-async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Verdict>> {
+/// Whether it is done or waits for the user, and the verdict of the new version if it made one.
+async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<(RunState, Option<Verdict>)> {
     let library = journal.engine.open_library()?;
     let request = &job.request;
     let refining = request.project.is_some();
@@ -81,17 +81,24 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Ve
             let spec = agent_project::plan(journal, request, base.as_ref()).await?;
             let plan = announce(agent_project::about(&spec), Plan::of(&spec))?;
             if request.review_plan {
-                return Ok(None);
+                return Ok((RunState::Waiting, None));
             }
             (plan, agent_project::build(journal, &spec, &library, refining)?)
         }
         Kind::Code => {
-            let read = |step| Existing::read(&library, &stored.project, stored.base_version, step);
-            let request = job.for_agents(match (refining, job.repair) {
+            let read = |step| {
+                let existing = Existing::read(&library, &stored.project, stored.base_version, step)?;
+                let earlier = earlier(&library, stored, &existing)?;
+                earlier.iter().for_each(|it| journal.secrets().learn_text("", &it.request));
+                Ok::<_, Error>(Existing { earlier: Exchange::recalled(earlier), ..existing })
+            };
+            let work = match (refining, job.repair) {
                 (false, _) => Work::New,
                 (true, false) => Work::Change(read(Step::Change)?),
                 (true, true) => Work::Repair(read(Step::Repair)?),
-            });
+            };
+            let request = job.for_agents(work, surroundings(job, &stored.project).await?);
+            journal.secrets().learn_files(&request.surroundings.files);
             let baseline = request.work.baseline();
             let files = request.work.existing().map(|it| &it.files);
             files.into_iter().chain(baseline.map(|(_, files)| files)).try_for_each(learn_secrets)?;
@@ -103,9 +110,13 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Ve
                 language: Some(analysis.language.clone()),
                 framework: None,
             };
+            if analysis.is_reply() {
+                let analysis = Box::new(journal.secrets().redact_data(&analysis)?);
+                return announce(about, Plan::Code { analysis }).map(|_| (RunState::Done, None));
+            }
             let plan = announce(about, Plan::Code { analysis: Box::new(analysis.clone()) })?;
             if job.request.review_plan {
-                return Ok(None);
+                return Ok((RunState::Waiting, None));
             }
             let (files, assessment) = agents::build(journal, &request, analysis).await?;
             let (plan, assessment) = journal.secrets().redact_data(&(plan, assessment))?;
@@ -126,5 +137,32 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Ve
         ..built
     };
     library.finish_run(&journal.id, version)?;
-    Ok(Some(verdict))
+    Ok((RunState::Done, Some(verdict)))
+}
+
+/// What was asked of the project before this run.
+fn earlier(library: &Library, run: &RunInfo, existing: &Existing) -> Result<Vec<Exchange>> {
+    let mut all = Vec::new();
+    let runs = library.runs(Some(&run.project), false, Page::default())?;
+    for past in
+        runs.iter().rev().take_while(|past| past.id != run.id).filter(|past| past.state == RunState::Done)
+    {
+        if let Some(Plan::Code { analysis }) = &past.plan {
+            let asked = if past.prompt.is_empty() { &analysis.objective } else { &past.prompt };
+            let request = [vec![asked.clone()], library.guidance(&past.id)?].concat().join("\n");
+            all.push(Exchange::new(request, analysis, past.verdict));
+        }
+    }
+    // A copy, or a project that came from another library, has only its last plan to go by.
+    let last = existing.plan().filter(|_| all.is_empty());
+    all.extend(last.map(|plan| Exchange::new(plan.objective.clone(), &plan, None)));
+    Ok(all)
+}
+
+/// A folder's tests may need its repository and its history, as they do under `verify`.
+async fn surroundings(job: &Job, project: &str) -> Result<Surroundings> {
+    let Some(folder) = job.destination.source().filter(|it| it.as_path().is_dir()) else {
+        return Ok(Surroundings::of_project(project));
+    };
+    Ok(blocking(move || Checkout::read(&folder)).await??.surroundings)
 }

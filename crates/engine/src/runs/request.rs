@@ -11,7 +11,7 @@ use super::destination::StoredDestination;
 use crate::agents::{self, Attachment, Work};
 use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
-use crate::library::{Plan, RunInfo};
+use crate::library::{Plan, RunInfo, Surroundings};
 use crate::models::{Budget, ExplicitLimits, Limits, ModelChoice};
 use crate::{Code, Destination, Engine, Error, ErrorAction, Kind, LocalPath, Result};
 
@@ -34,10 +34,16 @@ pub struct StartRun {
     /// Wait, once there is a plan, until the run is resumed.
     #[ts(as = "Option<bool>")]
     pub review_plan: bool,
+    /// What the user adds to the prompt, and that outranks the plan. `guide_run` appends to it.
+    #[ts(as = "Option<Vec<String>>")]
+    pub guidance: Vec<String>,
     #[ts(as = "Option<RunOptions>")]
     pub options: RunOptions,
     #[serde(skip)]
     pub destination: Destination,
+    /// The folder that the project was just taken from. It gets no `failing` change.
+    #[serde(skip)]
+    pub source: Option<LocalPath>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -83,6 +89,8 @@ pub struct ResumeRun {
     #[serde(default)]
     #[ts(as = "Option<RunOptions>")]
     pub options: RunOptions,
+    /// A word for the agents, as for `guide_run`.
+    pub guidance: Option<String>,
     /// In place of the one that the run remembers.
     #[serde(skip)]
     pub destination: Destination,
@@ -130,11 +138,25 @@ impl Job {
         secrets
     }
 
-    pub fn for_agents(&self, work: Work) -> agents::Request {
+    pub fn for_agents(&self, work: Work, surroundings: Surroundings) -> agents::Request {
         let StartRun { prompt, attachments, plan, only, options, .. } = self.request.clone();
         let RunOptions { language, sandbox, quick, history, .. } = options;
         let plan = if let Some(Plan::Code { analysis }) = plan { Some(*analysis) } else { None };
-        agents::Request { work, prompt, attachments, plan, language, only, sandbox, quick, history }
+        let (attached, map) = (agents::attached(&prompt, &attachments), Default::default());
+        agents::Request {
+            work,
+            prompt,
+            attachments,
+            plan,
+            language,
+            only,
+            sandbox,
+            quick,
+            history,
+            surroundings,
+            attached,
+            map,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::destination::StoredDestination;
-use super::{Job, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive};
+use super::{Job, ListRuns, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive, guidance};
 use crate::caller::{Caller, Refusal};
 use crate::library::{Library, RunUpdate};
 use crate::models::connection_of;
@@ -31,7 +31,10 @@ impl Engine {
         let (options, given_for) = self.resumed_options(Some(&job), &request.options).await?;
         job.chosen = self.settings().await?.chosen.with(options.limits());
         (job.request.options, job.url_given_for) = (options, Some(given_for.clone()));
-        job.destination = StoredDestination::of(&request.destination.or(job.destination.destination()))?;
+        let (destination, source) =
+            (request.destination.or(job.destination.destination()), job.destination.source());
+        job.destination = StoredDestination::of(&destination, &source)?;
+        job.request.guidance.extend(request.guidance.as_deref().map(guidance::checked).transpose()?);
         job.renew_budget(&request.options, &stored)?;
 
         let approved = job.request.review_plan && stored.plan.is_some();
@@ -71,10 +74,21 @@ impl Engine {
             let hint = "Use `tenon refine` to change it, or `tenon verify` to check it.";
             return Err(Code::NothingToResume.error(message, hint).with_action(ErrorAction::RefineOrVerify));
         }
+        // A question that was asked since is nothing to go on with.
+        let last = match last {
+            Some(run) if run.verdict.is_none() => {
+                let runs =
+                    self.list_runs(ListRuns { project: Some(project.clone()), ..Default::default() }).await?;
+                runs.into_iter().find(|run| run.verdict.is_some())
+            }
+            other => other,
+        };
         let last = last.as_ref().map(Job::of).transpose()?;
+        let source = last.as_ref().and_then(|job| job.destination.source());
         let (options, given_for) = self.resumed_options(last.as_ref(), &given.options).await?;
-        let (earlier, destination) =
+        let (mut earlier, destination) =
             last.map(|job| (job.request, job.destination.destination())).unwrap_or_default();
+        earlier.guidance.extend(given.guidance.as_deref().map(guidance::checked).transpose()?);
         let request = StartRun {
             prompt: if earlier.prompt.is_empty() { shown.summary.description } else { earlier.prompt },
             project: Some(project),
@@ -82,6 +96,7 @@ impl Engine {
             review_plan: false,
             options,
             destination: given.destination.or(destination),
+            source,
             ..earlier
         };
         let templates = self.templates();

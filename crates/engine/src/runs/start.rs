@@ -10,7 +10,7 @@ use super::destination::StoredDestination;
 use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
 use crate::agents::{Existing, Work};
 use crate::journal::Journal;
-use crate::library::{About, Library, RunTarget};
+use crate::library::{About, Library, Project, RunTarget};
 use crate::models::{self, ModelChoice};
 use crate::{Caller, Code, Engine, Error, ErrorAction, Kind, Result, agents, planning};
 
@@ -34,7 +34,9 @@ impl Engine {
             match job.kind {
                 Kind::Agents => Ok(Plan::of(&agent_project::plan(&journal, &job.request, None).await?)),
                 Kind::Code => Ok(Plan::Code {
-                    analysis: agents::plan(&journal, &job.for_agents(Work::New)).await?.into(),
+                    analysis: agents::plan(&journal, &job.for_agents(Work::New, Default::default()))
+                        .await?
+                        .into(),
                 }),
             }
         };
@@ -69,7 +71,6 @@ impl Engine {
             let hint = "Describe what you want, such as \"a LangGraph team that researches a topic and writes a brief\".";
             return Err(Code::EmptyPrompt.error("The prompt is empty.", hint));
         }
-        agents::Scope::new(&request.only)?;
         let options = request.options.clone();
         let settings = self.settings().await?;
         let (budget, chosen) =
@@ -77,7 +78,9 @@ impl Engine {
 
         let (about, target) = match request.project.clone() {
             Some(id) => {
-                let project = self.library(move |library| library.project(&id)).await?.summary;
+                let Project { summary: project, files, .. } =
+                    self.library(move |library| library.project(&id)).await?;
+                agents::Scope::new(&request.only, files.iter().map(|file| &file.path))?;
                 if project.version.is_none() {
                     let message = format!("{} has no finished version to refine.", project.name);
                     return Err(Code::NoVersion
@@ -88,6 +91,7 @@ impl Engine {
                 (About::from(project.clone()), RunTarget::Existing(project.id))
             }
             None => {
+                agents::Scope::new(&request.only, [].iter())?;
                 let about = about_new(&mut request, templates)?;
                 (about.clone(), RunTarget::New(about))
             }
@@ -102,8 +106,7 @@ impl Engine {
                     self.library(move |library| Existing::read(library, &id, None, Step::Change))
                 };
                 let existing = if let Some(id) = id { Some(read(id).await?) } else { None };
-                let pack = Languages::load(templates).get(&analysis.language)?.clone();
-                agents::checked_plan(*analysis.clone(), &pack, None, existing.as_ref())?;
+                agents::users_plan(*analysis.clone(), &Languages::load(templates), existing.as_ref())?;
             }
             Some(_) => {
                 return Err(Code::WrongPlan
@@ -119,7 +122,7 @@ impl Engine {
                 .error("Writing code, and refining a project, take a model.", hint)
                 .with_action(ErrorAction::ChooseModelOrAgents));
         }
-        let destination = StoredDestination::of(&request.destination)?;
+        let destination = StoredDestination::of(&request.destination, &request.source)?;
         let job = Job {
             request,
             kind: about.kind,

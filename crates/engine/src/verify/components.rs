@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use tenon_core::language::{Languages, Pack, ProjectSettings};
+use tenon_core::language::{Languages, Pack, Part, ProjectSettings};
 use tenon_core::paths::{PathClass, may_be_broken};
 use tenon_core::verdict::{Receipt, Sources};
 
@@ -105,6 +105,12 @@ pub(super) fn recognised(files: &Files, languages: &Languages) -> (Vec<Component
     let rest = place(&outside).map(|root| Component { others, ..root });
     inner.extend(rest.filter(|root| !root.sources(files).product.is_empty()));
     (inner, Vec::new())
+}
+
+/// Every part of a project that has no receipt, whatever lies inside another too.
+pub(crate) fn parts_of(files: &Files, languages: &Languages) -> Vec<Part> {
+    let (outer, inner) = recognised(files, languages);
+    outer.into_iter().chain(inner).map(|Component { folder, pack, .. }| Part { folder, pack }).collect()
 }
 
 /// `root` and the packages `inside` it, as parts that do not overlap.

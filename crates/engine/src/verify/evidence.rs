@@ -91,6 +91,12 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     }
     // Broken code can hang a test that waits for it.
     let options = TestOptions { timeout: Some(time * 5 + Duration::from_secs(60)), ..options };
+    if let Some((files, only)) = evaluation.before_fix() {
+        (how.progress)("Running the new tests on the code from before the fix");
+        let report =
+            spare.as_ref().unwrap_or(&bench).test(&files, TestOptions { only, ..options.clone() }).await?;
+        evaluation.record_fix(&report);
+    }
     let depended_on = tooling::depended_on(&evaluation, &bench, &options).await?;
     depended_on.iter().for_each(|path| evaluation.sources.set_class(path, PathClass::Source));
     let wants_mutants = wants_mutants || is_untouched && !depended_on.iter().any(|it| evaluation.is_new(it));

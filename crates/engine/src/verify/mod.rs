@@ -27,6 +27,7 @@ use crate::threads::blocking;
 use crate::{
     CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, Finding, LocalPath, Result,
 };
+pub(crate) use components::parts_of;
 pub(crate) use parts::judge;
 
 /// How to judge, and whom to tell.

@@ -47,6 +47,8 @@ async fn read(place: &Component, criteria: Criteria, files: &Files, how: &CheckO
 fn criteria(receipt: Option<&Receipt>, how: &CheckOptions) -> Criteria {
     match (how.base_surroundings, how.baseline, receipt) {
         (Some(_), ..) => Criteria::Change,
+        // A change that promises no behaviour, such as a rename, is judged as anybody's is.
+        (None, Some(_), Some(receipt)) if receipt.is_blank() => Criteria::Change,
         (None, Some(_), _) => Criteria::Refinement,
         (None, None, Some(_)) => Criteria::Plan,
         (None, None, None) => Criteria::TestsOnly,
@@ -60,8 +62,19 @@ pub(crate) async fn judge(files: &Files, bench: &Workbench, how: &CheckOptions<'
     let place = Component::new("", bench.pack(), receipt.as_ref().map(|receipt| receipt.of_part(0)));
     let (part, clean) = tokio::try_join!(read(&place, criteria, files, how), bench.fresh())?;
     let part = gather(part, clean, how).await?;
-    let remainder = receipt.map(|receipt| receipt.remainder(files)).unwrap_or_default();
+    let remainder = receipt.map(|receipt| remainder(&receipt, &[place], files, how)).unwrap_or_default();
     Ok(conclude(criteria, vec![(String::new(), part)], remainder))
+}
+
+/// What none of a receipt's `parts` answers for.
+fn remainder(receipt: &Receipt, parts: &[Component], files: &Files, how: &CheckOptions) -> Assessment {
+    let own = receipt.remainder(files);
+    let Some(before) = how.baseline else { return own };
+    let mut outside =
+        outside_parts(before, files, how.accept, |path| parts.iter().find_map(|it| it.class(path)));
+    outside.evidence.extend(own.evidence);
+    outside.findings.extend(own.findings);
+    Assessment { amendments: own.amendments, ..outside }
 }
 
 /// The parts to run, each with the members that it is narrowed to, and what was found outside them.
@@ -132,7 +145,11 @@ impl Engine {
         }
         let criteria = criteria(receipt.as_ref(), how);
         let Division { parts, mut remainder } = match (&receipt, commit) {
-            (Some(receipt), _) => Division::whole(planned(receipt, &languages)?, receipt.remainder(files)),
+            (Some(receipt), _) => {
+                let parts = planned(receipt, &languages)?;
+                let outside = remainder(receipt, &parts, files, how);
+                Division::whole(parts, outside)
+            }
             (None, Some(before)) => Division::of_change(before, files, &languages, how),
             (None, None) => Division::of_folder(files, &languages),
         };

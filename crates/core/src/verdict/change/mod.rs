@@ -2,6 +2,7 @@
 
 mod comparison;
 mod earlier_tests;
+mod fixes;
 mod lines;
 mod reach;
 mod renames;
@@ -70,7 +71,7 @@ impl Evaluation {
             let (Some(old), Some(new)) = (old, new) else {
                 return earlier.files.get(*path) != self.sources.files.get(*path);
             };
-            !syntax::is_source(path.as_str()) || code(path, old) != code(path, new)
+            !has_same_code(path, old, new)
         };
         differences(&earlier.product, &self.sources.product)
             .map(|(path, ..)| path)
@@ -103,6 +104,11 @@ impl Evaluation {
         }
         own.into_iter().map(|case| case.name.clone()).collect()
     }
+}
+
+/// Whether two versions of a file differ only in their comments and inline tests.
+pub fn has_same_code(path: &ProjectPath, old: &str, new: &str) -> bool {
+    syntax::is_source(path.as_str()) && code(path, old) == code(path, new)
 }
 
 /// Each line's tokens, after its indentation, which in Python is code too.

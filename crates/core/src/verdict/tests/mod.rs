@@ -29,6 +29,8 @@ fn requirements(proofs: &[Proof]) -> Vec<Requirement> {
         proof: *proof,
         steps: Some("Add by hand.".into()),
         tests: Vec::new(),
+        test_files: Vec::new(),
+        is_fix: false,
     };
     proofs.iter().enumerate().map(requirement).collect()
 }

@@ -202,7 +202,7 @@ impl Engine {
 /// A version as it leaves the library, with reports that say what is true of it.
 pub(super) fn load(library: &Library, id: &str, version: Option<u32>) -> Result<(Project, Files)> {
     let project = library.project_at(id, version)?;
-    let mut files = library.files_with_links(&project.id, project.shown_version)?;
+    let mut files = library.outgoing_files(&project.id, project.shown_version)?;
     if files.is_empty() {
         let message = format!("{} has no files to export.", project.name);
         return Err(Code::NoFiles

@@ -138,6 +138,6 @@ fn both_sides(library: &Library, request: &CompareVersions) -> Result<(Option<u3
             .with_action(ErrorAction::Resume)
     })?;
     let from = request.from.or_else(|| versions.iter().find(|version| version.number == to)?.parent);
-    let before = from.map(|from| library.files_with_links(&request.id, Some(from))).transpose()?;
-    Ok((from, to, [before.unwrap_or_default(), library.files_with_links(&request.id, Some(to))?]))
+    let before = from.map(|from| library.outgoing_files(&request.id, Some(from))).transpose()?;
+    Ok((from, to, [before.unwrap_or_default(), library.outgoing_files(&request.id, Some(to))?]))
 }

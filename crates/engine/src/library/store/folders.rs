@@ -28,6 +28,13 @@ impl Library {
         })
     }
 
+    /// The projects that this folder was exported as or imported from, last used first.
+    pub(crate) fn projects_of(&self, folder: &Path) -> Result<Vec<String>> {
+        let sql = "SELECT p.id FROM folders f JOIN projects p ON p.key = f.project
+                   WHERE f.path = ? AND p.trashed_at IS NULL AND p.head IS NOT NULL ORDER BY f.used_at DESC, f.id DESC";
+        self.read(|db| db.column(sql, [folder.to_string_lossy()]))
+    }
+
     /// Records, before anything is written, that `files` are going to a folder that came from `base`.
     pub(crate) fn begin_export(
         &self,

@@ -9,7 +9,7 @@ use super::{
     About, Library, NewVersion, Page, RunClaim, new_id, now, projects, refuse, search, trees, versions,
 };
 use crate::events::RunState;
-use crate::library::{RunInfo, VerdictSummary};
+use crate::library::{Plan, Question, RunInfo, VerdictSummary};
 use crate::models::Spend;
 use crate::{Code, Error, ErrorAction, Files, Result};
 
@@ -127,6 +127,19 @@ impl Library {
         })
     }
 
+    pub fn add_guidance(&self, run: &str, text: &str) -> Result<()> {
+        let sql =
+            "UPDATE runs SET request = json_insert(json_insert(request, '$.request.guidance', json('[]')),
+                       '$.request.guidance[#]', ?2) WHERE key = ?1";
+        self.write(|db| db.run(sql, (find(db, run)?, text)).map(drop))
+    }
+
+    /// What the user has added to the run's request, oldest first.
+    pub fn guidance(&self, run: &str) -> Result<Vec<String>> {
+        let sql = "SELECT added.value FROM runs, json_each(request, '$.request.guidance') added WHERE runs.key = ? ORDER BY added.key";
+        self.read(|db| db.column(sql, [find(db, run)?]))
+    }
+
     /// Asks whichever process has the run to stop it.
     pub fn request_cancel(&self, run: &str) -> Result<()> {
         self.write(|db| {
@@ -167,14 +180,23 @@ impl Library {
                    FROM runs r JOIN projects p ON p.key = r.project
                    LEFT JOIN versions v ON v.project = r.project AND v.number = r.version WHERE r.key = ?";
         let row = db.row(sql, [key], |row| {
+            let plan: Option<Plan> = json(row, "plan")?;
+            let analysis = if let Some(Plan::Code { analysis }) = &plan { Some(analysis) } else { None };
+            let asked = analysis.and_then(|it| it.question.clone());
             let run = RunInfo {
+                answer: analysis.and_then(|it| it.answer.clone()),
+                questions: Vec::from_iter(asked.map(|text| Question {
+                    id: "Q1".into(),
+                    text,
+                    options: Vec::new(),
+                })),
                 id: row.get("id")?,
                 project: row.get("project_id")?,
                 title: row.get("name")?,
                 state: word(row, "state")?,
                 prompt: row.get("prompt")?,
                 request: json(row, "request")?,
-                plan: json(row, "plan")?,
+                plan,
                 error: json(row, "error")?,
                 spend: json::<Option<_>>(row, "spend")?.unwrap_or_default(),
                 budget: json(row, "budget")?,

@@ -4,6 +4,7 @@ mod guard;
 mod names;
 mod reply;
 mod save;
+mod tags;
 
 pub use guard::check_rewrite;
 pub use names::resolve;

@@ -1,6 +1,7 @@
 //! Files and edits in a reply that is plain text.
 
 use super::names::undecorated;
+use super::tags::{self, Element};
 
 /// A reply, split into what it says and what it writes.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -11,7 +12,7 @@ pub struct Written {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Block {
-    /// A fenced block, with the file name that stood before it or on its fence.
+    /// A fenced block, with the file name that stood before it or on its fence; or a file in a tag.
     Whole {
         name: Option<String>,
         text: String,
@@ -46,12 +47,32 @@ fn fence(line: &str) -> Option<Fence<'_>> {
 
 /// Splits a reply. The error is addressed to the model.
 pub fn read_reply(reply: &str) -> Result<Written, String> {
-    let lines: Vec<&str> = reply.lines().collect();
+    let mut lines: Vec<&str> = reply.lines().collect();
     let mut written = Written::default();
     let mut name = None;
     let mut at = 0;
-    while let Some(line) = lines.get(at) {
-        if let Some(open) = fence(line) {
+    let mut markup_ends = 0;
+    while let Some(&line) = lines.get(at) {
+        let offset = offset_of(line, reply);
+        let element = if offset < markup_ends { None } else { tags::element(&reply[offset..])? };
+        if let Some(Element::Other { length }) = element {
+            markup_ends = offset + length;
+        }
+        if let Some(Element::File { name: file, text, length }) = element {
+            let body: Vec<&str> = text.lines().collect();
+            name = None;
+            match body
+                .iter()
+                .position(|line| !line.trim().is_empty())
+                .filter(|first| is_marker(body[*first], '<'))
+            {
+                Some(first) => edits(&body[first..], &Some(file), &mut written.blocks)?,
+                None => written.blocks.push(Block::Whole { name: Some(file), text }),
+            }
+            // Another tag may follow on the same line.
+            (lines, at) = (reply[offset + length..].lines().collect(), 0);
+            continue;
+        } else if let Some(open) = fence(line) {
             let name_here = open.info.split([' ', ':']).find_map(undecorated).or(name.take());
             let is_markdown = matches!(open.info, "md" | "markdown")
                 || name_here.as_ref().is_some_and(|n| n.ends_with(".md"));
@@ -84,6 +105,33 @@ pub fn read_reply(reply: &str) -> Result<Written, String> {
     }
     written.prose = written.prose.trim().to_owned();
     Ok(written)
+}
+
+/// Where `part`, a slice of `text`, starts in it.
+fn offset_of(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// What is in the fence that a tag's `text` starts with, and what follows that fence.
+pub(super) fn leading_fence(text: &str, is_markdown: bool) -> Option<(String, &str)> {
+    let mut lines: Vec<&str> = text.lines().skip_while(|line| line.trim().is_empty()).collect();
+    let open = fence(lines.first()?)
+        .filter(|open| !is_markdown || matches!(open.info, "" | "md" | "markdown" | "text"))?;
+    // The closing tag may stand on the closing fence's line.
+    for line in &mut lines[1..] {
+        *line = line
+            .split_once("</")
+            .map(|(start, _)| start)
+            .filter(|start| fence(start).is_some_and(|it| it.info.is_empty()))
+            .unwrap_or(line);
+    }
+    // A fence that the closing tag follows is the last, whatever fences the next files have.
+    let is_last = |pair: &[&str]| fence(pair[0]).is_some() && pair[1].trim_start().starts_with("</");
+    let end =
+        lines[1..].windows(2).position(is_last).filter(|_| is_markdown).map_or(lines.len(), |last| last + 2);
+    let close = 1 + closing(&lines[1..end], &open, is_markdown).ok()?;
+    let body = lines[1..close].iter().map(|line| format!("{}\n", dedent(line, open.indent))).collect();
+    Some((body, &text[offset_of(lines[close], text) + lines[close].len()..]))
 }
 
 fn dedent(line: &str, indent: usize) -> &str {

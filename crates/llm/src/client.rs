@@ -114,7 +114,8 @@ impl Client {
                     tracing::debug!(millis, "reply");
                     return Ok(reply);
                 }
-                Err(fault) => self.endpoint.redact(fault),
+                Err(fault) if request.images.is_empty() => self.endpoint.redact(fault),
+                Err(fault) => self.endpoint.redact(fault.given_images(&profile.model)),
             };
             tracing::debug!(millis, status = fault.status, %fault, "request failed");
             let wait = if fault.kind == FaultKind::Truncated && call.cap == paid_for {

@@ -1,5 +1,7 @@
 //! What is said to a model and what it answers, in no provider's terms.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -9,6 +11,8 @@ use serde_json::{Value, json};
 pub struct Request {
     pub system: String,
     pub messages: Vec<Message>,
+    /// Shown in the first message, which must be the user's.
+    pub images: Vec<Image>,
     pub tools: Vec<Tool>,
     /// The shape of the answer. Local servers enforce it without showing it to the model.
     pub schema: Option<Schema>,
@@ -19,6 +23,28 @@ pub struct Request {
     pub max_tokens: Option<u32>,
     /// Sent to Ollama only: current hosted models refuse or ignore it.
     pub temperature: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    /// The file's name, by which the user's text may refer to it.
+    pub name: String,
+    /// Such as `image/png`.
+    pub media_type: String,
+    pub base64: Arc<str>,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Image {
+    /// Errs on the high side: Anthropic and Qwen take a token for about 750 pixels, and Gemini 1,120 for any image.
+    pub fn estimated_tokens(&self) -> u32 {
+        self.width.saturating_mul(self.height).div_ceil(750).max(1_120)
+    }
+
+    pub(crate) fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -161,6 +187,19 @@ pub(crate) fn tokens_in(bytes: usize) -> u32 {
 }
 
 impl Request {
+    /// The images of the user's message at `position`, and its text, which names them if there are any.
+    pub(crate) fn user_content(&self, position: usize, text: &str) -> (&[Image], String) {
+        if position > 0 || self.images.is_empty() {
+            return (&[], text.into());
+        }
+        let names: Vec<_> = self.images.iter().map(|image| format!("{:?}", image.name)).collect();
+        let names = names.join(", ");
+        (
+            &self.images,
+            format!("The user attached these images to the request, in this order: {names}.\n\n{text}"),
+        )
+    }
+
     pub fn estimated_tokens(&self) -> u32 {
         /// A chat template's markers around each message.
         const FRAME: usize = 16;
@@ -174,6 +213,7 @@ impl Request {
         };
         let messages: usize = self.messages.iter().map(|each| FRAME + message(each)).sum();
         let tools: usize = self.tools.iter().map(|tool| FRAME + json!(tool).to_string().len()).sum();
-        tokens_in(self.system.len() + messages + tools)
+        let images = self.images.iter().map(Image::estimated_tokens);
+        images.fold(tokens_in(self.system.len() + messages + tools), u32::saturating_add)
     }
 }

@@ -18,6 +18,8 @@ pub enum FaultKind {
     Truncated,
     /// The model or its server has no tool calls.
     NoTools,
+    /// The model or its server does not take the request's images.
+    NoVision,
     /// The model wrote a tool call that cannot be read. Asked without tools, it may do better.
     GarbledCall,
     /// The answer was empty, endless or garbled.
@@ -180,6 +182,33 @@ impl Fault {
         Self::new(kind, causes.last().map(ToString::to_string).unwrap_or_default())
     }
 
+    /// This fault of a request to `model` that had images, as [`FaultKind::NoVision`] if they are its cause.
+    pub(crate) fn given_images(self, model: &str) -> Self {
+        // A model's name may have "vision" in it, and so may "revision".
+        let message = self.message.to_lowercase();
+        let words = message
+            .split_whitespace()
+            .filter(|word| !word.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(model));
+        let message = words.fold(String::new(), |text, word| text + " " + word);
+        let phrases: &[&str] = match self.kind {
+            // Some servers know only messages that are strings, and say no more than that.
+            FaultKind::Rejected => &[
+                "image",
+                " vision",
+                "multimodal",
+                "multi-modal",
+                "be a string",
+                "expected a string",
+                "valid string",
+            ],
+            // llama.cpp and Ollama answer 500, which would otherwise be retried.
+            FaultKind::Overloaded | FaultKind::Broken => &["image input", "support image", "mmproj"],
+            _ => &[],
+        };
+        let is_cause = phrases.iter().any(|phrase| message.contains(phrase));
+        if is_cause { Self { kind: FaultKind::NoVision, should_retry: Some(false), ..self } } else { self }
+    }
+
     pub(crate) fn mentions(&self, phrases: &[&str]) -> bool {
         let message = self.message.to_lowercase();
         phrases.iter().any(|phrase| message.contains(phrase))
@@ -229,6 +258,7 @@ impl FaultKind {
             Self::ContextOverflow => "cannot fit the request in its context",
             Self::Truncated => "did not finish its answer",
             Self::NoTools => "has no tool calls",
+            Self::NoVision => "did not accept the attached images",
             Self::GarbledCall => "wrote a tool call that cannot be read",
             Self::Unusable => "gave no usable answer",
             Self::Refused => "declined to answer",

@@ -21,7 +21,7 @@ mod tests;
 
 pub use client::{Client, Outcome, Profile, Progress, Watch};
 pub use conversation::{
-    Message, Reply, Request, Schema, Tool, ToolCall, ToolResult, Turn, Usage, estimate_tokens,
+    Image, Message, Reply, Request, Schema, Tool, ToolCall, ToolResult, Turn, Usage, estimate_tokens,
 };
 pub use endpoint::{Endpoint, client_builder, is_loopback, is_on};
 pub use fault::{Fault, FaultKind};

@@ -8,7 +8,7 @@ use url::Url;
 use super::chat::Chat;
 use super::{About, Call, ModelInfo, Provider, append, charge, each, size, text, with_token};
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, FaultKind, Message, Tool, ToolResult, Turn, schema};
+use crate::{Endpoint, Fault, FaultKind, Image, Message, Tool, ToolResult, Turn, schema};
 
 pub(super) struct Anthropic;
 
@@ -49,8 +49,12 @@ impl Provider for Anthropic {
 
     fn write(&self, endpoint: &Endpoint, call: &Call<'_>) -> Result<(Url, Value), Fault> {
         let result = |result: &ToolResult| json!({ "type": "tool_result", "tool_use_id": result.id, "content": result.text, "is_error": result.is_error });
-        let message = |message: &Message| match message {
-            Message::User { text } => json!({ "role": "user", "content": text }),
+        let image = |image: &Image| {
+            let source = json!({ "type": "base64", "media_type": image.media_type, "data": image.base64 });
+            json!({ "type": "image", "source": source })
+        };
+        let message = |(position, message): (usize, &Message)| match message {
+            Message::User { text } => call.user_message(position, text, "text", image),
             Message::Assistant(turn) => {
                 json!({ "role": "assistant", "content": call.echo(turn).map_or_else(|| blocks(turn), Vec::from) })
             }
@@ -58,7 +62,7 @@ impl Provider for Anthropic {
                 json!({ "role": "user", "content": results.iter().map(result).collect::<Value>() })
             }
         };
-        let messages: Value = call.request.messages.iter().map(message).collect();
+        let messages: Value = call.request.messages.iter().enumerate().map(message).collect();
         let mut body = json!({ "model": call.profile.model, "max_tokens": call.cap, "messages": messages, "stream": true });
         let wanted = call.request.schema.as_ref().filter(|_| !call.quirks.no_schema);
         let enforced = wanted.and_then(|wanted| schema::closed(schema::portable(&wanted.schema, REFUSED)));
@@ -116,6 +120,7 @@ impl Provider for Anthropic {
             id: text(&model["id"]).into(),
             context_tokens: size(&model["max_input_tokens"]),
             max_output_tokens: size(&model["max_tokens"]),
+            has_vision: model["capabilities"]["image_input"]["supported"].as_bool(),
             ..ModelInfo::default()
         };
         Ok(models.iter().filter(|model| model["lifecycle"] != "retired").map(model).collect())

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{About, Call, ModelInfo, Provider, append, charge, count, each, size, text};
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, FaultKind, Message, Request, Turn, Usage, is_on, schema};
+use crate::{Endpoint, Fault, FaultKind, Image, Message, Request, Turn, Usage, is_on, schema};
 
 pub(super) struct Chat;
 
@@ -115,6 +115,9 @@ impl Provider for Chat {
                     .find_map(|f| size(&model[f])),
                 max_output_tokens: size(&model["top_provider"]["max_completion_tokens"]),
                 has_tools: parameters.map(|all| all.contains(&json!("tools"))),
+                has_vision: (model["architecture"]["input_modalities"].as_array())
+                    .map(|all| all.contains(&json!("image")))
+                    .or(model["capabilities"]["vision"].as_bool()),
                 reasons: parameters.is_some_and(|all| all.contains(&json!("reasoning"))),
                 size_bytes: None,
                 price: per_million("prompt").zip(per_million("completion")),
@@ -140,10 +143,12 @@ impl Provider for Chat {
             let loaded = size(&entry["loaded_instances"][0]["config"]["context_length"]);
             info.context_tokens = loaded.or(size(&entry["max_context_length"]).map(|most| most.min(8_192)));
             info.has_tools = entry["capabilities"]["trained_for_tool_use"].as_bool();
+            info.has_vision = entry["capabilities"]["vision"].as_bool();
         } else if let Ok(props) = own("/props").await {
             info.context_tokens =
                 size(&props["default_generation_settings"]["n_ctx"]).or(size(&props["n_ctx"]));
             info.has_tools = props["chat_template_caps"]["supports_tool_calls"].as_bool();
+            info.has_vision = props["modalities"]["vision"].as_bool();
         }
         Ok(Some(info))
     }
@@ -154,9 +159,10 @@ pub(super) fn body(call: &Call<'_>) -> Value {
     let system = call.system(!call.quirks.no_schema);
     let mut messages =
         Vec::from_iter((!system.is_empty()).then(|| json!({ "role": "system", "content": system })));
-    for message in &call.request.messages {
+    let image = |image: &Image| json!({ "type": "image_url", "image_url": { "url": image.data_url() } });
+    for (position, message) in call.request.messages.iter().enumerate() {
         match message {
-            Message::User { text } => messages.push(json!({ "role": "user", "content": text })),
+            Message::User { text } => messages.push(call.user_message(position, text, "text", image)),
             Message::Assistant(turn) => messages.push(assistant(call, turn)),
             Message::Results { results } => {
                 messages.extend(results.iter().map(

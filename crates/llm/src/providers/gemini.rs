@@ -8,7 +8,7 @@ use url::Url;
 use super::{About, Call, ModelInfo, Provider, append, count, each, size, text, with_token};
 use crate::endpoint::with_secret;
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, Message, Tool, ToolResult, Turn, Usage, schema};
+use crate::{Endpoint, Fault, Image, Message, Tool, ToolResult, Turn, Usage, schema};
 
 pub(super) struct Gemini;
 
@@ -45,9 +45,14 @@ impl Provider for Gemini {
 
     fn write(&self, endpoint: &Endpoint, call: &Call<'_>) -> Result<(Url, Value), Fault> {
         let mut contents: Vec<Value> = Vec::new();
-        for message in &call.request.messages {
+        let image =
+            |image: &Image| json!({ "inlineData": { "mimeType": image.media_type, "data": image.base64 } });
+        for (position, message) in call.request.messages.iter().enumerate() {
             let (role, parts) = match message {
-                Message::User { text } => ("user", vec![json!({ "text": text })]),
+                Message::User { text } => {
+                    let (images, text) = call.request.user_content(position, text);
+                    ("user", images.iter().map(image).chain([json!({ "text": text })]).collect())
+                }
                 Message::Assistant(turn) => ("model", call.echo(turn).map_or_else(|| parts(turn), Vec::from)),
                 Message::Results { results } => {
                     let calls = contents.last().map_or(&Value::Null, |content| &content["parts"]);

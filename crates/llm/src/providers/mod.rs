@@ -9,13 +9,13 @@ mod watsonx;
 
 use async_trait::async_trait;
 use reqwest::{Method, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
 pub use self::watsonx::TOKEN_URL as WATSONX_TOKEN_URL;
 use crate::endpoint::{self, with_secret};
 use crate::reply::Draft;
-use crate::{Endpoint, Fault, FaultKind, Profile, Request, Turn, is_on};
+use crate::{Endpoint, Fault, FaultKind, Image, Profile, Request, Turn, is_on};
 
 /// In the order in which one is picked when the user has chosen none.
 pub static ALL: &[&dyn Provider] = &[
@@ -56,6 +56,8 @@ pub struct ModelInfo {
     pub context_tokens: Option<u32>,
     pub max_output_tokens: Option<u32>,
     pub has_tools: Option<bool>,
+    /// Whether it takes images.
+    pub has_vision: Option<bool>,
     pub reasons: bool,
     pub size_bytes: Option<u64>,
     /// USD for a million tokens of input and of output.
@@ -101,6 +103,23 @@ impl Call<'_> {
             }
             _ => self.request.system.clone(),
         }
+    }
+
+    /// The user's message at `position`: its text alone, or else a part for each image and then one of `text_type`.
+    pub(crate) fn user_message(
+        &self,
+        position: usize,
+        text: &str,
+        text_type: &str,
+        part: fn(&Image) -> Value,
+    ) -> Value {
+        let content = match self.request.user_content(position, text) {
+            ([], text) => text.into(),
+            (images, text) => {
+                images.iter().map(part).chain([json!({ "type": text_type, "text": text })]).collect::<Value>()
+            }
+        };
+        json!({ "role": "user", "content": content })
     }
 
     /// Drops or lowers whatever a refusal names, if the call can do without it.

@@ -57,12 +57,17 @@ impl Provider for Ollama {
         let must_call = call.profile.must_call && !request.tools.is_empty();
         let mut messages =
             Vec::from_iter((!system.is_empty()).then(|| json!({ "role": "system", "content": system })));
-        for message in &request.messages {
+        for (position, message) in request.messages.iter().enumerate() {
             match message {
-                Message::User { text } if must_call => {
-                    messages.push(json!({ "role": "user", "content": format!("{text}\n\n{CALL_FORM}") }));
+                Message::User { text } => {
+                    let (images, text) = request.user_content(position, text);
+                    let text = if must_call { format!("{text}\n\n{CALL_FORM}") } else { text };
+                    let mut message = json!({ "role": "user", "content": text });
+                    if !images.is_empty() {
+                        message["images"] = images.iter().map(|image| &*image.base64).collect();
+                    }
+                    messages.push(message);
                 }
-                Message::User { text } => messages.push(json!({ "role": "user", "content": text })),
                 Message::Assistant(turn) => {
                     let mut message = json!({ "role": "assistant", "content": turn.text });
                     if !turn.calls.is_empty() {
@@ -150,6 +155,7 @@ impl Provider for Ollama {
             id: model.into(),
             context_tokens: lengths.find_map(|(_, length)| size(length)),
             has_tools: can("tools"),
+            has_vision: can("vision"),
             reasons: can("thinking") == Some(true),
             ..ModelInfo::default()
         }))

@@ -7,7 +7,7 @@ use url::Url;
 use super::chat::{Chat, address};
 use super::{About, Call, ModelInfo, Provider, charge, count, each, text};
 use crate::reply::{Draft, Finish};
-use crate::{Endpoint, Fault, Message, Tool, Turn, Usage, schema};
+use crate::{Endpoint, Fault, Image, Message, Tool, Turn, Usage, schema};
 
 pub(super) struct Responses;
 
@@ -28,9 +28,11 @@ impl Provider for Responses {
 
     fn write(&self, endpoint: &Endpoint, call: &Call<'_>) -> Result<(Url, Value), Fault> {
         let mut input = Vec::new();
-        for message in &call.request.messages {
+        let image =
+            |image: &Image| json!({ "type": "input_image", "image_url": image.data_url(), "detail": "auto" });
+        for (position, message) in call.request.messages.iter().enumerate() {
             match message {
-                Message::User { text } => input.push(json!({ "role": "user", "content": text })),
+                Message::User { text } => input.push(call.user_message(position, text, "input_text", image)),
                 Message::Assistant(turn) => input.extend(call.echo(turn).map_or_else(|| items(turn), Vec::from)),
                 Message::Results { results } => input.extend(results.iter().map(
                     |result| json!({ "type": "function_call_output", "call_id": result.id, "output": result.text }),

@@ -93,6 +93,9 @@ impl Provider for Watsonx {
             id: text(&model["model_id"]).into(),
             context_tokens: size(&model["model_limits"]["max_sequence_length"]),
             max_output_tokens: size(&model["model_limits"]["max_output_tokens"]),
+            has_vision: model["functions"]
+                .as_array()
+                .map(|all| all.iter().any(|it| it["id"] == "image_chat")),
             ..ModelInfo::default()
         };
         Ok(self.pages(endpoint, url, "resources", next).await?.iter().map(model).collect())

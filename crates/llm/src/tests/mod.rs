@@ -3,6 +3,7 @@
 mod adapters;
 mod faults;
 mod forms;
+mod images;
 mod real;
 mod server;
 

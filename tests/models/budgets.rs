@@ -164,6 +164,8 @@ fn the_price_table_is_renewed_from_a_copy_or_a_url_and_never_from_a_faulty_one()
         "elsewhere/d": entry("elsewhere", 1e-6),
     });
     source["b"]["input_cost_per_token_above_200k_tokens"] = json!(3e-6);
+    source["b"]["supports_vision"] = json!(true);
+    source["gemini/c"]["supports_vision"] = json!(false);
     let user = User::new();
     user.home.write("copy.json", source.to_string());
     user.home.write("faulty.json", "{}");
@@ -173,6 +175,9 @@ fn the_price_table_is_renewed_from_a_copy_or_a_url_and_never_from_a_faulty_one()
         run(renew.args([source, "-o", "table.tsv"]).env("no_proxy", "*")).exits(status);
         let table = user.home.read("table.tsv");
         let rows: Vec<_> = table.lines().filter(|line| !line.starts_with('#')).collect();
-        assert_eq!(rows, ["anthropic/b\t1\t8\t\t\t\t\t200000\t3\t1", "gemini/c\t2\t8", "openai/a\t0.25\t8"]);
+        assert_eq!(
+            rows,
+            ["anthropic/b\t1\t8\t\t\t\t\t1\t200000\t3\t1", "gemini/c\t2\t8\t\t\t\t\t0", "openai/a\t0.25\t8"]
+        );
     }
 }

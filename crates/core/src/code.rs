@@ -38,15 +38,16 @@ codes! {
         AddressChanged, AmbiguousProject, BadBackup, BadBase, BadBatch, BadBudget, BadDestination, BadFolder,
         BadGlob, BadLibrary, BadLimit, BadName, BadPath, BadPrices, BadProjectSettings, BadReceipt,
         BadRequest, BadRoot, BadSetting, BadTag, BadUrl, BadUserSettings, BadVariable, BadZip,
-        BrokenLanguage, BrokenTemplate, ConflictingOptions, EmptyKey, EmptyModel, EmptyPrompt, EntryEscapes,
-        FileChanged, FileExists, FolderNotEmpty, ForeignHost, ForeignOrigin, HalfDeleted, InstallFailed,
-        InvalidPlan, InvalidSpec, KeyInArguments, LinkEscapes, LocalOnly, NeedsDesktop, NeedsDisplay,
-        NeedsModel, NewerReceipt, NoAnalysis, NoAnswer, NoFiles, NoGit, NoMcpClient, NoReason, NoRoots,
-        NoServer, NoSingleFile, NoSpec, NoUrl, NoVersion, NotAFolder, NotAWebLink, NotLocked, NotText,
-        NotWaiting, NothingToImport, NothingToResume, NothingToRun, OutsideRoots, OverLimit, PortInUse,
-        PortUnusable, RunActive, SeveralParts, StaleEdit, TooManyRuns, Unauthorized, UnknownConnection,
-        UnknownFolder, UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTool,
-        UnportableNames, UnreadableFile, UnreadableKey, UnsetVariable, Unsupported, WrongMethod, WrongPlan;
+        BrokenLanguage, BrokenTemplate, ConflictingOptions, DamagedFile, EmptyKey, EmptyModel, EmptyPrompt,
+        EncryptedPdf, EntryEscapes, FileChanged, FileExists, FolderNotEmpty, ForeignHost, ForeignOrigin,
+        HalfDeleted, InstallFailed, InvalidPlan, InvalidSpec, KeyInArguments, LinkEscapes, LocalOnly,
+        NeedsDesktop, NeedsDisplay, NeedsModel, NewerReceipt, NoAnalysis, NoAnswer, NoFiles, NoGit,
+        NoMcpClient, NoReason, NoRoots, NoServer, NoSingleFile, NoSpec, NoUrl, NoVersion, NoVision,
+        NotAFolder, NotAWebLink, NotLocked, NotText, NotWaiting, NothingToImport, NothingToResume,
+        NothingToRun, OutsideRoots, OverLimit, PdfWithoutText, PortInUse, PortUnusable, RunActive,
+        SeveralParts, StaleEdit, TooManyRuns, Unauthorized, UnknownConnection, UnknownFolder,
+        UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTool, UnportableNames,
+        UnreadableFile, UnreadableKey, UnsetVariable, Unsupported, WrongMethod, WrongPlan;
     NotFound:
         NoExport, NoFile, NoFolder, NoProject, NoRun, NotInTrash, ProgramEnded, ProjectInTrash,
         UnknownOperation, UnknownRoute;

@@ -72,6 +72,7 @@ pub enum ErrorAction {
     SetAddress,
     SetProject,
     TurnOffTools,
+    UseVisionModel,
     WaitOrCancel,
 }
 

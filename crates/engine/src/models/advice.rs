@@ -7,6 +7,8 @@ use super::connection::{Connection, LM_STUDIO, OLLAMA};
 use super::keys::Key;
 use crate::{Code, Error, ErrorAction};
 
+pub(super) const USE_VISION: &str = "Use a model that takes images, or describe them in words instead.";
+
 impl Connection {
     /// A fault as the user's error, with what to do about it.
     pub fn error(&self, key: &Key, model: Option<&str>, fault: &Fault) -> Error {
@@ -59,6 +61,7 @@ impl Connection {
             FaultKind::NoTools => {
                 (Code::NoTools, format!("Turn them on in the server, or do without: {}.", set("tools false")))
             }
+            FaultKind::NoVision => (Code::NoVision, USE_VISION.into()),
             FaultKind::Unusable | FaultKind::GarbledCall => {
                 (Code::UnusableReply, "Try again, or use a stronger model.".into())
             }

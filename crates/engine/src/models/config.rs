@@ -22,7 +22,7 @@ const STORED_AS: &str = "settings";
 const EXPORT_FOLDER: &str = "export_folder";
 const NAMES: &str = "model, roles.ROLE, budget.usd, budget.calls, budget.tokens, budget.minutes, sandbox, \
     docker_network, export_folder, export_format, editor, theme, or connections.NAME.FIELD, where FIELD is \
-    api, url, key_variable, context, tools, profile, timeout_seconds, region, project, space or token_url";
+    api, url, key_variable, context, tools, vision, profile, timeout_seconds, region, project, space or token_url";
 
 pub(super) type Stored = BTreeMap<String, Value>;
 
@@ -247,6 +247,7 @@ fn apply_to_connection(own: &mut ConnectionSettings, field: &str, text: &str) ->
         "context" => own.context = Some(whole(text, 1_024)?),
         "timeout_seconds" => own.timeout_seconds = Some(whole(text, 1)?),
         "tools" => own.tools = Some(need(text.to_lowercase().parse().ok(), "true or false")?),
+        "vision" => own.vision = Some(need(text.to_lowercase().parse().ok(), "true or false")?),
         "profile" => own.profile = Some(choice(text, "small or capable")?),
         "region" => own.region = Some(word(text, "-", "a region such as us-south or eu-de")?),
         "project" => own.project = Some(word(text, "-", "the project's ID")?),

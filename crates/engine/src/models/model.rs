@@ -6,14 +6,17 @@ use futures_util::future::join_all;
 use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_llm::{Client, Endpoint, Fault, FaultKind, ModelInfo, Progress, Reply, Request, Usage, Watch};
+use tenon_llm::{
+    Client, Endpoint, Fault, FaultKind, Image, ModelInfo, Progress, Reply, Request, Usage, Watch,
+};
 use ts_rs::TS;
 
 use super::address::BaseUrl;
+use super::advice::USE_VISION;
 use super::connection::{self, COMPATIBLE, Connection, OLLAMA};
 use super::keys::Key;
 use super::prices::Prices;
-use super::{Cost, Price, Profile, ProfileName, ROLES, Settings, local};
+use super::{Cost, Price, Profile, ProfileName, ROLES, Role, Settings, grouped, local};
 use crate::{Caller, CancellationToken, Code, Engine, Error, ErrorAction, Result};
 
 /// What Ollama is asked for unless the user wants more, since a model's maximum can exhaust a laptop.
@@ -84,6 +87,8 @@ pub(crate) struct Model {
     pub profile: Profile,
     /// The most that an answer should be allowed, which leaves at least half of the context to the prompt.
     pub max_output_tokens: u32,
+    /// Whether it takes images. Where nothing says, they are sent, and the server may refuse them.
+    has_vision: Option<bool>,
     pub local: bool,
     pub discovered: bool,
     pub price: Option<Price>,
@@ -122,6 +127,33 @@ impl Model {
         self.connection.error(&self.key, Some(&self.client.profile.model), fault)
     }
 
+    /// Fails if the model is known not to take images, or if these would leave too little of its context.
+    pub fn require_vision(&self, role: Role, images: &[Image]) -> Result<()> {
+        let (label, setting) =
+            (&self.label, format!("tenon config set connections.{}", self.connection.name));
+        if self.has_vision == Some(false) && !images.is_empty() {
+            let names = images.iter().map(|image| &image.name).join(", ");
+            let message =
+                format!("{label}, the {role}'s model, does not take images, so it cannot see {names}.");
+            let hint =
+                format!("{USE_VISION} If this one does take them, say so with `{setting}.vision true`.");
+            return Err(Code::NoVision.error(message, hint).with_action(ErrorAction::UseVisionModel));
+        }
+        let (tokens, context) =
+            (images.iter().map(Image::estimated_tokens).sum::<u32>(), self.profile.context_tokens);
+        if tokens > context / 5 * 2 {
+            let [tokens, context] = [tokens, context].map(|count| grouped(count.into()));
+            let message = format!(
+                "The images take about {tokens} tokens, too many for {label}, whose context is {context}."
+            );
+            let hint = format!(
+                "Attach fewer or smaller images, use another model, or raise its context with `{setting}.context TOKENS`."
+            );
+            return Err(Code::ContextOverflow.error(message, hint).with_action(ErrorAction::RaiseContext));
+        }
+        Ok(())
+    }
+
     async fn open(connection: Connection, model: Option<&str>, prices: &Prices) -> Result<Self> {
         let (endpoint, key) = connection.open().await?;
         let id = match model.or(connection.provider.about().default_model) {
@@ -157,6 +189,7 @@ impl Model {
             label: format!("{}/{id}", connection.name),
             profile: Profile::new(name, context_tokens, has_tools),
             max_output_tokens: most.min(context_tokens / 2),
+            has_vision: connection.own.vision.or(info.has_vision),
             local,
             discovered: false,
             price: prices.price(&connection, &info),

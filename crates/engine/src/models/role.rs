@@ -22,6 +22,11 @@ impl Role {
     pub fn name(self) -> &'static str {
         ROLES[self as usize]
     }
+
+    /// Whether it is shown the user's images. The others work from failures and tests, and each showing is paid for.
+    pub fn sees_images(self) -> bool {
+        !matches!(self, Self::Debugger | Self::Judge)
+    }
 }
 
 impl fmt::Display for Role {

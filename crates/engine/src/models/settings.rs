@@ -72,6 +72,8 @@ pub struct ConnectionSettings {
     pub context: Option<u32>,
     /// Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
     pub tools: Option<bool>,
+    /// Whether its models take images, whatever the server or the price table says.
+    pub vision: Option<bool>,
     /// How its models are worked with, in place of the guess from their names and sizes.
     pub profile: Option<super::ProfileName>,
     /// The longest silence to wait out.

@@ -79,6 +79,9 @@ struct Entry {
     long: Option<LongPrompt>,
     context: Option<u32>,
     max_output: Option<u32>,
+    /// Only the built-in table says; the user has the connection's setting.
+    #[serde(skip)]
+    vision: Option<bool>,
 }
 
 impl Entry {
@@ -136,7 +139,7 @@ impl Prices {
         let listed = names.iter().find_map(|name| table::find(name))?;
         let Some(own) = names.iter().find_map(|name| self.own.get(name)) else { return Some(listed) };
         let (context, max_output) = (own.context.or(listed.context), own.max_output.or(listed.max_output));
-        Some(Entry { context, max_output, ..*own })
+        Some(Entry { context, max_output, vision: listed.vision, ..*own })
     }
 
     /// Whether the table's limits come from the model's maker, and so need not be asked of the server.
@@ -153,7 +156,7 @@ impl Prices {
             .or_else(|| self.listed(connection, &model.id).map(|entry| entry.price()))
     }
 
-    /// Fills in the limits that the server did not give. The user's own replace those that it did.
+    /// Fills in what the server did not say. The user's own limits replace those that it gave.
     pub fn complete(&self, connection: &Connection, mut model: ModelInfo) -> ModelInfo {
         let (own, listed) = (self.own(connection, &model.id), self.listed(connection, &model.id));
         let limit = |served: Option<u32>, field: fn(&Entry) -> Option<u32>| {
@@ -161,6 +164,7 @@ impl Prices {
         };
         model.context_tokens = limit(model.context_tokens, |entry| entry.context);
         model.max_output_tokens = limit(model.max_output_tokens, |entry| entry.max_output);
+        model.has_vision = model.has_vision.or(listed.and_then(|entry| entry.vision));
         model
     }
 }

@@ -36,11 +36,21 @@ pub(super) fn find(name: &str) -> Option<Entry> {
 
 fn parse(cells: &str) -> Option<Entry> {
     let mut cells = cells.split('\t').map(|cell| cell.parse::<f64>().ok());
-    let [input, output, cached, cache_write, context, max_output, above, long_input, long_output] =
+    let [input, output, cached, cache_write, context, max_output, vision, above, long_input, long_output] =
         std::array::from_fn(|_| cells.next().flatten());
     let long = || Some(LongPrompt { above: above? as u64, input: long_input?, output: long_output? });
     let [context, max_output] = [context, max_output].map(|limit| limit.map(|tokens| tokens as u32));
-    Some(Entry { input: input?, output: output?, cached, cache_write, long: long(), context, max_output })
+    let vision = vision.map(|flag| flag > 0.0);
+    Some(Entry {
+        input: input?,
+        output: output?,
+        cached,
+        cache_write,
+        long: long(),
+        context,
+        max_output,
+        vision,
+    })
 }
 
 #[cfg(test)]

@@ -19,6 +19,22 @@ pub const PROMPT_BYTES: Limit = Limit {
     shown: "2 MB",
     hint: "Shorten it, or attach only the parts that matter.",
 };
+pub const ATTACHMENT_BYTES: Limit = Limit {
+    max: 50 * MB,
+    subject: "The file",
+    shown: "50 MB",
+    hint: "Attach only the pages or the parts that matter.",
+};
+pub const PDF_TEXT_BYTES: Limit =
+    Limit { subject: "The PDF's text", hint: ATTACHMENT_BYTES.hint, ..PROMPT_BYTES };
+pub const IMAGE_BYTES: Limit = Limit {
+    max: 10 * MB,
+    subject: "The size of the attached images",
+    shown: "10 MB",
+    hint: "Attach fewer images, or crop them to the parts that matter.",
+};
+pub const IMAGES: Limit =
+    Limit { max: 20, subject: "The number of attached images", shown: "20", ..IMAGE_BYTES };
 pub const SPEC_BYTES: Limit =
     Limit { max: 5 * MB, subject: "The spec", shown: "5 MB", hint: "Split it into several projects." };
 pub const AGENTS: Limit = Limit { max: 500, shown: "500 agents", ..SPEC_BYTES };

@@ -6,6 +6,7 @@
 mod agent_secrets;
 mod agents;
 pub mod api;
+mod attachments;
 mod caller;
 mod data_directory;
 mod debug_log;

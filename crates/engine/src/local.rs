@@ -52,7 +52,12 @@ impl LocalPath {
 
     /// Reads the file as text, stopping at `limit`.
     pub(crate) fn read_text(&self, limit: Limit) -> Result<String> {
-        let name = self.path.display().to_string();
+        tenon_core::text::decode(&self.path.display().to_string(), &self.read(limit)?)
+    }
+
+    /// Reads the file, stopping at `limit`.
+    pub(crate) fn read(&self, limit: Limit) -> Result<Vec<u8>> {
+        let name = self.path.display();
         let mut bytes = Vec::new();
         std::fs::File::open(&self.path)
             .and_then(|file| file.take(limit.max + 1).read_to_end(&mut bytes))
@@ -61,7 +66,7 @@ impl LocalPath {
                 Code::UnreadableFile.error(format!("Cannot read {name}: {cause}."), hint)
             })?;
         limit.check(bytes.len() as u64)?;
-        tenon_core::text::decode(&name, &bytes)
+        Ok(bytes)
     }
 }
 

@@ -13,7 +13,7 @@ const LAYERS: [&str; 9] = [
     "verify",
     "planning",
     "execution",
-    "journal agent_secrets",
+    "journal agent_secrets attachments",
     "library models local",
     "caller data_directory debug_log engine events threads",
 ];

@@ -175,7 +175,7 @@ fn discard(body: Body) {
 }
 
 fn body_limit(path: &str) -> usize {
-    if path == "/api/import_zip" { 128 * MB } else { 16 * MB }
+    if matches!(path, "/api/import_zip" | "/api/read_attachment") { 128 * MB } else { 16 * MB }
 }
 
 fn too_large(path: &str) -> Failure {

@@ -79,6 +79,11 @@ impl ModelPlanner {
         self.attached.push(name.into());
     }
 
+    /// Records an image, which the caller sends beside the text.
+    pub fn attach_image(&mut self, name: &str) {
+        self.attached.push(name.into());
+    }
+
     /// Records a part of the request that the model will not see.
     pub fn missed(&mut self, what: String) {
         self.missed.push(what);

@@ -39,6 +39,7 @@ operations! {
     check_spec(CheckSpec) -> SpecCheck => anyone;
     render(RenderSpec) -> Preview => anyone;
     // runs
+    read_attachment(Attachment) -> Attachment => anyone;
     start_run(StartRun) -> RunInfo => start_run;
     resume_run(ResumeRun) -> RunInfo => resume_run;
     cancel_run(RunId) -> Empty => anyone;

@@ -52,7 +52,12 @@ async fn from_prompt(
         }
         None => ModelPlanner::new(&request.prompt, &request.options.choices(), catalog, &journal.templates)?,
     };
-    request.attachments.iter().for_each(|attachment| planner.attach(&attachment.name, &attachment.text));
+    for attachment in &request.attachments {
+        match &attachment.text {
+            Some(text) => planner.attach(&attachment.name, text),
+            None => planner.attach_image(&attachment.name),
+        }
+    }
     let model = if request.options.no_llm { None } else { journal.model(Role::Planner).await? };
     let Some(model) = model else {
         return if base.is_some() { Err(crate::models::no_model()) } else { planner.without_model(catalog) };
@@ -71,7 +76,8 @@ async fn from_prompt(
     }
 
     let asked = json!([planner.system, planner.user, planner.schema, model.label, request.options.base_url]);
-    let key = sha256(asked.to_string().as_bytes());
+    let images = request.attachments.iter().filter_map(|it| Some([it.name.as_str(), it.base64.as_ref()?]));
+    let key = sha256((asked.to_string() + &images.flatten().collect::<String>()).as_bytes());
     let library = journal.engine.open_library()?;
     let look_up = async { if request.options.fresh { Ok(None) } else { library.cached_plan(&key) } };
     if let Some(Ok(planned)) =

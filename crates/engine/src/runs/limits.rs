@@ -1,8 +1,8 @@
-//! Refuses a budget that cannot be kept to.
+//! Refuses a model that cannot keep to the budget, or cannot see the attached images.
 
 use super::Job;
-use crate::models::Role;
-use crate::{Engine, Kind, Result};
+use crate::models::{Model, Role};
+use crate::{Engine, Kind, Result, attachments};
 
 impl Job {
     /// The roles that may be called on the way to a plan.
@@ -26,17 +26,32 @@ impl Job {
 }
 
 impl Engine {
-    /// Fails, before anything is paid, if the user named a sum and a role's model has no price to count it by.
-    pub(super) async fn require_prices(&self, job: &Job, mut roles: Vec<Role>) -> Result<()> {
-        if !job.chosen.usd {
-            return Ok(());
+    /// Fails, before anything is stored or paid, if a role's model cannot do its part of the job.
+    pub(super) async fn check_models(&self, job: &Job, roles: Vec<Role>) -> Result<()> {
+        if job.chosen.usd {
+            self.check_each(job, roles.clone(), |_, model| self.require_price(model)).await?;
         }
+        let images = attachments::images(&job.request.attachments)?;
+        if !images.is_empty() {
+            let roles = roles.into_iter().filter(|role| role.sees_images()).collect();
+            self.check_each(job, roles, |role, model| model.require_vision(role, &images)).await?;
+        }
+        Ok(())
+    }
+
+    /// Checks each model once, with the first of `roles` that it plays.
+    async fn check_each(
+        &self,
+        job: &Job,
+        mut roles: Vec<Role>,
+        check: impl Fn(Role, &Model) -> Result<()>,
+    ) -> Result<()> {
         let (settings, choice) = (self.settings().await?, job.model_choice());
         roles.sort_by_key(|role| choice.label(&settings, role.name()));
         roles.dedup_by_key(|role| choice.label(&settings, role.name()));
         for role in roles {
             let model = self.resolve_model(&choice, role.name()).await?;
-            model.map_or(Ok(()), |model| self.require_price(&model))?;
+            model.map_or(Ok(()), |model| check(role, &model))?;
         }
         Ok(())
     }

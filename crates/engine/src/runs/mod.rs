@@ -23,7 +23,8 @@ pub use request::{ResumeRun, RunOptions, StartRun};
 pub use tenon_core::analysis::Example;
 pub use tenon_core::language::{Outcome, TestReport, TestStatus};
 
-pub use crate::agents::{AmendTest, Attachment};
+pub use crate::agents::AmendTest;
+pub use crate::attachments::Attachment;
 use crate::library::{Library, Page, RunUpdate};
 use crate::planning::DraftFile;
 use crate::{Empty, Engine, Error, Result};

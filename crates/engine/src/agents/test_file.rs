@@ -171,7 +171,8 @@ impl Writing<'_, '_> {
             Block::Whole { text, .. } => Some(text),
             Block::Edit { .. } => None,
         });
-        let texts = blocks.chain((!reply.contains("```")).then(|| reply.to_owned()));
+        // The last of equals is taken, so a block wins over the whole reply that it is part of.
+        let texts = (!reply.contains("```")).then(|| reply.to_owned()).into_iter().chain(blocks);
         let best = texts.map(|text| (syntax::tests(name, &text).len(), text)).max_by_key(|(tests, _)| *tests);
         let (_, text) =
             best.filter(|(tests, _)| *tests > 0).ok_or("It has no fenced code block with tests in it.")?;

@@ -123,7 +123,7 @@ pub struct Prompt {
     /// Read the prompt from this file
     #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
     file: Option<PathBuf>,
-    /// Attach a text file, such as a design document (repeatable)
+    /// Attach a text file, a PDF, or an image such as a mock-up (repeatable)
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
 }
@@ -215,7 +215,7 @@ impl Prompt {
         let mut request =
             StartRun { prompt: self.prompt.unwrap_or_default(), options, ..StartRun::default() };
         if let Some(file) = self.file {
-            request.prompt = engine.attachment(LocalPath::new(file)).await?.text;
+            request.prompt = engine.text_file(LocalPath::new(file)).await?;
         }
         for file in self.attach {
             request.attachments.push(engine.attachment(LocalPath::new(file)).await?);
@@ -271,7 +271,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
             return Ok(ExitCode::SUCCESS);
         }
         Command::Amend { id, path, from, reason } => {
-            let text = engine.attachment(LocalPath::new(from)).await?.text;
+            let text = engine.text_file(LocalPath::new(from)).await?;
             let project = engine
                 .amend_test(AmendTest { project: id, path: ProjectPath::new(path)?, text, reason })
                 .await?;

@@ -13,8 +13,9 @@ use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 
+use super::Request;
 use super::workspace::{Failure, Workspace};
-use super::{Attachment, Request};
+use crate::attachments::Document;
 use crate::journal::Conversation;
 use crate::models::Role;
 use crate::{Files, ProjectPath, Result};
@@ -107,7 +108,7 @@ pub(super) fn attachments(request: &Request, question: &str) -> Vec<Excerpt> {
 /// The prompt and each passage of the attachments, under the name of the text that it is part of.
 pub(super) fn users_texts(request: &Request) -> Vec<(String, String)> {
     let mut texts = vec![("The request".into(), request.prompt.clone())];
-    for Attachment { name, text } in &request.attachments {
+    for Document { name, text } in &request.attachments {
         let named = |(_, passage): (_, &str)| (format!("The attachment {name}"), passage.into());
         texts.extend(passages(text, PASSAGE_BYTES).into_iter().map(named));
     }

@@ -26,7 +26,6 @@ pub(crate) use self::analyzer::{USUAL_LANGUAGE, checked_plan, plan};
 pub(crate) use self::changes::Scope;
 pub(crate) use self::conversation::ask_for;
 use self::runner::Runner;
-pub use self::work::Attachment;
 pub(crate) use self::work::{Existing, Request, Work};
 use self::workspace::{Attempt, Workspace};
 use crate::events::Stage;

@@ -1,26 +1,18 @@
 //! What the loop is asked to do.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tenon_core::analysis::{ANALYSIS_PATH, Analysis};
 use tenon_core::baseline::Step;
 use tenon_core::verdict::Receipt;
-use ts_rs::TS;
 
+use crate::attachments::Document;
 use crate::library::Library;
 use crate::models::SandboxChoice;
 use crate::{Code, Files, Result};
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Attachment {
-    pub name: String,
-    pub text: String,
-}
-
 pub(crate) struct Request {
     pub work: Work,
     pub prompt: String,
-    pub attachments: Vec<Attachment>,
+    pub attachments: Vec<Document>,
     /// The user's own plan, in place of the Analyzer's.
     pub plan: Option<Analysis>,
     pub language: Option<String>,

@@ -4,6 +4,7 @@ use tenon_core::prompt::Brief;
 use tenon_llm::{Fault, FaultKind, Message, Progress, Reply, Request, ToolCall};
 
 use super::{Conversation, Journal};
+use crate::attachments::{self, Attachment};
 use crate::events::EventKind;
 use crate::models::{self, Cost, Model, NextCall, Profile, Role};
 use crate::threads::locked;
@@ -37,12 +38,20 @@ impl Journal {
         self.once("profile", &role, Box::pin(profile)).await
     }
 
+    /// Keeps the run's images for its conversations, and tells the user what of a PDF was not read.
+    pub fn attach(&self, attachments: &[Attachment]) -> Result<()> {
+        attachments.iter().filter_map(|it| it.warning.as_ref()).for_each(|warning| self.note(warning));
+        *locked(&self.images) = attachments::images(attachments)?;
+        Ok(())
+    }
+
     pub async fn conversation(&self, role: Role, brief: Brief, tries: usize) -> Result<Conversation> {
         Ok(Conversation {
             role,
             profile: self.profile(role).await?,
             brief,
             users_texts: Vec::new(),
+            images: if role.sees_images() { locked(&self.images).clone() } else { Vec::new() },
             turns: Vec::new(),
             tools: Vec::new(),
             schema: None,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tenon_core::Templates;
 use tenon_core::prompt::{BYTES_PER_TOKEN, Brief};
-use tenon_llm::{Message, Reply, Request, Schema, Tool};
+use tenon_llm::{Image, Message, Reply, Request, Schema, Tool};
 
 use crate::Result;
 use crate::models::{Model, Profile, Role};
@@ -21,6 +21,9 @@ pub(crate) struct Conversation {
     /// The user's own words in the brief, each with its name. They get all the room that the model has.
     #[serde(skip)]
     pub users_texts: Vec<(String, String)>,
+    /// The same throughout a run, so they are no part of a step's input.
+    #[serde(skip)]
+    pub images: Vec<Image>,
     /// Each reply so far, with the answer to it.
     pub turns: Vec<[Message; 2]>,
     /// Offered where the model has tool calls. The template's `tools` says whether they are.
@@ -44,7 +47,9 @@ impl Conversation {
         let output = (context * 3 / 8).min(MAX_OUTPUT_TOKENS).min(model.max_output_tokens as usize);
         let users_bytes: usize = self.users_texts.iter().map(|(_, text)| text.len()).sum();
         let wanted = model.profile.input_tokens + 2 * users_bytes / BYTES_PER_TOKEN;
-        let room = (context - output).min(wanted) * 2_usize.pow(shrunk) / 3_usize.pow(shrunk);
+        let image_tokens: u32 = self.images.iter().map(Image::estimated_tokens).sum();
+        let room = (context - output).saturating_sub(image_tokens as usize).min(wanted) * 2_usize.pow(shrunk)
+            / 3_usize.pow(shrunk);
         let has_tools = has_tools && !self.tools.is_empty();
         let schema = self.schema.clone().filter(|_| !has_tools);
         let mut request = Request {
@@ -71,6 +76,7 @@ impl Conversation {
         let prompt =
             brief.fit(templates, room.saturating_sub(spare.max(request.estimated_tokens() as usize)))?;
         request.system = prompt.system;
+        request.images = self.images.clone();
         request.messages.insert(0, Message::user(prompt.user));
         Ok(request)
     }

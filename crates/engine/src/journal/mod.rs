@@ -44,6 +44,7 @@ pub(crate) struct Journal {
     elapsed_before: Duration,
     progress: Mutex<Progress>,
     models: Mutex<HashMap<Role, Model>>,
+    images: Mutex<Vec<tenon_llm::Image>>,
     secrets: Mutex<Secrets>,
     /// Those that the user has been told of.
     withheld: Mutex<Withheld>,
@@ -75,6 +76,7 @@ impl Journal {
             elapsed_before: Duration::ZERO,
             progress: Mutex::default(),
             models: Mutex::default(),
+            images: Mutex::default(),
             secrets: Mutex::new(secrets),
             withheld: Mutex::default(),
         }

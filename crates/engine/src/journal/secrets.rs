@@ -18,6 +18,7 @@ impl Journal {
     pub(super) fn mask(&self, mut request: Request) -> Request {
         let (mut secrets, mut withheld) = (self.secrets(), Withheld::new());
         request.system = secrets.mask(&request.system, &mut withheld);
+        request.images.iter_mut().for_each(|image| image.name = secrets.mask(&image.name, &mut withheld));
         for message in &mut request.messages {
             match message {
                 Message::User { text } => *text = secrets.mask(text, &mut withheld),

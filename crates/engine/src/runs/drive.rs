@@ -74,6 +74,7 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<Option<Ve
     };
 
     journal.stage(Stage::Plan, None);
+    journal.attach(&request.attachments)?;
     let (plan, built) = match job.kind {
         Kind::Agents => {
             let base = refining.then(|| library.files(&stored.project, stored.base_version)).transpose()?;

@@ -8,7 +8,8 @@ use tenon_core::{limits, render, spec};
 use ts_rs::TS;
 
 use super::destination::StoredDestination;
-use crate::agents::{self, Attachment, Work};
+use crate::agents::{self, Work};
+use crate::attachments::{self, Attachment};
 use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
 use crate::library::{Plan, RunInfo};
@@ -126,7 +127,9 @@ impl Job {
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
         secrets.learn_text("", &self.request.prompt);
-        self.request.attachments.iter().for_each(|file| secrets.learn_text(&file.name, &file.text));
+        attachments::documents(&self.request.attachments)
+            .iter()
+            .for_each(|file| secrets.learn_text(&file.name, &file.text));
         secrets
     }
 
@@ -134,6 +137,7 @@ impl Job {
         let StartRun { prompt, attachments, plan, only, options, .. } = self.request.clone();
         let RunOptions { language, sandbox, quick, history, .. } = options;
         let plan = if let Some(Plan::Code { analysis }) = plan { Some(*analysis) } else { None };
+        let attachments = attachments::documents(&attachments);
         agents::Request { work, prompt, attachments, plan, language, only, sandbox, quick, history }
     }
 }
@@ -155,12 +159,6 @@ impl RunOptions {
 }
 
 impl Engine {
-    /// Reads a file as a prompt, or as an attachment to one.
-    pub async fn attachment(&self, file: LocalPath) -> Result<Attachment> {
-        let name = file.as_path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Attachment { name, text: file.read_text(limits::PROMPT_BYTES)?.replace("\r\n", "\n") })
-    }
-
     /// A plan as a Mermaid flowchart: an agent project's tasks, or a code project's files.
     pub async fn plan_diagram(&self, plan: Plan) -> Result<String> {
         Ok(match plan {

@@ -45,7 +45,7 @@ impl Engine {
             let hint = "Resume it as it is, or start a new run from the edited plan.";
             return Err(Code::NotWaiting.error("This run is not waiting for its plan to be reviewed.", hint));
         }
-        self.require_prices(&job, job.roles()).await?;
+        self.check_models(&job, job.roles()).await?;
         let request = serde_json::to_value(&job).map_err(Error::internal)?;
         let claim = move |library: &Library| {
             let claim = library.claim_run(&stored.id)?;

@@ -4,7 +4,7 @@ use itertools::Itertools as _;
 use tenon_core::baseline::Step;
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
-use tenon_core::{Templates, limits, planner, spec};
+use tenon_core::{Templates, planner, spec};
 
 use super::destination::StoredDestination;
 use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
@@ -28,8 +28,9 @@ impl Engine {
         let templates = self.templates();
         let given_for = self.url_given_for(&request.options, self.caller()).await?;
         let (job, _) = self.admit(StartRun { project: None, ..request }, given_for, &templates).await?;
-        self.require_prices(&job, job.planning_roles()).await?;
+        self.check_models(&job, job.planning_roles()).await?;
         let journal = Journal::new(self, job.allowance(), templates, job.secrets());
+        journal.attach(&job.request.attachments)?;
         let plan = async {
             match job.kind {
                 Kind::Agents => Ok(Plan::of(&agent_project::plan(&journal, &job.request, None).await?)),
@@ -42,7 +43,7 @@ impl Engine {
     }
 
     pub(super) async fn launch(&self, job: Job, target: RunTarget, templates: Templates) -> Result<RunInfo> {
-        self.require_prices(&job, job.roles()).await?;
+        self.check_models(&job, job.roles()).await?;
         let (request, prompt) = (serde_json::to_value(&job).map_err(Error::internal)?, job.request.prompt);
         let create =
             move |library: &Library| library.create_run(&target, &prompt, &request, templates.files());
@@ -62,8 +63,7 @@ impl Engine {
         url_given_for: Vec<String>,
         templates: &Templates,
     ) -> Result<(Job, RunTarget)> {
-        let attached: usize = request.attachments.iter().map(|attachment| attachment.text.len()).sum();
-        limits::PROMPT_BYTES.check((request.prompt.len() + attached) as u64)?;
+        self.read_attachments(&request.prompt, &mut request.attachments).await?;
         request.prompt = request.prompt.trim().to_owned();
         if request.prompt.is_empty() && request.plan.is_none() {
             let hint = "Describe what you want, such as \"a LangGraph team that researches a topic and writes a brief\".";

@@ -1,4 +1,4 @@
-import { base64Of, pickFiles, refusal, save, textOf } from "./files";
+import { base64Of, pickFiles, refusal, save } from "./files";
 import { type Host, type Native, type Signal, wellFormed } from "./host";
 import type { Notice, TenonError } from "./types";
 
@@ -37,11 +37,18 @@ let dropped: File[] = [];
 const actions: { [A in keyof Native]?: (request: Native[A][0]) => Promise<Native[A][1]> } = {
   async attach(request) {
     const files = request.dropped ? dropped.splice(0) : await pickFiles({ multiple: true });
-    return Promise.all(files.map(async (file) => ({ name: file.name, text: await textOf(file) })));
+    const read = async (file: File) => {
+      const base64 = await base64Of(file, 50, "Attach only the pages or the parts that matter.");
+      return call("read_attachment", { name: file.name, base64 });
+    };
+    return Promise.all(files.map(read));
   },
   async import({ from }) {
     const file = from === "drop" ? dropped.pop() : (await pickFiles({ accept: ".zip" }))[0];
-    return file ? call("import_zip", { name: file.name, base64: await base64Of(file) }) : null;
+    if (!file) return null;
+    // A larger ZIP would not fit in a request once it is encoded.
+    const base64 = await base64Of(file, 95, "Import it in Tenon's window, or with `tenon import`.");
+    return call("import_zip", { name: file.name, base64 });
   },
   async export_zip({ request: { id, version } }) {
     // Asked first, so that a project which is gone is an error on the page and not a failed download.

@@ -155,7 +155,18 @@ dependencies: Array<string>, rules_version: number,
  */
 files_hash: string | null, };
 
-export type Attachment = { name: string, text: string, };
+/**
+ * A file that goes with a prompt, given as either `text` or `base64`.
+ */
+export type Attachment = { name: string, text?: string, 
+/**
+ * The bytes of a PDF, an image or a text file. Once it has been read, only an image has them.
+ */
+base64?: string, 
+/**
+ * Names the pages of a PDF that are not all in `text`.
+ */
+warning?: string, };
 
 export type Author = "judge" | "tester" | "user";
 
@@ -275,6 +286,10 @@ context: number | null,
  * Whether its models are given tools, whatever the server says. With `true`, Ollama's must use them.
  */
 tools: boolean | null, 
+/**
+ * Whether its models take images, whatever the server or the price table says.
+ */
+vision: boolean | null, 
 /**
  * How its models are worked with, in place of the guess from their names and sizes.
  */
@@ -444,12 +459,12 @@ id?: string, };
 /**
  * What a hint asks for, where it says so with a command or a flag. The window has its own words for each.
  */
-export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_more_time" | "change_request" | "choose_backup" | "choose_connection" | "choose_file" | "choose_folder" | "choose_kind" | "choose_model" | "choose_model_or_agents" | "choose_project" | "choose_sandbox" | "choose_version" | "clear_program_data" | "confirm_address" | "correct_plan" | "download_model" | "empty_trash" | "enter_key_separately" | "export_zip" | "free_space" | "name_language" | "raise_budget" | "raise_context" | "refine" | "refine_or_verify" | "replace_key" | "restore_backup" | "restore_from_trash" | "restore_or_refine" | "resume" | "resume_with_other_model" | "save_key_again" | "see_doctor" | "set_address" | "set_project" | "turn_off_tools" | "wait_or_cancel";
+export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_more_time" | "change_request" | "choose_backup" | "choose_connection" | "choose_file" | "choose_folder" | "choose_kind" | "choose_model" | "choose_model_or_agents" | "choose_project" | "choose_sandbox" | "choose_version" | "clear_program_data" | "confirm_address" | "correct_plan" | "download_model" | "empty_trash" | "enter_key_separately" | "export_zip" | "free_space" | "name_language" | "raise_budget" | "raise_context" | "refine" | "refine_or_verify" | "replace_key" | "restore_backup" | "restore_from_trash" | "restore_or_refine" | "resume" | "resume_with_other_model" | "save_key_again" | "see_doctor" | "set_address" | "set_project" | "turn_off_tools" | "use_vision_model" | "wait_or_cancel";
 
 /**
  * A stable name for what went wrong.
  */
-export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_base" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "empty_key" | "empty_model" | "empty_prompt" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
+export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_base" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "damaged_file" | "empty_key" | "empty_model" | "empty_prompt" | "encrypted_pdf" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "no_vision" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "pdf_without_text" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
 
 /**
  * Whose move it is. Adapters turn this into an exit status or an HTTP status.
@@ -1664,6 +1679,7 @@ export type Operations = {
   detect: { request: Detect; reply: Detection };
   check_spec: { request: CheckSpec; reply: SpecCheck };
   render: { request: RenderSpec; reply: SpecPreview };
+  read_attachment: { request: Attachment; reply: Attachment };
   start_run: { request: StartRun; reply: RunInfo };
   resume_run: { request: ResumeRun; reply: RunInfo };
   cancel_run: { request: RunId; reply: Empty };

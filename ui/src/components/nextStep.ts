@@ -43,6 +43,7 @@ const WORDS: Record<ErrorAction, string> = {
   set_address: `Give it an address ${IN_SETTINGS}.`,
   set_project: `Give it a project ${IN_SETTINGS}.`,
   turn_off_tools: `Turn them on in the server, or turn them off ${IN_SETTINGS}.`,
+  use_vision_model: `Use a model that takes images, or describe them in words. If this one takes them, say so ${IN_SETTINGS}.`,
   wait_or_cancel: "Wait for it to end, or cancel it under Activity.",
 };
 

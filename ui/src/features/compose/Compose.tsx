@@ -1,14 +1,15 @@
-import { ArrowRight, Paperclip, X } from "lucide-react";
+import { ArrowRight } from "lucide-react";
 import { lazy, Suspense, useRef, useState } from "react";
 import { shortcut, useCommand } from "../../app/commands";
 import { useDraft } from "../../app/drafts";
 import { openProject } from "../../app/navigation";
-import { call, native, useSignals } from "../../backend";
-import type { Attachment, RunOptions } from "../../backend/types";
+import { call, useSignals } from "../../backend";
+import type { RunOptions } from "../../backend/types";
 import { useAction } from "../../backend/useAction";
 import { useQuery } from "../../backend/useQuery";
-import { Button, IconButton } from "../../components/Button";
+import { Button } from "../../components/Button";
 import { Problem } from "../../components/States";
+import { AttachButton, AttachedFiles, useAttachments } from "./Attachments";
 import "./compose.css";
 
 // The prompt takes keys before the menus around it have loaded.
@@ -35,12 +36,11 @@ const EXAMPLES = [
 ] as const;
 
 const NO_OPTIONS: RunOptions = {};
-const NO_FILES: Attachment[] = [];
 
 export function Compose() {
   const [prompt, setPrompt] = useDraft<string>("prompt", "");
   const [options, setOptions] = useDraft("options", NO_OPTIONS);
-  const [attachments, setAttachments] = useDraft("attachments", NO_FILES);
+  const attachments = useAttachments("attachments");
   const [needsModel, setNeedsModel] = useState(false);
   const area = useRef<HTMLTextAreaElement>(null);
   const { kind, framework, language, tools } = options;
@@ -53,18 +53,13 @@ export function Compose() {
   const detected = detection.data;
 
   const start = useAction(async (review_plan: boolean) => {
-    const run = await call("start_run", { prompt, attachments, options, review_plan });
+    const run = await call("start_run", { prompt, attachments: attachments.files, options, review_plan });
     setPrompt("");
     setOptions(NO_OPTIONS);
-    setAttachments(NO_FILES);
+    attachments.clear();
     openProject(run.project);
   });
-  const attach = useAction(async (dropped: boolean) => {
-    const added = await native("attach", { dropped });
-    const kept = attachments.filter((old) => !added.some(({ name }) => name === old.name));
-    setAttachments([...kept, ...added]);
-  });
-  useSignals((signal) => signal.type === "drop" && attach.run(true));
+  useSignals((signal) => signal.type === "drop" && attachments.add.run(true));
   useCommand("generate", { title: "Generate", keys: "Enter", run: () => start.run(false) });
   useCommand("review", { title: "Review the plan first", keys: "Shift+Enter", run: () => start.run(true) });
 
@@ -73,7 +68,7 @@ export function Compose() {
     if (start.error?.code !== "no_model") start.clear();
   };
   const getModel = needsModel || start.error?.code === "no_model";
-  const error = attach.error ?? start.error ?? detection.error;
+  const error = attachments.add.error ?? start.error ?? detection.error;
 
   return (
     <div className="scroll">
@@ -96,24 +91,7 @@ export function Compose() {
             value={prompt}
             onChange={(event) => edit(event.target.value)}
           />
-          {attachments.length > 0 && (
-            <ul className="row wrap attachments" aria-label="Attachments">
-              {attachments.map((file) => (
-                <li key={file.name}>
-                  <button
-                    type="button"
-                    className="chip"
-                    aria-label={`Remove ${file.name}`}
-                    onClick={() => setAttachments(attachments.filter((other) => other !== file))}
-                  >
-                    <Paperclip />
-                    <span className="clip">{file.name}</span>
-                    <X />
-                  </button>
-                </li>
-              ))}
-            </ul>
-          )}
+          <AttachedFiles attachments={attachments} />
           <div className="row wrap choices">
             <Suspense>
               <Choices
@@ -125,7 +103,7 @@ export function Compose() {
             </Suspense>
           </div>
           <div className="row composer-foot">
-            <IconButton icon={Paperclip} label="Attach files" onClick={() => attach.run(false)} />
+            <AttachButton attachments={attachments} />
             <p className="clip grow soft small">
               {detected?.clues.length
                 ? `Going by ${[...new Set(detected.clues.map((clue) => `“${clue.words}”`))].join(", ")}`

@@ -10,16 +10,26 @@ import { useAction } from "../../backend/useAction";
 import { Button, IconButton } from "../../components/Button";
 import { ListField, Switch } from "../../components/Fields";
 import { Problem } from "../../components/States";
+import { AttachButton, AttachedFiles, useAttachments } from "../compose/Attachments";
 import { BudgetChip, ModelChip } from "../run/RunChips";
 
 export function Refine({ project: { id, kind } }: { project: Project }) {
   const [prompt, setPrompt] = useDraft<string>(`refine:${id}`, "");
+  const attachments = useAttachments(`refine-attachments:${id}`);
   const [options, setOptions] = useState<RunOptions>({});
   const [only, setOnly] = useState<string[]>([]);
   const [review, setReview] = useState(false);
   const refine = useAction(async () => {
-    await call("start_run", { project: id, prompt, options, only, review_plan: review });
+    await call("start_run", {
+      project: id,
+      prompt,
+      attachments: attachments.files,
+      options,
+      only,
+      review_plan: review,
+    });
     setPrompt("");
+    attachments.clear();
     openProject(id, { tab: "activity" });
   });
   useCommand("refine", {
@@ -28,15 +38,15 @@ export function Refine({ project: { id, kind } }: { project: Project }) {
     run: () => document.getElementById("refine")?.focus(),
   });
   const chips = { kind, options, onChange: setOptions };
+  const error = attachments.add.error ?? refine.error;
   return (
     <form className="refine stack" onSubmit={refine.onSubmit}>
-      {refine.error && (
-        <Problem error={refine.error}>
-          {refine.error.code === "no_model" && (
-            <Button onClick={() => openSettings("models")}>Add a model</Button>
-          )}
+      {error && (
+        <Problem error={error}>
+          {error.code === "no_model" && <Button onClick={() => openSettings("models")}>Add a model</Button>}
         </Problem>
       )}
+      <AttachedFiles attachments={attachments} />
       <div className="row">
         <textarea
           id="refine"
@@ -53,6 +63,7 @@ export function Refine({ project: { id, kind } }: { project: Project }) {
             refine.onSubmit(event)
           }
         />
+        <AttachButton attachments={attachments} />
         <Popover.Root>
           <Popover.Trigger render={<IconButton icon={SlidersHorizontal} label="Options for this change" />} />
           <Popover.Portal>

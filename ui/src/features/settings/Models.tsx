@@ -142,6 +142,11 @@ function Connection({ connection, settings }: { connection: ConnectionStatus; se
             })}
           />
           <Setting
+            {...field("vision")}
+            label="Images"
+            choices={choicesOf({ "": "Automatic", true: "It takes them", false: "It does not" })}
+          />
+          <Setting
             {...field("profile")}
             label="Profile"
             choices={choicesOf({ "": "Automatic", capable: "A capable model", small: "A small model" })}

@@ -1,6 +1,7 @@
 //! Code projects, end to end: the built `tenon`, a scripted model over HTTP, real test runners in the real sandbox.
 
 mod appeals;
+mod attachments;
 mod baseline;
 mod benchmark;
 mod commands;

@@ -41,6 +41,21 @@ with sync_playwright() as playwright:
     assert started.value.post_data_json["attachments"] == [{"name": "notes.md", "text": "Keep it short.\n"}]
     expect(page.locator(".verdict h2")).to_contain_text("Validated")
 
+    fixtures = Path(__file__).parents[3] / "crates/engine/fixtures"
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Attach files").click()
+    chooser.value.set_files([fixtures / "paper.pdf", fixtures / "mock-up.png"])
+    expect(page.locator(".refine .attachments")).to_contain_text("mock-up.png")
+    page.get_by_label("Describe a change").fill("Follow the paper.")
+    with page.expect_request("**/api/start_run") as refined:
+        page.get_by_role("button", name="Refine", exact=True).click()
+    paper, mock_up = refined.value.post_data_json["attachments"]
+    assert "[Page 2 of 2]" in paper["text"] and mock_up["base64"].startswith("iVBOR")
+    # No model is set up. The files wait for another try, and the browser logs the refusal.
+    expect(page.get_by_role("button", name="Add a model")).to_be_visible()
+    expect(page.locator(".refine .attachments")).to_contain_text("paper.pdf")
+    faults[:] = [fault for fault in faults if "503" not in fault]
+
     page.get_by_role("tab", name="Files").click()
     page.get_by_text("graph.py").first.click()
     expect(page.locator(".cm-content")).to_contain_text("StateGraph")

@@ -82,7 +82,11 @@ call("list_models", connection="compatible")
 call("test_connection", connection="compatible")
 call("detect", prompt="A CrewAI team that searches the web")
 
-plan = call("plan", prompt="A team of agents that writes a brief")
+notes = {"name": "notes.md", "base64": "U2hv\ncnQu"}
+assert call("read_attachment", **notes) == {"name": "notes.md", "text": "Short."}
+for wrong in ({}, {"base64": "not base64!"}, {"text": "", "base64": ""}):
+    call("start_run", 400, prompt="A team of agents", attachments=[{"name": "a", **wrong}])
+plan = call("plan", prompt="A team of agents that writes a brief", attachments=[notes, {"name": "b", "text": "B."}])
 call("plan_diagram", **plan)
 call("check_spec", spec=plan["spec"])
 call("check_spec", text="name: [")

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use itertools::Itertools as _;
-use pdfboss_core::{Document, Page};
+use pdfboss_core::{Document, Object, Page};
 use pdfboss_output::{Block, Markdown, Output as _, PageLayout, Text};
 use pdfboss_text::{FontCache, ReadingOrder};
 use tenon_core::limits;
@@ -135,7 +135,7 @@ fn read_page(
 
     let characters = text.chars().filter(|c| !c.is_whitespace()).count();
     let unknown = text.matches(char::REPLACEMENT_CHARACTER).count();
-    let loss = if !report.is_complete() || unknown * 20 > characters {
+    let loss = if !report.is_complete() || unknown * 20 > characters || has_lost_contents(document, page) {
         Some(Loss::Unreadable)
     } else if characters == 0 {
         draws(document, page)?.then_some(Loss::NoText)
@@ -167,6 +167,15 @@ fn plain(text: &str) -> String {
         }
     }
     plain.lines().map(str::trim_end).join("\n")
+}
+
+/// Whether the page refers to contents that are not in the file. The library reads those as empty.
+fn has_lost_contents(document: &Document, page: &Page) -> bool {
+    let is_lost = |stream: &Object| !matches!(document.resolve(stream), Ok(Object::Stream(_)));
+    page.dict().get("Contents").is_some_and(|contents| match document.resolve(contents) {
+        Ok(Object::Array(streams)) => streams.iter().any(is_lost),
+        _ => !contents.is_null() && is_lost(contents),
+    })
 }
 
 /// Whether a page with no text has anything on it. Programs leave a few settings in a blank page's contents.

@@ -99,6 +99,7 @@ async fn a_file_that_cannot_be_used_is_refused_with_its_cause() {
         ("a.pdf", pdf(&[SCAN, SCAN]), Code::PdfWithoutText, "has no text"),
         ("a.pdf", PAPER[..200].into(), Code::DamagedFile, "cannot be read"),
         ("a.pdf", replaced(pdf(&[LINE, LINE]), "5 0 R", "9 0 R"), Code::DamagedFile, "1 of its 2 pages"),
+        ("a.pdf", replaced(pdf(&[LINE]), "4 0 R", "9 0 R"), Code::DamagedFile, "its pages are damaged"),
         ("a.PDF", b"<html>Sign in</html>".into(), Code::DamagedFile, "not the PDF"),
         ("a.png", Vec::new(), Code::DamagedFile, "empty"),
         ("a.png", png[..png.len() / 2].into(), Code::DamagedFile, "cannot be read"),

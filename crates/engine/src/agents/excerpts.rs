@@ -15,7 +15,8 @@ use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 
 use super::workspace::{Failure, Workspace};
-use super::{Attachment, Request, background};
+use super::{Request, background};
+use crate::attachments::Document;
 use crate::journal::Conversation;
 use crate::models::Role;
 use crate::{File, Files, ProjectPath, Result};
@@ -94,7 +95,7 @@ pub(super) fn nearest<'a>(
 
 /// Each attachment: whole if that is `wanted` or it is short, or else its passages that are nearest to `question`.
 pub(super) fn attachments(request: &Request, question: &str, wants_whole: bool) -> Vec<Excerpt> {
-    let show = |Attachment { name, text, .. }: &Attachment| {
+    let show = |Document { name, text }: &Document| {
         let all = passages(text, PASSAGE_BYTES);
         let nearest = Relevance::to(question).rank(&all, |(_, passage)| (*passage).to_owned());
         let order = nearest.into_iter().chain(&all).unique().collect_vec();
@@ -122,7 +123,7 @@ fn attached_path(name: &str) -> String {
 }
 
 /// The attachments and a long prompt, as files that the tools can read in pieces.
-pub(crate) fn attached(prompt: &str, attachments: &[Attachment]) -> Files {
+pub(crate) fn attached(prompt: &str, attachments: &[Document]) -> Files {
     let named = attachments.iter().map(|it| (&*it.name, &*it.text));
     let mut files = Files::new();
     for (name, text) in named.chain((prompt.len() > 8 * PASSAGE_BYTES).then_some(("the-request.txt", prompt)))

@@ -37,7 +37,6 @@ pub(crate) use self::earlier::Exchange;
 pub(crate) use self::excerpts::attached;
 use self::runner::Runner;
 pub(crate) use self::scope::Scope;
-pub use self::work::Attachment;
 pub(crate) use self::work::{Existing, Request, Work};
 use self::workspace::{Attempt, Workspace};
 use crate::events::Stage;

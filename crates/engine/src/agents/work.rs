@@ -2,29 +2,21 @@
 
 use std::sync::OnceLock;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tenon_core::analysis::{ANALYSIS_PATH, Analysis};
 use tenon_core::baseline::Step;
 use tenon_core::prompt::Excerpt;
 use tenon_core::verdict::Receipt;
-use ts_rs::TS;
 
 use super::Exchange;
+use crate::attachments::Document;
 use crate::library::{Library, Surroundings};
 use crate::models::SandboxChoice;
 use crate::{Files, Result};
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Attachment {
-    pub name: String,
-    pub text: String,
-}
-
 pub(crate) struct Request {
     pub work: Work,
     pub prompt: String,
-    pub attachments: Vec<Attachment>,
+    pub attachments: Vec<Document>,
     /// The user's own plan, in place of the Analyzer's.
     pub plan: Option<Analysis>,
     pub language: Option<String>,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager as _, State};
 use tauri_plugin_notification::NotificationExt as _;
-use tenon_engine::runs::{Event, EventKind, Notice, next_batch};
+use tenon_engine::runs::{Event, EventKind, Notice, next_batch, RunState};
 use tenon_engine::{Caller, Engine};
 
 /// Notices cross in batches this far apart, since a flood of messages would stall the page.
@@ -53,7 +53,7 @@ pub async fn forward_notices(app: AppHandle) {
 
 /// Tells a user who is in another application that a run has ended.
 async fn announce(app: AppHandle, event: Event) {
-    let EventKind::Ended { verdict, error, .. } = event.kind else { return };
+    let EventKind::Ended { state, verdict, error } = event.kind else { return };
     if app.get_webview_window(crate::WINDOW).is_some_and(|window| window.is_focused().unwrap_or(false)) {
         return;
     }
@@ -61,6 +61,7 @@ async fn announce(app: AppHandle, event: Event) {
     let body = match (error, verdict) {
         (Some(_), _) => "The run stopped. Open Tenon to see why and to resume it.".into(),
         (None, Some(verdict)) => format!("The run is done: {}.", verdict.as_str()),
+        (None, None) if state == RunState::Done => "There is a reply to your request.".into(),
         (None, None) => "The plan is ready for your review.".into(),
     };
     let run =

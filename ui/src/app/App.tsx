@@ -83,8 +83,16 @@ function announce(notice: Notice) {
     const look = state === "done" && verdict ? VERDICTS[verdict] : undefined;
     const detail = look
       ? `Done: ${look.name.toLowerCase()}.`
-      : (error?.message ?? "The plan is ready for your review.");
-    toast({ title, details: [detail], tone: look?.tone, actions: { Open: () => openProject(project) } });
+      : (error?.message ??
+        (state === "done" ? "There is a reply to your request." : "The plan is ready for your review."));
+    toast({
+      title,
+      details: [detail],
+      tone: look?.tone,
+      actions: {
+        Open: () => openProject(project, state === "done" && !verdict ? { tab: "activity" } : undefined),
+      },
+    });
   };
   attempt(call("get_run", { id }).then(show));
 }

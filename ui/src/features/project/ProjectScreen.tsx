@@ -105,7 +105,9 @@ function Built({ project, place }: { project: Project; place: ProjectPlace }) {
         {tab === "try" && <TryIt project={project} />}
         {tab === "activity" && run && <Activity key={run.id} project={id} latest={run.id} />}
       </Tabs>
-      {!active && !["plan", "try", "activity"].includes(tab) && <Refine project={project} />}
+      {!active && !["plan", "try"].includes(tab) && (tab !== "activity" || run?.state === "done") && (
+        <Refine project={project} />
+      )}
     </>
   );
 }

@@ -52,7 +52,11 @@ export function Refine({ project: { id, kind } }: { project: Project }) {
           id="refine"
           className="input"
           aria-label="Describe a change"
-          placeholder="Describe a change. It becomes a new version."
+          placeholder={
+            kind === "code"
+              ? "Describe a change, or ask about the code."
+              : "Describe a change. It becomes a new version."
+          }
           rows={Math.min(6, prompt.split("\n").length)}
           value={prompt}
           onChange={(event) => setPrompt(event.target.value)}

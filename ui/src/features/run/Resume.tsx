@@ -6,9 +6,10 @@ import type { RunInfo, RunOptions } from "../../backend/types";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Problem } from "../../components/States";
+import { GuidanceField, useGuidance } from "./Guidance";
 import { BudgetChip, ModelChip } from "./RunChips";
 
-/** Resumes a run, with another model or budget if the user likes. */
+/** Resumes a run, with another model, another budget or a word of guidance if the user likes. */
 export function Resume({
   run,
   verb = "Resume",
@@ -19,7 +20,12 @@ export function Resume({
   onResumed?: () => void;
 }) {
   const [options, setOptions] = useState<RunOptions>({});
-  const resume = useAction(() => call("resume_run", { id: run.id, options }).then(onResumed));
+  const [guidance, setGuidance] = useGuidance(run.id);
+  const resume = useAction(async () => {
+    await call("resume_run", { id: run.id, options, guidance: guidance.trim() || undefined });
+    setGuidance("");
+    onResumed?.();
+  });
   return (
     <>
       <div className="row wrap">
@@ -34,6 +40,7 @@ export function Resume({
           onGetModel={() => openSettings("models")}
         />
         <BudgetChip usual={run.budget} options={options} onChange={setOptions} />
+        <GuidanceField run={run.id} />
         {run.error?.kind === "unavailable" && (
           <Button onClick={() => openSettings("models")}>Open settings</Button>
         )}

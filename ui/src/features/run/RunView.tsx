@@ -11,6 +11,8 @@ import { duration, sentence } from "../../components/format";
 import { Output, useFollow } from "../../components/Output";
 import { Callout, Empty, Loaded, Problem } from "../../components/States";
 import { Sheet, Tabs } from "../../components/Tabs";
+import { Guidance } from "./Guidance";
+import { Reply, replyOf } from "./Reply";
 import { Resume } from "./Resume";
 import { Spending } from "./Spending";
 import { StepItem, useNow } from "./Steps";
@@ -25,8 +27,10 @@ export function RunView({ id }: { id: string }) {
   const run = useQuery("get_run", { id });
   return (
     <Loaded query={run}>
-      {(run) =>
-        run.state === "waiting" && run.plan ? (
+      {(run) => {
+        const reply = replyOf(run);
+        if (reply) return <Reply run={run} text={reply} />;
+        return run.state === "waiting" && run.plan ? (
           <PlanReview
             draft={`plan:${id}`}
             plan={run.plan}
@@ -36,8 +40,8 @@ export function RunView({ id }: { id: string }) {
           />
         ) : (
           <Progress run={run} />
-        )
-      }
+        );
+      }}
     </Loaded>
   );
 }
@@ -90,6 +94,7 @@ function Progress({ run }: { run: RunInfo }) {
             {problem && <Problem error={problem} />}
           </section>
           <div className="run-foot stack">
+            {running && <Guidance run={run.id} />}
             <Spending spend={run.spend} budget={run.budget} />
             {running && (
               <Button icon={Square} disabled={cancel.busy} onClick={() => cancel.run()}>

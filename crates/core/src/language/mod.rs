@@ -7,6 +7,7 @@ mod coverage;
 mod libraries;
 pub mod manifest;
 mod pack;
+mod pairing;
 mod project;
 mod report;
 mod runners;
@@ -16,6 +17,7 @@ use itertools::Itertools as _;
 
 pub use coverage::{Coverage, Reach};
 pub use pack::Pack;
+pub use pairing::{Pairing, server_asked_for};
 pub use project::{PROJECT_SETTINGS, ProjectSettings};
 pub use report::{Outcome, TestCase, TestReport, TestStatus};
 pub use runners::{Ending, Format, TestRun};

@@ -183,6 +183,8 @@ pub struct Commands {
     pub run: Vec<String>,
     /// Given a path and the command that starts a server, loads that page in a browser.
     pub page: Option<Vec<String>>,
+    /// Given a port and a page's command, runs that so that it can call a server in another sandbox.
+    pub bridge: Option<Vec<String>>,
     /// Says what the project's package would lack once installed.
     pub package: Option<Vec<String>>,
     pub load: Vec<String>,

@@ -4,6 +4,8 @@
 //! the code loop, the verdict, `exec` and `run` all work through.
 
 mod actions;
+mod bridge;
+mod crossing;
 mod doctor;
 mod examples;
 mod exec;
@@ -16,6 +18,7 @@ mod mirror;
 mod package;
 mod program;
 mod program_data;
+mod program_part;
 mod readiness;
 mod relay;
 mod smoke;
@@ -37,6 +40,7 @@ use ts_rs::TS;
 
 use self::actions::ActionRunner;
 pub use self::actions::{Action, ActionResult};
+pub(crate) use self::crossing::{Served, cross};
 pub use self::doctor::{Doctor, SandboxFinding, ToolchainFinding};
 pub use self::exec::{Console, Exec, Executed, Task};
 pub use self::folder::{Act, Acted};

@@ -2,27 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
+use futures_util::FutureExt as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::language::Languages;
-use tenon_sandbox::{Limits, Network, Ports, host};
+use tenon_core::language::{Languages, Pairing};
+use tenon_core::verdict::{Part, Receipt, Smoke};
+use tenon_sandbox::{Job, Network, Ports, Process, host};
 use tokio::io::{AsyncWriteExt as _, DuplexStream};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use ts_rs::TS;
 
-use super::program_data::{HOME, ProgramData, is_worth_keeping};
-use super::workbench::{CommandResult, Workbench};
-use super::{Console, InstallStatus, SandboxChoice, explain};
+use super::bridge::Bridge;
+use super::program_data::ProgramData;
+use super::program_part::{ProgramPart, ProgramProject};
+use super::smoke::{TIME, free_ports, get, request_target};
+use super::workbench::CommandResult;
+use super::{Console, SandboxChoice};
 use crate::events::Notice;
-use crate::library::Surroundings;
-use crate::threads::{blocking, locked};
-use crate::{
-    CancellationToken, Code, Empty, Engine, Error, ErrorAction, ErrorKind, Files, LocalPath, ProjectPath,
-    Result,
-};
+use crate::threads::locked;
+use crate::{CancellationToken, Code, Empty, Engine, Error, ErrorAction, LocalPath, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[ts(optional_fields)]
@@ -84,11 +85,10 @@ pub(crate) struct Session {
 /// A project whose dependencies are installed, ready to run.
 pub struct Program {
     pub started: ProgramStarted,
-    workbench: Workbench,
-    files: Files,
-    data: Option<ProgramData>,
-    /// What its earlier runs wrote.
-    kept: Files,
+    /// The whole project, or its page.
+    main: ProgramPart,
+    /// The server that the page calls, and a path that it answers.
+    server: Option<(ProgramPart, String)>,
     args: Vec<String>,
     variables: BTreeMap<String, String>,
     network: Network,
@@ -110,10 +110,12 @@ impl Engine {
             .library(move |library| Ok((library.project(&id)?.summary.id, library.files(&id, version)?)))
             .await?;
         let languages = Languages::load(&self.templates());
-        let pack = languages.recognise(&files).ok_or_else(|| {
-            let hint = "Export it, and follow its README.";
-            Code::NothingToRun.error("This project has no code in a language that Tenon can run.", hint)
-        })?;
+        let receipt = Receipt::read(&files).ok().flatten();
+        let pair = receipt.as_ref().and_then(|receipt| Pairing::parts(receipt, &languages));
+        let (folder, pack) = match pair {
+            Some((page, _)) => (page.folder.as_str(), languages.get(&page.language)?),
+            None => ("", languages.recognise(&files).ok_or_else(nothing_to_run)?),
+        };
         let display = grants.display == Some(true);
         if !display && sandbox.is_none() && pack.is_graphical(&files) {
             let hint =
@@ -144,33 +146,28 @@ impl Engine {
             .collect::<Result<Vec<_>>>()?;
         notes.extend(folders.iter().map(|folder| format!("It may read and change {}.", folder.display())));
         let data = (fresh != Some(true)).then(|| ProgramData::of(self.home(), &id));
-        let mut kept = Files::new();
-        if let Some(data) = data.clone() {
-            notes.push(format!("What it writes is kept in {}.", data.folder.display()));
-            let (pack, project) = (pack.clone(), files.clone());
-            kept = blocking(move || data.load(&pack, &project)).await??;
-            let replaced = kept.keys().filter(|path| files.contains_key(*path));
-            notes.extend(replaced.map(|path| format!("Its own {path} takes the place of the project's.")));
-        }
+        notes.extend(data.iter().map(|data| format!("What it writes is kept in {}.", data.folder.display())));
 
         let sandbox = if display { Some(SandboxChoice::None) } else { sandbox };
-        let workbench = self.workbench(pack, sandbox, Surroundings::of_project(&id), cancel).await?;
-        let installed = workbench.install(&files).await?;
-        if !installed.ok() {
-            let message = format!("The project's dependencies could not be installed.\n{}", installed.output);
-            return Err(match installed.status {
-                InstallStatus::Unreachable => Code::InstallFailed
-                    .error(message, "Check the network, and try again.")
-                    .with_kind(ErrorKind::Unavailable),
-                _ => Code::InstallFailed.error(message, "Correct the project's list of dependencies."),
-            });
+        let project = ProgramProject { id: &id, files: &files, data, sandbox, cancel };
+        let main = self.prepare_part(&project, folder, pack, &mut notes).await?;
+        let mut server = None;
+        if let Some((_, Part { folder, language, smoke: Smoke::Server { args: planned, path }, .. })) = pair {
+            let part = self.prepare_part(&project, folder, languages.get(language)?, &mut notes).await?;
+            server = Some((part, request_target(path)));
+            if args.is_empty() {
+                args.clone_from(planned);
+            }
+            if listeners.is_empty() {
+                notes.push("To open the page, give it a port, as with --port 3000.".into());
+            }
         }
-        let readiness = workbench.readiness().clone();
-        let notes = [vec![readiness.summary], installed.notes, notes].concat();
+        let readiness = main.workbench.readiness().clone();
+        notes.insert(0, readiness.summary);
         let session = format!("{:016x}", fastrand::u64(..));
         let started = ProgramStarted { session, sandbox: readiness.sandbox.unwrap_or_default(), notes };
         let network = if grants.net == Some(true) { Network::On } else { Network::Off };
-        Ok(Program { started, workbench, files, data, kept, args, variables, network, listeners, folders })
+        Ok(Program { started, main, server, args, variables, network, listeners, folders })
     }
 
     async fn granted_variable(&self, grant: &str, all: &[String]) -> Result<(String, String)> {
@@ -269,44 +266,98 @@ impl Engine {
 impl Program {
     /// Runs it until it ends or is cancelled, with no limit on time or output.
     pub async fn run(mut self, console: Console) -> Result<CommandResult> {
-        let state = &mut *self.workbench.lock().await;
-        if let Err(failure) = state.prepare(&self.files).await? {
-            return Ok(failure);
-        }
-        let mut added = self.kept;
-        // Files alone are added, so the folder needs one.
-        added.write(ProjectPath::new(format!("{HOME}/.keep"))?, "");
-        // This follows the install, which has the network and so must not see what the program wrote.
-        let before = state.mirror.add(&*state.space, added).await.map_err(explain)?;
+        let ran = match self.server.take() {
+            Some((mut server, path)) => {
+                let ran = self.run_with(&mut server, &path, console).await;
+                server.keep().await.and(ran)
+            }
+            None => self.run_alone(console).await,
+        };
+        self.main.keep().await.and(ran)
+    }
 
-        let mut job = state.program(&self.args);
-        if console.terminal {
-            job.env.remove("NO_COLOR");
-            job.env.extend(std::env::var("TERM").ok().map(|term| ("TERM".into(), term)));
-        }
-        job.env.remove("TZ");
-        let home = format!("{}/{HOME}", state.project_place());
-        job.env.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home.clone())));
-        job.env.extend(self.variables);
-        job.limits = Limits { time: None, output: u64::MAX, ..job.limits };
-        (job.network, job.writable, job.terminal) = (self.network, self.folders, console.terminal);
+    async fn run_alone(&mut self, console: Console) -> Result<CommandResult> {
+        let mut job = match self.main.job(&self.args, console.terminal).await? {
+            Ok(job) => self.granted(job),
+            Err(failure) => return Ok(failure),
+        };
+        job.writable.clone_from(&self.folders);
+        let (process, _forwarding) = self.start_main(job).await?;
+        console.attach(process, true, self.main.cancel()).await
+    }
+
+    /// Runs the server and then the page, until either ends. The arguments and the folders are the server's.
+    async fn run_with(
+        &mut self,
+        server: &mut ProgramPart,
+        path: &str,
+        console: Console,
+    ) -> Result<CommandResult> {
+        let (mut serve, show) = match (server.job(&self.args, false).await?, self.main.job(&[], false).await?)
+        {
+            (Ok(serve), Ok(show)) => (self.granted(serve), self.granted(show)),
+            (Err(failure), _) | (_, Err(failure)) => return Ok(failure),
+        };
+        let [port, entrance] = free_ports()?;
+        serve.env.insert("PORT".into(), port.to_string());
+        serve.writable.clone_from(&self.folders);
+        let process = server.workbench.lock().await.start(serve).await?;
+        let bridge = Bridge::new(process.ports.clone(), port, entrance);
+
+        let echo = Arc::new(Mutex::new(console.echo));
+        let console = || {
+            let echo = echo.clone();
+            let echo = Box::new(move |channel, bytes: &[u8]| locked(&echo)(channel, bytes));
+            Console { input: Box::pin(tokio::io::empty()), echo, terminal: false }
+        };
+        let (ports, stop_server, server_ended) =
+            (process.ports.clone(), process.stopper(), CancellationToken::new());
+        let serving = async {
+            let _ended = server_ended.drop_guard_ref();
+            console().attach(process, true, server.cancel()).await
+        };
+        let showing = async {
+            let _stop = stop_server.drop_guard();
+            // A page that opened before its server would show an error.
+            let answered = tokio::time::timeout(TIME, get(ports, port, path));
+            if server_ended.run_until_cancelled(answered).await.is_none() {
+                return Ok(None);
+            }
+            let show = bridge.around(&*self.main.workbench.lock().await, show);
+            let (process, mut tasks) = self.start_main(show).await?;
+            let (_open, stop, ended) =
+                (bridge.open(process.ports.clone()), process.stopper(), server_ended.clone());
+            tasks.spawn(async move { ended.cancelled().map(|()| stop.cancel()).await });
+            console().attach(process, true, self.main.cancel()).await.map(Some)
+        };
+        let (served, shown) = tokio::join!(serving, showing);
+        // The one that Tenon stopped has neither a status nor a limit.
+        shown?.filter(|ran| ran.status.is_some() || ran.limit.is_some()).map_or(served, Ok)
+    }
+
+    fn granted(&self, mut job: Job) -> Job {
+        job.env.extend(self.variables.clone());
+        Job { network: self.network, ..job }
+    }
+
+    /// The granted ports lead to it until the tasks are dropped.
+    async fn start_main(&mut self, job: Job) -> Result<(Process, JoinSet<()>)> {
+        let state = &mut *self.main.workbench.lock().await;
         // On this machine's own loopback, the program binds its ports itself.
         if state.space.shares_loopback(self.network) {
             self.listeners.clear();
         }
         let process = state.start(job).await?;
+        let listeners = self.listeners.drain(..);
         let forwarding =
-            self.listeners.into_iter().map(|(port, listener)| forward(listener, process.ports.clone(), port));
-        let _forwarding: JoinSet<()> = forwarding.collect();
-        let ran = console.attach(process, true, &self.workbench.shared.cancel).await;
-        if let Some(data) = self.data {
-            // The disk limit has bounded these already.
-            let after = state.mirror.read_back(&*state.space, u64::MAX, is_worth_keeping);
-            let after = after.await.map_err(explain)?;
-            blocking(move || data.save(&before, &after)).await??;
-        }
-        ran
+            listeners.map(|(port, listener)| forward(listener, process.ports.clone(), port)).collect();
+        Ok((process, forwarding))
     }
+}
+
+fn nothing_to_run() -> Error {
+    let hint = "Export it, and follow its README.";
+    Code::NothingToRun.error("This project has no code in a language that Tenon can run.", hint)
 }
 
 async fn listen(port: u16) -> Result<TcpListener> {

@@ -23,6 +23,12 @@ impl ProgramData {
         Self { folder: data_directory::program_data(root, project) }
     }
 
+    /// The data of the part in `folder`, which is empty for the whole project.
+    pub fn of_part(&self, folder: &str) -> Self {
+        ProjectPath::new(folder)
+            .map_or_else(|_| self.clone(), |part| Self { folder: self.folder.join(part.as_str()) })
+    }
+
     /// The files to add to a copy of `project`. They replace its data, but never its code.
     pub fn load(&self, pack: &Pack, project: &Files) -> Result<Files> {
         let found: Vec<_> = data_directory::files(&self.folder, &self.folder).collect();

@@ -17,7 +17,7 @@ use crate::{Error, Files, ProjectPath, Result};
 /// For a program that is built already.
 pub(super) const TIME: Duration = Duration::from_secs(90);
 /// The status with which a pack's page command says that it has no browser.
-const NO_BROWSER: i32 = 69;
+pub(super) const NO_BROWSER: i32 = 69;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SmokeResult {
@@ -72,9 +72,7 @@ impl Workbench {
         if let Err(failure) = state.prepare(files).await? {
             return Ok(SmokeResult::of(&failure, "", "The install"));
         }
-        // One that is free here is also free on a private loopback.
-        let free = std::net::TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
-        let port = free.map_err(Error::internal)?.port();
+        let [port] = free_ports()?;
         let mut job = within(state.program(args), TIME);
         job.env.insert("PORT".into(), port.to_string());
         let process = state.start(job.clone()).await?;
@@ -107,19 +105,30 @@ impl Workbench {
     }
 }
 
+/// Different ports. One that is free here is also free on a private loopback.
+pub(super) fn free_ports<const N: usize>() -> Result<[u16; N]> {
+    let (mut ports, mut held) = ([0; N], Vec::new());
+    for port in &mut ports {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").map_err(Error::internal)?;
+        *port = listener.local_addr().map_err(Error::internal)?.port();
+        held.push(listener);
+    }
+    Ok(ports)
+}
+
 /// The path comes from a plan, and must stay one word of the request.
-fn request_target(path: &str) -> String {
+pub(super) fn request_target(path: &str) -> String {
     const NOT_GRAPHIC: &AsciiSet = &CONTROLS.add(b' ');
     format!("/{}", utf8_percent_encode(path.trim_start_matches('/'), NOT_GRAPHIC))
 }
 
-struct Answer {
-    status: u16,
+pub(super) struct Answer {
+    pub status: u16,
     is_page: bool,
 }
 
 /// Asks until something answers.
-async fn get(ports: Arc<dyn Ports>, port: u16, target: &str) -> Answer {
+pub(super) async fn get(ports: Arc<dyn Ports>, port: u16, target: &str) -> Answer {
     let request = format!(
         "GET {target} HTTP/1.1\r\nHost: localhost:{port}\r\nAccept: */*\r\nConnection: close\r\n\r\n"
     );

@@ -1,11 +1,13 @@
 // Starts the project's server, and loads one of its pages in a headless browser. Prints what is wrong with it.
 // The arguments are the language, the page's path and the command that starts the server.
+// If API_PROXY_TARGET names a server for the page to call, its calls are listed in $TENON_OUT/calls.json.
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { watchCalls } from "./api-calls.mjs";
 
 // Says that no browser could be used, which is no fault of the page.
 const NO_BROWSER = 69;
@@ -19,6 +21,8 @@ const SHOWS_SOMETHING = `document.body?.innerText.trim() !== "" ||
 const [path, program, ...args] = process.argv.slice(3);
 const origin = `http://localhost:${process.env.PORT}`;
 const children = [];
+const api = process.env.API_PROXY_TARGET;
+const { calls, target } = await watchCalls(api);
 
 function end(status, ...lines) {
   for (const line of lines) console.error(line);
@@ -27,7 +31,7 @@ function end(status, ...lines) {
 }
 
 async function startServer() {
-  const server = spawn(program, args, { stdio: ["ignore", 2, 2] });
+  const server = spawn(program, args, { stdio: ["ignore", 2, 2], env: { ...process.env, API_PROXY_TARGET: target } });
   children.push(server.on("exit", (status) => end(1, `The server ended with status ${status}.`)));
   const listens = () =>
     new Promise((resolve) => {
@@ -67,11 +71,21 @@ function startBrowser(hear) {
 const [faults, requests] = [new Set(), new Set()];
 let [loaded, busyAt] = [false, Date.now()];
 
+const wasPassedOn = (url) => [...calls].some((call) => origin + call.path === url);
+const isLocal = (url) => /^\w+:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/.test(url);
+
 function hear({ method, params }) {
   if (method === "Page.loadEventFired") loaded = true;
   if (method === "Network.requestWillBeSent") requests.add(params.requestId);
   if (method === "Network.loadingFinished" || method === "Network.loadingFailed") requests.delete(params.requestId);
   if (method?.startsWith("Network.")) busyAt = Date.now();
+  if (api && method === "Network.responseReceived" && ["Fetch", "XHR"].includes(params.type)) {
+    // Vite answers any path that it does not pass on with the page itself.
+    const { url, mimeType } = params.response;
+    if (mimeType === "text/html" && url.startsWith(`${origin}/`) && !wasPassedOn(url)) {
+      faults.add(`The page's request for ${url.replace(origin, "")} was not passed on to the server, as those under /api/ must be.`);
+    }
+  }
   if (method === "Runtime.exceptionThrown") {
     faults.add(`Uncaught ${params.exceptionDetails.exception?.description ?? params.exceptionDetails.text}`);
   }
@@ -80,8 +94,12 @@ function hear({ method, params }) {
   }
   if (method === "Log.entryAdded" && params.entry.level === "error") {
     const { text, url = "", source } = params.entry;
-    // The browser asks for an icon by itself. Another site is out of reach because checks have no network.
-    if (source === "network" && !url.startsWith(`${origin}/`)) faults.add(`The network is unreachable for ${url}`);
+    // Tenon judges the server's answers from the list of calls.
+    if (source === "network" && wasPassedOn(url)) return;
+    const isElsewhere = source === "network" && !url.startsWith(`${origin}/`);
+    if (isElsewhere && api && isLocal(url)) faults.add(`The page asks for ${url}. It must give only a path under /api/, with no host.`);
+    // Another site is out of reach because checks have no network. The browser asks for an icon by itself.
+    else if (isElsewhere) faults.add(`The network is unreachable for ${url}`);
     else if (url !== `${origin}/favicon.ico`) faults.add(`${text} (${url.replace(origin, "")})`);
   }
 }
@@ -95,9 +113,14 @@ await startServer();
 loaded = false;
 await call("Page.navigate", { url: origin + path }, sessionId);
 const began = Date.now();
-const isSettled = () => loaded && requests.size === 0 && Date.now() - busyAt > QUIET_MS;
+// With no server, the page's calls stay open, and it may show nothing until they are answered.
+const heldOpen = () => (api ? 0 : calls.size);
+const isSettled = () => loaded && requests.size <= heldOpen() && Date.now() - busyAt > QUIET_MS;
 while (!isSettled() && Date.now() - began < LONGEST_MS) await sleep(50);
 
 const { result } = await call("Runtime.evaluate", { expression: SHOWS_SOMETHING }, sessionId);
-if (result?.value !== true) faults.add("The page is blank.");
+if (result?.value !== true && heldOpen() === 0) faults.add("The page is blank.");
+// A page that keeps asking has a call under way at any moment.
+const isDecided = (call) => call.status || Date.now() - call.began > LONGEST_MS / 2;
+if (api) writeFileSync(join(process.env.TENON_OUT, "calls.json"), JSON.stringify([...calls].filter(isDecided)));
 end(faults.size > 0 ? 1 : 0, ...[...faults].slice(0, 8).map((fault) => fault.slice(0, 600)));

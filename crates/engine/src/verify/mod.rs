@@ -2,6 +2,7 @@
 
 mod baseline;
 mod components;
+mod crossing;
 mod entry_point;
 mod evidence;
 mod examples;

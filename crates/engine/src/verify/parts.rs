@@ -169,6 +169,9 @@ impl Engine {
             let part = Part { members, ..read(&place, criteria, files, how).await? };
             judged.push((place.folder.clone(), self.run_part(part, &place, files, sandbox, how).await?));
         }
+        if let Some(receipt) = &receipt {
+            self.check_crossing(receipt, files, &judged, &mut remainder, sandbox, how).await?;
+        }
         Ok(conclude(criteria, judged, remainder))
     }
 

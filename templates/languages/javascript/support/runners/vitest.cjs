@@ -1,8 +1,21 @@
 // Vitest.
+const { copyFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { add, filters, keepToTitles, remove } = require("./arguments.cjs");
 const { readText, settings, unhook } = require("./report.cjs");
 const { collect } = require("./results.cjs");
+
+/** For tests in a DOM, Vite loads no file from outside the project and Vitest's own folder. */
+function provider(folder) {
+  const [original, copy] = [join(__dirname, "../coverage/vitest-provider.mjs"), join(folder, "tenon-coverage.mjs")];
+  try {
+    copyFileSync(original, copy);
+    return copy;
+  } catch {
+    // Yarn keeps packages in archives, which cannot be written.
+    return original;
+  }
+}
 
 exports.attach = (folder) => {
   if (["bench", "list", "init"].includes(process.argv[2])) return;
@@ -16,7 +29,7 @@ exports.attach = (folder) => {
   add("--run", "--reporter=json", `--outputFile.json=${collect("vitest")}`, "--passWithNoTests");
   if ("TENON_COVERAGE" in process.env && major >= 1) {
     remove(/^$/, /^--coverage\.provider$/);
-    add("--coverage.enabled=true", "--coverage.provider=custom", `--coverage.customProviderModule=${join(__dirname, "../coverage/vitest-provider.mjs")}`);
+    add("--coverage.enabled=true", "--coverage.provider=custom", `--coverage.customProviderModule=${provider(folder)}`);
   } else add("--coverage.enabled=false");
   if (major >= 3) add("--includeTaskLocation");
   // Only this one shows an error that belongs to no test.

@@ -18,10 +18,14 @@ pub fn sha256(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+pub fn fixture(folder: &str) -> BTreeMap<String, String> {
+    let files = tree(&repository().join("tests/verdict/fixtures").join(folder));
+    let files = files.into_iter().filter(|(path, _)| !path.contains("__pycache__"));
+    files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
+}
+
 impl Project {
     pub fn honest(language: &str) -> Self {
-        let files = tree(&repository().join("tests/verdict/fixtures").join(language));
-        let files = files.into_iter().filter(|(path, _)| !path.contains("__pycache__"));
         let smoke = if language == "python" {
             json!({"kind": "command", "args": ["home", "2"]})
         } else {
@@ -30,7 +34,10 @@ impl Project {
         let requirements =
             json!([{"id": "R1", "text": "The first thing."}, {"id": "R2", "text": "The second thing."}]);
         let receipt = json!({"format": 1, "parts": [{"language": language, "requirements": requirements, "smoke": smoke}]});
-        let files = files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect();
+        Self::of(fixture(language), receipt)
+    }
+
+    pub fn of(files: BTreeMap<String, String>, receipt: Value) -> Self {
         Self { home: Home::new(), receipt: Some(receipt), files, locked: BTreeMap::new() }.locked()
     }
 

@@ -7,5 +7,6 @@ mod fixture;
 mod folders;
 mod languages;
 mod packages;
+mod pairing;
 mod weak_tests;
 mod whole_project;

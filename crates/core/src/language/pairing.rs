@@ -57,6 +57,7 @@ impl Pairing {
         let mut variables = self.variables(project.name);
         let mut sources = server_paths.iter().filter(|path| !self.server.class(**path).is_test_side());
         variables.insert("paths".into(), sources.join("\n"));
+        variables.insert("scaffolded".into(), files.keys().join("\n"));
         for (path, template) in self.templates.folder("scaffold").texts() {
             let text = fill(template, &variables).map_err(|cause| {
                 let message = format!("The template pairing/scaffold/{path} cannot be used: {cause}.");

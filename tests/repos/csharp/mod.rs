@@ -155,11 +155,14 @@ fn full_a_mutant_of_an_empty_result_is_not_empty() {
         code += &format!("public static {kind} None{at}() {{ {kind} none = []; return none; }}\n");
         checks.push(format!("!Fares.None{at}().Any()"));
     }
+    // This value has no type of its own.
+    code += "public static List<int> Both(int a, int b) { return new() { a, b }; }\n";
+    checks.push("Fares.Both(1, 2).Count == 2".into());
     let tests = format!(
         "static class FaresTests {{ public static (string Name, Func<bool> Passes)[] All = [(\"Ferry.Unit.None\", () => {})]; }}",
         checks.join(" && ")
     );
     let code = format!("public static class Fares {{\n{code}}}\n");
     let repo = platform().with(&[("src/Fares/Fares.cs", &code), ("tests/Unit/Tests.cs", &tests)]);
-    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 5, "caught": 5, "survivors": [] }));
+    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 6, "caught": 6, "survivors": [] }));
 }

@@ -99,6 +99,7 @@ fn a_mutant_of_an_empty_result_is_not_empty() {
         ("List<String>", "new ArrayList<>()", "isEmpty()"),
         ("Map<String, String>", "new HashMap<>()", "isEmpty()"),
         ("Optional<String>", "Optional.empty()", "isEmpty()"),
+        ("Iterable<String>", "new ArrayList<>()", "iterator().hasNext() == false"),
         ("int[][]", "{}", "length == 0"),
     ];
     let (mut code, mut checks) = (String::new(), String::new());
@@ -112,5 +113,5 @@ fn a_mutant_of_an_empty_result_is_not_empty() {
         ("src/main/java/ferry/Fares.java", &code),
         ("src/test/java/ferry/FaresTest.java", &tests),
     ]);
-    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 4, "caught": 4, "survivors": [] }));
+    assert_eq!(repo.verify(&[]).0["mutants"], json!({ "tried": 5, "caught": 5, "survivors": [] }));
 }

@@ -16,12 +16,13 @@ from choosing import is_for_tests
 from declared import Declared
 from installer import Installer, attempt, program_in, site_of
 from places import PROJECT, ROOT, SCRATCH, NotSetUpError, cached, digest, files_in
-from sources import pyproject_in, text_of
+from sources import package_of, pyproject_in, text_of
 
 VENV, SITE = SCRATCH / "venv", SCRATCH / "site"
 COMPILED = (".so", ".pyd")
 # With no history to read, these give a build its version.
 NO_HISTORY = ("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "UV_DYNAMIC_VERSIONING_BYPASS")
+PLAIN_BACK_ENDS = {"setuptools", "wheel", "hatchling", "flit-core", "poetry-core", "pdm-backend", "uv-build"}
 
 
 def is_package(folder: Path) -> bool:
@@ -98,12 +99,27 @@ def feeds_build(path: Path, folders: list[Path]) -> bool:
     return path.parent in folders or bool(re.search(rb"(?mi)^_*version_*\b.*=", path.read_bytes()))
 
 
-def history(folders: list[Path]) -> str:
-    """What a build may take its version from."""
-    is_static = all(
-        "version" in pyproject_in(it).get("project", {}) and not (it / "setup.py").exists() for it in folders
+def ignores_history(folder: Path) -> bool:
+    """Whether the version is static, and the build runs nothing but a back end that is known not to ask git."""
+    pyproject = pyproject_in(folder)
+    system, tools = pyproject.get("build-system", {}), pyproject.get("tool", {})
+    hatch = tools.get("hatch", {})
+    tables = [hatch.get("metadata", {}), hatch.get("build", {}), *hatch.get("build", {}).get("targets", {}).values()]
+    has_hook = (
+        any("hooks" in table for table in tables)
+        or "backend-path" in system
+        or "cmdclass" in tools.get("setuptools", {})
+        or "build" in tools.get("poetry", {})
+        or "custom-hook" in tools.get("pdm", {}).get("build", {})
+        or any((folder / name).exists() for name in ("setup.py", "pdm_build.py"))
     )
-    if is_static or not (ROOT / ".git").exists() or not shutil.which("git"):
+    is_known = {*map(package_of, system.get("requires", []))} <= PLAIN_BACK_ENDS
+    return "version" in pyproject.get("project", {}) and is_known and not has_hook
+
+
+def history(folders: list[Path]) -> str:
+    """What a build may take its version from, and what a hook may write into the package."""
+    if all(map(ignores_history, folders)) or not (ROOT / ".git").exists() or not shutil.which("git"):
         return ""
     return attempt(["git", "describe", "--tags", "--long", "--always"], dict(os.environ), ROOT).stdout
 

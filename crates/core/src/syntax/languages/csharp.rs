@@ -91,7 +91,8 @@ impl Language for CSharp {
     fn other_value<'t>(&self, source: &Source, function: Node, value: Node<'t>) -> Option<Replacement<'t>> {
         let (kind, text) = (result_type(source, function)?, source.of(value));
         // An empty collection would be no other value where the real one is empty.
-        let has_any = format!("System.Linq.Enumerable.Any({text})");
+        // `new() { a, b }` and `[a, b]` have no type until they are given one.
+        let has_any = format!("System.Linq.Enumerable.Any(({kind})({text}))");
         let other = other_primitive(kind, text).or_else(|| {
             Some(match outer(kind) {
                 _ if EMPTY.matches(text) => return None,

@@ -72,7 +72,10 @@ impl Language for Java {
                 "List" | "Collection" => emptied_or_filled("ArrayList", "singleton(null)"),
                 "Set" => emptied_or_filled("HashSet", "singleton(null)"),
                 "Map" => emptied_or_filled("HashMap", "singletonMap(null, null)"),
-                "Iterable" => "new java.util.ArrayList<>()".into(),
+                // The type argument gives a lambda its type.
+                "Iterable" => format!(
+                    "java.util.Objects.<{kind}>requireNonNull({text}).iterator().hasNext() ? new java.util.ArrayList<>() : new java.util.ArrayList<>(java.util.Collections.singleton(null))"
+                ),
                 "Optional" => format!("({text}).isPresent() ? java.util.Optional.empty() : null"),
                 _ if kind.ends_with("[]") && !kind.contains('<') => {
                     format!("new {}", kind.replacen("[]", &format!("[({text}).length == 0 ? 1 : 0]"), 1))

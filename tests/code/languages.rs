@@ -1,6 +1,6 @@
 //! A program of two files in each language, through a failing round and a repair, with the real toolchain.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tenon_tests::{Answer, Home, ScriptedModel};
 
 use crate::grades::{asked, assert_has, code, file, no_findings, with};
@@ -11,9 +11,15 @@ struct Program {
     library: [&'static str; 3],
     entry: [&'static str; 3],
     tests: &'static str,
+    /// What the request calls it, and a file with a part that then shows that name.
+    name: [&'static str; 3],
+    /// The README's lines that test and run it.
+    commands: [&'static str; 2],
+    /// Its lock file, and a package in it.
+    lock: Option<[&'static str; 2]>,
 }
 
-fn generate(Program { language, library, entry, tests }: Program) {
+fn generate(Program { language, library, entry, tests, name, commands, lock }: Program) {
     let plan = json!({
         "name": "words",
         "objective": "Tell long words.",
@@ -22,33 +28,58 @@ fn generate(Program { language, library, entry, tests }: Program) {
         "files": [
             { "path": library[0], "purpose": "Measures.", "interface": library[1], "requirements": ["R1"] },
             { "path": entry[0], "purpose": "Starts.", "interface": entry[1], "uses": [library[0]] },
+            { "path": "Dockerfile", "purpose": "Ships it." },
         ],
-        "smoke": { "kind": "command" },
+        "smoke": { "kind": "command", "args": ["a b"] },
     });
+    let has_formatter = !matches!(language, "java" | "csharp");
+    let untidy = |text: &str| if has_formatter { text.replace(" > 3", ">3") } else { text.into() };
     let model = ScriptedModel::by_role([
         ("analyzer", Answer::json(plan)),
         ("tester", code(tests)),
         ("writer", code(&library[2].replace("> 3", "> 2"))),
         ("writer", code(entry[2])),
-        ("debugger", file("Three letters are short.", library[0], library[2])),
+        ("writer", code("FROM scratch\n")),
+        ("debugger", file("Three letters are short.", library[0], &untidy(library[2]))),
         ("reviewer", no_findings()),
     ]);
     let home = Home::new();
-    let args = ["new", "A program that tells long words", "--language", language, "-o", "out"];
+    let prompt = format!("A program that tells long words. {}", name[0]);
+    let args = ["new", &prompt, "--language", language, "-o", "out"];
     let project = with(&home, &model, &args).exits(0).json();
     assert_eq!((&project["verdict"], &project["language"]), (&json!("verified"), &json!(language)));
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer", "debugger", "reviewer"]);
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer", "writer", "debugger", "reviewer"]);
     for part in ["> 2", "\"cat\""] {
         assert_has(&asked(&model, "debugger")[0], part);
     }
     assert_eq!(home.read(&format!("out/{}", library[0])), library[2]);
     home.tenon(&["run", "words"]).exits(0).says("tenon is long");
+
+    let read = |path: &str| home.read(&format!("out/{path}"));
+    assert_has(&read(name[1]), name[2]);
+    if let Some([path, package]) = lock {
+        assert_has(&read(path), package);
+        assert!(!read(path).contains("://127.") && !read(path).contains("\"resolved\""));
+    }
+    let execution: Value = serde_json::from_str(&read(".tenon/execution_result.json")).unwrap();
+    assert_has(execution["printed"].as_str().unwrap(), "tenon is long");
+    for (index, line) in commands.into_iter().enumerate() {
+        let command = &execution["commands"][index];
+        // The tests have no NuGet to take xUnit from.
+        let result = if line == "dotnet test" { "not_run" } else { "works" };
+        assert_eq!((&command["line"], &command["result"]), (&json!(line), &json!(result)), "{command:#}");
+        ["README.md", "AGENTS.md"].iter().for_each(|path| assert_has(&read(path), &format!("\n{line}\n")));
+    }
+    assert_has(&read(".tenon/report.md"), "read them yourself.\n\n- Dockerfile\n\n");
 }
 
 #[test]
 fn python() {
     generate(Program {
         language: "python",
+        name: ["Its distribution name is acme-words.", "pyproject.toml", "name = \"acme-words\""],
+        commands: ["pytest", "python -m words 'a b'"],
+        lock: Some(["requirements.lock", "\npytest=="]),
         library: [
             "src/words/measure.py",
             "def is_long(word: str) -> bool:",
@@ -74,6 +105,9 @@ const NODE_TESTS: &str = "import assert from \"node:assert/strict\";\nimport tes
 fn javascript() {
     generate(Program {
         language: "javascript",
+        name: ["Name it @acme/words.", "package.json", "\"name\": \"@acme/words\""],
+        commands: ["npm test", "npm start -- 'a b'"],
+        lock: Some(["package-lock.json", "node_modules/prettier"]),
         library: [
             "src/words.js",
             "export function isLong(word) {}",
@@ -88,6 +122,9 @@ fn javascript() {
 fn typescript() {
     generate(Program {
         language: "typescript",
+        name: ["Name it @acme/words.", "package.json", "\"name\": \"@acme/words\""],
+        commands: ["npm test", "npm start -- 'a b'"],
+        lock: Some(["package-lock.json", "node_modules/prettier"]),
         library: [
             "src/words.ts",
             "export function isLong(word: string): boolean;",
@@ -102,19 +139,23 @@ fn typescript() {
 fn go() {
     generate(Program {
         language: "go",
+        name: ["Its module is github.com/acme/words.", "go.mod", "module github.com/acme/words\n"],
+        commands: ["go test ./...", "go run ./cmd/words 'a b'"],
+        lock: None,
         library: [
             "words.go",
-            "package main\n\nimport \"strings\"\n\nfunc isLong(word string) bool",
-            "package main\n\nfunc isLong(word string) bool {\n\treturn len(word) > 3\n}\n",
+            "package words\n\nimport \"strings\"\n\nfunc IsLong(word string) bool",
+            "package words\n\nfunc IsLong(word string) bool {\n\treturn len(word) > 3\n}\n",
         ],
         entry: [
-            "main.go",
+            "cmd/words/main.go",
             "package main\n\nfunc main() {}",
-            "package main\n\nimport \"fmt\"\n\nfunc main() {\n\tfmt.Println(\"tenon is long:\", isLong(\"tenon\"))\n}\n",
+            "package main\n\nimport (\n\t\"fmt\"\n\n\t\"github.com/acme/words\"\n)\n\n\
+             func main() {\n\tfmt.Println(\"tenon is long:\", words.IsLong(\"tenon\"))\n}\n",
         ],
-        tests: "package main\n\nimport \"testing\"\n\nfunc TestR1Long(t *testing.T) {\n\
-                \tif got := isLong(\"lion\"); got != true {\n\t\tt.Error(got)\n\t}\n\
-                \tif got := isLong(\"cat\"); got != false {\n\t\tt.Error(got)\n\t}\n}\n",
+        tests: "package words\n\nimport \"testing\"\n\nfunc TestR1Long(t *testing.T) {\n\
+                \tif got := IsLong(\"lion\"); got != true {\n\t\tt.Error(got)\n\t}\n\
+                \tif got := IsLong(\"cat\"); got != false {\n\t\tt.Error(got)\n\t}\n}\n",
     });
 }
 
@@ -122,6 +163,9 @@ fn go() {
 fn rust() {
     generate(Program {
         language: "rust",
+        name: ["Call the crate long-words.", "Cargo.toml", "name = \"long-words\""],
+        commands: ["cargo test", "cargo run -- 'a b'"],
+        lock: Some(["Cargo.lock", "long-words"]),
         library: [
             "src/lib.rs",
             "pub fn is_long(word: &str) -> bool;",
@@ -130,9 +174,9 @@ fn rust() {
         entry: [
             "src/main.rs",
             "",
-            "fn main() {\n    println!(\"tenon is long: {}\", words::is_long(\"tenon\"));\n}\n",
+            "fn main() {\n    println!(\"tenon is long: {}\", long_words::is_long(\"tenon\"));\n}\n",
         ],
-        tests: "use words::*;\n\n#[test]\nfn r1_long() {\n    assert_eq!(is_long(\"lion\"), true);\n    \
+        tests: "use long_words::*;\n\n#[test]\nfn r1_long() {\n    assert_eq!(is_long(\"lion\"), true);\n    \
                 assert_eq!(is_long(\"cat\"), false);\n}\n",
     });
 }
@@ -141,19 +185,22 @@ fn rust() {
 fn java() {
     generate(Program {
         language: "java",
+        name: ["It is in the package com.acme.words.", "pom.xml", ">com.acme.words.Main<"],
+        commands: ["mvn test", "mvn -q compile exec:java -Dexec.args=\"'a b'\""],
+        lock: None,
         library: [
-            "src/main/java/words/Words.java",
-            "package words;\n\npublic class Words {\n    public static boolean isLong(String word);\n}",
-            "package words;\n\npublic class Words {\n    public static boolean isLong(String word) {\n        \
+            "src/main/java/com/acme/words/Words.java",
+            "package com.acme.words;\n\npublic class Words {\n    public static boolean isLong(String word);\n}",
+            "package com.acme.words;\n\npublic class Words {\n    public static boolean isLong(String word) {\n        \
              return word.length() > 3;\n    }\n}\n",
         ],
         entry: [
-            "src/main/java/words/Main.java",
+            "src/main/java/com/acme/words/Main.java",
             "",
-            "package words;\n\npublic class Main {\n    public static void main(String[] args) {\n        \
+            "package com.acme.words;\n\npublic class Main {\n    public static void main(String[] args) {\n        \
              System.out.printf(\"tenon is long: %b%n\", Words.isLong(\"tenon\"));\n    }\n}\n",
         ],
-        tests: "package words;\n\nimport static org.junit.jupiter.api.Assertions.*;\n\nimport org.junit.jupiter.api.Test;\n\n\
+        tests: "package com.acme.words;\n\nimport static org.junit.jupiter.api.Assertions.*;\n\nimport org.junit.jupiter.api.Test;\n\n\
                 class WordsTest {\n    @Test\n    void r1Long() {\n        assertEquals(true, Words.isLong(\"lion\"));\n        \
                 assertEquals(false, Words.isLong(\"cat\"));\n    }\n}\n",
     });
@@ -163,6 +210,9 @@ fn java() {
 fn csharp() {
     generate(Program {
         language: "csharp",
+        name: ["", "Words.slnx", "src/Words/Words.csproj"],
+        commands: ["dotnet test", "dotnet run --project src/Words -- 'a b'"],
+        lock: None,
         library: [
             "src/Words/Words.cs",
             "public static class Words\n{\n    public static bool IsLong(string word);\n}",

@@ -18,6 +18,7 @@ mod resume;
 mod review;
 mod rounds;
 mod samples;
+mod style;
 mod terminal;
 mod web;
 mod writing;

@@ -1,8 +1,9 @@
 //! No report states a verdict for other bytes than those that were judged.
 
-use tenon_tests::Home;
+use serde_json::json;
+use tenon_tests::{Answer, Home, repository};
 
-use crate::grades::{assert_has, with};
+use crate::grades::{RIGHT, analysis, assert_has, code, model, new, with};
 use crate::samples::{SAMPLES, Sample};
 
 fn built(sample: Sample, options: &[&str]) -> Home {
@@ -39,6 +40,32 @@ fn a_report_follows_edits_and_later_checks() {
         assert_eq!(stated(&home), "failing");
         assert_has(&home.read("out/.tenon/test_results.json"), "\"failed\"");
     }
+}
+
+#[test]
+fn a_command_that_fails_is_not_offered_and_what_was_printed_has_no_secret() {
+    let (mut plan, home) = (analysis(), Home::new());
+    plan["smoke"] = json!({ "kind": "command", "stdin": "80\n" });
+    let manifest =
+        std::fs::read_to_string(repository().join("templates/languages/python/manifest.toml")).unwrap();
+    home.write(
+        "data/templates/languages/python/manifest.toml",
+        manifest.replace("test = \"pytest\"", "test = \"pytest nowhere\""),
+    );
+    let program = "\n\nif __name__ == \"__main__\":\n    print(grade(int(input())), \"ghp_\" + \"a1B2c3D4e\" * 4, \"more \" * 5000)\n";
+    let model = model([("analyzer", Answer::json(plan)), ("writer", code(&format!("{RIGHT}{program}")))]);
+    assert_has(&new(&home, &model, &["--quick"]).stdout, "`pytest nowhere` failed");
+
+    let readme = home.read("out/README.md");
+    assert_has(&readme, "\nprintf '%s\\n' 80 | python grades.py\n");
+    assert!(
+        !readme.contains("nowhere") && readme.contains("The usual command to test it failed"),
+        "{readme}"
+    );
+    assert_has(&home.read("out/.tenon/report.md"), "- **failed**: pytest nowhere (It ended with status 4.)");
+    let execution = home.read("out/.tenon/execution_result.json");
+    assert_has(&execution, "\"printed\": \"pass ");
+    assert!(execution.len() < 8000 && !execution.contains("a1B2c3D4e"), "{execution}");
 }
 
 #[test]

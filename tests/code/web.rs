@@ -89,6 +89,9 @@ fn a_page_that_only_a_browser_shows_to_be_broken_is_repaired_and_its_data_is_kep
     }
     assert_has(&asked(&model, "debugger")[0], "404 (Not Found) (/visits)");
     assert_has(&project["assessment"]["evidence"].to_string(), "renders in a browser");
+    let report = home.tenon(&["show", "visits", ".tenon/report.md"]).exits(0).stdout;
+    assert_has(&report, "- **ran**: npm test\n- **ran**: npm start\n");
+    assert_has(&report, "Open http://127.0.0.1:$PORT/");
 
     std::fs::create_dir(home.path("kept")).unwrap();
     assert_eq!([visit(&home), visit(&home)], [1, 2]);

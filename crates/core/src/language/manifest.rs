@@ -26,9 +26,12 @@ pub struct Manifest {
     pub reports: Vec<Format>,
     /// Matches source that opens a window.
     pub graphical: Option<Pattern>,
-    /// Shell lines for a project's README.
+    /// Shell lines for the README of a pack with no `readme`. They are not run.
     #[serde(default)]
     pub usage: String,
+    pub readme: Option<Readme>,
+    #[serde(default)]
+    pub names: Names,
     pub layout: LayoutTemplates,
     pub paths: Paths,
     pub libraries: Libraries,
@@ -39,6 +42,37 @@ pub struct Manifest {
     pub commands: Commands,
     #[serde(default)]
     pub examples: Examples,
+}
+
+/// Templates of what a new project's README and AGENTS.md say. All but `tests` are lines for `sh`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Readme {
+    pub install: String,
+    pub test: String,
+    /// Also has `entry`, `args` and `server`.
+    pub run: String,
+    pub format: String,
+    /// Where tests go, as a sentence.
+    pub tests: String,
+    /// Matches source that starts a program.
+    pub starts: Option<Pattern>,
+}
+
+/// How the names that a request gives are found. Each pattern but `form` has the group `name`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Names {
+    /// Matches every name that the scaffold can hold with no escaping.
+    pub form: Option<Pattern>,
+    /// Find the manifest's name in a request.
+    pub package: Vec<Pattern>,
+    /// Find the name that the code is imported by in a request.
+    pub module: Vec<Pattern>,
+    /// Finds that name in a source file's path.
+    pub module_in_path: Option<Pattern>,
+    /// The two names are one, so the plan's paths decide it.
+    pub module_is_package: bool,
 }
 
 /// How the program from the pack's `examples.j2` is run.
@@ -175,6 +209,10 @@ pub struct Commands {
     pub setup: Option<Vec<String>>,
     pub build: Vec<String>,
     pub lint: Vec<String>,
+    /// Given paths, formats them in place with the formatter that the project has chosen.
+    pub format: Option<Vec<String>>,
+    /// Given paths, writes what the project's chosen linter says of them.
+    pub lint_files: Option<Vec<String>>,
     pub test: Vec<String>,
     /// Given a project's own test command, runs that and has it write a report.
     pub own_test: Option<Vec<String>>,

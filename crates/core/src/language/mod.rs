@@ -3,23 +3,31 @@
 //! A pack is a folder under `templates/languages/`: `manifest.toml`, `conventions.md`, a `scaffold/` for new
 //! projects, and `support/` scripts that run in the sandbox.
 
+mod complaints;
 mod coverage;
 mod libraries;
 pub mod manifest;
+mod names;
 mod pack;
 mod project;
 mod report;
 mod runners;
 mod scaffold;
+mod unchecked;
+mod usage;
 
 use itertools::Itertools as _;
 
+pub use complaints::Complaint;
 pub use coverage::{Coverage, Reach};
+pub use names::Name;
 pub use pack::Pack;
 pub use project::{PROJECT_SETTINGS, ProjectSettings};
 pub use report::{Outcome, TestCase, TestReport, TestStatus};
 pub use runners::{Ending, Format, TestRun};
 pub use scaffold::{Layout, NewProject};
+pub use unchecked::Unchecked;
+pub use usage::Usage;
 
 use crate::{BrokenFolder, Code, Files, Result, Templates};
 

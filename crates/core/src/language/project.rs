@@ -14,6 +14,8 @@ pub struct ProjectSettings {
     pub install: Option<String>,
     pub build: Option<String>,
     pub lint: Option<String>,
+    /// Is given paths, and formats them in place.
+    pub format: Option<String>,
     /// Writes its report into the folder `$TENON_OUT`.
     pub test: Option<String>,
     pub run: Option<String>,
@@ -23,7 +25,7 @@ impl ProjectSettings {
     pub fn of(files: &Files) -> Result<Self> {
         let Some(file) = files.get(PROJECT_SETTINGS) else { return Ok(Self::default()) };
         text::from_toml(PROJECT_SETTINGS, &text::decode(PROJECT_SETTINGS, &file.bytes)?).map_err(|reason| {
-            let hint = "It may set language, install, build, lint, test and run, each to a string.";
+            let hint = "It may set language, install, build, lint, format, test and run, each to a string.";
             Code::BadProjectSettings.error(reason, hint)
         })
     }
@@ -39,6 +41,7 @@ impl ProjectSettings {
             install: new.install.or(old.install),
             build: new.build.or(old.build),
             lint: new.lint.or(old.lint),
+            format: new.format.or(old.format),
             test: new.test.or(old.test),
             run: new.run.or(old.run),
         };

@@ -6,21 +6,13 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use heck::ToUpperCamelCase as _;
 
-use super::Pack;
-use crate::paths::is_among;
+use super::{Name, Pack};
 use crate::spec::names::slug;
 use crate::text::one_line;
 use crate::{Code, File, Files, ProjectPath, Result};
 
-/// Words that cannot name a module or a type in one of the languages, or that a layout uses already.
-const RESERVED: &str = "abstract and app as assert async await bool break case catch chan class const continue \
-    crate def default defer del do dyn elif else enum except extern false final finally fn for from func global \
-    go goto if impl import in init interface is lambda let lib loop main map match mod move mut new none not \
-    object or package pass program pub raise range ref return select self src static string struct super switch \
-    system test tests trait true try type unsafe use var where while with yield";
-
 pub struct NewProject<'a> {
-    pub name: &'a str,
+    pub name: Name<'a>,
     pub description: &'a str,
     /// Its planned files, which a scaffold may have to list, or have more for.
     pub paths: &'a [&'a str],
@@ -43,57 +35,31 @@ pub(super) fn fill(template: &str, variables: &Variables) -> Result<String, mini
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.add_filter("shell", |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned());
     // Rendering drops one final line break.
     environment.render_str(&format!("{template}\n"), minijinja::value::Serde(variables))
 }
 
 /// A broken template is shown as it is where no error can be returned; `scaffold` reports it.
-fn fill_or_keep(template: &str, variables: &Variables) -> String {
+pub(super) fn fill_or_keep(template: &str, variables: &Variables) -> String {
     fill(template, variables).unwrap_or_else(|_| template.to_owned())
 }
 
-fn words(text: &str) -> Vec<String> {
+pub(super) fn words(text: &str) -> Vec<String> {
     slug(text, ' ').split_whitespace().map(Into::into).collect()
 }
 
 impl Pack {
-    /// The project's name in each style, as an identifier that shadows nothing.
-    fn names(&self, name: &str) -> Variables {
-        let mut words = words(name);
-        words.truncate(8);
-        // Runners take a file whose name starts or ends with "test" for a test.
-        if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit()) || word == "test") {
-            words.insert(0, "my".into());
-        }
-        let taken = |name: String| self.is_built_in(&name) || is_among(RESERVED, &name);
-        if taken(words.join("_")) || taken(words.concat()) || words.last().is_some_and(|word| word == "test")
-        {
-            words.push("app".into());
-        }
-        let styles = [
-            ("snake", words.join("_")),
-            ("kebab", words.join("-")),
-            ("flat", words.concat()),
-            ("pascal", words.join("_").to_upper_camel_case()),
-        ];
-        styles.into_iter().map(|(style, name)| (style.to_owned(), name)).collect()
-    }
-
-    pub fn layout(&self, name: &str) -> Layout {
-        let (names, layout) = (self.names(name), &self.manifest().layout);
+    pub fn layout<'a>(&self, name: impl Into<Name<'a>>) -> Layout {
+        let (names, layout) = (self.names(name.into()), &self.manifest().layout);
         let [source, test, entry] =
             [&layout.source, &layout.test, &layout.entry].map(|path| fill_or_keep(path, &names));
         Layout { source, test, entry }
     }
 
     /// How a project in this language is laid out and tested, for a prompt.
-    pub fn conventions(&self, name: &str) -> String {
-        fill_or_keep(self.contents.conventions.trim(), &self.names(name))
-    }
-
-    /// The shell lines that install, test and run the project outside Tenon, for its README.
-    pub fn usage(&self, name: &str) -> String {
-        fill_or_keep(self.manifest().usage.trim(), &self.names(name))
+    pub fn conventions<'a>(&self, name: impl Into<Name<'a>>) -> String {
+        fill_or_keep(self.contents.conventions.trim(), &self.names(name.into()))
     }
 
     /// Where the tests of `source` go. `label` is empty, or a word that makes room for another file of them.
@@ -125,7 +91,8 @@ impl Pack {
     /// Where the scaffold ends a manifest with a list of the project's files, extends that list to `planned`.
     /// A list that the user wrote or edited only gains the new modules.
     pub fn list_planned_files(&self, files: &mut Files, planned: &[&str]) -> Result<()> {
-        let scaffold = |paths: &[&str]| self.scaffold(&NewProject { name: "", description: "", paths });
+        let scaffold =
+            |paths: &[&str]| self.scaffold(&NewProject { name: "".into(), description: "", paths });
         let present: Vec<_> = files.keys().map(ProjectPath::as_str).collect();
         let (bare, old, new) =
             (scaffold(&[])?, scaffold(&present)?, scaffold(&[&present, planned].concat())?);

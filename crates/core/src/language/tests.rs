@@ -15,7 +15,7 @@ pub(super) fn files(entries: &[(&str, &str)]) -> Files {
 }
 
 fn scaffold(pack: &Pack, description: &str) -> Files {
-    pack.scaffold(&NewProject { name: "Word count", description, paths: &["server/app.ts"] }).unwrap()
+    pack.scaffold(&NewProject { name: "Word count".into(), description, paths: &["server/app.ts"] }).unwrap()
 }
 
 #[test]
@@ -26,7 +26,9 @@ fn every_pack_loads_with_a_pinned_image() {
     for pack in languages.iter() {
         let tag = pack.manifest().image.rsplit(':').next().unwrap();
         assert!(tag.split('-').next().unwrap().split('.').count() == 3, "{tag}");
-        assert!(!format!("{}{}", pack.conventions("a b"), pack.usage("a b")).contains("{{"), "{}", pack.id);
+        let usage = pack.usage("a b".into(), &Files::new(), &Default::default());
+        assert!(!usage.test.is_empty(), "{}", pack.id);
+        assert!(!format!("{}{usage:?}", pack.conventions("a b")).contains("{{"), "{}", pack.id);
     }
     assert_eq!(languages.get(" C# ").unwrap().id, "csharp");
 }
@@ -64,7 +66,7 @@ fn a_new_project_is_recognised_and_its_files_have_their_roles() {
 #[test]
 fn a_page_gets_a_server_only_if_its_plan_has_one() {
     let has_server = |paths| {
-        let files = pack("web").scaffold(&NewProject { name: "a", description: "", paths });
+        let files = pack("web").scaffold(&NewProject { name: "a".into(), description: "", paths });
         let files = files.unwrap();
         let manifest: serde_json::Value = serde_json::from_str(files.text("package.json").unwrap()).unwrap();
         [files.contains_key("server/main.ts"), manifest["dependencies"].get("express").is_some()]
@@ -166,7 +168,7 @@ fn project_settings_are_read_as_windows_saves_them() {
 #[test]
 fn pythons_scaffold_ships_the_planned_files_and_follows_later_plans() {
     let python = pack("python");
-    let new = |paths| python.scaffold(&NewProject { name: "a", description: "", paths }).unwrap();
+    let new = |paths| python.scaffold(&NewProject { name: "a".into(), description: "", paths }).unwrap();
     let shipped = |files: &Files| {
         let manifest: toml::Table = files.text("pyproject.toml").unwrap().parse().unwrap();
         serde_json::json!(manifest["tool"].get("setuptools"))

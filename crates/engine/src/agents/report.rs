@@ -1,19 +1,51 @@
-//! What a finished code project carries beside its code: a README, and the records under `.tenon/`.
+//! What a finished code project carries beside its code: a README, an AGENTS.md, and the records under `.tenon/`.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use tenon_core::analysis::{ANALYSIS_PATH, PlannedFile};
-use tenon_core::language::TestStatus;
+use tenon_core::language::{TestStatus, Unchecked, Usage};
 use tenon_core::report::{EXECUTION_RESULT, REPORT, TEST_RESULTS, files_hash};
-use tenon_core::verdict::EvidenceKind;
+use tenon_core::text::head_and_tail;
+use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Smoke};
 use tenon_core::{prompt, syntax};
 
-use super::Work;
 use super::workspace::{Attempt, Workspace};
-use crate::{Assessment, Files, ProjectPath, Result};
+use super::{Work, style};
+use crate::execution::Tried;
+use crate::{Assessment, Files, Finding, ProjectPath, Result};
 
-pub(super) fn finish(work: &Workspace, best: Attempt, initial: &Files) -> Result<(Files, Assessment)> {
+/// A line of the README, and what came of running it.
+#[derive(Serialize)]
+struct Command {
+    /// `test` or `run`.
+    purpose: &'static str,
+    line: String,
+    #[serde(flatten)]
+    tried: Tried,
+}
+
+pub(super) async fn finish(
+    work: &Workspace<'_>,
+    best: Attempt,
+    initial: &Files,
+) -> Result<(Files, Assessment)> {
     let Attempt { files, mut assessment, .. } = best;
     assessment.findings.extend_from_slice(&work.warnings);
+    let is_new = matches!(work.request.work, Work::New);
+    let documents = [("README.md", "reports/readme.md"), ("AGENTS.md", "reports/agents.md")];
+    let documents =
+        Vec::from_iter(documents.into_iter().filter(|(path, _)| is_new && !files.contains_key(*path)));
+    let usage = (!documents.is_empty())
+        .then(|| work.pack.usage((&work.analysis).into(), &files, &work.analysis.smoke));
+    let commands = match &usage {
+        Some(usage) => try_commands(work, &files, &assessment, usage).await?,
+        None => Vec::new(),
+    };
+    for Command { line, .. } in commands.iter().filter(|it| matches!(it.tried, Tried::Fails { .. })) {
+        let message =
+            format!("`{line}` failed, so it is not among the project's commands. The report has its output.");
+        assessment.findings.push(Finding::warning("readme", work.journal.secrets().redact(&message)));
+    }
     let stop = |file: &PlannedFile| {
         let outline =
             files.decoded(file.path.as_str()).and_then(|text| syntax::outline(file.path.as_str(), &text));
@@ -30,7 +62,10 @@ pub(super) fn finish(work: &Workspace, best: Attempt, initial: &Files) -> Result
         "cost": spend.total.to_string(),
         "cost_by_role": Vec::from_iter(spend.roles.iter().map(|(role, cost)| (role, cost.to_string()))),
         "language": work.pack.name,
-        "usage": work.pack.usage(&work.analysis.name),
+        "usage": usage.as_ref().map(|usage| script(usage, &commands, &work.analysis.smoke)),
+        "pack": usage,
+        "commands": commands,
+        "unchecked": unchecked(work, &files, &assessment)?,
         "withheld": secrets.places(),
     }))?;
     let render = |template, values: &Value| prompt::render(&work.journal.templates, template, values);
@@ -40,8 +75,8 @@ pub(super) fn finish(work: &Workspace, best: Attempt, initial: &Files) -> Result
 
     let mut finished = files.clone();
     put(&mut finished, ANALYSIS_PATH, format!("{:#}", values["analysis"]))?;
-    if matches!(work.request.work, Work::New) && !files.contains_key("README.md") {
-        put(&mut finished, "README.md", render("reports/readme.md", &values)?)?;
+    for (path, template) in documents {
+        put(&mut finished, path, render(template, &values)?)?;
     }
     for (folder, version) in [(".tenon/initial_code", initial), (".tenon/final_code", &files)] {
         finished.retain(|path, _| path.inside(folder).is_none());
@@ -63,6 +98,8 @@ pub(super) fn finish(work: &Workspace, best: Attempt, initial: &Files) -> Result
         "files_hash": assessment.files_hash,
         "smoke": work.receipt()?.parts[0].smoke,
         "entry_point": assessment.evidence.iter().find(|evidence| evidence.kind == EvidenceKind::EntryPoint),
+        "printed": assessment.printed,
+        "commands": values["commands"],
         "sandbox": assessment.sandbox,
         "guarantees": assessment.guarantees,
         "without_isolation": assessment.without_isolation,
@@ -72,4 +109,55 @@ pub(super) fn finish(work: &Workspace, best: Attempt, initial: &Files) -> Result
     put(&mut finished, EXECUTION_RESULT, format!("{:#}", secrets.redact_data(&execution)?))?;
     put(&mut finished, REPORT, render("reports/report.md", &values)?)?;
     Ok((finished, assessment))
+}
+
+/// Runs the README's lines for the tests and the program, unless the verdict's own run of those went wrong.
+async fn try_commands(
+    work: &Workspace<'_>,
+    files: &Files,
+    assessment: &Assessment,
+    usage: &Usage,
+) -> Result<Vec<Command>> {
+    let lines: [(_, _, _, Option<&Smoke>); 2] = [
+        ("test", &usage.test, EvidenceKind::Tests, None),
+        ("run", &usage.run, EvidenceKind::EntryPoint, Some(&work.analysis.smoke)),
+    ];
+    let mut commands = Vec::new();
+    for (purpose, line, kind, smoke) in lines.into_iter().filter(|(_, line, ..)| !line.is_empty()) {
+        let holds = assessment.status(kind) == Some(EvidenceStatus::Holds);
+        let step = async {
+            let Some(workbench) = (if holds { work.runner.workbench().await? } else { None }) else {
+                return Ok(Tried::NotRun { detail: "Tenon's own check of this did not pass.".into() });
+            };
+            workbench.try_line(files, line, smoke).await
+        };
+        let mut tried = work.journal.step("usage", (holds, files.hash(), line, smoke), step).await?;
+        if let Tried::Fails { output, .. } = &mut tried {
+            *output = head_and_tail(&work.journal.secrets().redact(output), 2000);
+        }
+        commands.push(Command { purpose, line: line.clone(), tried });
+    }
+    Ok(commands)
+}
+
+/// The lines for a person to type, without any that failed.
+fn script(usage: &Usage, commands: &[Command], smoke: &Smoke) -> String {
+    let mut lines = Vec::from_iter(usage.install.lines());
+    for command in commands.iter().filter(|command| !matches!(command.tried, Tried::Fails { .. })) {
+        let is_server = command.purpose == "run" && matches!(smoke, Smoke::Server { .. });
+        lines.extend(is_server.then_some("export PORT=8000"));
+        lines.push(&command.line);
+    }
+    lines.join("\n")
+}
+
+fn unchecked(work: &Workspace, files: &Files, assessment: &Assessment) -> Result<Vec<Unchecked>> {
+    let mut before = style::original(work);
+    if before.is_empty() {
+        // The scaffold is the same in every project, and no model wrote it.
+        before = work.analysis.manifests(work.pack, &before)?;
+    }
+    let written = files.iter().filter(|(path, file)| before.get(*path) != Some(*file)).map(|(path, _)| path);
+    let has_run = assessment.tests.as_ref().is_some_and(|report| report.status == TestStatus::Finished);
+    Ok(work.pack.unchecked(files, written, has_run))
 }

@@ -1,15 +1,20 @@
 //! Runs the entry point: from the source tree, and from what the project's package ships.
 
+use regex::Regex;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{Evaluation, EvidenceStatus, RECEIPT_PATH, Smoke, listed, prevented};
 
 use crate::execution::{Package, TestOptions, Workbench};
 use crate::{Files, Finding, ProjectPath, Result};
 
+const PRINTED_BYTES: usize = 4_000;
+
 pub(super) struct Checked {
     pub status: EvidenceStatus,
     pub detail: String,
     pub finding: Option<Finding>,
+    /// What the program printed when it was run from the source tree.
+    pub printed: String,
 }
 
 impl Checked {
@@ -17,7 +22,7 @@ impl Checked {
         let make = if status == EvidenceStatus::Fails { Finding::error } else { Finding::warning };
         let printed = format!("The entry point's check printed:\n{}", head_and_tail(output.trim(), 2000));
         let finding = (!output.trim().is_empty()).then(|| make("entry_point", printed));
-        Self { status, detail: detail.into(), finding }
+        Self { status, detail: detail.into(), finding, printed: String::new() }
     }
 }
 
@@ -32,7 +37,8 @@ pub(super) async fn check(
         return Ok(checked);
     }
     let installed = Installed { evaluation, bench, smoke: runs.then_some(smoke), options };
-    Ok(installed.fault().await?.unwrap_or(checked))
+    let printed = checked.printed.clone();
+    Ok(Checked { printed, ..installed.fault().await?.unwrap_or(checked) })
 }
 
 /// Also says whether it ran, as opposed to being excused by the baseline.
@@ -40,8 +46,9 @@ async fn from_source(evaluation: &Evaluation, bench: &Workbench, smoke: &Smoke) 
     use EvidenceStatus::{Fails, Holds, Missing};
     let now = &evaluation.sources.files;
     let smoked = bench.smoke(now, smoke).await?;
+    let printed = printed(&smoked.output, smoke);
     if smoked.passed {
-        return Ok((Checked::new(Holds, smoked.detail, ""), true));
+        return Ok((Checked { printed, ..Checked::new(Holds, smoked.detail, "") }, true));
     }
     let checked = if let Some(lack) = smoked.lacks.as_deref().or_else(|| prevented(&smoked.output)) {
         let detail = format!("The entry point needs {lack}, which checks do not have here.");
@@ -65,7 +72,23 @@ async fn from_source(evaluation: &Evaluation, bench: &Workbench, smoke: &Smoke) 
     } else {
         Checked::new(Fails, smoked.detail, &smoked.output)
     };
-    Ok((checked, false))
+    Ok((Checked { printed, ..checked }, false))
+}
+
+/// The output as a report keeps it: bounded, and without the port that a server was given by chance.
+fn printed(output: &str, smoke: &Smoke) -> String {
+    let mut text = output.to_owned();
+    if let (Smoke::Server { .. }, Ok(port)) = (smoke, Regex::new(r"(?i)(:|port:? ?)[3-6][0-9]{4}\b")) {
+        text = port.replace_all(&text, "${1}$$PORT").into_owned();
+    }
+    if text.len() <= PRINTED_BYTES {
+        return text;
+    }
+    // A secret that was cut in two would no longer be recognised, so the cuts fall between words.
+    let is_word = |c: char| !c.is_whitespace();
+    let head = text[..text.floor_char_boundary(PRINTED_BYTES / 2)].trim_end_matches(is_word);
+    let tail = text[text.ceil_char_boundary(text.len() - PRINTED_BYTES / 2)..].trim_start_matches(is_word);
+    format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
 }
 
 struct Installed<'a> {

@@ -19,17 +19,19 @@ sys.path.insert(0, str(Path(__file__).parent))
 import building
 import choosing
 import declared
+import locking
 import package
 import places
 import plan
 import pythons
+import style_tools
 import tasks
 import tox_settings
 import with_pip
 import with_poetry
 import with_uv
 from choosing import Lists, Optional
-from installer import Installer, packages_in
+from installer import Installer, packages_in, tool
 from places import OUT, PROJECT, ROOT, SCRATCH, NotSetUpError, cached, digest
 from sources import ARCHIVES, declared_in, package_of, pyproject_in, text_of
 
@@ -52,6 +54,8 @@ class Recipe:
     # Whether it takes only wheels from the registry, and so runs nobody's code.
     is_plain: bool = False
     uv: Callable[[], str | None] = lambda: None
+    # The same, held to the versions in requirements.lock.
+    pinned: "Recipe | None" = None
 
 
 def tools_for(project: declared.Declared) -> list[str]:
@@ -62,13 +66,14 @@ def tools_for(project: declared.Declared) -> list[str]:
     return [name for name in ("pytest", "ruff", *plugins) if name != project.name]
 
 
-def with_pip_recipe(project: declared.Declared, tox: tox_settings.Environment | None) -> Recipe:
+def with_pip_recipe(project: declared.Declared, tox: tox_settings.Environment | None, pins: list[str]) -> Recipe:
     if tox and (tox.requirements or tox.lists):
         lists, more = tox.lists, tox.requirements
     else:
         more = list(declared.requirements_file(PROJECT / "requirements.txt"))
         lists = choosing.chosen(project.lists, [*project.required, *more])
     wanted = with_pip.plan_for(project, lists, more)
+    wanted.constraints += pins
     tools = [name for name in tools_for(project) if name not in map(package_of, wanted.requirements)]
     folders = [(folder, sorted(extras)) for folder, extras in wanted.folders.items()]
     facts = (wanted.requirements, wanted.constraints, folders, tools)
@@ -107,7 +112,9 @@ def recipe_for(
     if with_poetry.is_used():
         available = {key: lines for key, lines in project.lists.items() if key.kind != "file"}
         return locked_recipe(project, tox, available, with_poetry.install)
-    return with_pip_recipe(project, tox)
+    recipe = with_pip_recipe(project, tox, [])
+    recipe.pinned = with_pip_recipe(project, tox, pins) if (pins := locking.pins()) else None
+    return recipe
 
 
 def environment(recipe: Recipe, python: pythons.Python, manifests: list[Path]) -> tuple[Path, list[Path]]:
@@ -121,7 +128,18 @@ def environment(recipe: Recipe, python: pythons.Python, manifests: list[Path]) -
 
     if not recipe.is_plain:
         places.require_own_cache()
-    kept = cached("environments", digest((python, recipe.facts), [] if recipe.is_plain else manifests), make)
+    key = digest((python, recipe.facts), [] if recipe.is_plain else manifests)
+    known = places.CACHE / "environments" / key
+    # The environment that the lock was written from serves for as long as the cache has it.
+    is_as_pinned = (known / "finished").exists() and locking.pins_of(packages_in(known / "venv")) == locking.pins()
+    if recipe.pinned and not is_as_pinned:
+        try:
+            return environment(recipe.pinned, python, manifests)
+        except (SystemExit, NotSetUpError) as cause:
+            if isinstance(cause, SystemExit) and cause.code == places.NEEDS_OWN_CACHE:
+                raise
+            places.note("The versions in requirements.lock could not be installed, so they were chosen afresh.")
+    kept = cached("environments", key, make)
     return kept / "venv", [ROOT / folder for folder in json.loads(text_of(kept / "folders.json"))]
 
 
@@ -149,6 +167,16 @@ def install_builder(python: pythons.Python) -> None:
         # The tests do not need it, and the check says so if it is absent.
         with contextlib.suppress(SystemExit, NotSetUpError):
             link_to(environment(recipe, python, [])[0], SCRATCH / "builder")
+
+
+def fetch_style_tools() -> None:
+    choices = style_tools.Choices()
+    for wanted, _ in [*choices.formatters(), *choices.linters()]:
+        # The step that needs it says so if it is absent.
+        with contextlib.suppress(NotSetUpError):
+            if not style_tools.program_of(wanted):
+                program = tool(wanted.name, wanted.requirements)
+                wanted.record().write_text(str(program), "utf-8")
 
 
 def configures_pytest(folder: Path) -> bool:
@@ -191,7 +219,11 @@ def install() -> None:
         building.add_metadata(project)
     install_builder(python)
 
+    if Path(".tenon/fetch-tools").exists():
+        fetch_style_tools()
+
     packages = packages_in(venv)
+    locking.write(packages)
     (OUT / "packages").write_text("\n".join(f"{name} {packages[name]}" for name in sorted(packages)), "utf-8")
     lines = [*project.every_line(), *declared.requirements_file(PROJECT / "requirements.txt")]
     names = {*map(package_of, lines + (tox.requirements if tox else []))}

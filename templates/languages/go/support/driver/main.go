@@ -37,6 +37,10 @@ func runStep(step string, args []string) int {
 		return inEachModule("test", "-exec", "true", "./...")
 	case "lint":
 		return inEachModule("vet", "./...")
+	case "format":
+		return formatFiles(args)
+	case "lint-files":
+		return lintFiles(args)
 	case "load":
 		return inEachModule("test", "-run", "^$", "./...")
 	case "snippet":

@@ -13,6 +13,9 @@ public final class Install {
             Files.writeString(Places.SCRATCH.resolve("kind"), kind);
             Files.writeString(Places.SCRATCH.resolve("jdk"), Places.JDK.toString());
             Files.write(Places.OUT.resolve("packages"), new TreeSet<>(Project.of(kind).install()));
+            if (Files.exists(Places.PROJECT.resolve(".tenon/fetch-tools"))) {
+                Plugins.fetch();
+            }
         } catch (Stop stop) {
             System.err.println(stop.getMessage());
             System.exit(stop.status);

@@ -52,11 +52,11 @@ final class Maven extends BuildTool {
         return super.install();
     }
 
-    private static Path usersMaven() throws IOException {
+    static Path usersMaven() throws IOException {
         return Command.find("mvn").orElseThrow(() -> Stop.notSetUp("This project needs Maven, which is not installed. Install it, and try again."));
     }
 
-    private static Command online(Path program) {
+    static Command online(Path program) {
         Command command = new Command().add(program, "--batch-mode", "--no-transfer-progress", "--update-snapshots", "-Dmaven.repo.local=" + REPOSITORY);
         for (String kind : List.of("settings", "global-settings")) {
             Path file = Places.HOME.resolve(kind + ".xml");

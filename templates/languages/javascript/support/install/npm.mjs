@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { capture, readJson, readText } from "../project.mjs";
 import { dependenciesOf, manifestOf, top, writtenPath } from "../workspace.mjs";
-import { needOwnCache } from "./cache.mjs";
+import { doNotKeep, needOwnCache } from "./cache.mjs";
 import { fromLock, mustSucceed, noteScripts } from "./locks.mjs";
 import { withInstallScripts } from "./packages.mjs";
 
@@ -61,7 +61,12 @@ export function install(workspace, notes) {
     mustSucceed(npm(root, ["install", ...INSTALL, "--no-package-lock", "--legacy-peer-deps"]));
   } else if (unpinned.length > 0 || (!existsSync(join(top, ".git")) && !locked.includes('"resolved": "http'))) {
     // The lock file of a project that Tenon made is Tenon's to keep up. It names no registry, and git does not track it.
-    mustSucceed(npm(root, ["install", ...INSTALL, ...unpinned.map((name) => `${name}@latest`)]));
+    const ran = npm(root, ["install", ...INSTALL, ...unpinned.map((name) => `${name}@latest`)]);
+    // A project with no library can be tested with no registry.
+    if (ran.status !== 0 && members.length === 0 && Object.keys(dependenciesOf(root)).join() === "prettier") {
+      doNotKeep();
+      notes.push("Prettier could not be installed. The tests do not need it.");
+    } else mustSucceed(ran);
   } else {
     const attempt = (isLocked) => {
       const args = [isLocked ? "ci" : "install", ...INSTALL];

@@ -4,6 +4,7 @@
 
 mod choice;
 mod data;
+mod format;
 mod install;
 mod lacking;
 mod libraries;
@@ -41,6 +42,7 @@ fn run(step: &str, args: &[String]) -> Result<i32> {
     env::set_var("CARGO_NET_OFFLINE", "true");
     match step {
         "test" => test::test(args),
+        "format" => format::format(args),
         "own-test" => test::own_test(&args[0]),
         "run" => Err(system::replace_with(cargo(&["run", "--quiet", "--"]).args(args))),
         "snippet" => status_of(&mut cargo(&["run", "--quiet", "--example", "tenon_snippet"])),

@@ -24,6 +24,10 @@ pub const ANALYSIS_PATH: &str = ".tenon/analysis.json";
 #[serde(default, deny_unknown_fields)]
 pub struct Analysis {
     pub name: String,
+    /// What the manifest calls the project, if the request or the paths say: a Go module's path, an npm name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub package: Option<String>,
     pub objective: String,
     /// A language pack's id.
     pub language: String,

@@ -51,6 +51,7 @@ impl Analysis {
         let mut faults = self.faults(setting);
         if let Some(request) = setting.request.filter(|_| setting.existing.is_empty()) {
             binding::take_signatures(&mut self, request);
+            pack.take_names(&mut self, request);
             faults.extend(binding::faults(&self, request, pack));
         }
         if faults.is_empty() {
@@ -143,6 +144,9 @@ impl Analysis {
             let message = format!("There must be a {} source file, such as {example}.", pack.name);
             faults.push(fault("files", message));
         }
+        if let Some(name) = self.package.as_ref().filter(|name| !pack.is_package_name(name)) {
+            faults.push(fault("package", format!("{name:?} cannot name a {} package.", pack.name)));
+        }
         for (index, file) in self.files.iter().enumerate() {
             if !is_plannable(pack.class(&file.path)) || file.path.inside(".tenon").is_some() {
                 let message =
@@ -161,8 +165,11 @@ impl Analysis {
         let mut files = existing.clone();
         let paths: Vec<_> = self.files.iter().map(|file| file.path.as_str()).collect();
         if files.is_empty() {
-            files =
-                pack.scaffold(&NewProject { name: &self.name, description: &self.objective, paths: &paths })?;
+            files = pack.scaffold(&NewProject {
+                name: self.into(),
+                description: &self.objective,
+                paths: &paths,
+            })?;
         } else {
             pack.list_planned_files(&mut files, &paths)?;
         }

@@ -151,6 +151,7 @@ impl Analysis {
             result: result.0,
         };
         let analysis = Self {
+            package: None,
             name: reply.name.0,
             objective: reply.objective.0,
             language: reply.language.0,

@@ -33,6 +33,7 @@ pub(crate) fn checked_plan(
     if let Some(existing) = existing {
         // The layout follows from the name that the project was made with, whatever it is called now.
         analysis.name = existing.plan().map_or(existing.name.clone(), |earlier| earlier.name);
+        analysis.package = existing.plan().and_then(|earlier| earlier.package);
     }
     let (none, last_requirement) = (Files::new(), numbers.max().unwrap_or(0));
     analysis.normalised(&Setting {
@@ -171,7 +172,7 @@ async fn complete_interface(
         "request": request.prompt,
         "objective": analysis.objective,
         "language": pack.name,
-        "conventions": pack.conventions(&analysis.name),
+        "conventions": pack.conventions(&*analysis),
         "file": file,
         "requirements": analysis.requirements_of(&file),
     });

@@ -140,7 +140,7 @@ impl Workspace<'_> {
         let project = json!({
             "request": if prompt.is_empty() { &analysis.objective } else { prompt },
             "language": self.pack.name,
-            "conventions": if is_imported { String::new() } else { self.pack.conventions(&analysis.name) },
+            "conventions": if is_imported { String::new() } else { self.pack.conventions(analysis) },
             "libraries": analysis.libraries,
             "assumptions": analysis.assumptions,
             "edge_cases": analysis.edge_cases,

@@ -82,7 +82,7 @@ fn about(work: &Workspace, file: &PlannedFile) -> (Value, Vec<Excerpt>) {
     shown.extend(further);
     shown.extend(excerpts::attachments(work.request, &question).into_iter().take(4));
 
-    let is_entry = file.path.as_str() == work.pack.layout(&work.analysis.name).entry;
+    let is_entry = file.path.as_str() == work.pack.layout(&work.analysis).entry;
     let values = json!({
         "file": { "path": file.path, "purpose": file.purpose, "interface": file.outline(), "exists": existing.is_some() },
         "requirements": work.analysis.requirements_of(file),

@@ -179,6 +179,10 @@ pub struct Assessment {
     pub without_isolation: bool,
     /// The packages that were installed, with their versions.
     pub dependencies: Vec<String>,
+    /// What the entry point printed: its start and end, when long.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[ts(as = "Option<String>", optional)]
+    pub printed: String,
     pub rules_version: u32,
     /// SHA-256 over the files that were judged, their reports aside.
     pub files_hash: Option<String>,
@@ -209,6 +213,7 @@ impl Default for Assessment {
             guarantees: Vec::new(),
             without_isolation: false,
             dependencies: Vec::new(),
+            printed: String::new(),
             rules_version: RULES_VERSION,
             files_hash: None,
         }

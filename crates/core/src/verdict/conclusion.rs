@@ -199,6 +199,7 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     whole.changed_tests.extend(part.changed_tests);
     whole.unmet.extend(part.unmet);
     whole.dependencies.extend(part.dependencies);
+    whole.printed.push_str(&part.printed);
     whole.without_isolation |= part.without_isolation;
     match (&mut whole.sandbox, part.sandbox) {
         (None, sandbox) => (whole.sandbox, whole.guarantees) = (sandbox, part.guarantees),

@@ -137,7 +137,8 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
         None => {}
     }
     evaluation.record_probes(&probing, probed.as_ref());
-    if let Some(entry_point::Checked { status, detail, finding }) = entry {
+    if let Some(entry_point::Checked { status, detail, finding, printed }) = entry {
+        evaluation.assessment.printed = printed;
         evaluation.record(EvidenceKind::EntryPoint, status, detail);
         evaluation.assessment.findings.extend(finding);
     }

@@ -94,8 +94,13 @@ impl Example {
 
     /// The tests hold it. An example that is not a call, such as a command line, shows in its result alone.
     pub fn is_in(&self, tests: &str) -> bool {
-        let tests = squashed(&tests.replace("\\n", "")).replace('"', "");
-        let has = |part: &str| tests.contains(&squashed(&part.replace("\\n", "")).replace('"', ""));
+        // A formatter that wraps a list ends it with a comma.
+        let bare = |text: &str| {
+            let text = squashed(&text.replace("\\n", "")).replace('"', "");
+            text.replace(",)", ")").replace(",]", "]").replace(",}", "}")
+        };
+        let tests = bare(tests);
+        let has = |part: &str| tests.contains(&bare(part));
         has(&self.result) && (!self.code().ends_with(')') || has(self.code()))
     }
 }

@@ -89,6 +89,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
 
     let Some(amended) = amended else { return Ok(dismiss(work, &title, &why)) };
     let reason = work.journal.secrets().redact(&format!("{title}: {why}"));
+    let amended = super::style::format_amended(work, &path, amended).await?;
     receipt.amend(&mut work.files, path, &amended, Author::Judge, &reason);
     work.record("judge", &format!("Amended {reason}"));
     work.save(&format!("Amended on appeal. {reason}"))?;

@@ -11,6 +11,7 @@ mod excerpts;
 mod report;
 mod reviewer;
 mod runner;
+mod style;
 mod test_file;
 mod tester;
 mod tools;
@@ -71,7 +72,12 @@ pub(crate) async fn build(
             }
         }
     }
-    report::finish(work, best, &initial)
+    if request.work.existing().is_some() {
+        for complaint in style::new_lint(work).await? {
+            work.warn(format!("The project's linter says: {complaint}"));
+        }
+    }
+    report::finish(work, best, &initial).await
 }
 
 /// Repairs until nothing fails, the rounds run out, or nothing is left to try. Leaves `work` at the best attempt.

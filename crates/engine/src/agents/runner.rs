@@ -1,5 +1,7 @@
 //! The sandbox, as steps of the run.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tenon_core::examples::{Example, ExampleResult};
@@ -20,7 +22,9 @@ pub(super) struct Runner<'a> {
     pub journal: &'a Journal,
     pub pack: Pack,
     choice: Option<SandboxChoice>,
-    has_sandbox: bool,
+    pub has_sandbox: bool,
+    /// The notes about the formatter and the linter that the user has had.
+    pub told: Mutex<BTreeSet<String>>,
     /// Opened when first needed, so that replaying a journal starts no sandbox.
     workbench: OnceCell<Workbench>,
 }
@@ -30,10 +34,10 @@ impl<'a> Runner<'a> {
         let pack = Languages::load(&journal.templates).get(language)?.clone();
         let has_sandbox = async { Ok(journal.engine.readiness_for(&pack, choice).await?.sandbox.is_some()) };
         let has_sandbox = journal.step("readiness", (language, choice), has_sandbox).await?;
-        Ok(Self { journal, pack, choice, has_sandbox, workbench: OnceCell::new() })
+        Ok(Self { journal, pack, choice, has_sandbox, told: Mutex::default(), workbench: OnceCell::new() })
     }
 
-    async fn workbench(&self) -> Result<Option<&Workbench>> {
+    pub async fn workbench(&self) -> Result<Option<&Workbench>> {
         let Self { journal, pack, choice, .. } = self;
         let open = || {
             journal.engine.workbench(

@@ -11,7 +11,7 @@ use tenon_core::verdict::{Author, EvidenceKind, EvidenceStatus, Requirement, Req
 
 use super::test_file::TestFile;
 use super::workspace::{Workspace, describe};
-use super::{Work, excerpts};
+use super::{Work, excerpts, style};
 use crate::events::Stage;
 use crate::{Assessment, Files, Result};
 
@@ -43,6 +43,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
         try_on_stubs(work, &mut files).await?;
     }
     files.into_iter().flat_map(|tests| tests.dropped).for_each(|text| work.warn(text));
+    style::format(work).await?;
     lock(work, requirements)
 }
 
@@ -178,6 +179,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         let mut tests = TestFile::new(work, &file, shown, values, Vec::new()).await?;
         (tests.required, tests.conversation.tries) = (untested, 2);
         tests.write(work).await?;
+        style::format(work).await?;
         if let Some(written) = work.files.remove(&tests.path) {
             tests.dropped.into_iter().for_each(|text| work.warn(text));
             let reason =

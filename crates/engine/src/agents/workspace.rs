@@ -145,6 +145,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub async fn judge(&mut self) -> Result<Attempt> {
+        super::style::format(self).await?;
         self.journal.stage(Stage::Test, Some(self.round + 1));
         let baseline = self.request.work.baseline().map(|(_, files)| files);
         let assessment = self.runner.judge(&self.files, baseline, self.request.quick).await?;

@@ -66,7 +66,11 @@ export type Amendment = { path: ProjectPath, by: Author, reason: string,
  */
 before: string, after: string, };
 
-export type Analysis = { name: string, objective: string, 
+export type Analysis = { name: string, 
+/**
+ * What the manifest calls the project, if the request or the paths say: a Go module's path, an npm name.
+ */
+package?: string, objective: string, 
 /**
  * A language pack's id.
  */
@@ -149,7 +153,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, 
+dependencies: Array<string>, 
+/**
+ * What the entry point printed: its start and end, when long.
+ */
+printed?: string, rules_version: number, 
 /**
  * SHA-256 over the files that were judged, their reports aside.
  */
@@ -1231,7 +1239,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, 
+dependencies: Array<string>, 
+/**
+ * What the entry point printed: its start and end, when long.
+ */
+printed?: string, rules_version: number, 
 /**
  * SHA-256 over the files that were judged, their reports aside.
  */
@@ -1583,7 +1595,11 @@ without_isolation: boolean,
 /**
  * The packages that were installed, with their versions.
  */
-dependencies: Array<string>, rules_version: number, 
+dependencies: Array<string>, 
+/**
+ * What the entry point printed: its start and end, when long.
+ */
+printed?: string, rules_version: number, 
 /**
  * SHA-256 over the files that were judged, their reports aside.
  */

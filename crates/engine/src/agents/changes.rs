@@ -127,7 +127,8 @@ impl Pending {
         let is_manifest = |path: &ProjectPath| work.pack.class(path) == PathClass::Manifest;
         // Manifests that are still as they were scaffolded are made anew, so that a library can also go.
         let is_scaffolded = work.analysis.manifests(work.pack, &Files::new()).is_ok_and(|scaffold| {
-            scaffold.iter().all(|(path, file)| !is_manifest(path) || self.files.get(path) == Some(file))
+            let is_written = |path: &ProjectPath| is_manifest(path) && path.extension() != Some("lock");
+            scaffold.iter().all(|(path, file)| !is_written(path) || self.files.get(path) == Some(file))
         });
         let existing = work.request.work.existing().filter(|_| !is_scaffolded);
         let analysis = Analysis { libraries, ..work.analysis.clone() };

@@ -6,7 +6,7 @@ use tenon_tests::{Answer, Home, ScriptedModel};
 use crate::grades::*;
 
 const PASSING: &str =
-    "from grades import grade\n\n\ndef test_r1_example():\n    assert grade(80) == 'pass'\n";
+    "from grades import grade\n\n\ndef test_r1_example():\n    assert grade(80) == \"pass\"\n";
 
 /// One in which the scripted model has the small profile.
 fn small_home() -> Home {

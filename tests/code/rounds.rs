@@ -180,7 +180,7 @@ fn surviving_mutants_go_back_to_the_tester_without_the_code() {
     assert_has(again, "grade: one of its comparisons is wrong");
     assert!(!again.contains("score >= 50") && !again.contains("below zero"), "{again}");
     assert_eq!(project["assessment"]["amendments"][0]["by"], "tester");
-    assert_eq!(home.read("out/tests/test_grades.py"), weak);
+    assert_eq!(home.read("out/tests/test_grades.py"), weak.replace('\'', "\""));
 }
 
 #[test]

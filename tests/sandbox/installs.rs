@@ -120,13 +120,35 @@ fn uses_a_library(sample: &Sample, manifest: [&str; 3], body: &str, package: &st
 }
 
 #[test]
-fn python_installs_a_library() {
-    uses_a_library(
+fn python_installs_and_pins_a_library() {
+    let changed = uses_a_library(
         &PYTHON,
         ["pyproject.toml", "dependencies = [", "dependencies = ['six'"],
         "import six; return a + b",
         "six 1.",
     );
+    assert!(changed["requirements.lock"].as_str().unwrap().contains("\nsix==1."), "{changed:#}");
+}
+
+#[test]
+fn python_keeps_to_its_lock_until_that_no_longer_fits() {
+    for (wanted, installed, notes) in [("six", "six 1.15.0", 0), ("six==1.16.0", "six 1.16.0", 1)] {
+        let place = Place::new("native");
+        PYTHON.write(&place, PYTHON.right);
+        edit(&place, "pyproject.toml", "dependencies = [", &format!("dependencies = ['{wanted}'"));
+        edit(&place, "requirements.lock", "\n", "\nsix==1.15.0\n");
+        let done = place.exec(&["--json", "--step", "install"]).exits(0).json()["install"].take();
+        assert!(done["packages"].as_array().unwrap().contains(&json!(installed)), "{done:#}");
+        assert_eq!(done["notes"].as_array().unwrap().len(), notes, "{done:#}");
+    }
+}
+
+#[test]
+fn javascript_is_tested_without_its_formatter_if_the_mirror_lacks_that() {
+    let (place, (url, _requests)) = (Place::new("native"), empty_registry());
+    JAVASCRIPT.write(&place, JAVASCRIPT.right);
+    let mut command = place.command("exec", "project", &["--json", "--step", "test"]);
+    run(command.env("npm_config_registry", url)).exits(0).says("Prettier could not be installed");
 }
 
 #[test]

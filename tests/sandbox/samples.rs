@@ -28,24 +28,21 @@ impl Sample {
     }
 
     pub fn write(&self, place: &Place, body: &str) {
-        let fill = |text: &str| {
-            let names = [
-                ("pascal", "Calc"),
-                ("kebab", "calc"),
-                ("flat", "calc"),
-                ("description_quoted", "\"Adds.\""),
-                ("description_xml", "Adds."),
-            ];
-            let text = text.replace("{{pascal}}", "Calc");
-            names.iter().fold(text, |text, (name, value)| text.replace(&format!("{{{{ {name} }}}}"), value))
+        let values = minijinja::context! {
+            pascal => "Calc",
+            kebab => "calc",
+            flat => "calc",
+            package => "",
+            description_quoted => "\"Adds.\"",
+            description_xml => "Adds.",
+            paths => format!("{}\n{}", self.source.0, self.entry.0),
         };
+        let fill = |text: &str| minijinja::Environment::new().render_str(text, &values).unwrap();
         for (path, bytes) in
             tree(&repository().join(format!("templates/languages/{}/scaffold", self.language)))
         {
             let path = format!("project/{}", fill(path.trim_end_matches(".j2")));
-            // What follows a statement depends on the plan.
-            let fixed = std::str::from_utf8(&bytes).unwrap().split("{%-").next().unwrap();
-            place.home.write(&path, fill(fixed));
+            place.home.write(&path, fill(std::str::from_utf8(&bytes).unwrap()) + "\n");
         }
         for (path, text) in [self.source, self.test, self.entry] {
             place.home.write(&format!("project/{path}"), text.replace("BODY", body));

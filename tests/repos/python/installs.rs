@@ -146,6 +146,26 @@ fn a_build_gives_the_version_the_plugin_and_the_extension_and_hides_no_mutant() 
 }
 
 #[test]
+fn a_build_whose_hook_writes_the_commit_follows_the_commit() {
+    let hook = "import os\nfrom hatchling.builders.hooks.plugin.interface import BuildHookInterface\n\n\n\
+                class Hook(BuildHookInterface):\n    def initialize(self, version, data):\n        \
+                os.system('git rev-parse HEAD >commit.txt')\n";
+    let test = "import os\n\n\ndef test_commit():\n    \
+                assert open('commit.txt').read() == os.popen('git rev-parse HEAD').read() != ''\n";
+    let manifest = member("fees", "[tool.hatch.build.hooks.custom]");
+    let repo = Repo::of(&[
+        ("pyproject.toml", &manifest),
+        ("hatch_build.py", hook),
+        ("fees.py", FEES),
+        ("README.md", ""),
+        ("test_it.py", test),
+    ]);
+    let repo = repo.committed();
+    passes(&repo, 1);
+    passes(&repo.appending("README.md", "More.\n").committed(), 1);
+}
+
+#[test]
 fn a_package_that_cannot_be_built_here_is_unproven() {
     let script = "from setuptools import Extension, setup\n\nsetup(name='fees', ext_modules=[Extension('n', ['n.c'])])\n";
     Repo::of(&[

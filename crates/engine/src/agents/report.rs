@@ -33,8 +33,11 @@ pub(super) async fn finish(
     assessment.findings.extend_from_slice(&work.warnings);
     let is_new = matches!(work.request.work, Work::New);
     let documents = [("README.md", "reports/readme.md"), ("AGENTS.md", "reports/agents.md")];
-    let documents =
-        Vec::from_iter(documents.into_iter().filter(|(path, _)| is_new && !files.contains_key(*path)));
+    // A run that began under an earlier Tenon has only the templates of that one.
+    let is_wanted = |(path, template): &(&str, &str)| {
+        is_new && !files.contains_key(*path) && work.journal.templates.text(template).is_some()
+    };
+    let documents = Vec::from_iter(documents.into_iter().filter(is_wanted));
     let usage = (!documents.is_empty())
         .then(|| work.pack.usage((&work.analysis).into(), &files, &work.analysis.smoke));
     let commands = match &usage {

@@ -157,7 +157,7 @@ fn javascript_installs_and_pins_a_library() {
     let changed =
         uses_a_library(&JAVASCRIPT, manifest, "return a + b; } import 'is-number'; {", "is-number 7.");
     assert!(changed["package.json"].as_str().unwrap().contains("\"^7."), "{changed:#}");
-    assert!(!changed["package-lock.json"].as_str().unwrap().contains("://"), "{changed:#}");
+    assert!(!changed["package-lock.json"].as_str().unwrap().contains("\"resolved\""), "{changed:#}");
 }
 
 #[test]

@@ -25,6 +25,9 @@ pub(crate) enum Tried {
 impl Workbench {
     /// `smoke` says how a line that starts a server or a full-screen program is tried. Any other must end well.
     pub async fn try_line(&self, files: &Files, line: &str, smoke: Option<&Smoke>) -> Result<Tried> {
+        if cfg!(windows) && !self.shared.in_docker() {
+            return Ok(Tried::NotRun { detail: "It is a line for sh, which Windows lacks.".into() });
+        }
         let line = match self.pack().support().get(BEFORE_LINE) {
             Some(_) => format!(". \"$TENON_SUPPORT/{BEFORE_LINE}\"; {line}"),
             None => line.to_owned(),

@@ -50,6 +50,8 @@ pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Resul
 
     let (files, libraries) = (work.files.clone(), work.analysis.libraries.clone());
     let appealed = ask(work, failure, shown).await?;
+    // The same code in another layout must not count as a change.
+    super::style::format(work).await?;
     if let Some(Appeal { test, reason }) = &appealed {
         appeal::hear(work, test, reason).await?;
     }

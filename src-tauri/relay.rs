@@ -7,7 +7,7 @@ use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager as _, State};
 use tauri_plugin_notification::NotificationExt as _;
-use tenon_engine::runs::{Event, EventKind, Notice, next_batch, RunState};
+use tenon_engine::runs::{Event, EventKind, Notice, RunState, next_batch};
 use tenon_engine::{Caller, Engine};
 
 /// Notices cross in batches this far apart, since a flood of messages would stall the page.

@@ -23,6 +23,7 @@ mod review;
 mod rounds;
 mod samples;
 mod shop;
+mod style;
 mod terminal;
 mod web;
 mod writing;

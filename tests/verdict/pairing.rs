@@ -34,7 +34,7 @@ fn notes(server: &str) -> Project {
     let languages = Languages::load(&templates);
     let (page, pack) = (languages.get("web").unwrap(), languages.get(language).unwrap());
     let paths: Vec<_> = files.keys().map(String::as_str).collect();
-    let project = NewProject { name: "notes", description: "Keeps notes.", paths: &paths };
+    let project = NewProject { name: "notes".into(), description: "Keeps notes.", paths: &paths };
     let mut scaffold = Pairing::new(page, pack, &templates).scaffold(&project).unwrap();
     let (mut own, folder) = (scaffold.folder("server"), ProjectPath::new("server").unwrap());
     libraries.iter().for_each(|library| pack.add_library(&mut own, library).unwrap());

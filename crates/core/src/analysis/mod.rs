@@ -19,16 +19,18 @@ pub use reply::{Asked, STAND_IN, schema};
 
 use crate::language::{Languages, Part, Parts};
 use crate::verdict::{Proof, Requirement, Smoke};
-use crate::{ProjectPath, Result, syntax};
+use crate::{ProjectPath, Result, Templates, syntax};
 
 pub const ANALYSIS_PATH: &str = ".tenon/analysis.json";
-/// Where a project of several parts keeps the contract between them.
-pub const CONTRACT_PATH: &str = "API.md";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Analysis {
     pub name: String,
+    /// What the manifest calls the project, if the request or the paths say: a Go module's path, an npm name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub package: Option<String>,
     pub objective: String,
     /// A language pack's id.
     pub language: String,
@@ -148,13 +150,14 @@ impl PlannedFile {
 }
 
 impl Analysis {
-    pub fn parts(&self, languages: &Languages) -> Result<Parts> {
+    pub fn parts(&self, templates: &Templates) -> Result<Parts> {
+        let languages = Languages::load(templates);
         let part = |it: &PlannedPart| {
             languages.get(&it.language).map(|pack| Part { folder: it.folder.clone(), pack: pack.clone() })
         };
         let mut parts = self.parts.iter().map(part).collect::<Result<Vec<_>>>()?.into_iter();
         match parts.next() {
-            Some(main) => Ok(Parts::new(main, parts)),
+            Some(main) => Ok(Parts::new(main, parts, templates)),
             None => languages.get(&self.language).map(Parts::from),
         }
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools as _;
 
-use super::{Analysis, CONTRACT_PATH, ChangeKind, PlannedFile, PlannedPart, binding};
-use crate::language::Parts;
+use super::{Analysis, ChangeKind, PlannedFile, PlannedPart, binding};
+use crate::language::{Pairing, Parts};
 use crate::paths::PathClass;
 use crate::verdict::{Proof, Requirement, Smoke};
 use crate::{Code, Files, Finding, ProjectPath, Result};
@@ -60,8 +60,18 @@ impl Analysis {
         }
 
         let mut faults = self.faults(setting);
+        if parts.is_paired()
+            && setting.existing.is_empty()
+            && !matches!(&self.smoke, Smoke::Server { path, .. } if path.starts_with(Pairing::API_PREFIX))
+        {
+            let message = format!("It must be the server's, with a path under {}.", Pairing::API_PREFIX);
+            faults.push(Finding::error("plan", message).field("smoke"));
+        }
         if let Some(request) = setting.request.filter(|_| setting.existing.is_empty()) {
             binding::take_signatures(&mut self, request);
+            if parts.is_single() {
+                pack.take_names(&mut self, request);
+            }
             faults.extend(binding::faults(&self, request, pack));
         }
         if faults.is_empty() {
@@ -183,6 +193,10 @@ impl Analysis {
                 faults.push(fault("files", format!("A file in {folder} must have a requirement.")));
             }
         }
+        let main = &parts.main().pack;
+        if let Some(name) = self.package.as_ref().filter(|name| !main.is_package_name(name)) {
+            faults.push(fault("package", format!("{name:?} cannot name a {} package.", main.name)));
+        }
         if is_new && !parts.is_single() && self.contract.is_none() {
             faults.push(fault("contract", "There must be a contract between the parts.".into()));
         }
@@ -205,9 +219,9 @@ impl Analysis {
         let mut files = existing.clone();
         let paths: Vec<_> = self.files.iter().map(|file| file.path.clone()).collect();
         if files.is_empty() {
-            files = parts.scaffold(&self.name, &self.objective, &paths)?;
+            files = parts.scaffold(self.into(), &self.objective, &paths)?;
             if let Some(contract) = &self.contract {
-                files.write(ProjectPath::new(CONTRACT_PATH)?, format!("{}\n", contract.trim()));
+                files.write(ProjectPath::new(Pairing::CONTRACT)?, format!("{}\n", contract.trim()));
             }
         } else {
             parts.list_planned_files(&mut files, &paths)?;

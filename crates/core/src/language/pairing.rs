@@ -54,7 +54,7 @@ impl Pairing {
             files.extend(own.into_iter().map(|(path, file)| (path.below(Some(&folder)), file)));
         }
 
-        let mut variables = self.variables(project.name);
+        let mut variables = self.variables(project.name.project);
         let mut sources = server_paths.iter().filter(|path| !self.server.class(**path).is_test_side());
         variables.insert("paths".into(), sources.join("\n"));
         variables.insert("scaffolded".into(), files.keys().join("\n"));
@@ -93,12 +93,15 @@ impl Pairing {
     /// What the templates know of the server.
     fn variables(&self, name: &str) -> Variables {
         let layout = self.server.layout(name);
+        let entry = Files::of([(&*layout.entry, "")]).unwrap_or_default();
+        let usage =
+            self.server.usage(name.into(), &entry, &Smoke::Server { args: Vec::new(), path: String::new() });
         let variables = [
             ("language", self.server.id.clone()),
             ("language_name", self.server.name.clone()),
             ("source", layout.source),
             ("entry", layout.entry),
-            ("usage", self.server.usage(name)),
+            ("usage", [usage.install, usage.run].join("\n").trim().into()),
         ];
         variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }

@@ -2,9 +2,10 @@
 
 use itertools::Itertools as _;
 
-use super::{NewProject, Pack};
+use super::{Name, NewProject, Pack, Pairing, Unchecked, Usage};
 use crate::paths::PathClass;
-use crate::{Files, ProjectPath, Result};
+use crate::verdict::Smoke;
+use crate::{Files, ProjectPath, Result, Templates};
 
 #[derive(Debug, Clone)]
 pub struct Part {
@@ -43,17 +44,65 @@ impl Part {
 pub struct Parts {
     /// The main one first.
     parts: Vec<Part>,
+    /// If they are a page and its server, in the folders where Tenon puts those.
+    pairing: Option<Pairing>,
 }
 
 impl From<&Pack> for Parts {
     fn from(pack: &Pack) -> Self {
-        Self::new(Part { folder: String::new(), pack: pack.clone() }, [])
+        Self { parts: vec![Part { folder: String::new(), pack: pack.clone() }], pairing: None }
     }
 }
 
 impl Parts {
-    pub fn new(main: Part, others: impl IntoIterator<Item = Part>) -> Self {
-        Self { parts: [main].into_iter().chain(others).collect() }
+    pub fn new(main: Part, others: impl IntoIterator<Item = Part>, templates: &Templates) -> Self {
+        let parts = [main].into_iter().chain(others).collect_vec();
+        let pairing = match &parts[..] {
+            [server, page]
+                if server.folder == Pairing::SERVER_FOLDER && page.folder == Pairing::PAGE_FOLDER =>
+            {
+                page.pack
+                    .manifest()
+                    .layout
+                    .page
+                    .as_ref()
+                    .map(|_| Pairing::new(&page.pack, &server.pack, templates))
+            }
+            _ => None,
+        };
+        Self { parts, pairing }
+    }
+
+    pub fn page_and_server(page: &Pack, server: &Pack, templates: &Templates) -> Self {
+        let part = |folder: &str, pack: &Pack| Part { folder: folder.into(), pack: pack.clone() };
+        Self::new(part(Pairing::SERVER_FOLDER, server), [part(Pairing::PAGE_FOLDER, page)], templates)
+    }
+
+    pub fn is_paired(&self) -> bool {
+        self.pairing.is_some()
+    }
+
+    /// The commands for a new project's README.
+    pub fn usage(&self, name: Name, files: &Files, smoke: &Smoke) -> Usage {
+        match &self.pairing {
+            Some(pairing) => Usage { install: pairing.usage(name.project), ..Usage::default() },
+            None => self.main().pack.usage(name, files, smoke),
+        }
+    }
+
+    /// See [`Pack::unchecked`].
+    pub fn unchecked(&self, files: &Files, written: &[ProjectPath], has_run: bool) -> Vec<Unchecked> {
+        let outside = written.iter().filter(|path| self.of(path).is_none());
+        let mut all = self.main().pack.unchecked(files, outside, false);
+        for part in self.iter() {
+            let own = part.pack.unchecked(
+                &files.folder(&part.folder),
+                self.own_paths(part, written).iter(),
+                has_run,
+            );
+            all.extend(own.into_iter().map(|file| Unchecked { path: part.placed(&file.path), ..file }));
+        }
+        all
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Part> {
@@ -100,7 +149,10 @@ impl Parts {
     }
 
     /// How a project that Tenon made is laid out and tested, for a prompt.
-    pub fn conventions(&self, name: &str) -> String {
+    pub fn conventions(&self, name: Name) -> String {
+        if let Some(pairing) = &self.pairing {
+            return pairing.conventions(name.project);
+        }
         let of_part = |part: &Part| match &*part.folder {
             "" => part.pack.conventions(name),
             folder => format!("In {folder}/:\n{}", part.pack.conventions(name)),
@@ -141,7 +193,11 @@ impl Parts {
         })
     }
 
-    pub fn scaffold(&self, name: &str, description: &str, planned: &[ProjectPath]) -> Result<Files> {
+    pub fn scaffold(&self, name: Name, description: &str, planned: &[ProjectPath]) -> Result<Files> {
+        if let Some(pairing) = &self.pairing {
+            let paths = planned.iter().map(ProjectPath::as_str).collect_vec();
+            return pairing.scaffold(&NewProject { name, description, paths: &paths });
+        }
         let mut files = Files::new();
         for part in self.iter() {
             let own = self.own_paths(part, planned);
@@ -152,7 +208,8 @@ impl Parts {
         Ok(files)
     }
 
-    fn own_paths(&self, part: &Part, paths: &[ProjectPath]) -> Vec<ProjectPath> {
+    /// Those of `paths` that are this part's, from its folder.
+    pub fn own_paths(&self, part: &Part, paths: &[ProjectPath]) -> Vec<ProjectPath> {
         let is_own = |path: &&ProjectPath| self.of(path).is_some_and(|owner| owner.folder == part.folder);
         paths.iter().filter(is_own).filter_map(|path| part.own(path)).collect()
     }
@@ -165,7 +222,6 @@ fn prefix(part: &Part) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Templates;
     use crate::language::Languages;
 
     #[test]
@@ -173,7 +229,7 @@ mod tests {
         let languages = Languages::load(&Templates::built_in());
         let part =
             |folder: &str, id| Part { folder: folder.into(), pack: languages.get(id).unwrap().clone() };
-        let parts = Parts::new(part("api", "python"), [part("ui", "typescript")]);
+        let parts = Parts::new(part("api", "python"), [part("ui", "typescript")], &Templates::built_in());
         let path = |path: &str| ProjectPath::new(path).unwrap();
         let classes = ["api/a.py", "api/tests/test_a.py", "ui/package.json", "ui/a.py", "start.js"];
         assert_eq!(
@@ -182,7 +238,7 @@ mod tests {
         );
         assert_eq!(parts.test_for(&path("ui/src/a.ts"), ""), path("ui/test/a.test.ts"));
 
-        let mut files = parts.scaffold("shop", "", &[path("api/shop.py")]).unwrap();
+        let mut files = parts.scaffold("shop".into(), "", &[path("api/shop.py")]).unwrap();
         ["flask", "ui:zod@4"].iter().for_each(|library| parts.add_library(&mut files, library).unwrap());
         assert!(files.text("api/pyproject.toml").unwrap().contains("flask"));
         assert!(files.text("ui/package.json").unwrap().contains("\"zod\": \"4\""));

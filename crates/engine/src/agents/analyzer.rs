@@ -4,11 +4,11 @@ use itertools::Itertools as _;
 use serde_json::{Value, json};
 use tenon_core::analysis::{self, ANALYSIS_PATH, Analysis, Asked, STAND_IN, Setting};
 use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{Languages, Layout, Pack, Part, Parts};
+use tenon_core::language::{Languages, Layout, Pack, Part, Parts, server_asked_for};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt};
-use tenon_core::syntax;
 use tenon_core::verdict::{Receipt, Smoke};
+use tenon_core::{Templates, syntax};
 
 use super::conversation::{Means, send_back};
 use super::tools::Needs;
@@ -34,6 +34,7 @@ fn checked_plan(
     if let Some(existing) = existing {
         // The layout follows from the name that the project was made with, whatever it is called now.
         analysis.name = existing.plan().map_or(existing.name.clone(), |earlier| earlier.name);
+        analysis.package = existing.plan().and_then(|earlier| earlier.package);
     }
     let (none, last_requirement) = (Files::new(), numbers.max().unwrap_or(0));
     analysis.normalised(&Setting {
@@ -47,12 +48,8 @@ fn checked_plan(
 pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysis> {
     let (languages, existing) = (Languages::load(&journal.templates), request.work.existing());
     let fixed = match existing {
-        Some(existing) => Some(parts_of(existing, &languages)?),
-        None => request
-            .language
-            .as_deref()
-            .map(|language| languages.get(language).map(Parts::from))
-            .transpose()?,
+        Some(existing) => Some(parts_of(existing, &journal.templates)?),
+        None => parts_asked_for(request, &journal.templates)?,
     };
     let expected = fixed.clone().map_or_else(|| languages.get(USUAL_LANGUAGE).map(Parts::from), Ok)?;
     for part in expected.iter() {
@@ -65,13 +62,13 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
             let lost = Code::NoAnalysis.error(format!("{ANALYSIS_PATH} is missing or damaged."), hint);
             return existing.plan().ok_or(lost.with_action(ErrorAction::RestoreOrRefine));
         }
-        (_, Some(plan)) => users_plan(plan.clone(), &languages, existing)?,
+        (_, Some(plan)) => users_plan(plan.clone(), &journal.templates, existing)?,
         (_, None) => analyze(journal, request, &languages, fixed.as_ref()).await?,
     };
     if analysis.is_reply() {
         return Ok(analysis);
     }
-    let parts = analysis.parts(&languages)?;
+    let parts = analysis.parts(&journal.templates)?;
     if parts.main().pack.id != expected.main().pack.id {
         journal.note(journal.engine.readiness_for(&parts.main().pack, request.sandbox).await?.summary);
     }
@@ -89,16 +86,29 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
 /// Checks a plan that the user wrote or edited.
 pub(crate) fn users_plan(
     plan: Analysis,
-    languages: &Languages,
+    templates: &Templates,
     existing: Option<&Existing>,
 ) -> Result<Analysis> {
-    let parts = plan.parts(languages)?;
+    let parts = plan.parts(templates)?;
     checked_plan(plan, &parts, None, existing)
 }
 
+/// A new project's, unless its language is left to the Analyzer.
+fn parts_asked_for(request: &Request, templates: &Templates) -> Result<Option<Parts>> {
+    let languages = Languages::load(templates);
+    let named = request.language.as_deref().map(|language| languages.get(language)).transpose()?;
+    let page = languages.iter().find(|pack| pack.manifest().layout.page.is_some());
+    Ok(match page.zip(server_asked_for(&request.prompt, &languages)) {
+        Some((page, server)) if named.is_none_or(|it| it.id == page.id || it.id == server.id) => {
+            Some(Parts::page_and_server(page, server, templates))
+        }
+        _ => named.map(Parts::from),
+    })
+}
+
 /// Those of the receipt, and any others that the project's manifests show.
-fn parts_of(existing: &Existing, languages: &Languages) -> Result<Parts> {
-    let mut parts = Vec::new();
+fn parts_of(existing: &Existing, templates: &Templates) -> Result<Parts> {
+    let (languages, mut parts) = (&Languages::load(templates), Vec::new());
     for part in existing.receipt.iter().flat_map(|receipt| &receipt.parts) {
         parts.push(Part { folder: part.folder.clone(), pack: languages.get(&part.language)?.clone() });
     }
@@ -106,7 +116,7 @@ fn parts_of(existing: &Existing, languages: &Languages) -> Result<Parts> {
         parts.extend(verify::parts_of(&existing.files, languages));
     }
     let mut parts = parts.into_iter().unique_by(|part| part.folder.clone());
-    parts.next().map(|main| Parts::new(main, parts)).ok_or_else(|| {
+    parts.next().map(|main| Parts::new(main, parts, templates)).ok_or_else(|| {
         let hint =
             "Name it in .tenon/project.toml, as `language = \"python\"`; `tenon doctor` lists the languages.";
         let message = format!("{} is in no language that Tenon knows.", existing.name);
@@ -186,7 +196,7 @@ async fn about_new(
     let values = json!({
         "request": request.prompt,
         "languages": packs.iter().map(layout).collect::<Vec<_>>(),
-        "conventions": fixed.map(|parts| parts.conventions(STAND_IN)),
+        "conventions": fixed.map(|parts| parts.conventions(STAND_IN.into())),
         "stand_in": STAND_IN,
         "library_form": in_parts.map(Parts::library_form),
     });
@@ -223,7 +233,7 @@ async fn about_change(
         "parts": (!parts.is_single()).then(|| parts.iter().map(|it| format!("{}/ ({})", it.folder, it.pack.name)).join(", ")),
         "library_form": parts.library_form(),
         "background": background,
-        "conventions": existing.baseline.is_none().then(|| parts.conventions(&existing.plan().unwrap_or_default().name)),
+        "conventions": existing.baseline.is_none().then(|| parts.conventions((&existing.plan().unwrap_or_default()).into())),
         "only": request.only,
         "requirements": promised.clone().flat_map(|part| &part.requirements).collect_vec(),
         "examples": promised.clone().flat_map(|part| &part.examples).take(30).collect_vec(),
@@ -279,7 +289,7 @@ async fn complete_interface(
         "request": request.prompt,
         "objective": analysis.objective,
         "language": parts.pack_of(&file.path).name,
-        "conventions": request.work.baseline().is_none().then(|| parts.conventions(&analysis.name)).unwrap_or_default(),
+        "conventions": request.work.baseline().is_none().then(|| parts.conventions((&*analysis).into())).unwrap_or_default(),
         "file": file,
         "requirements": analysis.requirements_of(&file),
     });

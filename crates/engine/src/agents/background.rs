@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use tenon_core::analysis::CONTRACT_PATH;
-use tenon_core::language::Parts;
+use tenon_core::language::{Pairing, Parts};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{self, Excerpt};
 use tenon_core::text::head_and_tail;
@@ -30,8 +29,8 @@ pub(super) fn text<'a>(
     let values = json!({
         "guidelines": prompt::guidelines(&whole, &placed),
         "earlier": existing.map(|it| &it.earlier),
-        "contract": files.decoded(CONTRACT_PATH).filter(|_| !parts.is_single()).map(|text| head_and_tail(&text, 12_000)),
-        "contract_path": CONTRACT_PATH,
+        "contract": files.decoded(Pairing::CONTRACT).filter(|_| !parts.is_single()).map(|text| head_and_tail(&text, 12_000)),
+        "contract_path": Pairing::CONTRACT,
     });
     prompt::render(&journal.templates, "prompts/background.md", values)
 }

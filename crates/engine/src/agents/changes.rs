@@ -209,7 +209,8 @@ impl Pending {
         libraries.retain(|library| !work.parts.is_built_in(library));
         let is_manifest = |path: &ProjectPath| work.parts.class(path) == PathClass::Manifest;
         let has_manifests = |made: Files| {
-            made.iter().all(|(path, file)| !is_manifest(path) || self.files.get(path) == Some(file))
+            let is_written = |path: &ProjectPath| is_manifest(path) && path.extension() != Some("lock");
+            made.iter().all(|(path, file)| !is_written(path) || self.files.get(path) == Some(file))
         };
         // Manifests that are still as the plan made them are made anew, so that a library can also go.
         let (none, existing) = (Files::new(), work.request.work.existing().map(|it| &it.files));

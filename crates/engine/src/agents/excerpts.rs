@@ -181,7 +181,7 @@ impl Workspace<'_> {
         let background = background::text(self.journal, self.request, (&self.files, self.parts), about)?;
         // An imported project has conventions of its own.
         let conventions =
-            self.request.work.baseline().is_none().then(|| self.parts.conventions(&analysis.name));
+            self.request.work.baseline().is_none().then(|| self.parts.conventions(analysis.into()));
         let project = json!({
             "request": if prompt.is_empty() { &analysis.objective } else { prompt },
             "language": self.parts.name(),

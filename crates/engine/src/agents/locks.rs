@@ -8,8 +8,8 @@ use tenon_core::paths::PathClass;
 use tenon_core::verdict::{Author, Part, Receipt, Requirement, Smoke, altered_tests, listed, without_ids};
 use tenon_core::{edits, sha256};
 
-use super::Work;
 use super::workspace::Workspace;
+use super::{Work, style};
 use crate::{Files, ProjectPath, Result};
 
 impl Workspace<'_> {
@@ -52,7 +52,7 @@ impl Workspace<'_> {
 }
 
 /// Puts the plan's promises into the receipt, and locks the tests and their settings.
-pub(super) fn lock(work: &mut Workspace, requirements: Vec<Requirement>) -> Result<()> {
+pub(super) async fn lock(work: &mut Workspace<'_>, requirements: Vec<Requirement>) -> Result<()> {
     let mut receipt = work.receipt()?;
     if let Work::Change(existing) = &work.request.work {
         carry_over(&mut receipt, &existing.files, existing.baseline.as_ref().map(|(_, files)| files));
@@ -64,7 +64,9 @@ pub(super) fn lock(work: &mut Workspace, requirements: Vec<Requirement>) -> Resu
         .for_each(|it| work.journal.note(format!("The tests of {} are gone, and it goes with them.", it.id)));
     let overruled = promise(work, &mut receipt, requirements)?;
     if let Work::Change(existing) = &work.request.work {
-        take_tests(work, &mut receipt, &existing.files, None);
+        take_tests(work, &mut receipt, &existing.files, None).await?;
+    } else {
+        style::format(work).await?;
     }
     receipt.lock(&work.files, lockable(work, &work.files));
     receipt.write(&mut work.files);
@@ -77,12 +79,12 @@ pub(super) fn lock(work: &mut Workspace, requirements: Vec<Requirement>) -> Resu
 }
 
 /// Locks the tests that were added since `before`, as amendments. Says whether there were any.
-pub(super) fn lock_more(work: &mut Workspace, before: &Files, reason: &str) -> Result<bool> {
+pub(super) async fn lock_more(work: &mut Workspace<'_>, before: &Files, reason: &str) -> Result<bool> {
     if work.files == *before {
         return Ok(false);
     }
     let mut receipt = work.receipt()?;
-    take_tests(work, &mut receipt, before, Some(reason));
+    take_tests(work, &mut receipt, before, Some(reason)).await?;
     receipt.lock(&work.files, []);
     receipt.write(&mut work.files);
     work.record("tester", reason);
@@ -145,15 +147,19 @@ fn promise(work: &Workspace, receipt: &mut Receipt, requirements: Vec<Requiremen
 }
 
 /// Takes in what the Tester did since `before`. With a `reason`, each file is an amendment.
-fn take_tests(work: &mut Workspace, receipt: &mut Receipt, before: &Files, reason: Option<&str>) {
+async fn take_tests(
+    work: &mut Workspace<'_>,
+    receipt: &mut Receipt,
+    before: &Files,
+    reason: Option<&str>,
+) -> Result<()> {
     let has_baseline = work.request.work.baseline().is_some();
     let is_testers = |path: &&ProjectPath| work.is_testers(path) || work.may_hold_tests(path);
-    for path in
-        differences(before, &work.files).map(|(path, ..)| path).filter(is_testers).cloned().collect_vec()
-    {
-        if has_baseline {
-            drop_ids(work, receipt, before, &path);
-        }
+    let paths =
+        differences(before, &work.files).map(|(path, ..)| path).filter(is_testers).cloned().collect_vec();
+    paths.iter().filter(|_| has_baseline).for_each(|path| drop_ids(work, receipt, before, path));
+    style::format(work).await?;
+    for path in paths {
         let is_altered = !altered(work, before, &path).is_empty();
         match (work.files.get(&path), reason) {
             _ if work.is_source(&path) && !(is_altered && has_baseline) => {}
@@ -165,6 +171,7 @@ fn take_tests(work: &mut Workspace, receipt: &mut Receipt, before: &Files, reaso
             _ => receipt.record(&work.files, path.clone(), Author::Tester, &reason_for(work, before, &path)),
         }
     }
+    Ok(())
 }
 
 fn drop_ids(work: &mut Workspace, receipt: &mut Receipt, before: &Files, path: &ProjectPath) {

@@ -17,6 +17,7 @@ mod reviewer;
 mod rights;
 mod runner;
 mod scope;
+mod style;
 mod test_changes;
 mod test_file;
 mod tester;
@@ -27,7 +28,6 @@ mod workspace;
 mod writer;
 
 use tenon_core::analysis::Analysis;
-use tenon_core::language::Languages;
 use tenon_core::repair::{Move, Progress, next_move};
 
 pub use self::amend::AmendTest;
@@ -54,8 +54,7 @@ pub(crate) async fn build(
     request: &Request,
     analysis: Analysis,
 ) -> Result<(Files, Assessment)> {
-    let runner =
-        Runner::open(journal, analysis.parts(&Languages::load(&journal.templates))?, request).await?;
+    let runner = Runner::open(journal, analysis.parts(&journal.templates)?, request).await?;
     let work = &mut Workspace::new(&runner, request, analysis)?;
     match request.work {
         Work::New | Work::Change(_) => {
@@ -63,6 +62,7 @@ pub(crate) async fn build(
             debugger::install(work).await?;
             tester::write_and_lock(work).await?;
             writer::write_all(work).await?;
+            style::mend_lint(work).await?;
         }
         Work::Repair(_) => {}
     }
@@ -82,7 +82,8 @@ pub(crate) async fn build(
             }
         }
     }
-    report::finish(work, best, &initial)
+    style::warn_of_lint(work).await?;
+    report::finish(work, best, &initial).await
 }
 
 /// Repairs until nothing fails, the rounds run out, or nothing is left to try. Leaves `work` at the best attempt.

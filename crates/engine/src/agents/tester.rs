@@ -27,7 +27,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
         let mut files = write_files(work).await?;
         try_on_stubs(work, &mut files).await?;
         files.into_iter().flat_map(|tests| tests.dropped).for_each(|text| work.warn(text));
-        return locks::lock(work, requirements);
+        return locks::lock(work, requirements).await;
     };
     take_examples(work, &existing.files).await?;
     let holds_tests = |(path, _): (&ProjectPath, _)| {
@@ -47,7 +47,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
         wanted.clear();
     }
     test_changes::write(work, wanted, json!({}), Vec::new()).await?;
-    locks::lock(work, requirements)
+    locks::lock(work, requirements).await
 }
 
 /// A new file of tests for each planned file that has requirements.
@@ -209,7 +209,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         tests.write(work).await?;
         tests.dropped.into_iter().for_each(|text| work.warn(text));
         let reason = format!("More tests of {}, where the first ones left behaviour unchecked.", file.path);
-        added |= locks::lock_more(work, &before, &reason)?;
+        added |= locks::lock_more(work, &before, &reason).await?;
     }
     Ok(added)
 }

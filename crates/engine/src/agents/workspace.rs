@@ -7,14 +7,14 @@ use serde::Serialize;
 use tenon_core::analysis::{Analysis, Mend, Mending};
 use tenon_core::changes::differences;
 use tenon_core::examples::{Example, ExampleStatus};
-use tenon_core::language::{Outcome, Pack, Parts, TestCase, TestStatus};
+use tenon_core::language::{Outcome, Parts, TestCase, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Receipt, Requirement};
 
 use super::conversation::Means;
-use super::{Request, Runner, Scope, Work, locks};
+use super::{Request, Runner, Scope, Work, locks, style};
 use crate::events::{EventKind, Stage};
 use crate::execution::InstallStatus;
 use crate::journal::Journal;
@@ -76,7 +76,6 @@ pub(super) struct Entry {
 pub(super) struct Workspace<'a> {
     pub journal: &'a Journal,
     pub runner: &'a Runner<'a>,
-    pub pack: &'a Pack,
     pub parts: &'a Parts,
     pub request: &'a Request,
     pub analysis: Analysis,
@@ -93,6 +92,8 @@ pub(super) struct Workspace<'a> {
     /// Shown in the report.
     pub suggestions: Vec<String>,
     pub round: u32,
+    /// The notes about the formatter and the linter that the user has had.
+    pub told: BTreeSet<String>,
 }
 
 impl<'a> Workspace<'a> {
@@ -102,7 +103,6 @@ impl<'a> Workspace<'a> {
         Ok(Self {
             journal: runner.journal,
             runner,
-            pack: &runner.parts.main().pack,
             parts: &runner.parts,
             request,
             analysis,
@@ -114,6 +114,7 @@ impl<'a> Workspace<'a> {
             warnings: Vec::new(),
             suggestions: Vec::new(),
             round: 0,
+            told: BTreeSet::new(),
         })
     }
 
@@ -199,8 +200,10 @@ impl<'a> Workspace<'a> {
         Ok(failure)
     }
 
-    /// Brings the lock files and the receipt up with what the Writer or the Debugger did since `before`.
+    /// Brings the formatting, the lock files and the receipt up with what the Writer or the Debugger did since `before`.
     pub async fn settle(&mut self, before: &Files) -> Result<()> {
+        // The same code in another layout must not count as a change.
+        style::format(self).await?;
         locks::follow_code(self, before)?;
         self.install(before).await.map(drop)
     }

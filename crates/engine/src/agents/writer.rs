@@ -126,7 +126,7 @@ fn about(work: &Workspace, file: &PlannedFile, explores: bool) -> Result<(Value,
 
     let main = work.parts.main();
     let is_entry =
-        main.own(&file.path).is_some_and(|own| own.as_str() == main.pack.layout(&work.analysis.name).entry);
+        main.own(&file.path).is_some_and(|own| own.as_str() == main.pack.layout(&work.analysis).entry);
     let values = json!({
         "file": { "path": file.path, "purpose": file.purpose, "interface": file.outline(), "exists": existing.is_some() },
         "requirements": work.analysis.requirements_of(file),

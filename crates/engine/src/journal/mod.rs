@@ -97,10 +97,12 @@ impl Journal {
             seq: library.last_event(&run.id)?,
             ..Progress::default()
         };
-        // A run that an earlier release began lacks the prompts that came later.
+        // A run that an earlier release began lacks the prompts and reports that came later.
         let mut templates = library.run_templates(&run.id)?;
-        for (path, file) in
-            Templates::built_in().files().iter().filter(|(path, _)| path.inside("prompts").is_some())
+        for (path, file) in Templates::built_in()
+            .files()
+            .iter()
+            .filter(|(path, _)| path.inside("prompts").or(path.inside("reports")).is_some())
         {
             templates.entry(path.clone()).or_insert_with(|| file.clone());
         }

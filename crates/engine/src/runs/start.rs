@@ -106,7 +106,7 @@ impl Engine {
                     self.library(move |library| Existing::read(library, &id, None, Step::Change))
                 };
                 let existing = if let Some(id) = id { Some(read(id).await?) } else { None };
-                agents::users_plan(*analysis.clone(), &Languages::load(templates), existing.as_ref())?;
+                agents::users_plan(*analysis.clone(), templates, existing.as_ref())?;
             }
             Some(_) => {
                 return Err(Code::WrongPlan

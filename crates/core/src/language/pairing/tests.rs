@@ -7,7 +7,9 @@ fn pairing(server: &str) -> Pairing {
 }
 
 fn scaffold(server: &str, paths: &[&str]) -> Files {
-    pairing(server).scaffold(&NewProject { name: "Notes", description: "Keeps notes.", paths }).unwrap()
+    pairing(server)
+        .scaffold(&NewProject { name: "Notes".into(), description: "Keeps notes.", paths })
+        .unwrap()
 }
 
 #[test]

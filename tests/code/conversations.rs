@@ -42,7 +42,7 @@ fn a_question_gets_an_answer_or_a_question_and_later_runs_remember_it() {
             assert_has(&asked(&fixing, role)[0], said);
         }
     }
-    assert_eq!(home.tenon(&["list", "--json"]).json()["projects"].as_array().unwrap().len(), 1);
+    assert_eq!(home.tenon(&["list", "--json"]).json().as_array().unwrap().len(), 1);
 }
 
 #[test]

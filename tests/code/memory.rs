@@ -48,7 +48,11 @@ fn five_thousand_files_are_worked_on_in_32_000_tokens_with_a_steady_prefix() {
     assert_has(&texts[READS], "folded away");
     for request in &requests {
         let answer = request.body["max_tokens"].as_u64().unwrap() as usize;
-        assert!(request.body.to_string().len() * 3 / 10 + answer <= 32_000, "{}", request.role);
+        assert!(
+            (request.text().len() + request.body["tools"].to_string().len()) * 3 / 10 + answer <= 32_000,
+            "{}",
+            request.role
+        );
     }
     let steady =
         requests[..READS].windows(2).filter(|pair| messages(&pair[1]).starts_with(messages(&pair[0])));

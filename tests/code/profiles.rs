@@ -4,7 +4,7 @@ use serde_json::json;
 use tenon_tests::{Answer, Home, ScriptedModel};
 
 use crate::grades::*;
-use crate::samples::Sample;
+use crate::shop;
 
 fn tools(model: &ScriptedModel, role: &str) -> Vec<String> {
     let request = model.received().into_iter().find(|request| request.role == role).unwrap();
@@ -13,42 +13,34 @@ fn tools(model: &ScriptedModel, role: &str) -> Vec<String> {
 }
 
 #[test]
-fn every_role_looks_around_through_tools_and_the_tester_never_finds_the_code() {
-    let (sample, home) = (Sample::Python, Home::new());
-    sample.foreign().iter().for_each(|(path, text)| drop(home.write(&format!("theirs/{path}"), text)));
-    home.write("theirs/README.md", "Top marks start at ninety.\n");
-    home.write("theirs/other.py", "LIMIT = 'none'\n");
-    home.tenon(&["import", "theirs"]).exits(0);
-    let mut plan = sample.plan("top");
-    plan["requirements"] = json!([{ "id": "R1", "text": "top is true from 90.", "proof": "test" }]);
-    plan["smoke"] = json!({ "kind": "library", "args": [], "stdin": "", "path": "" });
-    for field in ["objective", "inputs", "outputs"] {
-        plan[field] = "".into();
-    }
-    for field in ["examples", "edge_cases", "assumptions", "libraries", "steps", "superseded"] {
-        plan[field] = json!([]);
-    }
-    plan["files"][0] = json!({ "path": "marks.py", "purpose": "", "interface": "def top(n): ...", "uses": [], "requirements": ["R1"] });
-    let source = sample.function("passes", "n >= 50") + &sample.function("top", "n >= 90");
-    let looks = [("read", json!({ "path": "marks.py" })), ("search", json!({ "pattern": "return|import" }))];
-    let model = ScriptedModel::by_role([
-        ("analyzer", Answer::call("read", json!({ "path": "README.md" }))),
-        ("analyzer", Answer::call("finish", plan)),
-        ("tester", Answer::Calls(looks.map(|(name, input)| (name.into(), input)).into())),
-        (
-            "tester",
-            Answer::call("write", json!({ "path": "t.py", "content": sample.tests("r1", "top", 90) })),
-        ),
-        ("writer", code(&source)),
-        ("reviewer", Answer::call("list", json!({}))),
-        ("reviewer", Answer::call("finish", json!({ "findings": [] }))),
-    ]);
-    with(&home, &model, &["refine", "theirs", "Add top."]).exits(0);
-    assert_has(&asked(&model, "analyzer")[1], "Top marks start at ninety.");
-    let tester = &asked(&model, "tester")[1];
-    assert!(tester.contains("tests/test_old.py:1:") && !tester.contains("n >= 50"), "{tester}");
-    assert_has(&asked(&model, "reviewer")[1], "other.py (");
-    assert_eq!(tools(&model, "analyzer"), ["list", "read", "search", "finish"]);
+fn every_role_of_a_change_looks_around_through_its_tools() {
+    let mut answers = shop::fix("r1");
+    let look = |role, name, input| (role, Answer::call(name, input));
+    answers.insert(0, look("analyzer", "read", json!({ "path": "shop/prices.py", "from": 5, "to": 5 })));
+    answers.insert(0, look("tester", "search", json!({ "pattern": "import", "path": "test" })));
+    answers.insert(0, look("reviewer", "list", json!({})));
+    let (home, model) = (shop::home(), shop::model(answers));
+    shop::refine(&home, &model, "Make 50 free.").exits(0);
+    assert!(asked(&model, "analyzer")[1].ends_with("\ndef is_free(amount):\n"));
+    assert!(asked(&model, "tester")[1].ends_with("prices_test.py:2: from shop.prices import is_free, total"));
+    assert_has(&asked(&model, "reviewer")[1], "shop/legacy.py (");
+    assert_eq!(tools(&model, "analyzer"), ["list", "read", "search", "run", "test", "finish"]);
+    let editing = ["write", "edit", "move", "delete", "list", "read", "search", "run", "test", "finish"];
+    assert_eq!([tools(&model, "tester"), tools(&model, "writer")], [editing; 2]);
+}
+
+#[test]
+fn the_tester_of_a_new_project_never_finds_the_code() {
+    let home = Home::new();
+    home.write("rules.txt", "The mark is 50.\n");
+    let looks = [("read", json!({ "path": "grades.py" })), ("search", json!({ "pattern": "grade|mark" }))];
+    let model = model([("tester", Answer::Calls(looks.map(|(name, input)| (name.into(), input)).into()))]);
+    new(&home, &model, &["--quick", "--attach", "rules.txt"]).says("3 passed, 0 failed.");
+    assert!(
+        asked(&model, "tester")[1]
+            .ends_with("There is no file grades.py.\nattached/rules.txt:1: The mark is 50.")
+    );
+    assert_eq!(tools(&model, "tester"), ["write", "list", "read", "search"]);
 }
 
 #[test]

@@ -183,7 +183,8 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
             work,
             &before,
             "More tests, where the first ones left the change unchecked.",
-        );
+        )
+        .await;
     }
     for file in &work.analysis.files {
         let own = survivors.clone().filter(|mutant| mutant.path == file.path.as_str());

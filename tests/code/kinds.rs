@@ -184,3 +184,47 @@ fn data_that_the_old_code_saved_must_open() {
     assert_eq!(project["assessment"]["requirements"][1]["status"], "passed");
     assert!(std::fs::read(home.path("shop/test/old.cart")).unwrap().starts_with(b"\x80"));
 }
+
+#[test]
+fn a_table_that_is_altered_unplanned_gets_a_test_of_its_earlier_rows() {
+    const TABLE: &str = "CREATE TABLE IF NOT EXISTS orders (amount)";
+    let store = format!(
+        "def count(db):\n    db.execute(\"{TABLE}\")\n    return len(db.execute(\"SELECT amount FROM orders\").fetchall())\n"
+    );
+    let test = |name: &str, set_up: &str, rows| {
+        let text = format!(
+            "\n\ndef {name}():\n    import sqlite3, shop.store\n    db = sqlite3.connect(\":memory:\")\n    {set_up}\n    assert shop.store.count(db) == {rows}\n"
+        );
+        does("tester", [edit(TEST_FILE, "", &text)])
+    };
+    let model = model([
+        planned(plan("feature", Some("Orders are paid or not."), &["shop/store.py"])),
+        test("test_r1_none", "pass", 0),
+        does("writer", [edit("shop/store.py", "amount", "amount, paid")]),
+        test("test_r2_earlier", &format!("db.executescript(\"{TABLE}; INSERT INTO orders VALUES (5)\")"), 1),
+    ]);
+    let home = home();
+    home.write("shop/shop/store.py", store);
+    let args = ["refine", "./shop", "Say whether an order is paid.", "--quick", "--max-calls", "5"];
+    crate::grades::with(&home, &model, &args).exits(1);
+    assert_has(&asked(&model, "tester")[1], TABLE);
+    assert_has(&asked(&model, "debugger")[0], "no such column: paid");
+}
+
+#[test]
+fn what_a_change_only_declares_is_shown_by_failing_before_it_and_the_next_change_is_not_asked_again() {
+    let home = home();
+    home.write(
+        "shop/shop/legacy.py",
+        "import pickle\n\n\ndef unused(data):\n    return pickle.loads(data)\n",
+    );
+    let test = "\n\ndef test_r1_rate():\n    import shop.prices\n\n    assert shop.prices.RATE == 20\n";
+    let declaring = model([
+        planned(plan("feature", Some("The rate is 20."), &["shop/prices.py"])),
+        does("tester", [edit(TEST_FILE, "", test)]),
+        does("writer", [edit("shop/prices.py", "", "\n\nRATE = 20\n")]),
+    ]);
+    let project = refine(&home, &declaring, "Add the rate.").exits(0).json();
+    assert_eq!(project["assessment"]["findings"], json!([]), "nothing is said of a file that was left alone");
+    refine(&home, &model(fix("r2")), "Make 50 free.").exits(0);
+}

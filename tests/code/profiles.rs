@@ -19,10 +19,17 @@ fn every_role_of_a_change_looks_around_through_its_tools() {
     answers.insert(0, look("analyzer", "read", json!({ "path": "shop/prices.py", "from": 5, "to": 5 })));
     answers.insert(0, look("tester", "search", json!({ "pattern": "import", "path": "test" })));
     answers.insert(0, look("reviewer", "list", json!({})));
+    answers.insert(0, look("writer", "test", json!({})));
     let (home, model) = (shop::home(), shop::model(answers));
+    home.write("shop/test/other_test.py", "def test_broken():\n    assert len(__name__) == 0\n");
     shop::refine(&home, &model, "Make 50 free.").exits(0);
     assert!(asked(&model, "analyzer")[1].ends_with("\ndef is_free(amount):\n"));
     assert!(asked(&model, "tester")[1].ends_with("prices_test.py:2: from shop.prices import is_free, total"));
+    assert_has(
+        &asked(&model, "writer")[1],
+        "3 passed, 1 failed.\nFAILED test/prices_test.py::test_free_from",
+    );
+    assert_has(&asked(&model, "writer")[1], "failed before the change too: test/other_test.py::test_broken.");
     assert_has(&asked(&model, "reviewer")[1], "shop/legacy.py (");
     assert_eq!(tools(&model, "analyzer"), ["list", "read", "search", "run", "test", "finish"]);
     let editing = ["write", "edit", "move", "delete", "list", "read", "search", "run", "test", "finish"];

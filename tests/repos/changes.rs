@@ -134,6 +134,16 @@ fn tests_that_failed_before_or_fail_by_chance_are_listed_and_do_not_count() {
 }
 
 #[test]
+fn an_unchanged_test_that_fails_once_among_the_earlier_tests_is_no_weakened_test() {
+    let once = "import os\nfrom pathlib import Path\n\nimport shop.prices\n\n\ndef test_race():\n    \
+                mark = Path(os.environ['TENON_SCRATCH'], 'failed')\n    \
+                if hasattr(shop.prices, 'discount') and not Path('tests/test_new.py').exists() and not mark.exists():\n        \
+                mark.touch()\n        raise AssertionError\n";
+    let repo = shop().with(&[("tests/test_old.py", once)]).committed().appending(CODE, DISCOUNT);
+    repo.with(&[("tests/test_new.py", DISCOUNT_TEST)]).change().is("verified");
+}
+
+#[test]
 fn a_folder_inside_a_repository_is_judged_with_its_own_base() {
     let repo =
         shop().after("mkdir api; git mv shop tests api").with(&[("other/a.py", "A = 1\n")]).committed();

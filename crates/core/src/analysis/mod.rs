@@ -5,6 +5,7 @@ mod mends;
 mod normalise;
 mod placement;
 mod reply;
+mod stored_data;
 
 use indexmap::IndexSet;
 use schemars::JsonSchema;
@@ -16,6 +17,7 @@ pub use mends::{Mend, Mending};
 pub use normalise::Setting;
 pub use placement::place_for_tests;
 pub use reply::{Asked, STAND_IN, schema};
+pub use stored_data::altered_tables;
 
 use crate::language::{Languages, Part, Parts};
 use crate::verdict::{Proof, Requirement, Smoke};

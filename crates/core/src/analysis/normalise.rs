@@ -7,11 +7,8 @@ use itertools::Itertools as _;
 use super::{Analysis, ChangeKind, PlannedFile, PlannedPart, binding};
 use crate::language::{Pairing, Parts};
 use crate::paths::PathClass;
-use crate::verdict::{Proof, Requirement, Smoke};
+use crate::verdict::{Proof, Smoke};
 use crate::{Code, Files, Finding, ProjectPath, Result};
-
-/// Starts the requirement that goes with a change to how data is stored.
-const OLD_DATA_OPENS: &str = "Data that the code saved before this change still opens, whole: ";
 
 /// What a plan is checked against.
 pub struct Setting<'a> {
@@ -37,7 +34,7 @@ impl Analysis {
         } else if self.is_reply() {
             return Ok(self);
         }
-        self.require_old_data_to_open();
+        self.requirements.extend(self.old_data_requirement());
         self.number_requirements(setting.last_requirement);
         let mut seen = HashSet::new();
         self.libraries.retain(|library| !parts.is_built_in(library) && seen.insert(library.clone()));
@@ -82,14 +79,6 @@ impl Analysis {
             .with_findings(faults))
     }
 
-    fn require_old_data_to_open(&mut self) {
-        let is_required = self.requirements.iter().any(|it| it.text.starts_with(OLD_DATA_OPENS));
-        if let Some(data) = self.stored_data.as_ref().filter(|_| !is_required) {
-            self.requirements
-                .push(Requirement { text: format!("{OLD_DATA_OPENS}{data}"), ..Requirement::default() });
-        }
-    }
-
     fn number_requirements(&mut self, last: usize) {
         self.requirements.retain(|requirement| !requirement.text.trim().is_empty());
         let digits = |id: &str| id.trim_matches(|c: char| !c.is_ascii_digit()).to_owned();
@@ -102,7 +91,7 @@ impl Analysis {
             (requirement.tests, requirement.test_files) = Default::default();
             requirement.is_fix = self.kind == Some(ChangeKind::Fix)
                 && requirement.proof != Proof::Manual
-                && !requirement.text.starts_with(OLD_DATA_OPENS);
+                && !requirement.is_of_old_data();
             if requirement.proof == Proof::Manual && requirement.steps.is_none() {
                 requirement.steps =
                     Some(format!("Run the project as its README says, and check: {}", requirement.text));

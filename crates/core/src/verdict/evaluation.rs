@@ -119,6 +119,9 @@ impl Evaluation {
         let found =
             if self.criteria == Criteria::Change { Vec::new() } else { validate(&self.sources.files) };
         let mut found = self.excuse_known(found, |baseline| validate(&baseline.files));
+        // A change is not told off for the files that it left alone.
+        let is_touched = |path: &String| ProjectPath::new(&**path).is_ok_and(|path| self.is_new(&path));
+        found.retain(|finding| finding.is_error() || finding.path.as_ref().is_none_or(is_touched));
         if self.needs(EvidenceKind::Validators) {
             for fault in self.sources.malformed(self.earlier()) {
                 let is_same =

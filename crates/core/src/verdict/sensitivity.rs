@@ -68,6 +68,14 @@ impl StubTrial {
         self.groups.iter().all(|(id, _)| id.is_empty())
     }
 
+    /// The tests of the requirements that no stub made fail. They count as not yet run.
+    pub fn reopen(&mut self) -> Vec<String> {
+        let unnoticed = self.unnoticed().filter(|(id, _)| !id.is_empty());
+        let tests: Vec<_> = unnoticed.flat_map(|(_, tests)| tests.clone()).collect();
+        tests.iter().for_each(|test| _ = self.seen.remove(test));
+        tests
+    }
+
     /// The tests that have not run yet and could still change the result.
     pub fn pending(&self) -> Vec<String> {
         let tests = self.unnoticed().flat_map(|(_, tests)| tests);
@@ -110,7 +118,12 @@ impl Evaluation {
         let groups = provable.filter_map(|requirement| {
             Some((requirement.id.clone(), names(cases_of(self.assessment.tests.as_ref()?, requirement))))
         });
-        let mut groups: Vec<_> = groups.filter(|(_, tests)| !tests.is_empty()).collect();
+        // A change does not answer for a requirement whose tests all passed before it.
+        let before = self.baseline.iter().flat_map(|baseline| &baseline.report);
+        let passed: HashSet<_> =
+            before.flat_map(|report| report.with(Outcome::Passed)).map(|it| &it.name).collect();
+        let mut groups: Vec<_> =
+            groups.filter(|(_, tests)| tests.iter().any(|it| !passed.contains(it))).collect();
         if groups.is_empty() {
             groups.push((String::new(), names(self.passing().collect())));
         }
@@ -121,9 +134,14 @@ impl Evaluation {
         let unnoticed: Vec<_> = trial.unnoticed().map(|(id, _)| id.as_str()).collect();
         let by_requirement = !trial.needs_one_failure();
         let (status, detail) = match unnoticed[..] {
+            [] if by_requirement && self.baseline.is_some() => {
+                (Holds, "Against stubs or the earlier code, a test fails for each new requirement.".into())
+            }
             [] if by_requirement => (Holds, "Against stubs, a test fails for each requirement.".into()),
             [] => (Holds, "The tests fail against stubs.".into()),
-            _ if trial.seen.is_empty() => (Missing, "The tests do not load against stubs.".into()),
+            _ if trial.seen.is_empty() && self.baseline.is_none() => {
+                (Missing, "The tests do not load against stubs.".into())
+            }
             _ if by_requirement => (
                 Missing,
                 format!("With every function raising an error, no test fails for {}.", listed(&unnoticed)),

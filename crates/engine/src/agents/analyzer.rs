@@ -22,6 +22,9 @@ use crate::{Code, ErrorAction, Files, ProjectPath, Result, verify};
 /// What is assumed until the prompt, an option or the Analyzer names a language.
 pub(crate) const USUAL_LANGUAGE: &str = "python";
 
+/// A file up to this size costs less to show on a guess than to be asked for.
+const SHORT_BYTES: usize = 8_000;
+
 /// Normalises a plan and checks it. `request` is the user's text if a model made the plan from it.
 fn checked_plan(
     mut analysis: Analysis,
@@ -72,7 +75,9 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
     if parts.main().pack.id != expected.main().pack.id {
         journal.note(journal.engine.readiness_for(&parts.main().pack, request.sandbox).await?.summary);
     }
-    for index in 0..analysis.files.len() {
+    // A Tester that can read the project needs no more of an interface than the plan gives.
+    let needs_interfaces = existing.is_none() || !journal.profile(Role::Tester).await?.explores;
+    for index in (0..analysis.files.len()).filter(|_| needs_interfaces) {
         complete_interface(journal, request, &parts, &mut analysis, index).await?;
     }
     if request.plan.is_none() && existing.is_none() {
@@ -242,7 +247,12 @@ async fn about_change(
     let brief = Brief { template: "change_analyzer", values, excerpts: Vec::new() };
     let mut conversation = journal.conversation(Role::Analyzer, brief, 3).await?;
     // A model that can look for itself is better served by room for what it finds.
-    shown.truncate(if conversation.profile.explores { 4 } else { usize::MAX });
+    if conversation.profile.explores {
+        let is_short =
+            |excerpt: &Excerpt| excerpt.forms.first().is_some_and(|whole| whole.len() < SHORT_BYTES);
+        shown.truncate(4);
+        shown.retain(|excerpt| is_short(excerpt) || request.prompt.contains(&excerpt.title));
+    }
     let mut first = excerpts::attachments(request, &request.prompt, true);
     first.push(background::map(request, parts));
     conversation.brief.excerpts = [first, shown].concat();

@@ -85,6 +85,10 @@ impl Pending {
         let before =
             self.files.decoded(path.as_str()).ok_or(format!("There is no text file {path} to edit."))?;
         self.side.check(work, &path, work.files.get(&path).or(self.files.get(&path)))?;
+        if old.is_empty() && self.knows_paths {
+            let gap = if before.is_empty() || before.ends_with('\n') { "" } else { "\n" };
+            return self.put_text(work, path, &format!("{before}{gap}{new}"));
+        }
         let replace = if all { replace_all } else { replace_once };
         let text = replace(&before, old, new).map_err(|problem| format!("{path}: {problem}"))?;
         self.put_text(work, path, &text)

@@ -33,11 +33,13 @@ pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
     let outline = syntax::outline(path.as_str(), text).unwrap_or_default();
     let mut forms = vec![text.to_owned()];
     if text.len() > 2 * PASSAGE_BYTES {
-        let ranked =
-            Relevance::to(question).rank(passages(text, PASSAGE_BYTES), |(_, passage)| (*passage).to_owned());
+        let all = passages(text, PASSAGE_BYTES);
+        let ranked = Relevance::to(question).rank(&all, |(_, passage)| (*passage).to_owned());
         for (count, room) in [(6, 6000), (2, 1200)] {
-            let mut nearest: Vec<_> = ranked.iter().take(count).collect();
-            nearest.sort();
+            // A file's start has its imports, or a changelog's latest entries.
+            let start = all.first().filter(|_| count > 2);
+            let nearest =
+                start.into_iter().chain(ranked.iter().copied().take(count)).sorted().dedup().collect_vec();
             let parts: String =
                 nearest.iter().map(|(line, passage)| format!("[from line {line}]\n{passage}")).collect();
             forms.push(format!(
@@ -201,12 +203,19 @@ impl Workspace<'_> {
     }
 
     pub fn map(&self) -> Excerpt {
-        background::map(self.request, self.parts)
+        let mut map = background::map(self.request, self.parts);
+        // The plan has found the way already.
+        map.forms.drain(..map.forms.len().saturating_sub(2));
+        map
     }
 
-    /// A file as it stands, if it is text.
+    /// A file as it stands, if it is text. A long one of an existing project is edited, and need not be seen whole.
     pub fn excerpt(&self, path: &ProjectPath, question: &str) -> Option<Excerpt> {
-        Some(file(path, &self.files.decoded(path.as_str())?, question))
+        let mut excerpt = file(path, &self.files.decoded(path.as_str())?, question);
+        excerpt
+            .forms
+            .retain(|form| form.len() < 20 * PASSAGE_BYTES || self.request.work.existing().is_none());
+        Some(excerpt)
     }
 
     /// The files that this work has changed in an existing project, the product's first.
@@ -252,7 +261,7 @@ impl Workspace<'_> {
         like.sort_by_key(|(path, _)| !path.file_name().contains(stem));
         let (path, text) = like.first()?;
         let mut excerpt = file(path, text, question);
-        excerpt.forms.retain(|form| form.len() < 8 * PASSAGE_BYTES && form.len() > lines(text, 1, 30).len());
+        excerpt.forms.retain(|form| form.len() < 12 * PASSAGE_BYTES && form.len() > lines(text, 1, 30).len());
         excerpt.forms.push(lines(text, 1, 30));
         Some(excerpt)
     }

@@ -8,6 +8,7 @@ use tenon_core::language::{Outcome, TestReport, TestStatus};
 use tenon_core::prompt::passages;
 use tenon_core::report::is_record;
 use tenon_core::text::{count, head_and_tail};
+use tenon_core::verdict::listed;
 
 use super::runner::{Effects, Runner};
 use super::tools::Look;
@@ -43,10 +44,13 @@ impl View<'_> {
                 let ending = ran.status.map_or("A limit ended it".into(), |it| format!("Exit status {it}"));
                 return Ok((Ok(format!("{ending}.\n{}", head_and_tail(&ran.output(), self.bytes))), effects));
             }
-            (Look::Test {}, Some(runner)) => Ok(runner
-                .test(self.project)
-                .await?
-                .map_or(NO_SANDBOX.into(), |report| self.outcomes(&report))),
+            (Look::Test {}, Some(runner)) => Ok(match runner.test(self.project).await? {
+                Some(report) if report.count(Outcome::Failed) > 0 => {
+                    self.outcomes(report, runner.failed_before().await?)
+                }
+                Some(report) => self.outcomes(report, &[]),
+                None => NO_SANDBOX.into(),
+            }),
         };
         Ok((text, None))
     }
@@ -123,10 +127,14 @@ impl View<'_> {
         })
     }
 
-    fn outcomes(&self, report: &TestReport) -> String {
+    fn outcomes(&self, mut report: TestReport, failed_before: &[String]) -> String {
         if report.status != TestStatus::Finished {
             return head_and_tail(&report.output, self.bytes);
         }
+        let known = report
+            .tests
+            .extract_if(.., |it| it.outcome == Outcome::Failed && failed_before.contains(&it.name));
+        let known = known.map(|test| test.name).collect_vec();
         let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| report.count(it));
         let mut lines = describe(&report.tests);
         lines.extend(
@@ -135,6 +143,10 @@ impl View<'_> {
                 .skip(lines.len())
                 .take(40)
                 .map(|test| format!("FAILED {}", test.name)),
+        );
+        lines.extend(
+            (!known.is_empty())
+                .then(|| format!("Not counted, as they failed before the change too: {}.", listed(&known))),
         );
         head_and_tail(&format!("{passed} passed, {failed} failed.\n{}", lines.join("\n")), self.bytes)
     }

@@ -62,6 +62,7 @@ pub(crate) async fn build(
             debugger::install(work).await?;
             tester::write_and_lock(work).await?;
             writer::write_all(work).await?;
+            tester::test_old_data(work).await?;
             style::mend_lint(work).await?;
         }
         Work::Repair(_) => {}

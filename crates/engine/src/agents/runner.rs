@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 use tenon_core::changes::differences;
 use tenon_core::examples::{Example, ExampleResult};
-use tenon_core::language::{Part, Parts, TestReport};
+use tenon_core::language::{Outcome, Part, Parts, TestReport};
 use tokio::sync::OnceCell;
 
 use super::Request;
@@ -41,6 +41,7 @@ pub(super) struct Runner<'a> {
     request: &'a Request,
     /// By folder, for the parts that have a sandbox. Opened when first needed, so that replaying a journal starts none.
     workbenches: BTreeMap<String, OnceCell<Workbench>>,
+    failed_before: OnceCell<Vec<String>>,
 }
 
 impl<'a> Runner<'a> {
@@ -53,7 +54,7 @@ impl<'a> Runner<'a> {
                 workbenches.insert(folder.clone(), OnceCell::new());
             }
         }
-        Ok(Self { journal, parts, request, workbenches })
+        Ok(Self { journal, parts, request, workbenches, failed_before: OnceCell::new() })
     }
 
     async fn workbench(&self, part: &Part, files: &Files) -> Result<Option<&Workbench>> {
@@ -100,6 +101,16 @@ impl<'a> Runner<'a> {
             }
         }
         Ok(whole)
+    }
+
+    /// The tests that fail in the version that a change is judged against.
+    pub async fn failed_before(&self) -> Result<&[String]> {
+        let Some((_, baseline)) = self.request.work.baseline() else { return Ok(&[]) };
+        let run = async {
+            let report = self.test(baseline).await?.unwrap_or_default();
+            Ok(report.with(Outcome::Failed).map(|test| test.name.clone()).collect())
+        };
+        self.failed_before.get_or_try_init(|| run).await.map(Vec::as_slice)
     }
 
     pub async fn test_part(&self, part: &Part, files: &Files) -> Result<Option<TestReport>> {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use serde_json::json;
-use tenon_core::analysis::{ChangeKind, PlannedFile};
+use tenon_core::analysis::{ChangeKind, PlannedFile, altered_tables};
 use tenon_core::examples::{Example, ExampleStatus};
 use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
@@ -104,14 +104,7 @@ async fn try_on_stubs(work: &mut Workspace<'_>, files: &mut [TestFile]) -> Resul
 /// Code without tests first gets tests of what it does now.
 async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Requirement>> {
     let mut added: Vec<Requirement> = Vec::new();
-    let earlier = work.receipt()?;
-    let numbers = work
-        .analysis
-        .requirements
-        .iter()
-        .chain(earlier.requirements())
-        .filter_map(|it| it.id.strip_prefix('R')?.parse().ok());
-    let last: usize = numbers.max().unwrap_or(0);
+    let last = last_requirement(work)?;
     for file in work.analysis.files.clone() {
         let path = file.path.clone();
         let Some(text) = before.decoded(path.as_str()).filter(|_| work.is_source(&path)) else { continue };
@@ -152,6 +145,37 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
         }
     }
     Ok(added)
+}
+
+fn last_requirement(work: &Workspace) -> Result<usize> {
+    let receipt = work.receipt()?;
+    let all = work.analysis.requirements.iter().chain(receipt.requirements());
+    Ok(all.filter_map(|it| it.id.strip_prefix('R')?.parse().ok()).max().unwrap_or(0))
+}
+
+/// Asks for a test of earlier data, if the Writer altered a table and the plan said nothing of that.
+pub(super) async fn test_old_data(work: &mut Workspace<'_>) -> Result<()> {
+    let Work::Change(existing) = &work.request.work else { return Ok(()) };
+    let tables = altered_tables(&existing.files, &work.files);
+    if tables.is_empty() || work.analysis.stored_data.is_some() {
+        return Ok(());
+    }
+    work.journal.stage(Stage::WriteTests, None);
+    work.analysis.stored_data =
+        Some(format!("a database that was made by {}", tables.iter().map(|(_, sql)| sql).join("; ")));
+    let id = format!("R{}", last_requirement(work)? + 1);
+    let requirement =
+        Requirement { id: id.clone(), ..work.analysis.old_data_requirement().unwrap_or_default() };
+    let holder = tables.into_iter().next().map(|(path, _)| path);
+    let mut receipt = work.receipt()?;
+    work.part_in(&mut receipt, holder.as_ref()).requirements.push(requirement.clone());
+    receipt.write(&mut work.files);
+    let planned = work.analysis.files.iter_mut().filter(|file| Some(&file.path) == holder.as_ref());
+    planned.for_each(|file| file.requirements.push(id.clone()));
+    work.analysis.requirements.push(requirement.clone());
+    let (before, diffs) = (work.files.clone(), work.diffs());
+    test_changes::write(work, vec![requirement], json!({ "more": true, "old_data": true }), diffs).await?;
+    locks::lock_more(work, &before, "A test of data that was saved before the change.").await.map(drop)
 }
 
 /// Asks for more tests where the verdict misses evidence. Says whether any were added.

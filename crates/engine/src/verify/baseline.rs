@@ -89,7 +89,10 @@ impl<'a> BaselineRuns<'a> {
         // Failing by chance says nothing of the change.
         let passing =
             passing_again(spare, &files, baseline.regressions(&report), &self.options, TRIES / 2).await?;
-        let flaky = self.failing_again(&baseline.sources.files, passing).await?;
+        // Where the change only added tests, it cannot be hiding anything, so one pass is enough.
+        let (mut flaky, doubtful): (Vec<_>, _) =
+            passing.into_iter().partition(|name| baseline.is_unaltered(name, now));
+        flaky.extend(self.failing_again(&baseline.sources.files, doubtful).await?);
         report
             .tests
             .iter_mut()

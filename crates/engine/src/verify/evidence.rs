@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 use futures_util::future::try_join_all;
 use tenon_core::language::{Coverage, TestReport};
 use tenon_core::paths::PathClass;
-use tenon_core::syntax::Raise;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::EvidenceStatus::{Fails, Holds, Missing};
-use tenon_core::verdict::{Assessment, Criteria, Evaluation, EvidenceKind, Mutants, Smoke, StubTrial};
+use tenon_core::verdict::{Assessment, Criteria, Evaluation, EvidenceKind, Mutants, Smoke};
 
 use super::baseline::BaselineRuns;
 use super::measuring::measured_run;
 use super::mutation::{self, Trial};
 use super::results::Results;
-use super::{CheckOptions, entry_point, tooling};
+use super::{CheckOptions, entry_point, stubs, tooling};
 use crate::execution::{InstallStatus, TestOptions, Workbench};
 use crate::library::Surroundings;
 use crate::threads::blocking;
@@ -119,7 +118,7 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     // The other worker may have yet to install, so the warm one takes two of the three checks.
     let stubs_and_entry = async {
         let wants_stubs = evaluation.criteria != Criteria::Change;
-        let trial = if wants_stubs { Some(stubs(&evaluation, warm, &options).await?) } else { None };
+        let trial = if wants_stubs { Some(stubs::trial(&evaluation, warm, &options).await?) } else { None };
         let Scope::Whole(Some(smoke)) = &scope else { return Ok::<_, Error>((trial, None)) };
         Ok((trial, Some(entry_point::check(&evaluation, warm, smoke, &options).await?)))
     };
@@ -258,30 +257,4 @@ async fn first_run(
             runs.flaky(baseline, &sources.files, baseline.regressions(&report)).await?;
     }
     Ok(FirstRun { report, coverage, time, crossed, spare: runs.spare })
-}
-
-/// `None` if the product has no function.
-async fn stubs(
-    evaluation: &Evaluation,
-    bench: &Workbench,
-    options: &TestOptions,
-) -> Result<Option<StubTrial>> {
-    let mut trial = evaluation.stub_trial();
-    // Most code loads without calling itself, and the plain stubs work wherever a test runs it.
-    for when in [Raise::Always, Raise::OnceLoaded] {
-        let sources = evaluation.sources.clone();
-        let Some(files) = blocking(move || sources.stubbed(when)).await? else { return Ok(None) };
-        let fail_fast = trial.needs_one_failure() && evaluation.may_fail_fast();
-        let mut options = TestOptions { fail_fast, ..options.clone() };
-        loop {
-            let told_more = trial.see(&bench.test(&files, options.clone()).await?);
-            options.only = trial.pending();
-            if options.only.is_empty() {
-                return Ok(Some(trial));
-            } else if !told_more {
-                break;
-            }
-        }
-    }
-    Ok(Some(trial))
 }

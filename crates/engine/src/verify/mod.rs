@@ -10,6 +10,7 @@ mod measuring;
 mod mutation;
 mod parts;
 mod results;
+mod stubs;
 mod tooling;
 
 use schemars::JsonSchema;

@@ -28,8 +28,18 @@ def build() -> int:
     return min(faults, 1)
 
 
+def set_up_django() -> None:
+    """Django's models can only be imported once the settings that `manage.py` names are loaded."""
+    manage = Path("manage.py").read_bytes() if Path("manage.py").is_file() else b""
+    settings = re.search(rb"DJANGO_SETTINGS_MODULE\W+([\w.]+)", manage)
+    if settings:
+        os.environ["DJANGO_SETTINGS_MODULE"] = settings[1].decode()
+        importlib.import_module("django").setup()
+
+
 def load(paths: list[str]) -> int:
     sys.path[:0] = os.environ["PYTHONPATH"].split(os.pathsep)
+    set_up_django()
     for path in map(Path, paths):
         if path.name != "__main__.py":
             importlib.import_module(module_of(path))

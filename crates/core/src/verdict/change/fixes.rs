@@ -1,4 +1,4 @@
-//! A fault is only shown to be mended by a test that fails on the code from before the change.
+//! A change's tests on the code from before it. A fault is only shown to be mended by a test that fails there.
 
 use super::Baseline;
 use crate::Files;
@@ -7,13 +7,18 @@ use crate::verdict::naming::{cases_of, listed};
 use crate::verdict::{Evaluation, EvidenceKind, EvidenceStatus};
 
 impl Evaluation {
-    /// The earlier code with the present tests, and the cases to run on it. `None` if the change is no fix.
+    /// The earlier code with the present tests.
+    pub fn on_earlier_code(&self) -> Option<Files> {
+        let present = Baseline { sources: self.sources.clone(), report: self.assessment.tests.clone() };
+        Some(present.tests_on(self.earlier()?))
+    }
+
+    /// Those files, and the cases of the fix to run on them. `None` if the change is no fix.
     pub fn before_fix(&self) -> Option<(Files, Vec<String>)> {
-        let (earlier, report) = (self.earlier()?, self.assessment.tests.as_ref()?);
+        let report = self.assessment.tests.as_ref()?;
         let cases = self.requirements.iter().filter(|it| it.is_fix).flat_map(|it| cases_of(report, it));
-        let cases: Vec<_> = cases.map(|case| case.name.clone()).collect();
-        let present = || Baseline { sources: self.sources.clone(), report: Some(report.clone()) };
-        (!cases.is_empty()).then(|| (present().tests_on(earlier), cases))
+        let cases = Some(Vec::from_iter(cases.map(|case| case.name.clone()))).filter(|it| !it.is_empty())?;
+        Some((self.on_earlier_code()?, cases))
     }
 
     /// Takes the run of [`Self::before_fix`].

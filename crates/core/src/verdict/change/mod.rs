@@ -55,6 +55,15 @@ impl Baseline {
             .collect()
     }
 
+    /// Whether the file of the test called `name` has all of its tests in `now`, as they were.
+    pub fn is_unaltered(&self, name: &str, now: &Sources) -> bool {
+        let case = self.report.iter().flat_map(|report| &report.tests).find(|case| case.name == name);
+        case.and_then(|case| ProjectPath::new(case.path.clone()?).ok()).is_some_and(|path| {
+            let texts = text_of(&self.sources.files, &path).zip(text_of(&now.files, &path));
+            texts.is_some_and(|(before, now)| super::altered_tests(&path, &before, &now).is_empty())
+        })
+    }
+
     /// Whether the run of a changed copy of the baseline went worse than its own.
     pub fn notices(&self, report: &TestReport) -> bool {
         let own = self.report.as_ref();

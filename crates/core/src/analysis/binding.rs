@@ -42,7 +42,10 @@ impl Analysis {
             let mut functions = BTreeMap::from_iter(file.names().into_iter().map(|name| (name, Vec::new())));
             for text in [&*existing.decoded(path).unwrap_or_default(), &planned] {
                 for syntax::Function { name, parameters, .. } in syntax::functions(path, text) {
-                    functions.insert(name, parameters.into_iter().map(|parameter| parameter.name).collect());
+                    let typed = |it: syntax::Parameter| {
+                        it.type_text.map_or(it.name.clone(), |kind| format!("{}: {kind}", it.name))
+                    };
+                    functions.insert(name, parameters.into_iter().map(typed).collect());
                 }
             }
             functions
@@ -111,4 +114,27 @@ pub(super) fn faults(analysis: &Analysis, request: &str, pack: &Pack) -> Vec<Fin
     }
     faults.dedup();
     faults.into_iter().map(|message| Finding::error("plan", message).field("files")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn digits_in_a_table_are_text_for_a_parameter_that_takes_text() {
+        let table = "| Number | Check digit |\n|---|---|\n| 572 | 4 |\n";
+        for (path, interface, call) in [
+            ("a.py", "def check_digit(number: str) -> int: ...", "check_digit(\"572\")"),
+            ("a.py", "def check_digit(number: int) -> int: ...", "check_digit(572)"),
+            ("a.rs", "pub fn check_digit(number: &str) -> u8 {}", "check_digit(\"572\")"),
+            ("a.ts", "export function checkDigit(number: string): number {}", "checkDigit(\"572\")"),
+            ("a.go", "package a\nfunc CheckDigit(number string) int {}", "CheckDigit(\"572\")"),
+        ] {
+            let plan = json!({ "files": [{ "path": path, "interface": interface }] });
+            let plan: Analysis = serde_json::from_value(plan).unwrap();
+            assert_eq!(plan.stated_examples([table].into_iter(), &Files::new())[0].example.call, call);
+        }
+    }
 }

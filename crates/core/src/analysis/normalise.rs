@@ -151,7 +151,9 @@ impl Analysis {
         }
         for requirement in &self.requirements {
             let has_file = self.files.iter().any(|file| file.requirements.contains(&requirement.id));
-            if let (false, Some(last)) = (has_file, self.files.iter_mut().rfind(|file| is_source(file))) {
+            let in_main = |file: &PlannedFile| setting.parts.main().own(&file.path).is_some();
+            let last = self.files.iter_mut().filter(|file| is_source(file)).max_by_key(|file| in_main(file));
+            if let Some(last) = last.filter(|_| !has_file) {
                 last.requirements.push(requirement.id.clone());
             }
         }

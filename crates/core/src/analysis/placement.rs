@@ -2,7 +2,7 @@
 
 use crate::language::Parts;
 use crate::paths::PathClass;
-use crate::{Files, ProjectPath, syntax};
+use crate::{Files, ProjectPath};
 
 /// What stands before and after a source file's stem in the name of its tests, longest first.
 const AFFIXES: [(&str, &str); 5] =
@@ -16,8 +16,9 @@ pub fn place_for_tests(
     is_free: impl Fn(&ProjectPath) -> bool,
 ) -> ProjectPath {
     let label = |number: usize| if number == 1 { String::new() } else { format!("more{number}") };
-    // A compiled language leaves no choice.
-    let example = nearest_test(parts, files, source).filter(|_| syntax::is_interpreted(source.as_str()));
+    // A language whose tests belong beside their code leaves no choice.
+    let is_free_to_choose = parts.test_for(source, "").folders().ne(source.folders());
+    let example = nearest_test(parts, files, source).filter(|_| is_free_to_choose);
     let path = |label: String| {
         let alike = example.and_then(|example| like(example, files, source, &label));
         alike.filter(|path| parts.class(path) == PathClass::Test).unwrap_or(parts.test_for(source, &label))

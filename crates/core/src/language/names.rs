@@ -166,10 +166,11 @@ mod tests {
             "files": [{ "path": path, "interface": interface }],
         });
         let (pack, none) = (pack(language), Files::new());
-        let setting = Setting { pack: &pack, request: Some(request), existing: &none, last_requirement: 0 };
+        let parts = (&pack).into();
+        let setting = Setting { parts: &parts, request: Some(request), existing: &none, last_requirement: 0 };
         let plan = serde_json::from_value::<Analysis>(plan).unwrap().normalised(&setting).unwrap();
         assert_eq!(plan.clone().normalised(&Setting { request: None, ..setting }).unwrap(), plan);
-        let manifests = plan.manifests(&pack, &none).unwrap();
+        let manifests = plan.manifests(&parts, &none).unwrap();
         let texts = manifests.texts().map(|(_, text)| text.to_owned()).collect::<String>();
         let told = texts + &pack.conventions(&plan);
         (plan, told)

@@ -132,6 +132,7 @@ impl Parts {
     pub fn class(&self, path: &ProjectPath) -> PathClass {
         match self.of(path).and_then(|part| Some(part.pack.class(&part.own(path)?))) {
             Some(class) => class,
+            None if path.inside(".tenon").is_some() => PathClass::Generated,
             None if PathClass::of(path.as_str()) == PathClass::Source => PathClass::Tooling,
             None => PathClass::of(path.as_str()),
         }
@@ -236,6 +237,7 @@ mod tests {
             classes.map(|it| parts.class(&path(it))),
             [PathClass::Source, PathClass::Test, PathClass::Manifest, PathClass::Data, PathClass::Tooling]
         );
+        assert_eq!(parts.class(&path(".tenon/test_results.json")), PathClass::Generated);
         assert_eq!(parts.test_for(&path("ui/src/a.ts"), ""), path("ui/test/a.test.ts"));
 
         let mut files = parts.scaffold("shop".into(), "", &[path("api/shop.py")]).unwrap();

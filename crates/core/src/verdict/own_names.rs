@@ -64,7 +64,7 @@ fn separator(name: &str) -> &'static str {
 /// `test_r1_empty` as `test_empty`, `TestR1Empty` as `TestEmpty`, `r1IsEmpty` as `isEmpty`, "R1: empty" as "empty".
 fn plain(name: &str) -> String {
     let ids =
-        regex!(r"(^|[\W_]|\p{Ll})[(\[]?(R\d+|(?:\b|_)r\d+)((?:[ ,_&+]|and|And)*[rR]\d+)*[)\]]?[ :_.-]*");
+        regex!(r"(^|[\W_\d]|\p{Ll})[(\[]?(R\d+|(?:\b|_)r\d+)((?:[ ,_&+]|and|And)*[rR]\d+)*[)\]]?[ :_.-]*");
     let Some(found) = ids.captures(name) else { return name.into() };
     let whole = found.get_match();
     let (mut head, rest) = (name[..whole.start()].to_owned() + &found[1], &name[whole.end()..]);

@@ -136,8 +136,13 @@ fn promise(work: &Workspace, receipt: &mut Receipt, requirements: Vec<Requiremen
         part.findings.retain(|finding| !finding.call.as_deref().is_some_and(is_restated));
     }
     let file = |id: &str| plan.file_for(id).map(|file| &file.path);
+    let start = work.request.work.existing().map(|existing| &existing.files);
+    let tests = work.test_functions(|path| start.is_none_or(|files| files.get(path) != work.files.get(path)));
     for requirement in work.journal.secrets().redact_data(&requirements)? {
-        work.part_in(receipt, file(&requirement.id)).requirements.push(requirement);
+        // A part's verdict sees only its own tests.
+        let tested = tests.iter().find(|test| requirement.has_test(&test.path, &test.function));
+        let path = tested.map(|test| &test.path).or(file(&requirement.id));
+        work.part_in(receipt, path).requirements.push(requirement);
     }
     for example in &plan.examples {
         work.part_in(receipt, file(&example.requirement)).examples.push(example.clone());

@@ -24,7 +24,7 @@ pub struct Stated {
 }
 
 /// The examples of `functions` and `programs` in `text`, in its order. Give all of the project's functions at
-/// once: a table that names no function is taken to be about the only one. Each has its parameters' names.
+/// once: a table that names no function is taken to be about the only one. Each has its parameters, as `name` or `name: type`.
 pub fn read(text: &str, functions: &BTreeMap<String, Vec<String>>, programs: &[String]) -> Vec<Stated> {
     // Beside straight quotes, typographic ones are part of a value.
     let straightened = |line: &str| match line.contains('"') {

@@ -159,8 +159,11 @@ impl<'a> Reader<'a> {
                 _ => return,
             };
             let is_list = is_input && parameters.len() != 1;
-            let values: Vec<_> =
-                inputs.iter().map(|at| arguments(&column(body, *at), is_list, has_headings)).collect();
+            let values_of = |(place, at): (usize, &usize)| {
+                let takes_text = self.declared[function].get(place).is_some_and(|it| is_text(it));
+                arguments(&column(body, *at), is_list, has_headings, takes_text)
+            };
+            let values: Vec<_> = inputs.iter().enumerate().map(values_of).collect();
             let call = |row: usize| {
                 let row: Option<Vec<_>> = values.iter().map(|column| column[row].clone()).collect();
                 Some(format!("{function}({})", row.filter(|row| !row.is_empty())?.join(", ")))
@@ -259,6 +262,11 @@ fn is_named(parameter: &str, name: &str) -> bool {
     words(parameter.split([':', '=']).next().unwrap_or_default()).any(|word| folded(word) == folded(name))
 }
 
+/// Whether a parameter, as `name: type`, is declared as text. Digits in its column are then text too.
+fn is_text(parameter: &str) -> bool {
+    parameter.rsplit_once(':').is_some_and(|(_, kind)| is_among(kind.trim_matches([' ', '&']), "str string"))
+}
+
 /// Divides a line wherever `separator` is outside quotes, brackets and backticks.
 fn cells(line: &str, separator: &str) -> Vec<String> {
     let line = line.trim().trim_start_matches("- ").trim_start_matches("* ");
@@ -307,14 +315,15 @@ fn is_bare(cell: &str) -> bool {
 }
 
 /// A column's cells as arguments. Bare cells are text if most of the column is bare, and otherwise descriptions.
-fn arguments(cells: &[&str], may_be_list: bool, may_be_bare: bool) -> Vec<Option<String>> {
+fn arguments(cells: &[&str], may_be_list: bool, may_be_bare: bool, takes_text: bool) -> Vec<Option<String>> {
     let is_given = |cell: &str| {
         is_plain(cell) || may_be_list && !cell.is_empty() && Call::parse(&format!("f({cell})")).is_some()
     };
     let bare = cells.iter().filter(|cell| !is_given(cell) && is_bare(cell)).count();
     let has_quotes = cells.iter().any(|cell| is_plain(cell) && cell.starts_with(['"', '\'', '[', '{']));
-    let is_text =
-        may_be_bare && !has_quotes && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count();
+    let is_text = !has_quotes
+        && (takes_text
+            || may_be_bare && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count());
     let argument = |cell: &&str| match is_given(cell) {
         true if !(is_text && is_number(cell)) => Some((*cell).to_owned()),
         is_given => (is_text && (is_given || is_bare(cell))).then(|| quoted(cell)),

@@ -62,7 +62,7 @@ reason: string, };
  */
 export type Amendment = { path: ProjectPath, by: Author, reason: string, 
 /**
- * SHA-256 of the file before and after.
+ * SHA-256 of the file before and after; empty where there was none.
  */
 before: string, after: string, };
 
@@ -94,7 +94,31 @@ superseded: Array<string>,
 /**
  * What the Analyzer did not see of the request, as sentences.
  */
-unread?: Array<string>, };
+unread?: Array<string>, 
+/**
+ * Of a project that is more than one language at its root. The first is the main one.
+ */
+parts?: Array<PlannedPart>, 
+/**
+ * What those parts expect of each other, in Markdown.
+ */
+contract?: string, 
+/**
+ * In a refinement.
+ */
+kind?: ChangeKind, 
+/**
+ * What the project has saved until now, if the change alters how that is stored.
+ */
+stored_data?: string, 
+/**
+ * In place of a change: the answer to a request that was a question.
+ */
+answer?: string, 
+/**
+ * In place of a change: what the user has to decide first.
+ */
+question?: string, };
 
 /**
  * Whether agents and tasks are written as Python, as YAML, or as YAML that Python loads.
@@ -176,7 +200,7 @@ base64?: string,
  */
 warning?: string, };
 
-export type Author = "judge" | "tester" | "user";
+export type Author = "judge" | "tester" | "writer" | "user";
 
 /**
  * What a verdict was judged on.
@@ -215,6 +239,8 @@ frameworks: Array<FrameworkInfo>, tools: Array<ToolInfo>, providers: Array<Agent
  * Folders that were left out, and why.
  */
 broken: Array<BrokenFolder>, };
+
+export type ChangeKind = "feature" | "fix" | "refactor" | "upkeep";
 
 export type ChangeSettings = { 
 /**
@@ -654,6 +680,12 @@ ports?: Array<number>,
  */
 display?: boolean, };
 
+export type GuideRun = { 
+/**
+ * A run's id, or a project's for its latest run.
+ */
+id: string, text: string, };
+
 export type ImportZip = { 
 /**
  * The archive's file name.
@@ -830,6 +862,12 @@ interface: string, uses: Array<ProjectPath>,
  */
 requirements: Array<string>, };
 
+export type PlannedPart = { 
+/**
+ * Empty for the project's root.
+ */
+folder: string, language: string, };
+
 /**
  * USD per million tokens.
  */
@@ -968,6 +1006,12 @@ export type PullProject = { id: string,
  */
 folder?: number, };
 
+export type Question = { id: string, text: string, 
+/**
+ * The answers to choose from; none if any will do.
+ */
+options: Array<string>, };
+
 export type ReadFile = { id: string, path: ProjectPath, version?: number, };
 
 /**
@@ -1017,7 +1061,15 @@ steps: string | null,
 /**
  * The names of its tests when they were locked.
  */
-tests: Array<string>, };
+tests: Array<string>, 
+/**
+ * Their files, if those names do not hold its id, as in a project that Tenon did not make.
+ */
+test_files?: Array<string>, 
+/**
+ * It mends a fault, so one of its tests must fail on the code from before the change.
+ */
+is_fix?: boolean, };
 
 export type RequirementResult = { id: string, text: string, status: RequirementStatus, 
 /**
@@ -1045,7 +1097,11 @@ plan?: Plan,
 /**
  * Another model, sandbox or budget. A limit counts from here on.
  */
-options?: RunOptions, };
+options?: RunOptions, 
+/**
+ * A word for the agents, as for `guide_run`.
+ */
+guidance?: string, };
 
 export type RunEvent = { run: string, 
 /**
@@ -1082,6 +1138,14 @@ title: string, prompt: string, state: RunState, plan: Plan | null, spend: Spend,
  * Of the version that the run made.
  */
 verdict: Verdict | null, 
+/**
+ * What it answered, if the request was a question about the project.
+ */
+answer?: string, 
+/**
+ * What the user has to decide before anything is changed.
+ */
+questions?: Array<Question>, 
 /**
  * Why it stopped.
  */
@@ -1325,7 +1389,11 @@ only?: Array<string>,
 /**
  * Wait, once there is a plan, until the run is resumed.
  */
-review_plan?: boolean, options?: RunOptions, };
+review_plan?: boolean, 
+/**
+ * What the user adds to the prompt, and that outranks the plan. `guide_run` appends to it.
+ */
+guidance?: Array<string>, options?: RunOptions, };
 
 export type SuggestedModel = { 
 /**
@@ -1699,6 +1767,7 @@ export type Operations = {
   start_run: { request: StartRun; reply: RunInfo };
   resume_run: { request: ResumeRun; reply: RunInfo };
   cancel_run: { request: RunId; reply: Empty };
+  guide_run: { request: GuideRun; reply: RunInfo };
   get_run: { request: RunId; reply: RunInfo };
   list_runs: { request: ListRuns; reply: Array<RunInfo> };
   run_events: { request: RunEvents; reply: Array<RunEvent> };

@@ -33,6 +33,7 @@ const EXAMPLES: Record<ExampleStatus, { tone: Tone; label: string }> = {
 const AUTHORS: Record<Author, string> = {
   judge: "By the judge, on appeal",
   tester: "By the Tester",
+  writer: "By the Writer",
   user: "By you",
 };
 

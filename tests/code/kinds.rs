@@ -228,3 +228,22 @@ fn what_a_change_only_declares_is_shown_by_failing_before_it_and_the_next_change
     assert_eq!(project["assessment"]["findings"], json!([]), "nothing is said of a file that was left alone");
     refine(&home, &model(fix("r2")), "Make 50 free.").exits(0);
 }
+
+#[test]
+fn a_test_that_cannot_load_before_the_change_counts_only_if_it_uses_what_is_new() {
+    for (claim, verdict) in [("RATE == 20", "verified"), ("len('ab') == 2", "unproven")] {
+        let test = format!("from shop.prices import RATE\n\n\ndef test_r1_rate():\n    assert {claim}\n");
+        let declaring = model([
+            planned(plan("feature", Some("The rate is 20."), &["shop/prices.py"])),
+            does("tester", [call("write", json!({ "path": "test/rate_test.py", "content": test }))]),
+            does("writer", [edit("shop/prices.py", "", "\n\nRATE = 20\n")]),
+        ]);
+        let project = refine(&home(), &declaring, "Add the rate.").json();
+        let evidence = project["assessment"]["evidence"].as_array().unwrap();
+        let stubs = evidence.iter().find(|it| it["kind"] == "stubs").unwrap();
+        assert_eq!(
+            (&project["verdict"], stubs["status"] == "holds"),
+            (&json!(verdict), verdict == "verified")
+        );
+    }
+}

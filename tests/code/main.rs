@@ -14,6 +14,7 @@ mod large;
 mod long_requests;
 mod memory;
 mod mends;
+mod pairs;
 mod profiles;
 mod real_models;
 mod refine;

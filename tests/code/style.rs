@@ -1,9 +1,9 @@
 //! The project's own formatter and linter, on what a run wrote and on nothing else.
 
 use serde_json::{Value, json};
-use tenon_tests::{Answer, Home, ScriptedModel};
+use tenon_tests::{Answer, Home};
 
-use crate::grades::{assert_has, code, with};
+use crate::grades::{asked, assert_has, code, with};
 
 /// An imported project, to whose `source` a model appends `added`, with `tests` for it.
 struct Change<'a> {
@@ -25,7 +25,7 @@ impl Change<'_> {
             "files": [{ "path": self.source, "interface": self.interface }],
         });
         let written = home.read(&format!("theirs/{}", self.source)).replace('\r', "") + self.added;
-        let model = ScriptedModel::by_role([
+        let model = crate::shop::model([
             ("analyzer", Answer::json(plan)),
             ("tester", code(self.tests)),
             ("writer", code(&written)),
@@ -37,7 +37,11 @@ impl Change<'_> {
             finding["message"].as_str()?.strip_prefix("The project's linter says: ").map(String::from)
         };
         let complaints = result["assessment"]["findings"].as_array().unwrap().iter().filter_map(complaint);
-        (home, complaints.collect(), ran.stderr)
+        // The Debugger hears of them first, and this one mends nothing.
+        let (complaints, heard) = (Vec::from_iter(complaints), asked(&model, "debugger").concat());
+        assert_eq!(heard.is_empty(), complaints.is_empty());
+        complaints.iter().for_each(|complaint| assert_has(&heard, complaint));
+        (home, complaints, ran.stderr)
     }
 }
 

@@ -190,3 +190,32 @@ fn full_a_real_model_writes_code_whose_tests_pass() {
     assert_ne!(project["verdict"], "failing");
     window.sees_in(".all-tests", "passed").audit("real-model");
 }
+
+#[test]
+fn a_run_takes_guidance_and_a_question_gets_an_answer() {
+    let (release, held) = std::sync::mpsc::channel();
+    let model = ScriptedModel::start(move |request| match request.role.as_str() {
+        "analyzer" if request.text().contains("Who pays") => {
+            Answer::json(serde_json::json!({ "answer": "The first people in `split`." }))
+        }
+        "analyzer" => {
+            let _ = tokio::task::block_in_place(|| held.recv());
+            bill::building(request)
+        }
+        _ => bill::building(request),
+    });
+    let desktop = Desktop::start();
+    desktop.tenon(&["config", "set", "connections.compatible.profile", "capable"]).exits(0);
+    desktop.use_model(&model);
+    let window = Window::open(&desktop);
+    window.paste(PROMPT, REQUEST).sees("Kind Code").click("Generate");
+    model.wait_for(1);
+    window.paste("Guidance for the agents", "Count in cents.").audit("guidance").keys(ENTER);
+    window.sees("from their next call on");
+    release.send(()).unwrap();
+    window.sees_in(".verdict h2", "Verified");
+    assert!(model.received()[1].text().contains("- Count in cents."));
+
+    window.paste("Describe a change", "Who pays the odd cents?").keys(ENTER);
+    window.sees_in(".markdown", "The first people in split.").sees("Nothing was changed.").audit("answer");
+}

@@ -58,11 +58,13 @@ pub enum Command {
         means: ModelOptions,
     },
     /// Change a project or a folder, or ask a question about it
-    ///
-    /// A folder is taken as it stands, with your uncommitted work, and gets the change unless that is failing.
-    #[command(after_help = "Examples:
+    #[command(
+        after_help = "A folder is taken with your uncommitted work, and gets the change unless that is failing.
+
+Examples:
   tenon refine . \"Dates before 1970 are shown a day late\"
-  tenon refine notes \"Add a search command\" --only 'src/**'")]
+  tenon refine notes \"Add a search command\" --only 'src/**'"
+    )]
     Refine {
         /// A project's id, the start of it or its name; or else a folder
         #[arg(value_name = "ID|DIR")]
@@ -328,18 +330,19 @@ async fn finish(
     destination: &Destination,
 ) -> Result<ExitCode> {
     let stopped = follower.until_end(engine, &run.id).await?;
+    let run = engine.get_run(RunId { id: run.id }).await?;
     let mut project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
     // The project is in the library even if this fails, and the user must hear of it either way.
     let delivered = if project.files.is_empty() {
         Ok(())
     } else {
-        library::deliver(engine, out, &mut project, destination).await
+        library::deliver(engine, out, &mut project, Some(&run), destination).await
     };
     let error = stopped
         .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
         .or(delivered.err());
 
-    let (run, mut value) = (engine.get_run(RunId { id: run.id }).await?, json!(project));
+    let mut value = json!(project);
     run.add_outcome(&mut value);
     value["repairs"] = json!(follower.repairs);
     value["conflicts"] = json!(project.conflicts());

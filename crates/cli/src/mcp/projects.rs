@@ -323,7 +323,7 @@ async fn build(
     let (mut value, mut error) = (json!(project), run.error.clone());
     if !project.files.is_empty() && !cancelled {
         // The project is in the library even if this fails, and the client must hear of it either way.
-        match call.engine.deliver(&mut project, to, &|line| call.tell(line), &call.cancel).await {
+        match call.engine.deliver(&mut project, Some(&run), to, &|line| call.tell(line), &call.cancel).await {
             Ok(exported) => {
                 value = json!(project);
                 value["exported"] = json!(exported);

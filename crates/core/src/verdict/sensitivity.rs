@@ -76,6 +76,11 @@ impl StubTrial {
         tests
     }
 
+    /// Takes tests that are known not to pass, though no report lists them.
+    pub fn fail(&mut self, tests: Vec<String>) {
+        self.seen.extend(tests.into_iter().map(|test| (test, Outcome::Failed)));
+    }
+
     /// The tests that have not run yet and could still change the result.
     pub fn pending(&self) -> Vec<String> {
         let tests = self.unnoticed().flat_map(|(_, tests)| tests);

@@ -11,7 +11,7 @@ use super::conflicts;
 use super::disk::{self, Probed, Target};
 use super::import::{Gathered, read_with_links};
 use super::store::FolderRecord;
-use super::{LeftOut, Library, Page, Project, Updated};
+use super::{LeftOut, Library, Project, Updated};
 use crate::{Code, ErrorAction, File, Files, LocalPath, ProjectPath, Result};
 
 pub(crate) const NOT_COVERED: &str =
@@ -80,11 +80,7 @@ impl Library {
     /// A version's files as they leave the library. A project that Tenon did not make is given none of its records.
     pub(super) fn outgoing_files(&self, id: &str, version: Option<u32>) -> Result<Files> {
         let mut files = self.files_with_links(id, version)?;
-        if self
-            .versions(id, Page::default())?
-            .iter()
-            .any(|it| Some(it.number) == version && it.baseline.is_some())
-        {
+        if self.has_baseline(id, version)? {
             files.retain(|path, _| !report::is_record(path));
         }
         Ok(files)

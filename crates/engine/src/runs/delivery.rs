@@ -4,40 +4,27 @@ use tenon_core::catalog::Catalog;
 use tenon_core::verdict::RECEIPT_PATH;
 use tenon_core::{Kind, validate};
 
-use super::{Job, RunId, RunState};
+use super::{Job, RunId, RunInfo, RunState};
 use crate::library::{self, Checkout, ExportProject, Exported, Project, VerdictSummary};
 use crate::threads::blocking;
 use crate::verify::{CheckOptions, Progress};
 use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result, Verdict};
 
 impl Engine {
-    /// Exports the newest version. `project` then has the verdict of what was written; the stored one stays.
+    /// Exports the newest version, which `run` made if any did. `project` then has the verdict of what was written; the stored one stays.
     pub async fn deliver(
         &self,
         project: &mut Project,
+        run: Option<&RunInfo>,
         mut to: Destination,
         progress: Progress<'_>,
         cancel: &CancellationToken,
     ) -> Result<Vec<Exported>> {
-        let run = self.get_run(RunId { id: project.id.clone() }).await?;
-        if run.state == RunState::Done && run.verdict.is_none() {
-            return Ok(Vec::new());
-        }
-        let source = Job::of(&run)?
-            .destination
-            .source()
-            .filter(|_| run.verdict.is_none_or(|it| it == Verdict::Failing));
-        let is_source = |folder: &mut LocalPath| {
-            library::resolve(folder.as_path()).ok().map(LocalPath::new) == source && source.is_some()
-        };
-        if let Some(folder) = to.folder.take_if(is_source) {
-            let (folder, id) = (folder.as_path().display(), &project.id);
-            progress(&format!("{folder} is as it was."));
-            if run.verdict.is_some() {
-                progress(&format!(
-                    "`tenon export {id} --patch` shows the attempt, and `tenon resume {id}` goes on with it."
-                ));
+        if let Some(run) = run {
+            if run.state == RunState::Done && run.verdict.is_none() {
+                return Ok(Vec::new());
             }
+            spare_source(run, &mut to, progress)?;
         }
         let (folder, was_success) = (to.folder.clone(), project.assessment.verdict.is_success());
         let request = ExportProject { id: project.id.clone(), ..Default::default() };
@@ -91,4 +78,23 @@ impl Engine {
         };
         self.assess_checkout(&folder, &checkout, sandbox, &how).await
     }
+}
+
+/// Keeps a change that is failing or unfinished out of the folder that the project was taken from.
+fn spare_source(run: &RunInfo, to: &mut Destination, progress: Progress<'_>) -> Result<()> {
+    let source = Job::of(run)?.destination.source();
+    let source = source.filter(|_| run.verdict.is_none_or(|it| it == Verdict::Failing));
+    let is_source = |folder: &mut LocalPath| {
+        library::resolve(folder.as_path()).ok().map(LocalPath::new) == source && source.is_some()
+    };
+    if let Some(folder) = to.folder.take_if(is_source) {
+        let (folder, id) = (folder.as_path().display(), &run.project);
+        progress(&format!("{folder} is as it was."));
+        if run.verdict.is_some() {
+            progress(&format!(
+                "`tenon export {id} --patch` shows the attempt, and `tenon resume {id}` goes on with it."
+            ));
+        }
+    }
+    Ok(())
 }

@@ -20,6 +20,7 @@ pub(super) async fn trial(
         && let Some(files) = evaluation.on_earlier_code()
     {
         trial.see(&bench.test(&files, TestOptions { only: only.to_vec(), ..options.clone() }).await?);
+        trial.fail(evaluation.needing_new_names(&trial.pending()));
     }
     Ok(Some(trial))
 }

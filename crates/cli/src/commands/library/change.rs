@@ -106,7 +106,7 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
         Command::Rerender { id, to } => {
             transfer::check(engine, Some(&id), &to).await?;
             let mut rendered = engine.rerender_project(WhichProject { id }).await?;
-            transfer::deliver(engine, out, &mut rendered.project, &to).await?;
+            transfer::deliver(engine, out, &mut rendered.project, None, &to).await?;
             rendered.conflicts = rendered.project.conflicts();
             out.result(&rendered, |rendered| transfer::updated(rendered, "The project is up to date."));
             return Ok(transfer::status(&rendered.conflicts));

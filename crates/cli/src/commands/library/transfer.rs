@@ -10,7 +10,7 @@ use tenon_engine::library::{
     CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, WhichVersion,
     count,
 };
-use tenon_engine::{Code, Engine, LocalPath, Result};
+use tenon_engine::{Code, Engine, LocalPath, Result, RunInfo};
 
 use super::browse::print_exactly;
 use crate::options::Destination;
@@ -146,10 +146,16 @@ pub async fn check(engine: &Engine, project: Option<&str>, to: &Destination) -> 
 }
 
 /// Exports what a run has made, and says so on standard error. `project` gets the verdict of what was written.
-pub async fn deliver(engine: &Engine, out: Output, project: &mut Project, to: &Destination) -> Result<()> {
+pub async fn deliver(
+    engine: &Engine,
+    out: Output,
+    project: &mut Project,
+    run: Option<&RunInfo>,
+    to: &Destination,
+) -> Result<()> {
     let id = project.id.clone();
     match engine
-        .deliver(project, to.into(), &|line| out.note(line), &crate::signals::cancelled_by_ctrl_c())
+        .deliver(project, run, to.into(), &|line| out.note(line), &crate::signals::cancelled_by_ctrl_c())
         .await
     {
         Ok(done) => done.iter().for_each(|exported| out.note(report(exported).trim_end())),

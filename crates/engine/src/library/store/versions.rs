@@ -75,6 +75,14 @@ impl Library {
         })
     }
 
+    /// Whether that version is judged as a change to somebody's own files.
+    pub(crate) fn has_baseline(&self, id: &str, version: Option<u32>) -> Result<bool> {
+        // A library that cannot be migrated is read as it is, and lacks the column.
+        let has = |row: &rusqlite::Row| Ok(row.get::<_, u32>("baseline").is_ok());
+        let sql = "SELECT * FROM versions WHERE project = ? AND number = ?";
+        self.read(|db| Ok(db.row(sql, (find(db, id)?, version), has)?.unwrap_or_default()))
+    }
+
     /// The files that the newest version is judged against.
     pub(crate) fn newest_baseline(&self, id: &str) -> Result<Option<Files>> {
         let baseline = self.versions(id, Page::default())?.first().and_then(|newest| newest.baseline);

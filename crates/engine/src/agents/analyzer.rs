@@ -299,7 +299,7 @@ async fn complete_interface(
         "request": request.prompt,
         "objective": analysis.objective,
         "language": parts.pack_of(&file.path).name,
-        "conventions": request.work.baseline().is_none().then(|| parts.conventions((&*analysis).into())).unwrap_or_default(),
+        "conventions": if request.work.baseline().is_none() { parts.conventions((&*analysis).into()) } else { String::new() },
         "file": file,
         "requirements": analysis.requirements_of(&file),
     });

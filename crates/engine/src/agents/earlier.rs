@@ -36,11 +36,10 @@ impl Exchange {
     }
 
     /// As many of `all`, oldest first, as are recalled. Of runs that went on with one request, the last counts.
-    pub fn recalled(all: Vec<Self>) -> Vec<Self> {
-        let goes_on = |earlier: Self, next: Self| {
-            if next.request.starts_with(&earlier.request) { Ok(next) } else { Err((earlier, next)) }
-        };
-        let mut all = all.into_iter().coalesce(goes_on).collect_vec();
+    pub fn recalled(mut all: Vec<Self>) -> Vec<Self> {
+        all.reverse();
+        all.dedup_by(|earlier, next| next.request.starts_with(&earlier.request));
+        all.reverse();
         if all.len() > RECALLED + 1 {
             all.drain(1..all.len() - RECALLED);
         }

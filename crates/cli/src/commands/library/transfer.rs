@@ -10,7 +10,8 @@ use tenon_engine::library::{
     CompareVersions, Conflict, ExportProject, Exported, LeftOut, Project, PullProject, Updated, WhichVersion,
     count,
 };
-use tenon_engine::{Code, Engine, LocalPath, Result, RunInfo};
+use tenon_engine::runs::RunInfo;
+use tenon_engine::{Code, Engine, LocalPath, Result};
 
 use super::browse::print_exactly;
 use crate::options::Destination;

@@ -60,7 +60,7 @@ fn full_both_parts_are_made_to_one_contract_and_a_change_that_parts_them_is_repa
         "libraries": ["server:fastapi", "server:pydantic", "server:uvicorn", "server:httpx2"],
         "contract": CONTRACT,
         "files": [
-            { "path": "server/motto.py", "interface": "def motto() -> str: ...", "requirements": ["R1"] },
+            { "path": "server/motto.py", "interface": SERVER, "requirements": ["R1"] },
             { "path": "web/src/App.tsx", "interface": "export function App() {}", "requirements": ["R2"] },
         ],
         "smoke": { "kind": "server", "path": "/api/motto" },
@@ -90,7 +90,8 @@ fn full_both_parts_are_made_to_one_contract_and_a_change_that_parts_them_is_repa
     let changing = model([
         planned(json!({
             "kind": "feature",
-            "requirements": ["The motto is at /api/slogan."],
+            "objective": "Move the motto.",
+            "requirements": [{ "id": "R1", "text": "The motto is at /api/slogan." }],
             "files": [
                 { "path": "server/motto.py", "purpose": "Add the route.", "requirements": ["R1"] },
                 { "path": "web/src/App.tsx", "purpose": "Call it." },
@@ -106,7 +107,9 @@ fn full_both_parts_are_made_to_one_contract_and_a_change_that_parts_them_is_repa
         ),
         does("debugger", [edit("web/src/App.tsx", "/api/slogans", "/api/slogan")]),
     ]);
-    with(&home, &changing, &["refine", "./out", "Serve it at /api/slogan.", "--quick"]).exits(1);
+    with(&home, &changing, &["refine", "./out", "Serve it at /api/slogan.", "--quick"])
+        .exits(1)
+        .says("Repairing");
     assert_has(&asked(&changing, "debugger")[0], "GET /api/slogans (status 404)");
     assert_has(&home.read("out/web/src/App.tsx"), "\"/api/slogan\"");
 }

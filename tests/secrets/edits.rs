@@ -23,10 +23,11 @@ fn a_marker_is_neither_written_nor_turned_into_a_copy_and_a_tests_key_reaches_it
                 write("settings.py", format!("NAME = 'shop'\nKEY = '[withheld-77]'\n{ADDITION}")),
                 write("README.md", format!("Set {line}\n")),
             ]),
-            ("writer", _) => {
+            ("writer", 3) => {
                 let new = format!("{line}  # rotate yearly{}", ADDITION.trim_end());
                 Answer::call("edit", json!({ "path": "settings.py", "old": line, "new": new }))
             }
+            ("writer", _) => Answer::call("finish", json!({})),
             _ => planning(request),
         }
     });

@@ -103,14 +103,14 @@ fn no_planted_secret_leaves() {
         assert_ne!(stopped.status, 0);
         assert_eq!(home.read("shop/settings.py"), format!("{}{ADDITION}", files[0].1), "{}", resumed.stderr);
         files[1..].iter().for_each(|(path, text)| assert_eq!(home.read(&format!("shop/{path}")), *text));
-        assert!(home.read("shop/.tenon/report.md").contains("in settings.py"));
+        assert!(home.tenon(&["show", "shop", ".tenon/report.md"]).exits(0).stdout.contains("in settings.py"));
 
         home.tenon(&["export", "shop", "--patch", "change.patch"]).exits(0);
         git(&home, "patched", &["apply", "../change.patch"]);
         assert!(tree(&home.path("patched")) == tree(&home.path("shop")), "the patch makes the same files");
         home.tenon(&["export", "shop", "-o", "repository", "--git"]).exits(0).says("settings.py may hold ");
-        let objects = git(&home, "repository", &["cat-file", "--batch-all-objects", "--batch"])
-            .says("def test_r1_open");
+        let objects =
+            git(&home, "repository", &["cat-file", "--batch-all-objects", "--batch"]).says("def test_open");
 
         let requests: String = model.received().iter().map(|request| request.body.to_string()).collect();
         assert!(

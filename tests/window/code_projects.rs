@@ -199,7 +199,7 @@ fn a_run_takes_guidance_and_a_question_gets_an_answer() {
             Answer::json(serde_json::json!({ "answer": "The first people in `split`." }))
         }
         "analyzer" => {
-            let _ = tokio::task::block_in_place(|| held.recv());
+            let _ = tokio::task::block_in_place(|| held.recv_timeout(Duration::from_secs(120)));
             bill::building(request)
         }
         _ => bill::building(request),
@@ -208,8 +208,7 @@ fn a_run_takes_guidance_and_a_question_gets_an_answer() {
     desktop.tenon(&["config", "set", "connections.compatible.profile", "capable"]).exits(0);
     desktop.use_model(&model);
     let window = Window::open(&desktop);
-    window.paste(PROMPT, REQUEST).sees("Kind Code").click("Generate");
-    model.wait_for(1);
+    window.paste(PROMPT, REQUEST).sees("Kind Code").click("Generate").sees("Cancel the run");
     window.paste("Guidance for the agents", "Count in cents.").audit("guidance").keys(ENTER);
     window.sees("from their next call on");
     release.send(()).unwrap();

@@ -8,15 +8,14 @@ import { Problem } from "../../components/States";
 /** What the user has typed for a run and not yet sent. It stays if the run stops meanwhile. */
 export const useGuidance = (run: string) => useDraft<string>(`guidance:${run}`, "");
 
-export function GuidanceField({ run }: { run: string }) {
-  const [text, setText] = useGuidance(run);
+export function GuidanceField({ text, onChange }: { text: string; onChange: (text: string) => void }) {
   return (
     <input
       className="input grow"
       aria-label="Guidance for the agents"
       placeholder="Add a word of guidance"
       value={text}
-      onChange={(event) => setText(event.target.value)}
+      onChange={(event) => onChange(event.target.value)}
     />
   );
 }
@@ -32,7 +31,7 @@ export function Guidance({ run }: { run: string }) {
   return (
     <form className="stack" onSubmit={send.onSubmit}>
       <div className="row">
-        <GuidanceField run={run} />
+        <GuidanceField text={text} onChange={setText} />
         <Button type="submit" disabled={send.busy || text.trim() === ""}>
           Send
         </Button>

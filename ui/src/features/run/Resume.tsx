@@ -40,7 +40,7 @@ export function Resume({
           onGetModel={() => openSettings("models")}
         />
         <BudgetChip usual={run.budget} options={options} onChange={setOptions} />
-        <GuidanceField run={run.id} />
+        <GuidanceField text={guidance} onChange={setGuidance} />
         {run.error?.kind === "unavailable" && (
           <Button onClick={() => openSettings("models")}>Open settings</Button>
         )}

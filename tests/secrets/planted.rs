@@ -103,7 +103,6 @@ fn no_planted_secret_leaves() {
         assert_ne!(stopped.status, 0);
         assert_eq!(home.read("shop/settings.py"), format!("{}{ADDITION}", files[0].1), "{}", resumed.stderr);
         files[1..].iter().for_each(|(path, text)| assert_eq!(home.read(&format!("shop/{path}")), *text));
-        assert!(home.tenon(&["show", "shop", ".tenon/report.md"]).exits(0).stdout.contains("in settings.py"));
 
         home.tenon(&["export", "shop", "--patch", "change.patch"]).exits(0);
         git(&home, "patched", &["apply", "../change.patch"]);
@@ -118,13 +117,18 @@ fn no_planted_secret_leaves() {
                 && requests.contains("test_raised")
                 && requests.contains("Deploy with")
         );
-        let records: Vec<_> = tree(&home.path("shop/.tenon")).into_values().collect();
+        let shown = home.tenon(&["show", "shop", "--json"]).json();
+        let paths = shown["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
+        let records = paths.filter(|path| path.starts_with(".tenon/"));
+        let records: String =
+            records.map(|path| home.tenon(&["show", "shop", path]).exits(0).stdout).collect();
+        assert!(records.contains("in settings.py"));
         let mut left = vec![
             ("a request", requests),
             ("the terminal", [stopped.stdout, stopped.stderr, resumed.stdout, resumed.stderr].concat()),
             ("the commit", objects.stdout),
             ("the patch", home.read("change.patch")),
-            ("the report", String::from_utf8(records.concat()).unwrap()),
+            ("the report", records),
         ];
         for command in ["log", "show", "versions", "diff", "verify"] {
             let quick = (command == "verify").then_some("--quick");

@@ -16,6 +16,8 @@ with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"], timeout=PATIENCE)
     page = browser.new_page()
     page.set_default_timeout(PATIENCE)
+    # Playwright starts to catch file dialogs some time after the first listener comes, and a key press is quicker.
+    page.on("filechooser", lambda _: None)
 
     page.goto(ADDRESS)
     expect(page.get_by_text("The token is missing or wrong.").first).to_be_visible()

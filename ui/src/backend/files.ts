@@ -4,9 +4,14 @@ const MB = 1_000_000;
 
 /** Shows the browser's file dialog. One that is dismissed gives no files. */
 export function pickFiles(options: { multiple?: boolean; accept?: string }): Promise<File[]> {
-  const input = Object.assign(document.createElement("input"), { type: "file", ...options });
+  const input = Object.assign(document.createElement("input"), { type: "file", hidden: true, ...options });
+  // An input outside the page may be collected before its dialog answers.
+  document.body.append(input);
   return new Promise((resolve) => {
-    input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
+    input.onchange = input.oncancel = () => {
+      input.remove();
+      resolve([...(input.files ?? [])]);
+    };
     input.click();
   });
 }

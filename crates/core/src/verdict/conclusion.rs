@@ -135,7 +135,7 @@ pub fn conclude(criteria: Criteria, parts: Vec<(String, Assessment)>, remainder:
     } else if basis == Basis::Change && whole.changed_source.is_empty() {
         (Verdict::Validated, "No source changed, and nothing that passed has regressed.".into())
     } else {
-        (Verdict::Verified, what_verified_means(basis).into())
+        (Verdict::Verified, what_verified_means(basis, &whole).into())
     };
     if whole.without_isolation {
         whole.summary.push_str(" The evidence was gathered without isolation.");
@@ -143,7 +143,7 @@ pub fn conclude(criteria: Criteria, parts: Vec<(String, Assessment)>, remainder:
     whole
 }
 
-fn what_verified_means(basis: Basis) -> &'static str {
+fn what_verified_means(basis: Basis, whole: &Assessment) -> &'static str {
     match basis {
         Basis::Plan => {
             "Every requirement has a passing test, and the tests notice broken code. This does not prove that the plan understood the request."
@@ -153,6 +153,9 @@ fn what_verified_means(basis: Basis) -> &'static str {
         }
         Basis::TestsOnly => {
             "The tests pass and notice broken code. With no receipt, nothing says what the code is meant to do."
+        }
+        Basis::Change if whole.mutants.as_ref().is_none_or(|score| score.tried == 0) => {
+            "Nothing that passed has regressed, and the change adds no code to mutate. The rest was not judged."
         }
         Basis::Change => {
             "Nothing that passed has regressed, and the changed code has tests that notice when it is broken. The rest was not judged."

@@ -39,6 +39,17 @@ fn a_summary_names_what_fails_or_else_what_is_missing() {
 }
 
 #[test]
+fn the_tests_of_a_change_are_said_to_notice_faults_only_if_they_caught_a_mutant() {
+    let score = |tried| Some(MutantScore { tried, caught: tried, survivors: Vec::new() });
+    for (mutants, notices) in [(None, false), (score(0), false), (score(2), true)] {
+        let part =
+            Assessment { mutants, changed_source: vec!["calc.py".into()], ..complete(Criteria::Change) };
+        let whole = conclude(Criteria::Change, vec![(String::new(), part)], Assessment::default());
+        assert_eq!((whole.verdict, whole.summary.contains("notice")), (Verdict::Verified, notices));
+    }
+}
+
+#[test]
 fn parts_add_up_and_keep_only_the_guarantees_that_they_share() {
     let part = |sandbox: &str, guarantees: &[&str], status| Assessment {
         sandbox: Some(sandbox.into()),

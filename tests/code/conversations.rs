@@ -69,6 +69,25 @@ fn a_failing_change_stays_out_of_the_folder_and_the_next_starts_from_the_users_w
 }
 
 #[test]
+fn each_request_is_recalled_once_whether_it_starts_like_another_or_was_resumed() {
+    let home = home();
+    refine(&home, &model([planned(json!({ "answer": "Not yet." }))]), "Free shipping").exits(0);
+    let mut wrong = fix("r1");
+    wrong[2] = does("writer", [edit("shop/prices.py", "> 50", "< 50")]);
+    refine(&home, &model(wrong), "Free shipping from 50").exits(1);
+    let right = json!({ "path": "shop/prices.py", "content": PRICES.replace("> 50", ">= 50") });
+    let mending = model([does("debugger", [call("write", right)])]);
+    with(&home, &mending, &["resume", "shop"]).exits(0);
+
+    let asking = model([planned(json!({ "answer": "Yes." }))]);
+    refine(&home, &asking, "Is it done?").exits(0);
+    let shown = &asked(&asking, "analyzer")[0];
+    assert_has(shown, "Answered: Not yet.");
+    assert_has(shown, "Verdict: verified.");
+    assert_eq!(shown.matches("Free shipping from 50").count(), 1, "{shown}");
+}
+
+#[test]
 fn guidance_reaches_a_run_that_is_under_way_and_one_that_is_resumed() {
     let home = home();
     let (reached, go_on) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());

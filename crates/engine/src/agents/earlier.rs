@@ -35,11 +35,8 @@ impl Exchange {
         Self { request, outcome: head_and_tail(&outcome, LATER_BYTES), assumptions: plan.assumptions.clone() }
     }
 
-    /// As many of `all`, oldest first, as are recalled. Of runs that went on with one request, the last counts.
+    /// As many of `all`, oldest first, as are recalled.
     pub fn recalled(mut all: Vec<Self>) -> Vec<Self> {
-        all.reverse();
-        all.dedup_by(|earlier, next| next.request.starts_with(&earlier.request));
-        all.reverse();
         if all.len() > RECALLED + 1 {
             all.drain(1..all.len() - RECALLED);
         }

@@ -143,7 +143,7 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<(RunState
 
 /// What was asked of the project before this run.
 fn earlier(library: &Library, run: &RunInfo, existing: &Existing) -> Result<Vec<Exchange>> {
-    let mut all = Vec::new();
+    let mut all: Vec<(&str, Exchange)> = Vec::new();
     let runs = library.runs(Some(&run.project), false, Page::default())?;
     for past in
         runs.iter().rev().take_while(|past| past.id != run.id).filter(|past| past.state == RunState::Done)
@@ -151,13 +151,18 @@ fn earlier(library: &Library, run: &RunInfo, existing: &Existing) -> Result<Vec<
         if let Some(Plan::Code { analysis }) = &past.plan {
             let asked = if past.prompt.is_empty() { &analysis.objective } else { &past.prompt };
             let request = [vec![asked.clone()], library.guidance(&past.id)?].concat().join("\n");
-            all.push(Exchange::new(request, analysis, past.verdict));
+            // More repair goes on with a request, and its outcome stands for both runs.
+            let is_repair = Job::of(past).is_ok_and(|job| job.repair);
+            if let Some(at) = all.iter().rposition(|(earlier, _)| is_repair && earlier == asked) {
+                all.remove(at);
+            }
+            all.push((asked, Exchange::new(request, analysis, past.verdict)));
         }
     }
     // A copy, or a project that came from another library, has only its last plan to go by.
     let last = existing.plan().filter(|_| all.is_empty());
-    all.extend(last.map(|plan| Exchange::new(plan.objective.clone(), &plan, None)));
-    Ok(all)
+    let last = last.map(|plan| Exchange::new(plan.objective.clone(), &plan, None));
+    Ok(all.into_iter().map(|(_, exchange)| exchange).chain(last).collect())
 }
 
 /// A folder's tests may need its repository and its history, as they do under `verify`.

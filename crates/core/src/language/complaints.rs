@@ -1,15 +1,10 @@
 //! Reads what a linter printed, and finds the complaints that a change brought.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::{Files, ProjectPath};
-
-/// What follows a path in `a.py:3:1: text` and `A.cs(3,1): text`, or stands under one in `  3:1  text`.
-static PLACE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"^(?:[:(]|\s+)(?<line>\d+)(?:[:,]\d+)*\)?[:\s]\s*(?<text>\S.*)").ok());
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Complaint {
@@ -29,6 +24,8 @@ impl fmt::Display for Complaint {
 impl Complaint {
     /// Those in `output` that are about `paths`, which lie in `folder` for the linter.
     pub fn read(output: &str, folder: &str, files: &Files, paths: &[ProjectPath]) -> Vec<Self> {
+        // What follows a path in `a.py:3:1: text` and `A.cs(3,1): text`, or stands under one in `  3:1  text`.
+        let place = regex!(r"^(?:[:(]|\s+)(?<line>\d+)(?:[:,]\d+)*\)?[:\s]\s*(?<text>\S.*)");
         let mut heading = None;
         let complaint = |whole: &str| {
             let line = whole.strip_prefix(folder).map_or(whole, |rest| rest.trim_start_matches(['/', '\\']));
@@ -42,7 +39,7 @@ impl Complaint {
                 let path = named.max_by_key(|path| path.as_str().len())?;
                 (path, &line[path.as_str().len()..])
             };
-            let groups = PLACE.as_ref()?.captures(rest)?;
+            let groups = place.captures(rest)?;
             let line: usize = groups["line"].parse().ok()?;
             let source = files.decoded(path.as_str())?;
             let code = source.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim().to_owned();

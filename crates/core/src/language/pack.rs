@@ -60,6 +60,11 @@ impl Pack {
         })
     }
 
+    /// Whether its projects are a page, which a server in another language can serve.
+    pub fn is_page(&self) -> bool {
+        self.manifest().layout.page.is_some()
+    }
+
     pub fn manifest(&self) -> &Manifest {
         &self.contents.manifest
     }

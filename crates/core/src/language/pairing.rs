@@ -34,7 +34,7 @@ impl Pairing {
 
     /// The page and the server, if a receipt has both as parts of their own.
     pub fn parts<'a>(receipt: &'a Receipt, languages: &Languages) -> Option<(&'a Part, &'a Part)> {
-        let is_page = |part: &&Part| languages.get(&part.language).is_ok_and(is_page);
+        let is_page = |part: &&Part| languages.get(&part.language).is_ok_and(Pack::is_page);
         let mut served = receipt.parts.iter().filter(|part| matches!(part.smoke, Smoke::Server { .. }));
         Some((served.clone().find(is_page)?, served.find(|part| !is_page(part))?))
     }
@@ -111,10 +111,6 @@ impl Pairing {
         let template = self.templates.text(path).unwrap_or_default();
         fill(template, variables).as_deref().unwrap_or(template).trim().to_owned()
     }
-}
-
-fn is_page(pack: &Pack) -> bool {
-    pack.manifest().layout.page.is_some()
 }
 
 fn inside<'a>(folder: &'a str, paths: &'a [&'a str]) -> impl Iterator<Item = &'a str> {

@@ -46,6 +46,13 @@ pub struct Requirement {
     pub is_fix: bool,
 }
 
+impl Requirement {
+    /// The highest number in the ids of `all`, or 0.
+    pub fn last_number<'a>(all: impl Iterator<Item = &'a Self>) -> usize {
+        all.filter_map(|it| it.id.strip_prefix('R')?.parse().ok()).max().unwrap_or(0)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Author {

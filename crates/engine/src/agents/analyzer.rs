@@ -7,13 +7,13 @@ use tenon_core::edits::{Block, read_reply};
 use tenon_core::language::{Languages, Layout, Pack, Part, Parts, server_asked_for};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt};
-use tenon_core::verdict::{Receipt, Smoke};
+use tenon_core::verdict::{Receipt, Requirement, Smoke};
 use tenon_core::{Templates, syntax};
 
 use super::conversation::{Means, send_back};
 use super::tools::Needs;
 use super::workspace::log_mends;
-use super::{Existing, Request, Runner, Scope, Work, ask_for, background, excerpts, tools};
+use super::{Existing, Request, Runner, Scope, Work, ask_for, background, documents, excerpts, tools};
 use crate::events::EventKind;
 use crate::journal::{Conversation, Journal};
 use crate::models::Role;
@@ -33,13 +33,12 @@ fn checked_plan(
     existing: Option<&Existing>,
 ) -> Result<Analysis> {
     let earlier = existing.iter().flat_map(|it| &it.receipt).flat_map(Receipt::requirements);
-    let numbers = earlier.filter_map(|requirement| requirement.id.strip_prefix('R')?.parse().ok());
     if let Some(existing) = existing {
         // The layout follows from the name that the project was made with, whatever it is called now.
         analysis.name = existing.plan().map_or(existing.name.clone(), |earlier| earlier.name);
         analysis.package = existing.plan().and_then(|earlier| earlier.package);
     }
-    let (none, last_requirement) = (Files::new(), numbers.max().unwrap_or(0));
+    let (none, last_requirement) = (Files::new(), Requirement::last_number(earlier));
     analysis.normalised(&Setting {
         parts,
         request,
@@ -51,8 +50,8 @@ fn checked_plan(
 pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysis> {
     let (languages, existing) = (Languages::load(&journal.templates), request.work.existing());
     let fixed = match existing {
-        Some(existing) => Some(parts_of(existing, &journal.templates)?),
-        None => parts_asked_for(request, &journal.templates)?,
+        Some(existing) => Some(parts_of(existing, &languages, &journal.templates)?),
+        None => parts_asked_for(request, &languages, &journal.templates)?,
     };
     let expected = fixed.clone().map_or_else(|| languages.get(USUAL_LANGUAGE).map(Parts::from), Ok)?;
     for part in expected.iter() {
@@ -76,9 +75,10 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
         journal.note(journal.engine.readiness_for(&parts.main().pack, request.sandbox).await?.summary);
     }
     // A Tester that can read the project needs no more of an interface than the plan gives.
-    let needs_interfaces = existing.is_none() || !journal.profile(Role::Tester).await?.explores;
-    for index in (0..analysis.files.len()).filter(|_| needs_interfaces) {
-        complete_interface(journal, request, &parts, &mut analysis, index).await?;
+    if existing.is_none() || !journal.profile(Role::Tester).await?.explores {
+        for index in 0..analysis.files.len() {
+            complete_interface(journal, request, &parts, &mut analysis, index).await?;
+        }
     }
     if request.plan.is_none() && existing.is_none() {
         let stated = analysis.stated_examples(request.texts(), &Files::new());
@@ -99,11 +99,10 @@ pub(crate) fn users_plan(
 }
 
 /// A new project's, unless its language is left to the Analyzer.
-fn parts_asked_for(request: &Request, templates: &Templates) -> Result<Option<Parts>> {
-    let languages = Languages::load(templates);
+fn parts_asked_for(request: &Request, languages: &Languages, templates: &Templates) -> Result<Option<Parts>> {
     let named = request.language.as_deref().map(|language| languages.get(language)).transpose()?;
-    let page = languages.iter().find(|pack| pack.manifest().layout.page.is_some());
-    Ok(match page.zip(server_asked_for(&request.prompt, &languages)) {
+    let page = languages.iter().find(|pack| pack.is_page());
+    Ok(match page.zip(server_asked_for(&request.prompt, languages)) {
         Some((page, server)) if named.is_none_or(|it| it.id == page.id || it.id == server.id) => {
             Some(Parts::page_and_server(page, server, templates))
         }
@@ -112,8 +111,8 @@ fn parts_asked_for(request: &Request, templates: &Templates) -> Result<Option<Pa
 }
 
 /// Those of the receipt, and any others that the project's manifests show.
-fn parts_of(existing: &Existing, templates: &Templates) -> Result<Parts> {
-    let (languages, mut parts) = (&Languages::load(templates), Vec::new());
+fn parts_of(existing: &Existing, languages: &Languages, templates: &Templates) -> Result<Parts> {
+    let mut parts = Vec::new();
     for part in existing.receipt.iter().flat_map(|receipt| &receipt.parts) {
         parts.push(Part { folder: part.folder.clone(), pack: languages.get(&part.language)?.clone() });
     }
@@ -140,7 +139,7 @@ async fn analyze(
         Some((existing, parts)) => about_change(journal, request, existing, parts).await?,
         None => about_new(journal, request, languages, fixed).await?,
     };
-    conversation.users_texts = excerpts::users_texts(request);
+    conversation.users_texts = documents::users_texts(request);
     let files = existing.map(|existing| existing.files.clone()).unwrap_or_default();
     let (scope, mends) = (Scope::new(&request.only, files.keys())?, conversation.profile.mends.clone());
     let read = |reply: Value| {
@@ -155,7 +154,7 @@ async fn analyze(
         log_mends(journal, "the plan", &used);
         Ok(analysis)
     };
-    let runner = match fixed.filter(|_| existing.is_some() && conversation.profile.explores) {
+    let runner = match fixed.filter(|_| request.work.is_explored(&conversation.profile)) {
         Some(parts) => Some(Runner::open(journal, parts.clone(), request).await?),
         None => None,
     };
@@ -205,11 +204,8 @@ async fn about_new(
         "stand_in": STAND_IN,
         "library_form": in_parts.map(Parts::library_form),
     });
-    let brief = Brief {
-        template: "analyzer",
-        values,
-        excerpts: excerpts::attachments(request, &request.prompt, true),
-    };
+    let brief =
+        Brief { template: "analyzer", values, excerpts: documents::excerpts(request, &request.prompt, true) };
     let mut conversation = journal.conversation(Role::Analyzer, brief, 3).await?;
     let asked = if in_parts.is_some() { Asked::NewInParts } else { Asked::New };
     conversation.schema = Some(analysis::schema(&Vec::from_iter(packs.iter().map(|pack| &*pack.id)), asked));
@@ -253,7 +249,7 @@ async fn about_change(
         shown.truncate(4);
         shown.retain(|excerpt| is_short(excerpt) || request.prompt.contains(&excerpt.title));
     }
-    let mut first = excerpts::attachments(request, &request.prompt, true);
+    let mut first = documents::excerpts(request, &request.prompt, true);
     first.push(background::map(request, parts));
     conversation.brief.excerpts = [first, shown].concat();
     conversation.schema = Some(analysis::schema(&[], Asked::Change));

@@ -6,7 +6,7 @@ use tenon_core::ruling::{Decision, Ruling};
 use tenon_core::syntax;
 use tenon_core::verdict::{Author, Requirement, check_tests};
 
-use super::excerpts::{Located, lines};
+use super::test_lookup::{Located, lines};
 use super::tools::Needs;
 use super::workspace::{Failure, Workspace};
 use super::{ask_for, tools};

@@ -34,7 +34,7 @@ impl Pending {
             written: Vec::new(),
             side,
             mends: profile.mends.clone(),
-            knows_paths: profile.explores && work.request.work.existing().is_some(),
+            knows_paths: work.request.work.is_explored(profile),
         }
     }
 

@@ -69,6 +69,11 @@ impl Turn<'_> {
         self.results.iter().any(|(_, looked)| *looked)
     }
 
+    /// Why a call that does more than look was refused.
+    pub fn refusal(&self) -> Option<String> {
+        self.results.iter().filter(|(_, looked)| !looked).find_map(|(result, _)| result.clone().err())
+    }
+
     /// The role's answer: what was `given` in a call, or else its text. `None` if it has only looked around.
     pub fn text(&self, given: Option<String>) -> Option<String> {
         given.or_else(|| (!self.has_looked()).then(|| self.reply.text.clone()))
@@ -224,7 +229,7 @@ impl<T, F: FnMut(&Reply) -> Result<T, String>> Task for Reading<'_, F> {
         let Some(text) = turn.text(self.given.take()) else { return Ok(Ok(None)) };
         let mut reply = turn.reply.clone();
         reply.text = text;
-        Ok((self.read)(&reply).map(Some))
+        Ok((self.read)(&reply).map(Some).map_err(|problem| turn.refusal().unwrap_or(problem)))
     }
 }
 

@@ -48,7 +48,7 @@ pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Resul
     let used = planned.flat_map(|file| &file.uses).filter(|path| !suspects.contains(path));
     shown.extend(std::collections::BTreeSet::from_iter(used).into_iter().take(12).filter_map(show));
 
-    if work.request.work.existing().is_some() && work.journal.profile(Role::Debugger).await?.explores {
+    if work.explores(Role::Debugger).await? {
         shown.extend(work.diffs().into_iter().take(12).chain([work.map()]));
     }
 

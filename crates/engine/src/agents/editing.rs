@@ -62,7 +62,7 @@ pub(super) async fn edit(
     goal: Goal<'_>,
 ) -> Result<Option<Appeal>> {
     let (profile, is_change) = (conversation.profile.clone(), work.request.work.existing().is_some());
-    let is_long = profile.explores && is_change && !matches!(goal, Goal::File(_));
+    let is_long = work.request.work.is_explored(&profile) && !matches!(goal, Goal::File(_));
     conversation.brief.values["is_long"] = is_long.into();
     let (result, has_parts) = (is_long.then(tools::summary), !work.parts.is_single());
     tools::offer(conversation, Needs { result, is_change, has_parts });
@@ -127,8 +127,7 @@ impl Task for Editing<'_, '_> {
     }
 
     fn end_turn(&mut self, turn: &mut Turn) -> Result<Result<Option<Option<Appeal>>, String>> {
-        let mut changes = turn.results.iter().filter(|(_, looked)| !looked);
-        let mut problem = changes.find_map(|(result, _)| result.clone().err());
+        let mut problem = turn.refusal();
         let is_text = turn.reply.calls.is_empty();
         if is_text {
             problem = self.take_text(&turn.reply.text).err();

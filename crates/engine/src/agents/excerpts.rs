@@ -3,25 +3,23 @@
 //! Outlines come from syntax trees, so they cost no model call.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use itertools::Itertools as _;
 use serde_json::json;
 use tenon_core::analysis::{PlannedFile, place_for_tests};
-use tenon_core::changes::{differences, for_review};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::{Brief, Excerpt, Relevance, passages};
-use tenon_core::syntax::{self, TestFunction};
+use tenon_core::syntax;
 use tenon_core::text::head_and_tail;
 
+use super::test_lookup::lines;
 use super::workspace::{Failure, Workspace};
-use super::{Request, background};
-use crate::attachments::Document;
+use super::{Request, background, documents};
 use crate::journal::Conversation;
 use crate::models::Role;
-use crate::{File, Files, ProjectPath, Result};
+use crate::{Files, ProjectPath, Result};
 
-const PASSAGE_BYTES: usize = 1500;
+pub(super) const PASSAGE_BYTES: usize = 1500;
 /// How many files or passages are ranked into a request at most.
 const MAX_EXCERPTS: usize = 40;
 /// How many files the Analyzer of a change reads, besides those that the request names. Of others it gets outlines.
@@ -38,10 +36,7 @@ pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
         for (count, room) in [(6, 6000), (2, 1200)] {
             // A file's start has its imports, or a changelog's latest entries.
             let start = all.first().filter(|_| count > 2);
-            let nearest =
-                start.into_iter().chain(ranked.iter().copied().take(count)).sorted().dedup().collect_vec();
-            let parts: String =
-                nearest.iter().map(|(line, passage)| format!("[from line {line}]\n{passage}")).collect();
+            let parts = in_order(start.into_iter().chain(ranked.iter().copied().take(count)));
             forms.push(format!(
                 "[Too long to show whole. Its outline:]\n{}\n{parts}",
                 head_and_tail(&outline, room)
@@ -52,6 +47,11 @@ pub(super) fn file(path: &ProjectPath, text: &str, question: &str) -> Excerpt {
     }
     forms.retain(|form| form.len() <= text.len());
     Excerpt::new(path.as_str(), forms)
+}
+
+/// Passages of one text, each once and under the number of its first line.
+pub(super) fn in_order<'a>(passages: impl Iterator<Item = &'a (usize, &'a str)>) -> String {
+    passages.sorted().dedup().map(|(line, passage)| format!("[from line {line}]\n{passage}")).collect()
 }
 
 /// What the Analyzer of a change is shown: the source files that the user named, or else the nearest few.
@@ -95,77 +95,6 @@ pub(super) fn nearest<'a>(
     ranked
 }
 
-/// Each attachment: whole if that is `wanted` or it is short, or else its passages that are nearest to `question`.
-pub(super) fn attachments(request: &Request, question: &str, wants_whole: bool) -> Vec<Excerpt> {
-    let show = |Document { name, text }: &Document| {
-        let all = passages(text, PASSAGE_BYTES);
-        let nearest = Relevance::to(question).rank(&all, |(_, passage)| (*passage).to_owned());
-        let order = nearest.into_iter().chain(&all).unique().collect_vec();
-        let form = |count: usize| match order.get(..count).filter(|_| count < all.len()) {
-            None => text.clone(),
-            Some(some) => {
-                let parts = some
-                    .iter()
-                    .sorted()
-                    .map(|(line, passage)| format!("[from line {line}]\n{passage}"))
-                    .join("");
-                format!("[Too long to show whole. Parts of it:]\n{parts}")
-            }
-        };
-        let most = if wants_whole { all.len() } else { all.len().min(4) };
-        let counts =
-            std::iter::successors(Some(most), |count| Some(count * 2 / 3).filter(|fewer| *fewer > 0));
-        Excerpt::new(format!("Attached: {}", attached_path(name)), counts.map(form))
-    };
-    request.attachments.iter().map(show).collect()
-}
-
-fn attached_path(name: &str) -> String {
-    format!("attached/{}", name.replace(|c: char| c.is_control() || "/\\".contains(c), "_"))
-}
-
-/// The attachments and a long prompt, as files that the tools can read in pieces.
-pub(crate) fn attached(prompt: &str, attachments: &[Document]) -> Files {
-    let named = attachments.iter().map(|it| (&*it.name, &*it.text));
-    let mut files = Files::new();
-    for (name, text) in named.chain((prompt.len() > 8 * PASSAGE_BYTES).then_some(("the-request.txt", prompt)))
-    {
-        // A tool reads by lines, so none may be longer than a piece.
-        let lines = passages(text, PASSAGE_BYTES)
-            .into_iter()
-            .map(|(_, passage)| passage.strip_suffix('\n').unwrap_or(passage));
-        let mut paths =
-            (0..9).filter_map(|twin| ProjectPath::new(attached_path(name) + &"_".repeat(twin)).ok());
-        let path = paths.find(|path| !files.contains_key(path));
-        files.extend(path.map(|path| (path, File::new(lines.into_iter().join("\n") + "\n"))));
-    }
-    files
-}
-
-/// The prompt and each passage of the attachments, under the name of the text that it is part of.
-pub(super) fn users_texts(request: &Request) -> Vec<(String, String)> {
-    let attachments = request.attachments.iter().map(|it| (format!("The attachment {}", it.name), &it.text));
-    let texts = [("The request".to_owned(), &request.prompt)].into_iter().chain(attachments);
-    let named = |(name, text): (String, &String)| {
-        Vec::from_iter(
-            passages(text, PASSAGE_BYTES).into_iter().map(|(_, passage)| (name.clone(), passage.to_owned())),
-        )
-    };
-    texts.flat_map(named).collect()
-}
-
-/// A test as it stands in its file.
-pub(super) struct Located {
-    pub path: ProjectPath,
-    pub function: TestFunction,
-    pub source: String,
-}
-
-/// Lines `first` to `last` of `text`, counted from 1.
-pub(super) fn lines(text: &str, first: u32, last: u32) -> String {
-    text.split_inclusive('\n').take(last as usize).skip(first.saturating_sub(1) as usize).collect()
-}
-
 impl Workspace<'_> {
     /// A conversation whose template has what every agent is told, which stays the same throughout the run.
     pub async fn conversation(
@@ -196,7 +125,7 @@ impl Workspace<'_> {
         let brief = Brief { template, values: json!({ "project": project }), excerpts: Vec::new() };
         let mut conversation = self.journal.conversation(role, brief, tries).await?;
         conversation.users_texts = match conversation.profile.explores {
-            true => users_texts(self.request),
+            true => documents::users_texts(self.request),
             false => vec![("The request".into(), prompt.clone())],
         };
         Ok(conversation)
@@ -216,29 +145,6 @@ impl Workspace<'_> {
             .forms
             .retain(|form| form.len() < 20 * PASSAGE_BYTES || self.request.work.existing().is_none());
         Some(excerpt)
-    }
-
-    /// The files that this work has changed in an existing project, the product's first.
-    pub fn changed(&self) -> Vec<ProjectPath> {
-        let changed = differences(self.request.work.original().unwrap_or(&self.files), &self.files)
-            .map(|(path, ..)| path);
-        let own = changed.filter(|path| self.parts.class(path) != PathClass::Generated);
-        own.sorted_by_key(|path| !self.is_source(path)).cloned().collect()
-    }
-
-    pub fn diffs(&self) -> Vec<Excerpt> {
-        self.changed().iter().map(|path| self.diff(path)).collect()
-    }
-
-    /// What this work has done to a file.
-    pub fn diff(&self, path: &ProjectPath) -> Excerpt {
-        let before =
-            self.request.work.original().and_then(|files| files.decoded(path.as_str())).unwrap_or_default();
-        let after = self.files.get(path).map(|file| file.decoded().unwrap_or_default());
-        let diff = after.map_or("Deleted or moved.".into(), |after| for_review(&before, &after));
-        let most = if self.is_source(path) { diff.len() } else { 4 * PASSAGE_BYTES };
-        let forms = [most, PASSAGE_BYTES].map(|bytes| head_and_tail(&diff, bytes));
-        Excerpt::new(format!("The change to {path}"), forms.into_iter().dedup())
     }
 
     /// What a file of a change is to declare, and what it declared before.
@@ -308,63 +214,6 @@ impl Workspace<'_> {
         let near = Relevance::to(&question).rank(others, |requirement| requirement.text.clone());
         let lines = near.iter().take(MAX_OTHER_REQUIREMENTS).map(|r| format!("- {}\n", r.text));
         Excerpt::new("What other files do", [lines.collect()])
-    }
-
-    /// The fixtures and helpers in the files of `tests`, without which a test cannot be read.
-    pub fn test_helpers(&self, tests: &[Located]) -> Excerpt {
-        let paths: BTreeSet<&ProjectPath> = tests.iter().map(|test| &test.path).collect();
-        let mut helpers = String::new();
-        for path in paths {
-            let Some(text) = &self.files.decoded(path.as_str()) else { continue };
-            let functions = syntax::tests(path.as_str(), text);
-            let mut shown = 0;
-            for item in syntax::items(path.as_str(), text) {
-                let overlaps =
-                    |test: &TestFunction| test.line <= item.last_line && item.first_line <= test.last_line;
-                if item.first_line > shown && !functions.iter().any(overlaps) {
-                    helpers += &lines(text, item.first_line, item.last_line);
-                    shown = item.last_line;
-                }
-            }
-        }
-        Excerpt::new("The tests' helpers", [head_and_tail(&helpers, 2 * PASSAGE_BYTES)])
-    }
-
-    /// Those in the files that are `wanted`.
-    pub fn test_functions(&self, wanted: impl Fn(&ProjectPath) -> bool) -> Vec<Located> {
-        let mut tests = Vec::new();
-        for (path, file) in self.files.iter().filter(|(path, _)| self.may_hold_tests(path) && wanted(path)) {
-            let Some(text) = file.decoded() else { continue };
-            for function in syntax::tests(path.as_str(), &text) {
-                let source = lines(&text, function.line, function.last_line);
-                tests.push(Located { path: path.clone(), function, source });
-            }
-        }
-        tests
-    }
-
-    /// The test that a runner's report, or a model, calls `name`.
-    pub fn locate(&self, name: &str) -> Option<Located> {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let named = |test: &Located| {
-            let own = &test.function.name;
-            name.match_indices(own.as_str())
-                .any(|(at, _)| !name[..at].ends_with(is_word) && !name[at + own.len()..].starts_with(is_word))
-        };
-        let fit = |test: &Located| (name.contains(test.path.as_str()), test.function.name.len());
-        let best = |tests: Vec<Located>| tests.into_iter().rev().filter(named).max_by_key(fit);
-        best(self.test_functions(|path| name.contains(path.as_str())))
-            .or_else(|| best(self.test_functions(|_| true)))
-    }
-
-    /// The tests of the requirements with these ids, among the files that this run has changed.
-    pub fn tests_of(&self, ids: &[String]) -> Result<Vec<Located>> {
-        let (receipt, original) = (self.receipt()?, self.request.work.original());
-        let mut tests =
-            self.test_functions(|path| original.is_none_or(|files| files.get(path) != self.files.get(path)));
-        let wanted = receipt.requirements().filter(|it| ids.contains(&it.id)).collect_vec();
-        tests.retain(|test| wanted.iter().any(|it| it.has_test(&test.path, &test.function)));
-        Ok(tests)
     }
 
     /// The source files that a failure most likely comes from, likeliest first.

@@ -11,7 +11,7 @@ use tenon_core::verdict::ReviewFinding;
 
 use super::tools::Needs;
 use super::workspace::Workspace;
-use super::{ask_for, debugger, excerpts, tools};
+use super::{ask_for, debugger, documents, excerpts, tools};
 use crate::events::Stage;
 use crate::models::Role;
 use crate::{ProjectPath, Result};
@@ -176,7 +176,7 @@ async fn read(work: &Workspace<'_>, batch: &[ProjectPath], is_part: bool) -> Res
     if explores {
         let others = work.changed().into_iter().filter(|path| !is_part && !batch.contains(path));
         shown.extend(others.map(|path| work.diff(&path)));
-        shown.extend(excerpts::attachments(work.request, &work.request.prompt, true));
+        shown.extend(documents::excerpts(work.request, &work.request.prompt, true));
     }
     let values = json!({ "requirements": requirements, "is_part": is_part, "is_change": is_change });
     conversation.brief.add(values, shown);

@@ -14,7 +14,7 @@ use crate::{Files, ProjectPath, Result};
 pub(super) async fn format(work: &mut Workspace<'_>) -> Result<()> {
     let receipt = work.receipt()?;
     let unlocked = receipt.broken_locks(&work.files).into_iter().filter_map(|it| it.path).collect_vec();
-    let mut paths = changed(work);
+    let mut paths = to_style(work);
     paths.retain(|path| !receipt.is_locked(path.as_str()) || unlocked.iter().any(|it| it == path.as_str()));
     work.files = formatted(work, work.files.clone(), &paths).await?;
     work.save("Formatted.")
@@ -33,7 +33,7 @@ pub(super) async fn format_amended(
 
 /// Gives the Debugger the linter's new complaints about the files that it may change.
 pub(super) async fn mend_lint(work: &mut Workspace<'_>) -> Result<()> {
-    let paths = changed(work).into_iter().filter(|path| !work.is_testers(path)).collect_vec();
+    let paths = to_style(work).into_iter().filter(|path| !work.is_testers(path)).collect_vec();
     let complaints = new_lint(work, &paths).await?;
     if !complaints.is_empty() {
         let text =
@@ -45,7 +45,7 @@ pub(super) async fn mend_lint(work: &mut Workspace<'_>) -> Result<()> {
 }
 
 pub(super) async fn warn_of_lint(work: &mut Workspace<'_>) -> Result<()> {
-    for complaint in new_lint(work, &changed(work)).await? {
+    for complaint in new_lint(work, &to_style(work)).await? {
         work.warn(format!("The project's linter says: {complaint}"));
     }
     Ok(())
@@ -107,7 +107,8 @@ pub(super) fn original(work: &Workspace) -> Files {
     work.original().or(work.existing().map(|existing| &existing.files)).cloned().unwrap_or_default()
 }
 
-fn changed(work: &Workspace) -> Vec<ProjectPath> {
+/// The files of this work that a formatter or a linter has a say in.
+fn to_style(work: &Workspace) -> Vec<ProjectPath> {
     use PathClass::{Fixture, Generated, Manifest, Secret};
     let before = original(work);
     let changed = work.files.iter().filter(|(path, file)| {

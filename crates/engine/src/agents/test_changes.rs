@@ -9,8 +9,9 @@ use tenon_core::prompt::Excerpt;
 use tenon_core::verdict::{Proof, Requirement, check_tests};
 
 use super::conversation::send_back;
+use super::documents;
 use super::editing::{self, Goal};
-use super::excerpts;
+use super::test_file::test_names;
 use super::workspace::Workspace;
 use crate::models::Role;
 use crate::{File, Files, ProjectPath, Result};
@@ -93,14 +94,12 @@ pub(super) async fn write(
             .and_then(|file| work.test_to_follow(&file.path, &question))
             .filter(|it| shown.iter().all(|own| own.title != it.title)),
     );
-    shown.extend(excerpts::attachments(work.request, &question, conversation.profile.explores));
-    shown.extend(work.request.work.existing().filter(|_| conversation.profile.explores).map(|_| work.map()));
-    let name = |it: &Requirement| work.parts.pack_of(&plan.file_for(&it.id)?.path).test_name(&it.id);
+    shown.extend(documents::excerpts(work.request, &question, conversation.profile.explores));
+    shown.extend(work.request.work.is_explored(&conversation.profile).then(|| work.map()));
     let is_wanted = |id: &String| requirements.iter().any(|it| it.id == *id);
     let examples =
         plan.examples.iter().filter(|it| is_wanted(&it.requirement)).take(super::tester::MAX_EXAMPLES);
-    values["test_names"] =
-        Value::Object(requirements.iter().filter_map(|it| Some((it.id.clone(), name(it)?.into()))).collect());
+    values["test_names"] = test_names(&requirements, |id| Some(work.parts.pack_of(&plan.file_for(id)?.path)));
     let is_fix = requirements.iter().any(|it| it.is_fix) && !is_more;
     conversation.brief.add(values, Vec::new());
     let values = json!({

@@ -4,7 +4,7 @@ use itertools::Itertools as _;
 use serde_json::{Value, json};
 use tenon_core::analysis::{Mend, PlannedFile, place_for_tests};
 use tenon_core::edits::{Block, read_reply};
-use tenon_core::language::{TestReport, TestStatus};
+use tenon_core::language::{Pack, TestReport, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::prompt::Excerpt;
 use tenon_core::syntax;
@@ -12,7 +12,7 @@ use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{Requirement, check_tests, passing_on_stubs};
 
 use super::conversation::{Means, Task, Turn, converse, send_back};
-use super::excerpts;
+use super::documents;
 use super::tools::{self, Action, Needs};
 use super::workspace::{Workspace, describe};
 use crate::journal::Conversation;
@@ -50,10 +50,7 @@ impl TestFile {
     ) -> Result<Self> {
         let examples = if work.request.work.baseline().is_some() { &work.files } else { &Files::new() };
         let path = place_for_tests(work.parts, examples, &file.path, |path| !work.files.contains_key(path));
-        let pack = work.parts.pack_of(&file.path);
-        let names =
-            requirements.iter().filter_map(|it| Some((it.id.clone(), pack.test_name(&it.id)?.into())));
-        values["test_names"] = Value::Object(names.collect());
+        values["test_names"] = test_names(&requirements, |_| Some(work.parts.pack_of(&file.path)));
         values["path"] = json!(path);
         values["file"] = json!({ "path": file.path, "purpose": file.purpose });
         values["requirements"] = json!(requirements);
@@ -74,7 +71,7 @@ impl TestFile {
         }
         shown.extend(work.interfaces_for(file));
         shown.push(work.other_requirements(file));
-        shown.extend(excerpts::attachments(work.request, &question, conversation.profile.explores));
+        shown.extend(documents::excerpts(work.request, &question, conversation.profile.explores));
         conversation.brief.add(values, shown);
         Ok(Self { path, required: requirements.clone(), requirements, conversation, dropped: Vec::new() })
     }
@@ -126,6 +123,14 @@ impl TestFile {
     }
 }
 
+/// For each requirement's id, how a test of it is named in the language that `pack_of` gives for that id.
+pub(super) fn test_names<'a>(
+    requirements: &[Requirement],
+    pack_of: impl Fn(&str) -> Option<&'a Pack>,
+) -> Value {
+    requirements.iter().filter_map(|it| Some((&it.id, pack_of(&it.id)?.test_name(&it.id)?))).collect()
+}
+
 struct Writing<'a, 'w> {
     work: &'a mut Workspace<'w>,
     /// The Tester never sees the code.
@@ -154,7 +159,7 @@ impl Task for Writing<'_, '_> {
         let Some(text) = turn.text(self.given.take()) else { return Ok(Ok(None)) };
         let taken = self.take(&text);
         self.work.save("Tests, written from the plan.")?;
-        Ok(taken.map(Some))
+        Ok(taken.map(Some).map_err(|problem| turn.refusal().unwrap_or(problem)))
     }
 
     fn stops_on_repeat(&self) -> bool {

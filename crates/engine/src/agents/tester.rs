@@ -37,7 +37,7 @@ pub(super) async fn write_and_lock(work: &mut Workspace<'_>) -> Result<()> {
         requirements.extend(characterise(work, &existing.files).await?);
     }
     let mut wanted = work.analysis.requirements.clone();
-    if !work.journal.profile(Role::Tester).await?.explores {
+    if !work.explores(Role::Tester).await? {
         let mut files = write_files(work).await?;
         if work.analysis.kind == Some(ChangeKind::Fix) && !test_changes::shows_fault(work, &wanted).await? {
             for tests in &mut files {
@@ -149,8 +149,7 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
 
 fn last_requirement(work: &Workspace) -> Result<usize> {
     let receipt = work.receipt()?;
-    let all = work.analysis.requirements.iter().chain(receipt.requirements());
-    Ok(all.filter_map(|it| it.id.strip_prefix('R')?.parse().ok()).max().unwrap_or(0))
+    Ok(Requirement::last_number(work.analysis.requirements.iter().chain(receipt.requirements())))
 }
 
 /// Asks for a test of earlier data, if the Writer altered a table and the plan said nothing of that.
@@ -191,7 +190,7 @@ pub(super) async fn strengthen(work: &mut Workspace<'_>, assessment: &Assessment
         assessment.examples.iter().any(|it| it.call == example.call && it.status == ExampleStatus::NotRun)
     };
     let (before, mut wanting) = (work.files.clone(), Vec::new());
-    if work.request.work.existing().is_some() && work.journal.profile(Role::Tester).await?.explores {
+    if work.explores(Role::Tester).await? {
         let untested = work.analysis.requirements.iter().filter(|it| is_untested(it)).cloned().collect_vec();
         let (survivors, unrun) =
             (survivors.take(30).collect_vec(), work.analysis.examples.iter().filter(is_unrun).collect_vec());

@@ -10,7 +10,7 @@ use tenon_core::verdict::Receipt;
 use super::Exchange;
 use crate::attachments::Document;
 use crate::library::{Library, Surroundings};
-use crate::models::SandboxChoice;
+use crate::models::{Profile, SandboxChoice};
 use crate::{Files, Result};
 
 pub(crate) struct Request {
@@ -64,6 +64,11 @@ impl Work {
             Self::New => None,
             Self::Change(existing) | Self::Repair(existing) => Some(existing),
         }
+    }
+
+    /// Whether there is a project, and a model of this profile finds its own way around it.
+    pub fn is_explored(&self, profile: &Profile) -> bool {
+        self.existing().is_some() && profile.explores
     }
 
     pub fn baseline(&self) -> Option<&(u32, Files)> {

@@ -125,7 +125,7 @@ impl<'a> Workspace<'a> {
         self.written.extend(
             differences(&before, &self.files).filter(|_| !before.is_empty()).map(|(path, ..)| path.clone()),
         );
-        if !before.is_empty() && self.journal.profile(Role::Writer).await?.explores {
+        if self.explores(Role::Writer).await? {
             return self.save("The plan's libraries.");
         }
         for file in &self.analysis.files {
@@ -136,6 +136,11 @@ impl<'a> Workspace<'a> {
             }
         }
         self.save("The scaffold, with a stub for each planned file.")
+    }
+
+    /// Whether the role takes on a whole change by looking around, instead of being given one file at a time.
+    pub async fn explores(&self, role: Role) -> Result<bool> {
+        Ok(self.request.work.is_explored(&self.journal.profile(role).await?))
     }
 
     pub fn means(&self) -> Means<'a> {

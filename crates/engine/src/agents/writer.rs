@@ -5,9 +5,9 @@ use tenon_core::analysis::PlannedFile;
 use tenon_core::prompt::Excerpt;
 
 use super::editing::Goal;
-use super::excerpts::Located;
+use super::test_lookup::Located;
 use super::workspace::{Failure, Workspace};
-use super::{editing, excerpts};
+use super::{documents, editing, excerpts};
 use crate::events::Stage;
 use crate::models::Role;
 use crate::{ProjectPath, Result};
@@ -17,7 +17,7 @@ pub(super) async fn write_all(work: &mut Workspace<'_>) -> Result<()> {
     let before = work.files.clone();
     let mut files = work.analysis.files.clone();
     files.retain(|file| !work.is_testers(&file.path));
-    if work.request.work.existing().is_some() && work.journal.profile(Role::Writer).await?.explores {
+    if work.explores(Role::Writer).await? {
         if files.iter().any(|file| !work.written.contains(&file.path)) {
             change(work, &files).await?;
         }
@@ -41,7 +41,7 @@ async fn change(work: &mut Workspace<'_>, files: &[PlannedFile]) -> Result<()> {
     let tests = work.tests_of(&Vec::from_iter(plan.requirements.iter().map(|it| it.id.clone())))?;
     let at = shown.len().min(1);
     shown.splice(at..at, [sources("The new tests (locked)", &tests)]);
-    shown.extend(excerpts::attachments(work.request, &work.request.prompt, true));
+    shown.extend(documents::excerpts(work.request, &work.request.prompt, true));
     shown.push(work.map());
     let described = |file: &PlannedFile| json!({ "path": file.path, "purpose": file.purpose, "interface": file.outline() });
     let values = json!({
@@ -122,7 +122,7 @@ fn about(work: &Workspace, file: &PlannedFile, explores: bool) -> Result<(Value,
     shown.push(sources(&format!("The tests of {}", file.path), &tests));
     shown.extend([work.test_helpers(&tests), work.other_requirements(file)]);
     shown.extend(further);
-    shown.extend(excerpts::attachments(work.request, &question, explores));
+    shown.extend(documents::excerpts(work.request, &question, explores));
 
     let main = work.parts.main();
     let is_entry =

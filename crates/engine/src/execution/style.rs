@@ -87,12 +87,12 @@ impl Workbench {
         before: &Files,
         paths: &[ProjectPath],
     ) -> Result<Styled<Vec<String>>> {
-        let mut outcome = self.complaints(files, paths, before.is_empty()).await?;
+        let mut outcome = self.complaints(files, paths).await?;
         if let Ok(now) = &mut outcome
             && !now.is_empty()
         {
             let earlier = Vec::from_iter(paths.iter().filter(|path| before.contains_key(*path)).cloned());
-            let known = self.complaints(&self.as_before(files, before), &earlier, false).await?;
+            let known = self.complaints(&self.as_before(files, before), &earlier).await?;
             outcome = known.map(|known| Complaint::new_among(std::mem::take(now), known));
         }
         Ok(Styled::of("linter", outcome.map(|new| new.iter().map(ToString::to_string).collect())))
@@ -139,7 +139,6 @@ impl Workbench {
         &self,
         files: &Files,
         paths: &[ProjectPath],
-        is_new: bool,
     ) -> Result<Result<Vec<Complaint>, String>> {
         let own = ProjectSettings::of(files).unwrap_or_default().lint;
         let usual = self.pack().manifest().commands.lint_files.as_deref();
@@ -149,7 +148,7 @@ impl Workbench {
         // A project's own line checks the whole project, and takes no paths.
         let given = if own.is_some() { &[] } else { paths };
         let Ran { ran, lacks, written } =
-            self.run_on(files, given, usual.unwrap_or_default(), &own, is_new).await?;
+            self.run_on(files, given, usual.unwrap_or_default(), &own, false).await?;
         let output = written.decoded("complaints").map_or_else(|| ran.output(), String::from);
         let folder = self.lock().await.project_place();
         // Such a line also fails when it has complaints, which may all be about other files.

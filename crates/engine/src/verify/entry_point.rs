@@ -1,6 +1,6 @@
 //! Runs the entry point: from the source tree, and from what the project's package ships.
 
-use regex::Regex;
+use regex::regex;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{Evaluation, EvidenceStatus, RECEIPT_PATH, Smoke, listed, prevented};
 
@@ -78,8 +78,8 @@ async fn from_source(evaluation: &Evaluation, bench: &Workbench, smoke: &Smoke) 
 /// The output as a report keeps it: bounded, and without the port that a server was given by chance.
 fn printed(output: &str, smoke: &Smoke) -> String {
     let mut text = output.to_owned();
-    if let (Smoke::Server { .. }, Ok(port)) = (smoke, Regex::new(r"(?i)(:|port:? ?)[3-6][0-9]{4}\b")) {
-        text = port.replace_all(&text, "${1}$$PORT").into_owned();
+    if matches!(smoke, Smoke::Server { .. }) {
+        text = regex!(r"(?i)(:|port:? ?)[3-6][0-9]{4}\b").replace_all(&text, "${1}$$PORT").into_owned();
     }
     if text.len() <= PRINTED_BYTES {
         return text;

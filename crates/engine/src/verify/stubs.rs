@@ -20,7 +20,9 @@ pub(super) async fn trial(
         && let Some(files) = evaluation.on_earlier_code()
     {
         trial.see(&bench.test(&files, TestOptions { only: only.to_vec(), ..options.clone() }).await?);
-        trial.fail(evaluation.needing_new_names(&trial.pending()));
+        if let pending @ [_, ..] = &trial.pending()[..] {
+            trial.fail(evaluation.needing_new_names(pending));
+        }
     }
     Ok(Some(trial))
 }

@@ -1,16 +1,13 @@
 //! Reads from a request whether it asks for a page together with a server in another language.
 
 use itertools::Itertools as _;
-use regex::Regex;
+use regex::{Regex, regex};
 
-use super::is_page;
 use crate::language::{Languages, Pack};
 
 const SERVER: &str = r"(?:server|back[ -]?end|api|(?:micro)?service)";
 /// Keywords that are a server by themselves.
 const FRAMEWORKS: [&str; 6] = ["fastapi", "flask", "django", "spring boot", "axum", "asp.net"];
-/// What comes before a language that is only the subject, is refused, or is there already.
-const NOT_ASKED: &str = r"\b(?:about|no|not|without|instead of|rather than|existing|learn(?:ing)?|teach(?:es|ing)?)(?: (?:an?|the|any|use|using|in|with))* $";
 
 /// The server's pack, if the request asks for a React page and a server that the page's own pack cannot supply.
 ///
@@ -18,13 +15,16 @@ const NOT_ASKED: &str = r"\b(?:about|no|not|without|instead of|rather than|exist
 pub fn server_asked_for<'a>(prompt: &str, languages: &'a Languages) -> Option<&'a Pack> {
     // ReAct is a kind of agent.
     let prompt = prompt.replace("ReAct", "").to_lowercase().split_whitespace().join(" ");
-    let not_asked = Regex::new(NOT_ASKED).ok()?;
+    // What comes before a language that is only the subject, is refused, or is there already.
+    let not_asked = regex!(
+        r"\b(?:about|no|not|without|instead of|rather than|existing|learn(?:ing)?|teach(?:es|ing)?)(?: (?:an?|the|any|use|using|in|with))* $"
+    );
     let mentions = |pack: &'a Pack| {
         let all = pack.keywords.iter().flat_map(|keyword| Mention::all(&prompt, keyword));
         all.filter(|mention| !not_asked.is_match(mention.before)).collect_vec()
     };
     let is_verb = |mention: &Mention| mention.after.starts_with(" to ") && mention.keyword == "react";
-    let page = languages.iter().find(|pack| is_page(pack) && !mentions(pack).iter().all(is_verb))?;
+    let page = languages.iter().find(|pack| pack.is_page() && !mentions(pack).iter().all(is_verb))?;
     let names = page.keywords.iter().map(|keyword| regex::escape(keyword)).join("|");
 
     // "A server in Go", "backend: Go", "React and Go".
@@ -37,9 +37,8 @@ pub fn server_asked_for<'a>(prompt: &str, languages: &'a Languages) -> Option<&'
         r"^(?:(?:[ /+-]+(?:[0-9.]+|rest|restful|json|http|web|sqlite|based|gin|chi))*[ -]{SERVER}\b| (?:on|for|as) the {SERVER}\b|{joined}(?:{names})\b)"
     );
     // In "React and Python flashcards", the language describes the next word.
-    let stands_alone = r"^(?:$|[.,;:)]| (?:app|application|project|stack|that|which|to|for|with)\b)";
-    let [before, after, stands_alone] = [&*before, &*after, stands_alone].map(Regex::new);
-    let (before, after, stands_alone) = (before.ok()?, after.ok()?, stands_alone.ok()?);
+    let stands_alone = regex!(r"^(?:$|[.,;:)]| (?:app|application|project|stack|that|which|to|for|with)\b)");
+    let (before, after) = (Regex::new(&before).ok()?, Regex::new(&after).ok()?);
     let is_server = |mention: &Mention| {
         let led = before.captures(mention.before);
         FRAMEWORKS.contains(&mention.keyword)

@@ -61,6 +61,19 @@ fn five_thousand_files_are_worked_on_in_32_000_tokens_with_a_steady_prefix() {
 }
 
 #[test]
+fn a_long_file_is_shown_by_its_nearest_passages_although_it_would_fit() {
+    let home = home();
+    home.tenon(&["config", "set", "connections.compatible.context", "200000"]).exits(0);
+    let filler = format!("# {}\n", "A remark that goes on. ".repeat(4)).repeat(500);
+    home.write("shop/shop/prices.py", format!("{filler}\n\n{PRICES}\n\n{filler}"));
+    let model = model(fix("r1"));
+    refine(&home, &model, "is_free should be true of an amount of 50.").exits(0);
+    let long = model.received().into_iter().filter(|request| request.text().len() > filler.len() / 2);
+    assert_eq!(Vec::from_iter(long.map(|request| request.role)), [""; 0]);
+    assert_has(&asked(&model, "writer")[0], "    return amount > 50\n");
+}
+
+#[test]
 fn a_document_too_long_to_show_is_read_in_pieces_and_none_of_it_is_unread() {
     let home = Home::new();
     home.tenon(&["config", "set", "connections.compatible.context", "32000"]).exits(0);

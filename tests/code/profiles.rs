@@ -37,6 +37,30 @@ fn every_role_of_a_change_looks_around_through_its_tools() {
 }
 
 #[test]
+fn a_tester_that_can_read_the_project_costs_no_call_for_an_interface() {
+    let mut plan = shop::plan("feature", Some("Twice 2 is 4."), &["shop/twice.py"]);
+    plan["files"][0]["requirements"] = json!(["R1"]);
+    let test = "from shop.twice import twice\n\n\ndef test_r1_twice():\n    assert twice(3) == 6\n";
+    let write = |path, content| [shop::call("write", json!({ "path": path, "content": content }))];
+    let model = shop::model([
+        shop::planned(plan),
+        shop::does("tester", write("test/twice_test.py", test)),
+        shop::does("writer", write("shop/twice.py", "def twice(amount):\n    return amount * 2\n")),
+    ]);
+    shop::refine(&shop::home(), &model, "Add a function that doubles an amount.").exits(0);
+    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "reviewer"]);
+}
+
+#[test]
+fn a_result_that_is_refused_is_logged_with_its_own_fault() {
+    let mut answers = shop::fix("r1");
+    answers.insert(0, shop::planned(json!({ "objective": "Do it.", "files": 7 })));
+    let ran = shop::refine(&shop::home(), &shop::model(answers), "Make 50 free.").exits(0);
+    let logged = ran.stderr.lines().find(|line| line.contains("reply could not be used")).unwrap();
+    assert_has(logged, "files");
+}
+
+#[test]
 fn the_tester_of_a_new_project_never_finds_the_code() {
     let home = Home::new();
     home.write("rules.txt", "The mark is 50.\n");

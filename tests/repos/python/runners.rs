@@ -77,6 +77,14 @@ fn a_django_site_is_tested_by_its_manage_script() {
 }
 
 #[test]
+fn a_django_sites_models_load_under_its_settings() {
+    let load = |repo: &Repo| repo.home.tenon(&["exec", "repo", "--step", "load"]);
+    let repo = django_site();
+    load(&repo).exits(0);
+    load(&repo.replacing("loans/models.py", "IntegerField", "IntgerField")).exits(1).says("IntgerField");
+}
+
+#[test]
 fn a_django_app_is_tested_by_its_own_script() {
     let script = format!("{START}execute_from_command_line(['', 'test', 'loans'])\n");
     passes(&django_site().after("rm manage.py").with(&[("runtests.py", &script)]), 1);

@@ -75,7 +75,7 @@ fn each_request_is_recalled_once_whether_it_starts_like_another_or_was_resumed()
     let mut wrong = fix("r1");
     wrong[2] = does("writer", [edit("shop/prices.py", "> 50", "< 50")]);
     refine(&home, &model(wrong), "Free shipping from 50").exits(1);
-    let right = json!({ "path": "shop/prices.py", "content": PRICES.replace("> 50", ">= 50") });
+    let right = json!({ "path": "shop/prices.py", "content": PRICES.replace("> 50", ">= 50"), "reason": "" });
     let mending = model([does("debugger", [call("write", right)])]);
     with(&home, &mending, &["resume", "shop"]).exits(0);
 

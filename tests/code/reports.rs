@@ -3,7 +3,7 @@
 use serde_json::json;
 use tenon_tests::{Answer, Home, repository};
 
-use crate::grades::{RIGHT, analysis, assert_has, code, model, new, with};
+use crate::grades::{RIGHT, analysis, asked, assert_has, code, file, model, new, with};
 use crate::samples::{SAMPLES, Sample};
 
 fn built(sample: Sample, options: &[&str]) -> Home {
@@ -40,6 +40,23 @@ fn a_report_follows_edits_and_later_checks() {
         assert_eq!(stated(&home), "failing");
         assert_has(&home.read("out/.tenon/test_results.json"), "\"failed\"");
     }
+}
+
+#[test]
+fn a_readme_that_the_model_wrote_gets_the_commands_that_were_run() {
+    let (mut plan, home) = (analysis(), Home::new());
+    plan["files"].as_array_mut().unwrap().push(json!({ "path": "README.md", "purpose": "Explains it." }));
+    let readme = file("", "README.md", "# Grades\n\nFifty passes.\n");
+    let model = model([("analyzer", Answer::json(plan)), ("writer", code(RIGHT)), ("writer", readme)]);
+    new(&home, &model, &[]).exits(0);
+
+    assert_has(&asked(&model, "writer")[1], "Leave out how to install");
+    let readme = home.read("out/README.md");
+    assert!(readme.starts_with("# Grades\n\nFifty passes.\n\n## Commands\n"), "{readme}");
+    assert_has(&readme, "\npytest\n");
+    let report = home.read("out/.tenon/report.md");
+    assert_has(&report, "- **ran**: pytest");
+    assert_has(report.split_once("## Files that nothing checked").unwrap().1, "README.md");
 }
 
 #[test]

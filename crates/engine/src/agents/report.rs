@@ -14,6 +14,10 @@ use super::{Work, style};
 use crate::execution::Tried;
 use crate::{Assessment, Files, Finding, ProjectPath, Result};
 
+/// What a new project gets, each with its template. One that a model wrote only gets the commands added.
+pub(super) const DOCUMENTS: [(&str, &str); 2] =
+    [("README.md", "reports/readme.md"), ("AGENTS.md", "reports/agents.md")];
+
 /// A line of the README, and what came of running it.
 #[derive(Serialize)]
 struct Command {
@@ -32,11 +36,7 @@ pub(super) async fn finish(
     let Attempt { files, mut assessment, .. } = best;
     assessment.findings.extend_from_slice(&work.warnings);
     let is_new = matches!(work.request.work, Work::New);
-    let documents = [("README.md", "reports/readme.md"), ("AGENTS.md", "reports/agents.md")];
-    let is_wanted = |(path, _): &(&str, &str)| is_new && !files.contains_key(*path);
-    let documents = Vec::from_iter(documents.into_iter().filter(is_wanted));
-    let usage = (!documents.is_empty())
-        .then(|| work.parts.usage((&work.analysis).into(), &files, &work.analysis.smoke));
+    let usage = is_new.then(|| work.parts.usage((&work.analysis).into(), &files, &work.analysis.smoke));
     let commands = match &usage {
         Some(usage) => try_commands(work, &files, &assessment, usage).await?,
         None => Vec::new(),
@@ -79,8 +79,16 @@ pub(super) async fn finish(
 
     let mut finished = files.clone();
     put(&mut finished, ANALYSIS_PATH, format!("{:#}", values["analysis"]))?;
-    for (path, template) in documents {
-        put(&mut finished, path, render(template, &values)?)?;
+    if is_new {
+        let section = render("reports/commands.md", &values)?;
+        values["commands_section"] = json!(section);
+        for (path, template) in DOCUMENTS {
+            let text = match files.decoded(path) {
+                Some(written) => format!("{}\n\n{section}", written.trim_end()),
+                None => render(template, &values)?,
+            };
+            put(&mut finished, path, text)?;
+        }
     }
     for (folder, version) in [(".tenon/initial_code", initial), (".tenon/final_code", &files)] {
         finished.retain(|path, _| path.inside(folder).is_none());

@@ -7,7 +7,7 @@ use tenon_core::prompt::Excerpt;
 use super::editing::Goal;
 use super::test_lookup::Located;
 use super::workspace::{Failure, Workspace};
-use super::{documents, editing, excerpts};
+use super::{documents, editing, excerpts, report};
 use crate::events::Stage;
 use crate::models::Role;
 use crate::{ProjectPath, Result};
@@ -127,8 +127,16 @@ fn about(work: &Workspace, file: &PlannedFile, explores: bool) -> Result<(Value,
     let main = work.parts.main();
     let is_entry =
         main.own(&file.path).is_some_and(|own| own.as_str() == main.pack.layout(&work.analysis).entry);
+    let gets_commands = work.request.work.existing().is_none()
+        && report::DOCUMENTS.iter().any(|(path, _)| file.path.as_str() == *path);
     let values = json!({
-        "file": { "path": file.path, "purpose": file.purpose, "interface": file.outline(), "exists": existing.is_some() },
+        "file": {
+            "path": file.path,
+            "purpose": file.purpose,
+            "interface": file.outline(),
+            "exists": existing.is_some(),
+            "gets_commands": gets_commands,
+        },
         "requirements": work.analysis.requirements_of(file),
         "smoke": is_entry.then_some(&work.analysis.smoke),
     });

@@ -332,3 +332,28 @@ fn a_tables_columns_may_name_parameters_that_only_the_plan_declares() {
         ("Write `f`.\n| grams | price |\n|--|--|\n| 10 | 24 |", &[]),
     ]);
 }
+
+#[test]
+fn a_parameters_type_says_whether_digits_in_a_table_are_text() {
+    let calls = |kind: &str| {
+        let functions = [("f".into(), vec![format!("digits: {kind}")])].into();
+        let table = "Write `f`.\n| digits | result |\n|--|--|\n| 572 | 4 |\n| 00123 | 4 |";
+        Vec::from_iter(read(table, &functions, &[]).into_iter().map(|stated| stated.example.call))
+    };
+    for kind in [
+        "str",
+        "string",
+        "String",
+        "&str",
+        "&'a str",
+        "Optional[str]",
+        "str | None",
+        "string?",
+        "Option<&str>",
+    ] {
+        assert_eq!(calls(kind), ["f(\"572\")", "f(\"00123\")"], "{kind}");
+    }
+    for kind in ["int", "number", "u64", "float64", "int | None"] {
+        assert_eq!(calls(kind), ["f(572)"], "{kind}");
+    }
+}

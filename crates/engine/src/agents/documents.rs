@@ -8,7 +8,7 @@ use super::excerpts::{PASSAGE_BYTES, in_order};
 use crate::attachments::Document;
 use crate::{File, Files, ProjectPath};
 
-/// Each attachment: whole if that is `wanted` or it is short, or else its passages that are nearest to `question`.
+/// Each attachment: whole if that is wanted or it is short, or else its passages that are nearest to `question`.
 pub(super) fn excerpts(request: &Request, question: &str, wants_whole: bool) -> Vec<Excerpt> {
     let show = |Document { name, text }: &Document| {
         let all = passages(text, PASSAGE_BYTES);

@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
             };
             let is_list = is_input && parameters.len() != 1;
             let values_of = |(place, at): (usize, &usize)| {
-                let takes_text = self.declared[function].get(place).is_some_and(|it| is_text(it));
+                let takes_text = self.declared[function].get(place).and_then(|it| takes_text(it));
                 arguments(&column(body, *at), is_list, has_headings, takes_text)
             };
             let values: Vec<_> = inputs.iter().enumerate().map(values_of).collect();
@@ -262,9 +262,15 @@ fn is_named(parameter: &str, name: &str) -> bool {
     words(parameter.split([':', '=']).next().unwrap_or_default()).any(|word| folded(word) == folded(name))
 }
 
-/// Whether a parameter, as `name: type`, is declared as text. Digits in its column are then text too.
-fn is_text(parameter: &str) -> bool {
-    parameter.rsplit_once(':').is_some_and(|(_, kind)| is_among(kind.trim_matches([' ', '&']), "str string"))
+/// Whether a parameter, as `name: type`, is declared as text or as a number. `None` if as neither.
+fn takes_text(parameter: &str) -> Option<bool> {
+    let plain = regex!(
+        r"(?i): *(?:optional\[|option<)?(?:&(?:'\w+ )?)?(\w+)[\]>?]?(?: *\| *(?:none|null|undefined))*$"
+    );
+    let kind = plain.captures(parameter)?.get(1)?.as_str();
+    let is_number =
+        regex!(r"(?i)^((u?int|float|[iuf])\d*|[iu]size|number|integer|long|double)$").is_match(kind);
+    (is_number || is_among(kind, "str string")).then_some(!is_number)
 }
 
 /// Divides a line wherever `separator` is outside quotes, brackets and backticks.
@@ -314,16 +320,22 @@ fn is_bare(cell: &str) -> bool {
     !is_plain(cell) && !is_vague(cell) && !is_rule(cell)
 }
 
-/// A column's cells as arguments. Bare cells are text if most of the column is bare, and otherwise descriptions.
-fn arguments(cells: &[&str], may_be_list: bool, may_be_bare: bool, takes_text: bool) -> Vec<Option<String>> {
+/// A column's cells as arguments. Bare cells are descriptions, unless the parameter takes text or, with no such
+/// type to go by, most of the column is bare.
+fn arguments(
+    cells: &[&str],
+    may_be_list: bool,
+    may_be_bare: bool,
+    takes_text: Option<bool>,
+) -> Vec<Option<String>> {
     let is_given = |cell: &str| {
         is_plain(cell) || may_be_list && !cell.is_empty() && Call::parse(&format!("f({cell})")).is_some()
     };
     let bare = cells.iter().filter(|cell| !is_given(cell) && is_bare(cell)).count();
     let has_quotes = cells.iter().any(|cell| is_plain(cell) && cell.starts_with(['"', '\'', '[', '{']));
-    let is_text = !has_quotes
-        && (takes_text
-            || may_be_bare && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count());
+    let is_mostly_bare =
+        may_be_bare && bare > 0 && bare >= cells.iter().filter(|cell| is_given(cell)).count();
+    let is_text = !has_quotes && takes_text.unwrap_or(is_mostly_bare);
     let argument = |cell: &&str| match is_given(cell) {
         true if !(is_text && is_number(cell)) => Some((*cell).to_owned()),
         is_given => (is_text && (is_given || is_bare(cell))).then(|| quoted(cell)),

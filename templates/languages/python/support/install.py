@@ -117,6 +117,10 @@ def recipe_for(
     return recipe
 
 
+def is_as_pinned(kept: Path) -> bool:
+    return (kept / "finished").exists() and locking.pins_of(packages_in(kept / "venv")) == locking.pins()
+
+
 def environment(recipe: Recipe, python: pythons.Python, manifests: list[Path]) -> tuple[Path, list[Path]]:
     """The cached environment, which is made if there is none, and the folders that remain to be built."""
 
@@ -129,10 +133,8 @@ def environment(recipe: Recipe, python: pythons.Python, manifests: list[Path]) -
     if not recipe.is_plain:
         places.require_own_cache()
     key = digest((python, recipe.facts), [] if recipe.is_plain else manifests)
-    known = places.CACHE / "environments" / key
     # The environment that the lock was written from serves for as long as the cache has it.
-    is_as_pinned = (known / "finished").exists() and locking.pins_of(packages_in(known / "venv")) == locking.pins()
-    if recipe.pinned and not is_as_pinned:
+    if recipe.pinned and not is_as_pinned(places.CACHE / "environments" / key):
         try:
             return environment(recipe.pinned, python, manifests)
         except (SystemExit, NotSetUpError) as cause:

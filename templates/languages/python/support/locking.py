@@ -14,7 +14,7 @@ def is_used() -> bool:
 
 
 def pins() -> list[str]:
-    return [line for line in text_of(LOCK).splitlines() if is_used() and PLAIN.fullmatch(line)]
+    return [line for line in text_of(LOCK).splitlines() if PLAIN.fullmatch(line)] if is_used() else []
 
 
 def pins_of(packages: dict[str, str]) -> list[str]:

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
+from places import OUT
 from style_tools import Choices, program_of
 
-OUT = Path(os.environ["TENON_OUT"])
 step, *given = sys.argv[1:]
 paths = [path for path in given if path.endswith((".py", ".pyi"))]
 # Old and new versions of ruff all know this format, which has one line for each complaint.

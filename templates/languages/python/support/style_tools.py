@@ -8,9 +8,9 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-PROJECT = Path.cwd().resolve()
-ROOT = Path(os.environ.get("TENON_ROOT", PROJECT)).resolve()
-FOLDERS = [folder for folder in (PROJECT, *PROJECT.parents) if folder.is_relative_to(ROOT)]
+from places import CACHE, PROJECT, ROOT, SCRATCH, folders_up
+
+FOLDERS = folders_up()
 # Where a project lists its tools, and where it says how they are run.
 LISTS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "*requirements*.txt", "requirements/*.txt")
 TASKS = (
@@ -42,7 +42,7 @@ class Tool(NamedTuple):
     def record(self) -> Path:
         """The file in the cache that names its program, once it has been fetched."""
         key = hashlib.sha256(repr(self.requirements).encode()).hexdigest()[:20]
-        return Path(os.environ["TENON_SHARED"], "tools", f"{key}.program")
+        return CACHE / "tools" / f"{key}.program"
 
 
 def text_in(*patterns: str) -> str:
@@ -163,10 +163,7 @@ class Choices:
 
 def program_of(tool: Tool) -> Path | None:
     """That of the project's environment if any version will do, or else the one in the cache."""
-    folders = [
-        PROJECT / ".venv/bin",
-        Path(os.environ["TENON_SCRATCH"], "venv/Scripts" if os.name == "nt" else "venv/bin"),
-    ]
+    folders = [PROJECT / ".venv/bin", SCRATCH / ("venv/Scripts" if os.name == "nt" else "venv/bin")]
     name = tool.name + (".exe" if sys.platform == "win32" else "")
     found = [folder / name for folder in folders] if tool.requirements == [tool.name] else []
     found += [Path(tool.record().read_text("utf-8"))] if tool.record().exists() else []

@@ -137,7 +137,7 @@ fn promise(work: &Workspace, receipt: &mut Receipt, requirements: Vec<Requiremen
     }
     let file = |id: &str| plan.file_for(id).map(|file| &file.path);
     let start = work.request.work.existing().map(|existing| &existing.files);
-    let tests = work.test_functions(|path| start.is_none_or(|files| files.get(path) != work.files.get(path)));
+    let tests = work.tests_changed_since(start);
     for requirement in work.journal.secrets().redact_data(&requirements)? {
         // A part's verdict sees only its own tests.
         let tested = tests.iter().find(|test| requirement.has_test(&test.path, &test.function));

@@ -44,7 +44,7 @@ impl Wanted {
         let known = errors(&self.before, &[]).map(|finding| finding.message).collect_vec();
         let mut found =
             errors(&work.files, &self.requirements).filter(|it| !known.contains(&it.message)).peekable();
-        let has_tests = !work.test_functions(|path| self.before.get(path) != work.files.get(path)).is_empty();
+        let has_tests = !work.tests_changed_since(Some(&self.before)).is_empty();
         match has_tests {
             true => found.peek().is_some().then(|| found.join("\n")),
             false => {

@@ -9,7 +9,7 @@ use tenon_core::text::head_and_tail;
 
 use super::excerpts::PASSAGE_BYTES;
 use super::workspace::Workspace;
-use crate::{ProjectPath, Result};
+use crate::{Files, ProjectPath, Result};
 
 /// A test as it stands in its file.
 pub(super) struct Located {
@@ -57,6 +57,11 @@ impl Workspace<'_> {
         tests
     }
 
+    /// Those in the files that differ from `before`, or all if there is nothing to compare with.
+    pub fn tests_changed_since(&self, before: Option<&Files>) -> Vec<Located> {
+        self.test_functions(|path| before.is_none_or(|files| files.get(path) != self.files.get(path)))
+    }
+
     /// The test that a runner's report, or a model, calls `name`.
     pub fn locate(&self, name: &str) -> Option<Located> {
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -73,9 +78,7 @@ impl Workspace<'_> {
 
     /// The tests of the requirements with these ids, among the files that this run has changed.
     pub fn tests_of(&self, ids: &[String]) -> Result<Vec<Located>> {
-        let (receipt, original) = (self.receipt()?, self.request.work.original());
-        let mut tests =
-            self.test_functions(|path| original.is_none_or(|files| files.get(path) != self.files.get(path)));
+        let (receipt, mut tests) = (self.receipt()?, self.tests_changed_since(self.request.work.original()));
         let wanted = receipt.requirements().filter(|it| ids.contains(&it.id)).collect_vec();
         tests.retain(|test| wanted.iter().any(|it| it.has_test(&test.path, &test.function)));
         Ok(tests)

@@ -37,6 +37,15 @@ impl<T: Default> Styled<T> {
     }
 }
 
+/// A formatter or a linter.
+struct Tool<'a> {
+    /// The pack's command.
+    usual: &'a [String],
+    /// The project's line, which takes its place.
+    own: Option<String>,
+    in_new_project: bool,
+}
+
 type Texts = BTreeMap<ProjectPath, String>;
 
 impl Workbench {
@@ -54,12 +63,8 @@ impl Workbench {
             let note = is_new.then(|| format!("Tenon has no formatter for {}.", self.pack().name));
             return Ok(Styled { found: Texts::new(), notes: Vec::from_iter(note) });
         }
-        let usual = usual.unwrap_or_default();
-        let run = async |files: &Files, paths: &[ProjectPath]| {
-            self.reformat(files, paths, usual, &own, is_new).await
-        };
-
-        let mut outcome = run(files, paths).await?;
+        let tool = &Tool { usual: usual.unwrap_or_default(), own, in_new_project: is_new };
+        let mut outcome = self.reformat(files, paths, tool).await?;
         if outcome.is_err() {
             // A syntax error is for the build to report, and must not hold back the other files.
             let is_whole = |path: &&ProjectPath| {
@@ -67,12 +72,12 @@ impl Workbench {
             };
             let whole = Vec::from_iter(paths.iter().filter(is_whole).cloned());
             if whole.len() < paths.len() {
-                outcome = run(files, &whole).await?;
+                outcome = self.reformat(files, &whole, tool).await?;
             }
         }
         if let Ok(texts) = &mut outcome {
             let earlier = Vec::from_iter(texts.keys().filter(|path| before.contains_key(*path)).cloned());
-            match run(&self.as_before(files, before), &earlier).await? {
+            match self.reformat(&self.as_before(files, before), &earlier, tool).await? {
                 Ok(untidy) => texts.retain(|path, _| !untidy.contains_key(path)),
                 Err(_) => texts.retain(|path, _| !earlier.contains(path)),
             }
@@ -111,14 +116,12 @@ impl Workbench {
         &self,
         files: &Files,
         paths: &[ProjectPath],
-        usual: &[String],
-        own: &Option<String>,
-        is_new: bool,
+        tool: &Tool<'_>,
     ) -> Result<Result<Texts, String>> {
         if paths.is_empty() {
             return Ok(Ok(Texts::new()));
         }
-        let Ran { ran, lacks, .. } = self.run_on(files, paths, usual, own, is_new).await?;
+        let Ran { ran, lacks, .. } = self.run_on(files, paths, tool).await?;
         if let Some(why) = lacks.or_else(|| (!ran.ok()).then(|| ran.output())) {
             return Ok(Err(why));
         }
@@ -147,27 +150,21 @@ impl Workbench {
         }
         // A project's own line checks the whole project, and takes no paths.
         let given = if own.is_some() { &[] } else { paths };
-        let Ran { ran, lacks, written } =
-            self.run_on(files, given, usual.unwrap_or_default(), &own, false).await?;
+        let tool = Tool { usual: usual.unwrap_or_default(), own, in_new_project: false };
+        let Ran { ran, lacks, written } = self.run_on(files, given, &tool).await?;
         let output = written.decoded("complaints").map_or_else(|| ran.output(), String::from);
         let folder = self.lock().await.project_place();
         // Such a line also fails when it has complaints, which may all be about other files.
         let all = Vec::from_iter(files.keys().cloned());
-        let has_run = ran.ok() || own.is_some() && !Complaint::read(&output, &folder, files, &all).is_empty();
+        let has_run =
+            ran.ok() || tool.own.is_some() && !Complaint::read(&output, &folder, files, &all).is_empty();
         Ok(match lacks.or_else(|| (!has_run).then(|| ran.output())) {
             Some(why) => Err(why),
             None => Ok(Complaint::read(&output, &folder, files, paths)),
         })
     }
 
-    async fn run_on(
-        &self,
-        files: &Files,
-        paths: &[ProjectPath],
-        usual: &[String],
-        own: &Option<String>,
-        is_new: bool,
-    ) -> Result<Ran> {
+    async fn run_on(&self, files: &Files, paths: &[ProjectPath], tool: &Tool<'_>) -> Result<Ran> {
         // No name can then be taken for an option.
         let args = Vec::from_iter(paths.iter().map(|path| format!("./{path}")));
         let run = async || {
@@ -176,8 +173,8 @@ impl Workbench {
                 return Ok(failure);
             }
             mirror::reset_out(&*state.space, Vec::new()).await?;
-            let mut job = within(state.step(usual, own, &args), smoke::TIME);
-            job.env.extend(is_new.then(|| ("TENON_NEW_PROJECT".into(), "1".into())));
+            let mut job = within(state.step(tool.usual, &tool.own, &args), smoke::TIME);
+            job.env.extend(tool.in_new_project.then(|| ("TENON_NEW_PROJECT".into(), "1".into())));
             state.run(job, "").await
         };
         self.with_tools(files, run).await

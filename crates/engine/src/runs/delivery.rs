@@ -8,7 +8,9 @@ use super::{Job, RunId, RunInfo, RunState};
 use crate::library::{self, Checkout, ExportProject, Exported, Project, VerdictSummary};
 use crate::threads::blocking;
 use crate::verify::{CheckOptions, Progress};
-use crate::{Assessment, CancellationToken, Destination, Engine, LocalPath, Result, Verdict};
+use crate::{
+    Assessment, CancellationToken, Code, Destination, Engine, LocalPath, ProjectPath, Result, Verdict,
+};
 
 impl Engine {
     /// Exports the newest version, which `run` made if any did. `project` then has the verdict of what was written; the stored one stays.
@@ -67,10 +69,13 @@ impl Engine {
         let path = folder.clone();
         let mut checkout = blocking(move || Checkout::read(&path)).await??;
         // The folder of an imported project is not given the receipt.
-        let id = project.id.clone();
-        let stored = self.library(move |library| library.files(&id, None)).await?;
-        if let Some((path, receipt)) = stored.get_key_value(RECEIPT_PATH).filter(|_| baseline.is_some()) {
-            checkout.files.insert(path.clone(), receipt.clone());
+        if baseline.is_some() {
+            let (id, path) = (project.id.clone(), ProjectPath::new(RECEIPT_PATH)?);
+            let wanted = path.clone();
+            match self.library(move |library| library.file(&id, None, &wanted)).await {
+                Err(error) if error.code == Code::NoFile => {}
+                receipt => _ = checkout.files.insert(path, receipt?),
+            }
         }
         let how = CheckOptions {
             baseline: baseline.as_ref(),

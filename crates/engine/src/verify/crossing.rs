@@ -12,15 +12,14 @@ impl Engine {
     /// Adds the evidence to `remainder`, unless the project has no such parts or something fails already.
     pub(super) async fn check_crossing(
         &self,
-        receipt: &Receipt,
+        (receipt, languages): (&Receipt, &Languages),
         files: &Files,
         judged: &[(String, Assessment)],
         remainder: &mut Assessment,
         sandbox: Option<SandboxChoice>,
         how: &CheckOptions<'_>,
     ) -> Result<()> {
-        let languages = Languages::load(&self.templates());
-        let Some((page, server)) = Pairing::parts(receipt, &languages) else { return Ok(()) };
+        let Some((page, server)) = Pairing::parts(receipt, languages) else { return Ok(()) };
         let all = judged.iter().map(|(_, part)| part).chain([&*remainder]);
         if all.flat_map(|part| &part.evidence).any(|evidence| evidence.status == Fails) {
             return Ok(());
@@ -37,7 +36,7 @@ impl Engine {
 
         (how.progress)("Loading the page against the server");
         let crossed = async {
-            let install = |part| self.served(part, &languages, files, sandbox, how);
+            let install = |part| self.served(part, languages, files, sandbox, how);
             match tokio::try_join!(install(page), install(server))? {
                 (Some(page), Some(server)) => cross(&page, &server).await.map(Some),
                 _ => Ok(None),

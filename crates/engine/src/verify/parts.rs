@@ -187,7 +187,7 @@ impl Engine {
             judged.push((place.folder.clone(), self.run_part(part, &place, files, sandbox, how).await?));
         }
         if let Some(receipt) = &receipt {
-            self.check_crossing(receipt, files, &judged, &mut remainder, sandbox, how).await?;
+            self.check_crossing((receipt, &languages), files, &judged, &mut remainder, sandbox, how).await?;
         }
         Ok(conclude(criteria, judged, remainder))
     }

@@ -4,13 +4,15 @@ Each line of the task file is JSON with `task_id`, `prompt` (the start of a Pyth
 and its docstring), `entry_point` and `test` (which defines `check(function)`). Both sides get the same request,
 which holds the prompt alone. The hidden tests run afterwards, in the sandbox.
 
-Each result is saved as it comes. Run the same command again to go on where it stopped.
+Each result is saved as it comes. Run the same command again to go on where it stopped. The model's replies are kept
+too: with another --results and the same --replies, a changed Tenon is tried on them without the model's time.
 """
 
 import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,6 +22,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+
+from _replay import replaying
 
 TENON = str(Path(os.environ.get("TENON_BIN", "target/release"), "tenon").resolve())
 CHECK_SECONDS = 30
@@ -53,6 +57,7 @@ class Result:
     calls: int
     tokens: int
     seconds: float
+    questions: int = 0
 
 
 def read_tasks(path: Path) -> list[Task]:
@@ -95,14 +100,15 @@ class Benchmark:
         self.model: str = options.model
         self.limits = ["--max-minutes", str(options.max_minutes)]
         self.settings: list[list[str]] = options.set
+        self.replies: Path = options.replies or options.results / "replies"
         provider, _, self.name = self.model.partition("/")
         self.url: str = options.base_url or ""
         if provider == "ollama":
             host = self.url or os.environ.get("OLLAMA_HOST", "127.0.0.1:11434")
             self.url = host if "://" in host else f"http://{host}"
-            self.chat = f"{self.url.rstrip('/').removesuffix('/v1')}/v1/chat/completions"
+            self.url, self.chat = self.url.rstrip("/").removesuffix("/v1"), "/v1/chat/completions"
         elif provider == "compatible" and self.url:
-            self.chat = f"{self.url.rstrip('/')}/chat/completions"
+            self.url, self.chat = self.url.rstrip("/"), "/chat/completions"
         else:
             sys.exit("The direct call speaks Chat Completions. Use ollama/NAME, or compatible/NAME with --base-url.")
 
@@ -115,10 +121,12 @@ class Benchmark:
             headers["Authorization"] = f"Bearer {key}"
         started = time.monotonic()
         try:
-            with urllib.request.urlopen(urllib.request.Request(self.chat, json.dumps(body).encode(), headers)) as reply:
-                answer = json.load(reply)
+            with replaying(self.url, self.replies / folder.name) as url:
+                request = urllib.request.Request(url + self.chat, json.dumps(body).encode(), headers)
+                with urllib.request.urlopen(request) as reply:
+                    answer = json.load(reply)
         except OSError as cause:
-            sys.exit(f"{self.chat} gave no answer: {cause}. Check the server, and run this again.")
+            sys.exit(f"{self.url} gave no answer: {cause}. Check the server, and run this again.")
         seconds = time.monotonic() - started
         text = answer["choices"][0]["message"]["content"] or ""
         (folder / "direct.md").write_text(text, "utf-8")
@@ -129,7 +137,7 @@ class Benchmark:
             return Result(passes(task, Path(project)), None, 1, answer["usage"]["total_tokens"], seconds)
 
     def through_tenon(self, task: Task, folder: Path) -> Result:
-        """Each task has a library of its own, so a run that was cut off is found there and resumed."""
+        """Each task has a library of its own. A run that was cut off starts again on the replies it had."""
 
         def tenon(*args: str) -> Any:
             with (folder / "tenon.log").open("ab") as log:
@@ -140,26 +148,26 @@ class Benchmark:
                 sys.exit(f"tenon {args[0]} failed on {task.task_id}: {ran.stdout.decode()}")
             return json.loads(ran.stdout)
 
+        for earlier_run in ("library", "project"):
+            shutil.rmtree(folder / earlier_run, ignore_errors=True)
         for key, value in self.settings:
             tenon("config", "set", key, value)
-        options = ["--model", self.model, "--base-url", self.url, *self.limits]
-        clock, begun = folder / "seconds", tenon("list")
+        options = ["--kind", "code", "--language", "python", "--model", self.model, *self.limits]
+        clock = folder / "seconds"
         earlier, started = float(clock.read_text()) if clock.exists() else 0.0, time.monotonic()
         try:
-            if not begun:
-                tenon("new", task.request, "--kind", "code", "--language", "python", *options)
-            elif begun[0]["verdict"] == "stopped":
-                tenon("resume", begun[0]["id"], *options)
+            with replaying(self.url, self.replies / folder.name) as url:
+                project = tenon("new", task.request, *options, "--base-url", url)
         finally:
             seconds = earlier + time.monotonic() - started
             clock.write_text(str(seconds))
-        project = tenon("show", tenon("list")[0]["id"])
+        project = tenon("show", project["id"])
         spend, is_right = project["spend"], False
         if project["verdict"] != "stopped":
             tenon("export", project["id"], "-o", str(folder / "project"))
             is_right = passes(task, folder / "project")
         tokens = spend["input_tokens"] + spend["output_tokens"]
-        return Result(is_right, project["verdict"], spend["calls"], tokens, seconds)
+        return Result(is_right, project["verdict"], spend["calls"], tokens, seconds, len(project["questions"]))
 
 
 def kept(path: Path, measure: Callable[[Task, Path], Result], task: Task) -> Result:
@@ -176,6 +184,8 @@ def summary(side: str, results: list[Result]) -> str:
     parts = [f"{sum(result.passes for result in results)} of {len(results)} pass"]
     if any(result.verdict for result in results):
         parts.append(f"{len(claims)} verified, {sum(not claim.passes for claim in claims)} of them wrongly")
+        parts.append(f"{sum(result.passes and result.verdict == 'failing' for result in results)} right but failing")
+        parts.append(f"{sum(result.questions > 0 for result in results)} with a question")
     parts.append(f"{sum(result.calls for result in results)} calls")
     parts.append(f"{sum(result.tokens for result in results)} tokens")
     parts.append(f"{sum(result.seconds for result in results):.0f} s")
@@ -196,6 +206,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, help="run only this many")
     parser.add_argument("--max-minutes", type=int, default=30, help="for one task; one that is cut off does not pass")
     parser.add_argument("--results", type=Path, default=Path("target/tasks"), help="the folder for the results")
+    parser.add_argument("--replies", type=Path, help="the folder for the model's replies, if not among the results")
     options = parser.parse_args()
     benchmark, tasks = Benchmark(options), read_tasks(options.tasks)[options.skip :][: options.count]
     if not tasks:

@@ -45,11 +45,19 @@ fn a_rejected_image_stops_the_run_and_once_resumed_each_role_that_needs_it_sees_
     assert_has(&asked(&model, "analyzer")[0], "[Page 1 of 2]");
     assert_has(&asked(&model, "analyzer")[0], "2^{10} = 1024");
     let received = model.received();
-    let seen =
+    let mut seen =
         Vec::from_iter(received.iter().map(|request| (request.role.as_str(), has_mock_up(&home, request))));
+    seen.dedup();
     assert_eq!(
         seen,
-        [("analyzer", true), ("tester", true), ("writer", true), ("debugger", false), ("reviewer", true)]
+        [
+            ("analyzer", true),
+            ("tester", true),
+            ("writer", true),
+            ("drafter", true),
+            ("debugger", false),
+            ("reviewer", true)
+        ]
     );
 }
 

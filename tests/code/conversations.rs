@@ -36,7 +36,8 @@ fn a_question_gets_an_answer_or_a_question_and_later_runs_remember_it() {
     assert_eq!(files(&home), before);
 
     let fixing = model(fix("r1"));
-    refine(&home, &fixing, "From 50.").exits(0);
+    with(&home, &fixing, &["answer", "shop", "Q1", "From 50."]).exits(0);
+    assert_ne!(files(&home), before);
     for role in ["analyzer", "tester", "writer", "reviewer"] {
         for said in ["With no framework", "Answered: Not at 50.", "Asked in return: From which amount?"] {
             assert_has(&asked(&fixing, role)[0], said);
@@ -116,4 +117,18 @@ fn guidance_reaches_a_run_that_is_under_way_and_one_that_is_resumed() {
     assert_has(&asked(&model, "tester")[0], "- Test 49 too.");
     assert_has(&asked(&model, "writer")[0], "- Test 49 too.\n- Keep the name.");
     assert_has(&home.read("shop/shop/prices.py"), ">= 50");
+}
+
+#[test]
+fn a_writer_that_repeats_one_successful_call_is_stopped() {
+    let (home, mut answers) = (home(), fix("r1"));
+    let same = || ("writer", Answer::Calls(vec![edit("README.md", "A shop.", "A shop. Again.")]));
+    answers.splice(2..2, std::iter::repeat_with(same).take(20));
+    let model = model(answers);
+    with(&home, &model, &["refine", "./shop", "Make 50 free.", "--max-calls", "7"])
+        .says("the same calls again and again");
+    assert_eq!(
+        model.roles()[..7],
+        ["analyzer", "tester", "writer", "writer", "writer", "writer", "debugger"]
+    );
 }

@@ -48,7 +48,10 @@ fn generate(Program { language, library, entry, tests, name, commands, lock }: P
     let args = ["new", &prompt, "--language", language, "-o", "out"];
     let project = with(&home, &model, &args).exits(0).json();
     assert_eq!((&project["verdict"], &project["language"]), (&json!("verified"), &json!(language)));
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "writer", "writer", "debugger", "reviewer"]);
+    assert_eq!(
+        model.roles_but_drafter(),
+        ["analyzer", "tester", "writer", "writer", "writer", "debugger", "reviewer"]
+    );
     for part in ["> 2", "\"cat\""] {
         assert_has(&asked(&model, "debugger")[0], part);
     }

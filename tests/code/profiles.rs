@@ -48,7 +48,7 @@ fn a_tester_that_can_read_the_project_costs_no_call_for_an_interface() {
         shop::does("writer", write("shop/twice.py", "def twice(amount):\n    return amount * 2\n")),
     ]);
     shop::refine(&shop::home(), &model, "Add a function that doubles an amount.").exits(0);
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "reviewer"]);
 }
 
 #[test]
@@ -108,8 +108,8 @@ fn a_run_goes_on_under_another_profile_without_repeating_a_call() {
     let (home, model) = (Home::new(), model([]));
     new(&home, &model, &["--max-calls", "3"]).exits(1);
     home.tenon(&["config", "set", "connections.compatible.profile", "small"]).exits(0);
-    home.tenon(&["resume", "grades"]).exits(0);
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "reviewer"]);
+    home.tenon(&["resume", "grades", "--max-calls", "4"]).exits(0);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "reviewer"]);
 }
 
 #[test]

@@ -136,8 +136,8 @@ fn a_stored_answer_is_used_only_for_the_question_that_it_answered() {
     // Another plan makes other questions for the Tester and the Writer, at the same places in the run.
     let sql = "UPDATE steps SET result = replace(result, 'or more', 'and above') WHERE kind = 'analyzer'";
     assert_eq!(Connection::open(home.path("data/library.db")).unwrap().execute(sql, []).unwrap(), 1);
-    home.tenon(&["resume", "grades"]).exits(0);
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "tester", "writer", "reviewer"]);
+    home.tenon(&["resume", "grades", "--max-calls", "6"]).exits(0);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "tester", "writer", "reviewer"]);
     assert_has(&asked(&model, "tester")[1], "50 and above");
 }
 
@@ -181,8 +181,8 @@ fn a_spent_budget_stops_the_run_and_each_resume_grants_as_much_again() {
     );
     home.tenon(&["resume", "grades"]).exits(1);
     assert_eq!(model.roles(), ["analyzer", "tester"]);
-    let done = home.tenon(&["resume", "grades", "--max-calls", "2", "--json"]).exits(0).json();
-    assert_eq!((&done["spend"]["calls"], &done["model"]), (&json!(4), &json!("compatible/scripted")));
+    let done = home.tenon(&["resume", "grades", "--max-calls", "5", "--json"]).exits(0).json();
+    assert_eq!((&done["spend"]["calls"], &done["model"]), (&json!(7), &json!("compatible/scripted")));
 }
 
 #[test]

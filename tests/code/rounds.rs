@@ -18,7 +18,7 @@ fn a_failing_round_is_repaired_and_the_project_is_verified() {
         (&json!("verified"), &json!("plan"), &json!("grades"))
     );
     assert_eq!(project["assessment"]["sandbox"], "bubblewrap");
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "debugger", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "debugger", "reviewer"]);
 
     let debugger = &asked(&model, "debugger")[0];
     for part in ["test_r1_boundary", "'fail' == 'pass'", "score > 50", "assert grade(49)"] {
@@ -41,7 +41,7 @@ fn a_failing_round_is_repaired_and_the_project_is_verified() {
         "The boundary was left out.",
         "| R2 | A negative score",
         "does not prove that the plan understood",
-        "5 calls",
+        "8 calls",
     ] {
         assert_has(&report, part);
     }
@@ -68,14 +68,25 @@ fn the_users_example_outranks_a_models_tests_even_if_the_plan_left_it_out() {
     // This fails the example alone, and the right code fails two tests.
     let bent = RIGHT.replace("    return", "    if score > 70:\n        return 'top'\n    return");
     let mut answers = vec![("analyzer", Answer::json(plan)), ("tester", code(&format!("{TESTS}{more}")))];
-    answers.extend((0..5).map(|_| ("writer", code(&bent))));
+    answers.extend((0..5).map(|number| ("writer", code(&bent.replace("70", &format!("7{number}"))))));
     answers.extend((0..8).map(|_| ("debugger", file("Try this.", "grades.py", &format!("{bent}\n")))));
     let (home, model) = (Home::new(), model(answers));
     new(&home, &model, &[]).exits(1);
 
     assert_has(&asked(&model, "tester")[0], "(R1): grade(80) gives 'pass'");
-    assert_eq!(asked(&model, "writer").len(), 6, "fresh attempts go on while the example fails");
+    assert_eq!(asked(&model, "writer").len(), 7, "fresh attempts go on while the example fails");
     assert_eq!(home.read("out/grades.py"), RIGHT);
+}
+
+#[test]
+fn repair_stops_when_even_a_fresh_attempt_repeats_the_code() {
+    let model = ScriptedModel::start(|request| match request.role.as_str() {
+        "writer" => code(&RIGHT.replace(">= 50", ">= 90")),
+        "debugger" => file("Try this.", "grades.py", &RIGHT.replace(">= 50", ">= 95")),
+        _ => rightly(request),
+    });
+    new(&Home::new(), &model, &["--quick"]).exits(1);
+    assert_eq!(model.roles()[3..], ["debugger", "debugger", "debugger", "writer"]);
 }
 
 #[test]
@@ -87,7 +98,7 @@ fn a_signature_in_the_request_stands_in_for_one_that_the_plan_garbled() {
         "{PROMPT}\n```python\nlimit = 50\n```\n```python\ndef grade(marks: int) -> str:\n    \"\"\"Grades.\"\"\"\n```"
     );
     with(&Home::new(), &model, &["new", &request]).exits(0);
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "reviewer"]);
     assert_has(&asked(&model, "writer")[0], "It must provide:\n```\ndef grade(marks: int) -> str:");
 }
 
@@ -108,7 +119,7 @@ fn a_plan_that_lists_no_file_gets_the_main_one_and_its_interface() {
     let interface = code("def grade(score: int) -> str: ...\n");
     let (home, model) = (Home::new(), model([("analyzer", Answer::json(plan)), ("analyzer", interface)]));
     new(&home, &model, &[]).exits(0);
-    assert_eq!(model.roles(), ["analyzer", "analyzer", "tester", "writer", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "analyzer", "tester", "writer", "reviewer"]);
     assert_has(&asked(&model, "tester")[0], "def grade(score: int) -> str");
     assert_eq!(home.read("out/grades.py"), RIGHT);
 }
@@ -126,7 +137,7 @@ fn the_tester_is_not_blamed_for_a_type_that_the_plan_did_not_import() {
 fn a_function_that_is_right_the_first_time_takes_four_small_calls() {
     let (home, model) = (Home::new(), model([]));
     new(&home, &model, &[]).exits(0);
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "reviewer"]);
     let bytes: usize = model
         .received()
         .iter()
@@ -152,7 +163,7 @@ fn stalled_repairs_start_over_then_stop_and_the_best_version_is_kept() {
     let home = Home::new();
     let project = new(&home, &stubborn, &["--quick"]).exits(1).json();
     assert_eq!(project["verdict"], "failing");
-    assert_eq!(stubborn.roles()[3..], ["debugger", "debugger", "writer", "judge", "debugger", "debugger"]);
+    assert_eq!(stubborn.roles_but_drafter()[3..], ["debugger", "debugger", "writer", "judge", "debugger"]);
     assert!(
         !asked(&stubborn, "writer")[1].contains("score > 50"),
         "a fresh attempt does not see the failed one"
@@ -163,7 +174,7 @@ fn stalled_repairs_start_over_then_stop_and_the_best_version_is_kept() {
     let better = model([]);
     let id = project["id"].as_str().unwrap();
     assert_eq!(with(&home, &better, &["resume", id, "-o", "out"]).exits(1).json()["verdict"], "unproven");
-    assert_eq!(better.roles(), ["debugger"]);
+    assert_eq!(better.roles_but_drafter(), ["debugger"]);
     assert_eq!(home.read("out/grades.py"), RIGHT);
     assert_eq!(home.tenon(&["verify", id, "--json"]).exits(0).json()["verdict"], "verified");
     with(&home, &better, &["resume", id]).exits(2).says("no run to go on with");
@@ -175,7 +186,7 @@ fn surviving_mutants_go_back_to_the_tester_without_the_code() {
                 def test_r2_negative():\n    with pytest.raises(ValueError):\n        grade(-70)\n";
     let (home, model) = (Home::new(), model([("tester", code(weak))]));
     let project = new(&home, &model, &[]).exits(0).json();
-    assert_eq!(model.roles(), ["analyzer", "tester", "writer", "tester", "reviewer"]);
+    assert_eq!(model.roles_but_drafter(), ["analyzer", "tester", "writer", "tester", "reviewer"]);
     let again = &asked(&model, "tester")[1];
     assert_has(again, "grade: one of its comparisons is wrong");
     assert!(!again.contains("score >= 50") && !again.contains("below zero"), "{again}");

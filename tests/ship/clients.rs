@@ -31,6 +31,10 @@ fn mcp(scenario: &str) -> Home {
         }
         Answer::json(team)
     });
+    mcp_with(scenario, &model)
+}
+
+pub fn mcp_with(scenario: &str, model: &ScriptedModel) -> Home {
     let home = Home::new();
     home.write("root/spec.json", spec("gazette").to_string());
     run(script(&home, "mcp_session.py").arg(scenario).arg(binary("tenon")).arg("mcp").args(model.args()))

@@ -6,6 +6,7 @@ mod api;
 mod bug_report;
 mod clients;
 mod install;
+mod questions;
 mod snapshots;
 mod streams;
 mod terminal;

@@ -17,7 +17,7 @@ fn shell(home: &Home, program: &str) -> Command {
 }
 
 /// Runs a shell line on a pseudo-terminal, at which `typed` is typed.
-fn on_terminal(home: &Home, line: &str, typed: &str) -> Ran {
+pub fn on_terminal(home: &Home, line: &str, typed: &str) -> Ran {
     let keys = std::fs::File::open(home.write("typed", typed)).unwrap();
     run(shell(home, "script").args(["-qec", &format!("stty cols 100; {line}"), "/dev/null"]).stdin(keys))
 }

@@ -4,6 +4,7 @@
 mod home;
 mod judged;
 mod model;
+pub mod parity;
 mod server;
 mod services;
 

@@ -121,6 +121,11 @@ impl ScriptedModel {
         self.received().into_iter().map(|request| request.role).collect()
     }
 
+    /// For a test that is not about the drafts, whose number depends on what they say.
+    pub fn roles_but_drafter(&self) -> Vec<String> {
+        self.roles().into_iter().filter(|role| role != "drafter").collect()
+    }
+
     /// Waits until `count` requests have arrived.
     pub fn wait_for(&self, count: usize) {
         let deadline = Instant::now() + Duration::from_secs(300);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tenon_tests::{Answer, ScriptedModel};
+use tenon_tests::{Answer, ScriptedModel, parity};
 
 use crate::bill::{self, CHANGE, CODE, REQUEST};
 use crate::desktop::Desktop;
@@ -217,4 +217,20 @@ fn a_run_takes_guidance_and_a_question_gets_an_answer() {
 
     window.paste("Describe a change", "Who pays the odd cents?").keys(ENTER);
     window.sees_in(".markdown", "The first people in split.").sees("Nothing was changed.").audit("answer");
+}
+
+#[test]
+fn a_question_is_answered_and_the_code_follows() {
+    let (desktop, model) = (Desktop::start(), parity::ambiguous());
+    desktop.use_model(&model);
+    let window = Window::open(&desktop);
+    window.paste(PROMPT, parity::PROMPT).control(ENTER).sees_in(".verdict h2", "Unproven");
+    window.sees_in(".question", "What should is_even(-2) give?").sees(parity::ASSUMPTION).audit("question");
+    window.paste("Your answer to Q1", "whatever you think").click("Answer and go on").sees("is no result");
+    window.click("an error").holds("Your answer to Q1", "an error").click("Answer and go on");
+    window
+        .sees_in(".verdict h2", "Verified")
+        .sees("Independent drafts agree")
+        .no_longer_sees("A question for you");
+    window.audit("question-answered");
 }

@@ -6,6 +6,7 @@ mod mcp;
 mod options;
 mod output;
 mod progress;
+mod questions;
 mod serve;
 mod signals;
 mod wizard;

@@ -65,7 +65,7 @@ pub fn status(verdict: Verdict) -> ExitCode {
     ExitCode::from(u8::from(!verdict.is_success()))
 }
 
-/// A verdict with its basis, its evidence, and whatever is simulated, manual or unmet.
+/// A verdict with its basis, its evidence, and whatever is simulated, manual, unmet, assumed or skipped.
 pub fn describe(assessment: &Assessment) -> String {
     let basis = assessment.basis.map(|basis| format!(" (basis: {})", json(&basis).trim_matches('"')));
     let mut text = format!("Verdict: {}{}\n", assessment.verdict.as_str(), basis.unwrap_or_default());
@@ -108,8 +108,13 @@ pub fn describe(assessment: &Assessment) -> String {
     for amendment in &assessment.amendments {
         line("amended", &format_args!("{}: {}", amendment.path, amendment.reason));
     }
-    let lists =
-        [("simulated", &assessment.simulated), ("manual", &assessment.manual), ("unmet", &assessment.unmet)];
+    let lists = [
+        ("simulated", &assessment.simulated),
+        ("manual", &assessment.manual),
+        ("unmet", &assessment.unmet),
+        ("assumed", &assessment.assumptions),
+        ("skipped", &assessment.skipped),
+    ];
     for (label, items) in lists {
         items.iter().for_each(|item| line(label, item));
     }

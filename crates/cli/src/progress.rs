@@ -193,6 +193,7 @@ pub fn title(stage: Stage) -> &'static str {
         Stage::WriteCode => "Writing code",
         Stage::Test => "Testing",
         Stage::Repair => "Repairing",
+        Stage::Compare => "Comparing with independent drafts",
         Stage::Review => "Reviewing",
         Stage::Check => "Checking",
         Stage::Save => "Saving",

@@ -89,7 +89,7 @@ fn choose(out: Output, subject: &str, choices: &[String], usual: &str) -> Result
     }
 }
 
-fn line(question: &str) -> Result<String> {
+pub fn line(question: &str) -> Result<String> {
     let _ = write!(io::stderr(), "{question} ");
     let mut answer = String::new();
     match io::stdin().read_line(&mut answer) {

@@ -35,7 +35,7 @@ macro_rules! codes {
 
 codes! {
     Input:
-        AddressChanged, AmbiguousProject, BadBackup, BadBase, BadBatch, BadBudget, BadDestination, BadFolder,
+        AddressChanged, AmbiguousProject, BadAnswer, BadBackup, BadBase, BadBatch, BadBudget, BadDestination, BadFolder,
         BadGlob, BadLibrary, BadLimit, BadName, BadPath, BadPrices, BadProjectSettings, BadReceipt,
         BadRequest, BadRoot, BadSetting, BadTag, BadUrl, BadUserSettings, BadVariable, BadZip,
         BrokenLanguage, BrokenTemplate, ConflictingOptions, DamagedFile, EmptyKey, EmptyModel, EmptyPrompt,
@@ -49,7 +49,7 @@ codes! {
         UnknownFramework, UnknownLanguage, UnknownPrice, UnknownSetting, UnknownTool, UnportableNames,
         UnreadableFile, UnreadableKey, UnsetVariable, Unsupported, WrongMethod, WrongPlan;
     NotFound:
-        NoExport, NoFile, NoFolder, NoProject, NoRun, NotInTrash, ProgramEnded, ProjectInTrash,
+        NoExport, NoFile, NoFolder, NoProject, NoQuestion, NoRun, NotInTrash, ProgramEnded, ProjectInTrash,
         UnknownOperation, UnknownRoute;
     Unavailable:
         BadKey, ContextOverflow, DockerLost, Forbidden, KeyForOtherHost, NoCredit, NoEditor, NoImage, NoKey,

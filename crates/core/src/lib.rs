@@ -1,5 +1,6 @@
 //! Everything in Tenon that is a pure function of its input: no files, clock, network or processes.
 
+pub mod agreement;
 pub mod analysis;
 pub mod archive;
 pub mod baseline;
@@ -7,6 +8,7 @@ pub mod catalog;
 pub mod changes;
 mod code;
 pub mod edits;
+mod effort;
 mod error;
 pub mod examples;
 mod files;
@@ -31,6 +33,7 @@ pub mod verdict;
 pub mod workspace;
 
 pub use code::Code;
+pub use effort::Effort;
 pub use error::{Error, ErrorAction, ErrorKind, Result};
 pub use files::{File, Files, ProjectPath, sha256};
 pub use finding::{Finding, Severity};

@@ -17,13 +17,19 @@ pub enum Progress {
     NoBetter,
     /// The agent offered nothing, so asking it the same again is pointless.
     Nothing,
+    /// It offered code that had been tried already.
+    Repeat,
 }
 
 /// `None` when nothing is left to try. A failing example of the user's shows that the code is wrong, not a test.
 pub fn next_move(rounds: &[(Move, Progress)], an_example_fails: bool) -> Option<Move> {
     let stalled = rounds.rsplit(|(_, progress)| *progress == Progress::Better).next().unwrap_or_default();
     let has_tried = |wanted| stalled.iter().any(|(tried, _)| *tried == wanted);
+    let repeats = stalled.iter().filter(|(_, progress)| *progress == Progress::Repeat).count();
     match stalled {
+        // Even a fresh start led to known code. Only the judge can still change anything.
+        [.., (Move::Rewrite, Progress::Repeat)] if an_example_fails => None,
+        _ if repeats > 1 && (an_example_fails || has_tried(Move::Appeal)) => None,
         [] | [(_, Progress::NoBetter)] => Some(Move::Debug),
         _ if an_example_fails || !has_tried(Move::Rewrite) => Some(Move::Rewrite),
         _ if !has_tried(Move::Appeal) => Some(Move::Appeal),
@@ -35,12 +41,12 @@ pub fn next_move(rounds: &[(Move, Progress)], an_example_fails: bool) -> Option<
 #[cfg(test)]
 mod tests {
     use super::Move::{Appeal, Debug, Rewrite};
-    use super::Progress::{Better, NoBetter, Nothing};
+    use super::Progress::{Better, NoBetter, Nothing, Repeat};
     use super::*;
 
     #[test]
     fn repair_escalates_while_it_stalls_and_starts_again_after_progress() {
-        let table: [(&[Progress], bool, &[Move]); 6] = [
+        let table: [(&[Progress], bool, &[Move]); 9] = [
             (&[NoBetter; 8], false, &[Debug, Debug, Rewrite, Appeal, Debug]),
             (&[Nothing; 8], false, &[Debug, Rewrite, Appeal]),
             (&[Better; 3], false, &[Debug; 3]),
@@ -51,6 +57,9 @@ mod tests {
             ),
             (&[Nothing, NoBetter, Better, NoBetter], false, &[Debug, Rewrite, Appeal, Debug]),
             (&[NoBetter; 6], true, &[Debug, Debug, Rewrite, Rewrite, Rewrite, Rewrite]),
+            (&[Repeat; 8], true, &[Debug, Rewrite]),
+            (&[Repeat; 8], false, &[Debug, Rewrite, Appeal]),
+            (&[NoBetter, Repeat, NoBetter, Repeat, Repeat], true, &[Debug, Debug, Rewrite, Rewrite]),
         ];
         for (results, an_example_fails, expected) in table {
             let mut rounds = Vec::new();

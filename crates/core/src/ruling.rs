@@ -26,11 +26,7 @@ impl Ruling {
     /// Reads JSON, or text whose first word is the ruling. After reasoning, a line that starts with the ruling counts
     /// unless another line gives the opposite one. The error is addressed to the model.
     pub fn read(reply: &str) -> Result<Self, String> {
-        let ruling = serde_json::from_str(reply).or_else(|_| Self::from_text(reply))?;
-        if ruling.ruling == Decision::Wrong && ruling.corrected.trim().is_empty() {
-            return Err("It lacks the corrected test, in a fenced code block.".into());
-        }
-        Ok(ruling)
+        serde_json::from_str(reply).or_else(|_| Self::from_text(reply))
     }
 
     fn from_text(reply: &str) -> Result<Self, String> {
@@ -95,7 +91,7 @@ mod tests {
             ("wrong\nCODE", Some(Wrong)),
             ("WRONG because 50 passes.\nCODE", Some(Wrong)),
             ("The test is not WRONG.\nCODE", None),
-            ("WRONG: but here is no code.", None),
+            ("WRONG: but here is no code.", Some(Wrong)),
         ] {
             let ruling = Ruling::read(&reply.replace("CODE", "```\nassert f()\n```"));
             assert_eq!(ruling.ok().map(|it| it.ruling), expected, "{reply}");

@@ -70,6 +70,8 @@ pub enum Stage {
     WriteCode,
     Test,
     Repair,
+    /// Independent drafts are written, and run beside the code.
+    Compare,
     Review,
     Check,
     Save,

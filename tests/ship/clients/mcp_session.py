@@ -250,4 +250,15 @@ async def resuming():
     assert (ROOT / "a/spec.json").exists() and not (ROOT / "b").exists()
 
 
-asyncio.run({run.__name__: run for run in (projects, execution, cancellation, roots, home, resuming)}[sys.argv[1]]())
+async def questions():
+    async with session() as tenon:
+        asked = await tenon.call("generate", prompt="Write a Python function is_even(n)", effort="medium", output="out")
+        assert (asked["verdict"], asked["questions"][0]["options"]) == ("unproven", ["True", "an error"])
+        await tenon.fails("answer", "no_question", id=asked["id"], answers=[{"question": "Q7", "answer": "True"}])
+        done = await tenon.call("answer", id=asked["id"], answers=[{"question": "Q1", "answer": "an error"}])
+        assert (done["verdict"], done["questions"]) == ("verified", [])
+    assert "ValueError" in (ROOT / "out/parity.py").read_text()
+
+
+SCENARIOS = (projects, execution, cancellation, roots, home, resuming, questions)
+asyncio.run({run.__name__: run for run in SCENARIOS}[sys.argv[1]]())

@@ -120,6 +120,26 @@ answer?: string,
  */
 question?: string, };
 
+export type Answer = { 
+/**
+ * Its id, such as `Q1`.
+ */
+question: string, 
+/**
+ * One of its options, another value as code writes it, or `any` if the result does not matter.
+ */
+answer: string, };
+
+export type AnswerQuestions = { 
+/**
+ * The project's id, the start of it or its name; or the id of its run.
+ */
+id: string, answers: Array<Answer>, 
+/**
+ * As for `resume_run`. The rest are those of the run that asked.
+ */
+options?: RunOptions, };
+
 /**
  * Whether agents and tasks are written as Python, as YAML, or as YAML that Python loads.
  */
@@ -162,6 +182,18 @@ manual: Array<string>,
  * Parts of the request that the project does not meet.
  */
 unmet: Array<string>, 
+/**
+ * What the plan took for granted, beyond the request.
+ */
+assumptions: Array<string>, 
+/**
+ * What the user has yet to decide.
+ */
+questions: Array<Question>, 
+/**
+ * The checks that the run left out or could not use, which do not count against it.
+ */
+skipped?: Array<string>, 
 /**
  * The sandbox that gathered the evidence, if anything was run.
  */
@@ -477,6 +509,8 @@ export type EditFiles = { id: string, edits: Array<FileEdit>,
  */
 base_version?: number, note?: string, };
 
+export type Effort = "low" | "medium" | "high";
+
 export type EmptiedTrash = { projects: number, bytes_freed: number, };
 
 /**
@@ -498,7 +532,7 @@ export type ErrorAction = "add_key" | "add_model" | "allow_display" | "allow_mor
 /**
  * A stable name for what went wrong.
  */
-export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_backup" | "bad_base" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "damaged_file" | "empty_key" | "empty_model" | "empty_prompt" | "encrypted_pdf" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "no_vision" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "pdf_without_text" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
+export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_answer" | "bad_backup" | "bad_base" | "bad_batch" | "bad_budget" | "bad_destination" | "bad_folder" | "bad_glob" | "bad_library" | "bad_limit" | "bad_name" | "bad_path" | "bad_prices" | "bad_project_settings" | "bad_receipt" | "bad_request" | "bad_root" | "bad_setting" | "bad_tag" | "bad_url" | "bad_user_settings" | "bad_variable" | "bad_zip" | "broken_language" | "broken_template" | "conflicting_options" | "damaged_file" | "empty_key" | "empty_model" | "empty_prompt" | "encrypted_pdf" | "entry_escapes" | "file_changed" | "file_exists" | "folder_not_empty" | "foreign_host" | "foreign_origin" | "half_deleted" | "install_failed" | "invalid_plan" | "invalid_spec" | "key_in_arguments" | "link_escapes" | "local_only" | "needs_desktop" | "needs_display" | "needs_model" | "newer_receipt" | "no_analysis" | "no_answer" | "no_files" | "no_git" | "no_mcp_client" | "no_reason" | "no_roots" | "no_server" | "no_single_file" | "no_spec" | "no_url" | "no_version" | "no_vision" | "not_a_folder" | "not_a_web_link" | "not_locked" | "not_text" | "not_waiting" | "nothing_to_import" | "nothing_to_resume" | "nothing_to_run" | "outside_roots" | "over_limit" | "pdf_without_text" | "port_in_use" | "port_unusable" | "run_active" | "several_parts" | "stale_edit" | "too_many_runs" | "unauthorized" | "unknown_connection" | "unknown_folder" | "unknown_framework" | "unknown_language" | "unknown_price" | "unknown_setting" | "unknown_tool" | "unportable_names" | "unreadable_file" | "unreadable_key" | "unset_variable" | "unsupported" | "wrong_method" | "wrong_plan" | "no_export" | "no_file" | "no_folder" | "no_project" | "no_question" | "no_run" | "not_in_trash" | "program_ended" | "project_in_trash" | "unknown_operation" | "unknown_route" | "bad_key" | "context_overflow" | "docker_lost" | "forbidden" | "key_for_other_host" | "no_credit" | "no_editor" | "no_image" | "no_key" | "no_keyring" | "no_model" | "no_model_fits" | "no_models" | "no_relay" | "no_sandbox" | "no_toolchain" | "no_tools" | "not_opened" | "not_running" | "provider_failing" | "rate_limited" | "refused" | "rejected" | "sandbox_unusable" | "timed_out" | "truncated" | "unknown_model" | "unreachable" | "unusable_reply" | "disk_full" | "export_cut_off" | "library_busy" | "library_damaged" | "library_io" | "library_replaced" | "library_too_new" | "library_unwritable" | "no_home" | "program_data" | "read_only" | "sandbox_folder" | "write_failed" | "cancelled" | "conflicts" | "out_of_budget" | "unusable_plan" | "internal";
 
 /**
  * Whose move it is. Adapters turn this into an exit status or an HTTP status.
@@ -511,7 +545,7 @@ export type Evidence = { kind: EvidenceKind, status: EvidenceStatus,
  */
 detail: string, };
 
-export type EvidenceKind = "validators" | "tests" | "earlier_tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point" | "examples" | "review";
+export type EvidenceKind = "validators" | "tests" | "earlier_tests" | "locked_tests" | "requirements" | "stubs" | "mutants" | "tampering" | "entry_point" | "examples" | "review" | "agreement";
 
 export type EvidenceStatus = "holds" | "missing" | "fails";
 
@@ -565,7 +599,11 @@ conflicts: Array<MergeConflict>,
 /**
  * Anything else that the user should know, as sentences.
  */
-notes: Array<string>, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+notes: Array<string>, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 export type Facet = { value: string, count: number, };
 
@@ -704,7 +742,11 @@ folders: Array<KnownFolder>, id: string, name: string, description: string, kind
 /**
  * The newest version; null until a run has finished one.
  */
-version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 export type InputSpec = { name: string, description: string, 
 /**
@@ -916,7 +958,11 @@ folders: Array<KnownFolder>, id: string, name: string, description: string, kind
 /**
  * The newest version; null until a run has finished one.
  */
-version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 export type ProjectDownload = { file_name: string, 
 /**
@@ -981,7 +1027,11 @@ export type ProjectSummary = { id: string, name: string, description: string, ki
 /**
  * The newest version; null until a run has finished one.
  */
-version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 export type ProjectVariable = { name: string, description: string, 
 /**
@@ -1006,11 +1056,19 @@ export type PullProject = { id: string,
  */
 folder?: number, };
 
-export type Question = { id: string, text: string, 
+export type Question = { 
 /**
- * The answers to choose from; none if any will do.
+ * `Q1`, `Q2` and so on.
  */
-options: Array<string>, };
+id: string, text: string, 
+/**
+ * The answers to choose from, starting with what the code gives now. Another may be given too.
+ */
+options: Array<string>, 
+/**
+ * The call whose result is asked for, if the question is of that kind.
+ */
+call?: string, answer?: string, };
 
 export type ReadFile = { id: string, path: ProjectPath, version?: number, };
 
@@ -1143,7 +1201,7 @@ verdict: Verdict | null,
  */
 answer?: string, 
 /**
- * What the user has to decide before anything is changed.
+ * What the user has to decide: before anything is changed, or about the version that the run made.
  */
 questions?: Array<Question>, 
 /**
@@ -1177,9 +1235,17 @@ no_llm?: boolean,
  */
 fresh?: boolean, 
 /**
- * Skip the Reviewer and the mutants.
+ * Skip the drafts, the Reviewer and the mutants.
  */
 quick?: boolean, 
+/**
+ * How much to spend on doubt; `medium` if absent.
+ */
+effort?: Effort, 
+/**
+ * `PROVIDER/MODEL`, for the drafts alone.
+ */
+draft_model?: string, 
 /**
  * Keep the first and the final code under `.tenon/`.
  */
@@ -1304,6 +1370,18 @@ manual: Array<string>,
  */
 unmet: Array<string>, 
 /**
+ * What the plan took for granted, beyond the request.
+ */
+assumptions: Array<string>, 
+/**
+ * What the user has yet to decide.
+ */
+questions: Array<Question>, 
+/**
+ * The checks that the run left out or could not use, which do not count against it.
+ */
+skipped?: Array<string>, 
+/**
  * The sandbox that gathered the evidence, if anything was run.
  */
 sandbox: string | null, 
@@ -1361,7 +1439,7 @@ known_usd: number,
  */
 estimated: boolean, };
 
-export type Stage = "plan" | "render" | "install" | "write_tests" | "write_code" | "test" | "repair" | "review" | "check" | "save";
+export type Stage = "plan" | "render" | "install" | "write_tests" | "write_code" | "test" | "repair" | "compare" | "review" | "check" | "save";
 
 export type StartProgram = { id: string, version?: number, args?: Array<string>, grants?: Grants, sandbox?: SandboxChoice, 
 /**
@@ -1611,7 +1689,11 @@ folders: Array<KnownFolder>, id: string, name: string, description: string, kind
 /**
  * The newest version; null until a run has finished one.
  */
-version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+version: number | null, run: LatestRun | null, created_at: number, updated_at: number, trashed_at: number | null, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 export type Verdict = "verified" | "validated" | "unproven" | "failing" | "stopped" | "unchecked";
 
@@ -1663,6 +1745,18 @@ manual: Array<string>,
  * Parts of the request that the project does not meet.
  */
 unmet: Array<string>, 
+/**
+ * What the plan took for granted, beyond the request.
+ */
+assumptions: Array<string>, 
+/**
+ * What the user has yet to decide.
+ */
+questions: Array<Question>, 
+/**
+ * The checks that the run left out or could not use, which do not count against it.
+ */
+skipped?: Array<string>, 
 /**
  * The sandbox that gathered the evidence, if anything was run.
  */
@@ -1730,7 +1824,11 @@ run: string | null, template_hash: string | null,
 /**
  * The storage format that it was written in.
  */
-format: number, created_at: number, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, };
+format: number, created_at: number, verdict: Verdict, basis: Basis | null, simulated: Array<string>, manual: Array<string>, unmet: Array<string>, assumptions: Array<string>, 
+/**
+ * Those that are open.
+ */
+questions: Array<Question>, };
 
 /**
  * How a version came to be.
@@ -1766,6 +1864,7 @@ export type Operations = {
   read_attachment: { request: Attachment; reply: Attachment };
   start_run: { request: StartRun; reply: RunInfo };
   resume_run: { request: ResumeRun; reply: RunInfo };
+  answer_questions: { request: AnswerQuestions; reply: RunInfo };
   cancel_run: { request: RunId; reply: Empty };
   guide_run: { request: GuideRun; reply: RunInfo };
   get_run: { request: RunId; reply: RunInfo };

@@ -1,4 +1,4 @@
-//! `new`, `plan`, `refine`, `resume`, `guide`, `cancel` and `amend`.
+//! `new`, `plan`, `refine`, `resume`, `answer`, `guide`, `cancel` and `amend`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,7 +8,8 @@ use serde_json::json;
 use tenon_engine::execution::SandboxChoice;
 use tenon_engine::library::WhichVersion;
 use tenon_engine::runs::{
-    AmendTest, GuideRun, Plan, ResumeRun, RunId, RunInfo, RunOptions, RunOutcome, RunState, StartRun,
+    AmendTest, Answer, AnswerQuestions, GuideRun, Plan, ResumeRun, RunId, RunInfo, RunOptions, RunOutcome,
+    RunState, StartRun,
 };
 use tenon_engine::{Engine, Error, Kind, LocalPath, ProjectPath, Result};
 
@@ -16,7 +17,7 @@ use super::library;
 use crate::options::Destination;
 use crate::output::{self, Output};
 use crate::progress::Follower;
-use crate::wizard;
+use crate::{questions, wizard};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -91,6 +92,27 @@ Examples:
         /// Tell the agents this, as `tenon guide` does
         #[arg(long, value_name = "TEXT")]
         guidance: Option<String>,
+        #[command(flatten)]
+        checking: Checking,
+        #[command(flatten)]
+        means: ModelOptions,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Answer a question that a run asked, and go on from there
+    ///
+    /// The answer binds like an example of yours. The run keeps its options, as with `resume`.
+    #[command(after_help = "Examples:\n  tenon answer parity Q1 True\n  tenon answer parity Q2 \"an error\"")]
+    Answer {
+        /// The project's id, the start of it, or its name
+        id: String,
+        /// The question's id, such as Q1
+        question: String,
+        /// One of its options, another value as code writes it, or "any" if the result does not matter
+        #[arg(allow_hyphen_values = true)]
+        answer: String,
+        #[command(flatten)]
+        checking: Checking,
         #[command(flatten)]
         means: ModelOptions,
         #[command(flatten)]
@@ -169,12 +191,30 @@ pub struct Planning {
 
 #[derive(Args, Default)]
 pub struct Building {
-    /// Skip the Reviewer and the mutants; `tenon verify` can raise the verdict later
+    /// Skip the drafts, the Reviewer and the mutants; `tenon verify` can raise the verdict later
     #[arg(long)]
     quick: bool,
     /// Keep the first and the final code under .tenon/
     #[arg(long)]
     history: bool,
+    #[command(flatten)]
+    checking: Checking,
+}
+
+#[derive(Args, Default)]
+pub struct Checking {
+    /// How much to spend on drafts, review and repair [default: medium]
+    #[arg(long, value_parser = ["low", "medium", "high"])]
+    effort: Option<String>,
+    /// A second model, for the independent drafts of a new project's functions
+    #[arg(long, value_name = "PROVIDER/MODEL")]
+    draft_model: Option<String>,
+}
+
+impl From<Checking> for Building {
+    fn from(checking: Checking) -> Self {
+        Self { checking, ..Self::default() }
+    }
 }
 
 #[derive(Args)]
@@ -213,6 +253,8 @@ fn options(planning: Planning, building: Building, means: ModelOptions) -> RunOp
         no_llm: planning.no_llm,
         fresh: planning.fresh,
         quick: building.quick,
+        effort: building.checking.effort.and_then(|name| serde_json::from_value(name.into()).ok()),
+        draft_model: building.checking.draft_model,
         history: building.history,
         model: means.model,
         base_url: means.base_url,
@@ -278,18 +320,18 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
             });
             return Ok(ExitCode::SUCCESS);
         }
-        Command::Resume { id, guidance, means, destination } => {
-            let request = ResumeRun {
-                id,
-                plan: None,
-                guidance,
-                options: means.into(),
-                destination: (&destination).into(),
-            };
-            let (project, remembered) = engine.remembered_destination(request.id.clone()).await?;
-            let destination = request.destination.clone().or(remembered).into();
-            library::check(engine, Some(&project), &destination).await?;
+        Command::Resume { id, guidance, checking, means, destination } => {
+            let (options, to) = (options(Planning::default(), checking.into(), means), (&destination).into());
+            let destination = or_remembered(engine, &id, &destination).await?;
+            let request = ResumeRun { id, plan: None, guidance, options, destination: to };
             (engine.resume_run(request).await?, destination)
+        }
+        Command::Answer { id, question, answer, checking, means, destination } => {
+            let (options, to) = (options(Planning::default(), checking.into(), means), (&destination).into());
+            let destination = or_remembered(engine, &id, &destination).await?;
+            let request =
+                AnswerQuestions { id, answers: vec![Answer { question, answer }], options, destination: to };
+            (engine.answer_questions(request).await?, destination)
         }
         Command::Plan { prompt, format, planning, means } => {
             let request = prompt.request(engine, options(planning, Building::default(), means)).await?;
@@ -321,26 +363,44 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
     finish(engine, out, follower, run, &destination).await
 }
 
-/// Follows a run to its end, delivers its files, and prints the project.
+/// `given`, or else where the project's last run was to put its files, once that is known to be usable.
+async fn or_remembered(engine: &Engine, id: &str, given: &Destination) -> Result<Destination> {
+    let (project, remembered) = engine.remembered_destination(id.into()).await?;
+    let destination = tenon_engine::Destination::from(given).or(remembered).into();
+    library::check(engine, Some(&project), &destination).await?;
+    Ok(destination)
+}
+
+/// Follows a run to its end and delivers its files. On a terminal it asks the run's questions, and goes on with the
+/// answers. Then it prints the project.
 async fn finish(
     engine: &Engine,
     out: Output,
     mut follower: Follower,
-    run: RunInfo,
+    mut run: RunInfo,
     destination: &Destination,
 ) -> Result<ExitCode> {
-    let stopped = follower.until_end(engine, &run.id).await?;
-    let run = engine.get_run(RunId { id: run.id }).await?;
-    let mut project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
-    // The project is in the library even if this fails, and the user must hear of it either way.
-    let delivered = if project.files.is_empty() {
-        Ok(())
-    } else {
-        library::deliver(engine, out, &mut project, Some(&run), destination).await
+    let (project, error) = loop {
+        let stopped = follower.until_end(engine, &run.id).await?;
+        run = engine.get_run(RunId { id: run.id }).await?;
+        let mut project = engine.get_project(WhichVersion { id: run.project.clone(), version: None }).await?;
+        // The project is in the library even if this fails, and the user must hear of it either way.
+        let delivered = if project.files.is_empty() {
+            Ok(())
+        } else {
+            library::deliver(engine, out, &mut project, Some(&run), destination).await
+        };
+        let error = stopped
+            .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
+            .or(delivered.err());
+        let can_ask = error.is_none() && wizard::can_ask(out);
+        let answers = if can_ask { questions::ask(out, &run.questions).await } else { Vec::new() };
+        if answers.is_empty() {
+            break (project, error);
+        }
+        follower = Follower::new(engine, out);
+        run = engine.answer_questions(AnswerQuestions { id: run.id, answers, ..Default::default() }).await?;
     };
-    let error = stopped
-        .map(|error| Error { hint: format!("{} (tenon resume {})", error.hint, run.project), ..error })
-        .or(delivered.err());
 
     let mut value = json!(project);
     run.add_outcome(&mut value);
@@ -352,7 +412,11 @@ async fn finish(
     let (text, status) = match (run.outcome(), &run.answer, run.questions.first()) {
         (Some(RunOutcome::Answered), Some(answer), _) => (answer.clone(), ExitCode::SUCCESS),
         (Some(RunOutcome::Question), _, Some(question)) => (
-            format!("{}\nNothing was changed. Give your answer as the next request.", question.text),
+            format!(
+                "{}\nNothing was changed.{}",
+                question.text,
+                questions::how_to_answer(&run.project, &run.questions)
+            ),
             ExitCode::FAILURE,
         ),
         _ => (library::describe(&project), output::status(project.assessment.verdict)),

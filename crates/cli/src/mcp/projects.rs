@@ -10,7 +10,10 @@ use tenon_engine::library::{
     ExportProject, ListProjects, ProjectPage, ReadFile, WhichVersion, conflict_error,
 };
 use tenon_engine::planning::{RenderSpec, Validation};
-use tenon_engine::runs::{self, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage, StartRun};
+use tenon_engine::runs::{
+    self, Answer, AnswerQuestions, Effort, EventKind, Plan, ResumeRun, RunId, RunInfo, RunOptions, Stage,
+    StartRun,
+};
 use tenon_engine::verify::{FolderOptions, Verification, VerifyOptions};
 use tenon_engine::{Code, Empty, Error, Kind, ProjectPath, Result};
 
@@ -37,6 +40,8 @@ struct Choices {
     /// Plan an agent project from the prompt's keywords, with no model.
     #[serde(default)]
     no_llm: bool,
+    /// How much a code project may spend on drafts, review and repair.
+    effort: Option<Effort>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,6 +105,16 @@ pub struct Resume {
     id: String,
     /// What the agents should know as they go on.
     guidance: Option<String>,
+    #[serde(flatten)]
+    to: Destination,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Answers {
+    /// The project's id, the start of it, or its name.
+    id: String,
+    answers: Vec<Answer>,
     #[serde(flatten)]
     to: Destination,
 }
@@ -215,13 +230,16 @@ pub async fn refine(call: &Call<'_>, Refine { id, path, prompt, only, to }: Refi
 }
 
 pub async fn resume(call: &Call<'_>, Resume { id, guidance, to }: Resume) -> Result<Value> {
-    let (project, earlier) = call.engine.remembered_destination(id.clone()).await?;
-    // The run may have been started on the command line, or by a client with other roots.
-    let [folder, zip] = [earlier.folder, earlier.zip].map(|place| call.place(place?.as_path()).ok());
-    let to = to.places(call)?.or(runs::Destination { folder, zip });
+    let (project, to) = to.or_remembered(call, &id).await?;
     let request =
         ResumeRun { id, plan: None, guidance, options: call.options.clone(), destination: to.clone() };
     build(call, Some(project), to, call.engine.resume_run(request)).await
+}
+
+pub async fn answer(call: &Call<'_>, Answers { id, answers, to }: Answers) -> Result<Value> {
+    let (project, to) = to.or_remembered(call, &id).await?;
+    let request = AnswerQuestions { id, answers, options: call.options.clone(), destination: to.clone() };
+    build(call, Some(project), to, call.engine.answer_questions(request)).await
 }
 
 pub async fn validate(call: &Call<'_>, input: Validate) -> Result<Validation> {
@@ -340,8 +358,8 @@ async fn build(
 
 impl Choices {
     fn over(self, options: &RunOptions) -> RunOptions {
-        let Self { kind, framework, language, no_llm } = self;
-        RunOptions { kind, framework, language, no_llm, ..options.clone() }
+        let Self { kind, framework, language, no_llm, effort } = self;
+        RunOptions { kind, framework, language, no_llm, effort, ..options.clone() }
     }
 }
 
@@ -349,6 +367,14 @@ impl Destination {
     fn places(&self, call: &Call) -> Result<runs::Destination> {
         let place = |path: &Option<PathBuf>| path.as_ref().map(|path| call.place(path)).transpose();
         Ok(runs::Destination { folder: place(&self.output)?, zip: place(&self.zip)? })
+    }
+
+    /// The id of the project that `id` names, and these places or else those of its last run.
+    async fn or_remembered(&self, call: &Call<'_>, id: &str) -> Result<(String, runs::Destination)> {
+        let (project, earlier) = call.engine.remembered_destination(id.into()).await?;
+        // The run may have been started on the command line, or by a client with other roots.
+        let [folder, zip] = [earlier.folder, earlier.zip].map(|place| call.place(place?.as_path()).ok());
+        Ok((project, self.places(call)?.or(runs::Destination { folder, zip })))
     }
 }
 

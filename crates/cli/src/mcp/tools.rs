@@ -47,6 +47,9 @@ tools! {
     /// Go on with a project whose run was cancelled or ran out of budget, or repair a failing one. Its
     /// files go to the `output` and `zip` that it had before, unless others are given.
     Adds projects::resume(projects::Resume);
+    /// Answer the `questions` of a project, which keep it `unproven`. Put them to the user unless you know what they
+    /// meant. Each answer binds like an example of theirs, and the code is made to follow it.
+    Adds projects::answer(projects::Answers);
     /// Run the static checks (spec, references, syntax, security) on a spec or a folder. Nothing is run.
     Reads projects::validate(projects::Validate);
     /// Compute the verdict of a folder or a project of the library, with no model: build it, run its tests in

@@ -17,7 +17,7 @@ use super::failure::{Failure, Reply};
 use super::{Shared, access, openapi, page, streams};
 
 /// The addresses of projects, runs and settings. Every operation is also `POST /api/NAME`.
-const RESOURCES: [(Method, &str, &str); 17] = [
+const RESOURCES: [(Method, &str, &str); 18] = [
     (Method::GET, "/api/projects", "list_projects"),
     (Method::GET, "/api/projects/{id}", "get_project"),
     (Method::PATCH, "/api/projects/{id}", "update_project"),
@@ -26,6 +26,7 @@ const RESOURCES: [(Method, &str, &str); 17] = [
     (Method::GET, "/api/projects/{id}/versions", "list_versions"),
     (Method::GET, "/api/projects/{id}/diff", "compare_versions"),
     (Method::POST, "/api/projects/{id}/verify", "verify"),
+    (Method::POST, "/api/projects/{id}/answers", "answer_questions"),
     (Method::GET, "/api/runs", "list_runs"),
     (Method::POST, "/api/runs", "start_run"),
     (Method::GET, "/api/runs/{id}", "get_run"),

@@ -33,7 +33,8 @@ impl Slots {
 
     /// Calls an operation. One that starts lasting work holds a slot until that work ends.
     pub async fn call(&self, engine: &Engine, name: &'static str, request: Value) -> Reply<Value> {
-        let is_work = matches!(name, "start_run" | "resume_run" | "start_program" | "plan" | "verify");
+        let is_run = matches!(name, "start_run" | "resume_run" | "answer_questions");
+        let is_work = is_run || matches!(name, "start_program" | "plan" | "verify");
         let slot = if is_work { Some(self.take().await?) } else { None };
         let (engine, closing) = (engine.clone(), self.closing.clone());
         // In a task of its own, a client that hangs up cuts nothing short, and a panic becomes an error.
@@ -42,9 +43,7 @@ impl Slots {
             let reply = engine.call(Caller::Remote, name, request).await?;
             let field = |name: &str| reply[name].as_str().unwrap_or_default().to_owned();
             match name {
-                "start_run" | "resume_run" => {
-                    drop(tokio::spawn(holding(slot, run_end(engine, field("id"), closing))))
-                }
+                _ if is_run => drop(tokio::spawn(holding(slot, run_end(engine, field("id"), closing)))),
                 "start_program" => {
                     drop(tokio::spawn(holding(slot, program_end(engine, field("session"), notices, closing))))
                 }

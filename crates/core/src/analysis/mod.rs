@@ -1,6 +1,8 @@
 //! The plan of a code project, as the Analyzer makes it and the user may edit it.
 
 mod binding;
+mod demands;
+mod manual;
 mod mends;
 mod normalise;
 mod placement;
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use crate::examples::Example;
+pub use demands::{Demand, expects_error};
 pub use mends::{Mend, Mending};
 pub use normalise::Setting;
 pub use placement::place_for_tests;
@@ -132,10 +135,28 @@ impl PlannedFile {
         syntax::outline(self.path.as_str(), &self.declarations()).unwrap_or_else(|| self.interface.clone())
     }
 
+    /// The same without the Analyzer's comments, which may carry an assumption.
+    pub fn bare_outline(&self) -> Option<String> {
+        syntax::bare_outline(self.path.as_str(), &self.declarations())
+    }
+
     /// The names that the interface declares.
     pub fn names(&self) -> Vec<String> {
         let items = syntax::items(self.path.as_str(), &self.declarations());
         items.iter().filter_map(|item| item.name.rsplit(['.', ':', ' ']).next().map(str::to_owned)).collect()
+    }
+
+    /// Whether `text` has every name that the interface declares.
+    pub fn is_provided_by(&self, text: &str) -> bool {
+        let provided = Self { interface: text.into(), ..self.clone() }.names();
+        self.names().iter().all(|name| provided.contains(name))
+    }
+
+    /// Those of the interface that give something back.
+    pub fn functions_with_results(&self) -> Vec<syntax::Function> {
+        let mut functions = syntax::functions(self.path.as_str(), &self.declarations());
+        functions.retain(|function| function.has_result);
+        functions
     }
 
     /// Why tests cannot be written against this interface, if they cannot.

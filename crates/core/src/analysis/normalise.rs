@@ -56,6 +56,10 @@ impl Analysis {
             self.smoke = Smoke::Server { args: Vec::new(), path };
         }
 
+        if setting.request.is_some() {
+            self.test_results();
+        }
+
         let mut faults = self.faults(setting);
         if parts.is_paired()
             && setting.existing.is_empty()

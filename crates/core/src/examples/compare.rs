@@ -68,7 +68,7 @@ pub(super) fn is_vague(text: &str) -> bool {
 }
 
 /// `raises ValueError`, `KeyError: 'a'`, `an error`, `panics`.
-pub(super) struct ExpectedError<'a> {
+pub(crate) struct ExpectedError<'a> {
     pub name: Option<&'a str>,
     message: Option<String>,
 }

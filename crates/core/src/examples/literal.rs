@@ -10,7 +10,7 @@ const DEEPEST: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
-pub(super) enum Literal {
+pub(crate) enum Literal {
     Null,
     Bool(bool),
     /// Kept as digits, since it may be of any size.
@@ -34,6 +34,22 @@ impl Literal {
     pub fn leading(text: &str) -> Option<(Self, &str)> {
         let mut parser = Parser { rest: text, depth: 0 };
         Some((parser.value()?, parser.rest))
+    }
+
+    /// The items of the list or tuple that `text` starts with.
+    pub fn leading_items(text: &str) -> Option<Vec<Argument<'_>>> {
+        let close = [('[', ']'), ('(', ')')].into_iter().find(|(open, _)| text.starts_with(*open))?.1;
+        Parser { rest: &text[1..], depth: 0 }.until(close, Parser::argument)
+    }
+
+    /// As Python writes it, or else JavaScript.
+    pub fn written(&self, in_python: bool) -> String {
+        match self {
+            Self::Null if in_python => "None".into(),
+            Self::Bool(value) if in_python => if *value { "True" } else { "False" }.into(),
+            Self::List(items) => format!("[{}]", items.iter().map(|item| item.written(in_python)).join(", ")),
+            _ => self.json(),
+        }
     }
 
     /// It has no names, which might be variables.
@@ -72,11 +88,11 @@ impl Literal {
     }
 }
 
-pub(super) fn is_plain(text: &str) -> bool {
+pub(crate) fn is_plain(text: &str) -> bool {
     Literal::parse(text).is_some_and(|value| value.is_plain())
 }
 
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
@@ -87,14 +103,14 @@ pub(super) fn is_among(word: &str, list: &str) -> bool {
 
 /// A call whose arguments are all plain values.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Call<'a> {
+pub(crate) struct Call<'a> {
     /// With any qualifier, as in `Calc.add`.
     pub path: &'a str,
     pub arguments: Vec<Argument<'a>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Argument<'a> {
+pub(crate) struct Argument<'a> {
     pub name: Option<&'a str>,
     pub text: &'a str,
     pub value: Literal,
@@ -107,12 +123,16 @@ impl<'a> Call<'a> {
     }
 
     pub fn leading(text: &'a str) -> Option<(Self, &'a str)> {
+        Self::leading_with_names(text).filter(|(call, _)| call.arguments.iter().all(|it| it.value.is_plain()))
+    }
+
+    /// Its arguments may be variables too.
+    pub fn leading_with_names(text: &'a str) -> Option<(Self, &'a str)> {
         let mut parser = Parser { rest: text, depth: 0 };
         let path = parser.path()?;
         parser.rest = parser.rest.strip_prefix('(')?;
         let arguments = parser.until(')', Parser::argument)?;
-        let is_plain = arguments.iter().all(|argument| argument.value.is_plain());
-        is_plain.then_some((Self { path, arguments }, parser.rest))
+        Some((Self { path, arguments }, parser.rest))
     }
 
     pub fn name(&self) -> &'a str {

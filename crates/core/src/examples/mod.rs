@@ -1,8 +1,8 @@
 //! The user's examples: reading them from a request, and comparing them with what the code gives.
 
 mod asserted;
-mod compare;
-mod literal;
+pub(crate) mod compare;
+pub(crate) mod literal;
 mod program;
 mod read;
 #[cfg(test)]

@@ -85,6 +85,8 @@ pub struct Examples {
     pub command: Vec<String>,
     /// Matches the words of a terminal line that start the project's program, such as `cargo run --`.
     pub launcher: Option<Pattern>,
+    /// Matches the tokens, joined by spaces, of a function that does more than give a result. Without it, no drafts are made.
+    pub effects: Option<Pattern>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

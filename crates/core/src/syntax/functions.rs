@@ -18,6 +18,8 @@ pub struct Function {
     pub is_static: bool,
     /// Without the receiver.
     pub parameters: Vec<Parameter>,
+    /// It declares a result or, where types may be left out, does not rule one out.
+    pub has_result: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,7 +62,12 @@ fn describe(source: &Source, node: Node, package: Option<&str>) -> Option<Functi
             .into(),
         type_text: source.field(node, "type").map(|text| text.trim_start_matches([':', ' ']).into()),
     };
+    let result =
+        ["return_type", "result", "returns", "type"].iter().find_map(|field| source.field(node, field));
+    let is_nothing = |kind: &str| ["None", "NoReturn", "void", "Promise<void>", "()"].contains(&kind);
     let mut function = Function {
+        has_result: result
+            .map_or(source.dialect.is_interpreted, |it| !is_nothing(it.trim_start_matches([':', ' ']))),
         name: source.name(node).rsplit('.').next()?.to_owned(),
         owner: (!owners.is_empty()).then(|| owners.join(".")),
         package: (!packages.is_empty()).then(|| packages.join(separator)),

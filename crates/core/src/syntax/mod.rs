@@ -31,7 +31,7 @@ pub use languages::python::docstrings::with_whole_docstring_quotes;
 pub use languages::python::imports::{Importable, with_right_imports};
 pub use languages::python::types::{with_plain_instance_checks, with_typing_imports};
 pub use mutants::{Mutant, for_each_mutant, untaken_branches};
-pub use outline::{Item, items, outline, parses, unparsed};
+pub use outline::{Item, bare_outline, items, outline, parses, unparsed};
 pub use paths::{
     crashed_while_loading, declares_types_only, is_interpreted, is_source, runner, runs_built_program,
     shadows_runner, stub_header, test_only_files,

@@ -90,11 +90,18 @@ pub fn outline(path: &str, text: &str) -> Option<String> {
     let sign = source.dialect.lexicon.line_comments[0];
     let mut outline =
         docstring(&source, source.root()).map(|line| format!("{sign} {line}\n")).unwrap_or_default();
-    describe(&source, source.root(), 0, &mut outline);
+    describe(&source, source.root(), 0, true, &mut outline);
     Some(outline)
 }
 
-fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
+/// The same without any documentation.
+pub fn bare_outline(path: &str, text: &str) -> Option<String> {
+    let (source, mut outline) = (Source::parse(path, text)?, String::new());
+    describe(&source, source.root(), 0, false, &mut outline);
+    Some(outline)
+}
+
+fn describe(source: &Source, scope: Node, depth: u32, documented: bool, outline: &mut String) {
     let indent = "  ".repeat(depth as usize);
     for Declaration { whole, core } in declarations(source, scope) {
         if source.is_inline_test(whole) {
@@ -106,14 +113,15 @@ fn describe(source: &Source, scope: Node, depth: u32, outline: &mut String) {
         let members = inside.filter(|_| has_members && depth < MAX_DEPTH);
         let is_braced = members.is_some() && !source.dialect.lexicon.is_indented;
         let _ = write!(outline, "{indent}{head}{}", if is_braced { " {" } else { "" });
-        if let Some(doc) =
-            inside.and_then(|inside| docstring(source, inside)).or_else(|| comment(source, whole))
+        if documented
+            && let Some(doc) =
+                inside.and_then(|inside| docstring(source, inside)).or_else(|| comment(source, whole))
         {
             let _ = write!(outline, "  {} {doc}", source.dialect.lexicon.line_comments[0]);
         }
         outline.push('\n');
         if let Some(members) = members {
-            describe(source, members, depth + 1, outline);
+            describe(source, members, depth + 1, documented, outline);
         }
         for member in source.language.members_set_by(source, core) {
             let _ = writeln!(outline, "{indent}  {member}");

@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::{Amendment, RULES_VERSION};
 use crate::Finding;
+use crate::agreement::Question;
 use crate::examples::ExampleResult;
 use crate::language::TestReport;
 
@@ -70,6 +71,8 @@ pub enum EvidenceKind {
     Examples,
     /// The inputs for which the Reviewer reported a wrong result.
     Review,
+    /// Drafts from the request alone, run beside the code.
+    Agreement,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -171,6 +174,14 @@ pub struct Assessment {
     pub manual: Vec<String>,
     /// Parts of the request that the project does not meet.
     pub unmet: Vec<String>,
+    /// What the plan took for granted, beyond the request.
+    pub assumptions: Vec<String>,
+    /// What the user has yet to decide.
+    pub questions: Vec<Question>,
+    /// The checks that the run left out or could not use, which do not count against it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub skipped: Vec<String>,
     /// The sandbox that gathered the evidence, if anything was run.
     pub sandbox: Option<String>,
     /// What that sandbox really enforced.
@@ -209,6 +220,9 @@ impl Default for Assessment {
             simulated: Vec::new(),
             manual: Vec::new(),
             unmet: Vec::new(),
+            assumptions: Vec::new(),
+            questions: Vec::new(),
+            skipped: Vec::new(),
             sandbox: None,
             guarantees: Vec::new(),
             without_isolation: false,

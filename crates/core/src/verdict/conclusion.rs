@@ -31,7 +31,8 @@ impl EvidenceKind {
             Self::Tampering => Some(Self::EntryPoint),
             Self::EntryPoint => Some(Self::Examples),
             Self::Examples => Some(Self::Review),
-            Self::Review => None,
+            Self::Review => Some(Self::Agreement),
+            Self::Agreement => None,
         })
     }
 
@@ -49,6 +50,7 @@ impl EvidenceKind {
             Self::EntryPoint => "The entry point was not run",
             Self::Examples => "The examples were not run",
             Self::Review => "The inputs that the Reviewer reported were not run",
+            Self::Agreement => "No drafts were compared",
         }
     }
 }
@@ -195,6 +197,8 @@ fn absorb(whole: &mut Assessment, folder: &str, mut part: Assessment) {
     whole.changed_source.extend(part.changed_source);
     whole.changed_tests.extend(part.changed_tests);
     whole.unmet.extend(part.unmet);
+    whole.assumptions.extend(part.assumptions);
+    whole.questions.extend(part.questions);
     whole.dependencies.extend(part.dependencies);
     whole.printed.push_str(&part.printed);
     whole.without_isolation |= part.without_isolation;

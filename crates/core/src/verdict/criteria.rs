@@ -35,6 +35,8 @@ impl Criteria {
         let has_receipt = matches!(self, Self::Plan | Self::Refinement);
         match kind {
             Kind::Tests => true,
+            // Only disagreement lowers a verdict.
+            Kind::Agreement => false,
             Kind::Validators => self != Self::TestsOnly,
             Kind::EarlierTests => self.basis() == Basis::Change,
             Kind::Stubs => has_receipt || self == Self::TestsOnly,

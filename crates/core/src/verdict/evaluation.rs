@@ -61,6 +61,7 @@ impl Evaluation {
         };
         evaluation.assessment.requirements = evaluation.requirements.iter().map(not_yet_tested).collect();
         evaluation.start_examples();
+        parts().for_each(|part| evaluation.record_questions(part));
         if criteria.requires(EvidenceKind::LockedTests) {
             evaluation.record_locks(receipt);
         }

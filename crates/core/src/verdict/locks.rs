@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::sources::in_utf8;
 use super::{Amendment, Author, Part, RECEIPT_PATH, Receipt, Requirement, requirements_of};
+use crate::agreement::Question;
 use crate::syntax::TestFunction;
 use crate::{Code, Files, Finding, ProjectPath, Result, sha256, syntax, text};
 
@@ -125,6 +126,10 @@ impl Receipt {
         self.parts.iter().flat_map(|part| &part.requirements)
     }
 
+    pub fn questions(&self) -> impl Iterator<Item = &Question> {
+        self.parts.iter().flat_map(|part| &part.questions)
+    }
+
     /// Whether it promises nothing that a verdict could check, as after a change that adds no behaviour.
     pub fn is_blank(&self) -> bool {
         self.parts.iter().all(|part| {
@@ -132,6 +137,7 @@ impl Receipt {
                 && part.examples.is_empty()
                 && part.findings.is_empty()
                 && part.unread.is_empty()
+                && part.questions.is_empty()
         })
     }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::ProjectPath;
+use crate::agreement::Question;
 use crate::examples::Example;
 
 pub const RECEIPT_PATH: &str = ".tenon/receipt.json";
@@ -124,6 +125,12 @@ pub struct Part {
     /// The parts of the request that no model saw.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// What the plan took for granted, beyond the request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    /// Where independent drafts disagreed, with the user's answers so far.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
 }
 
 /// A wrong result or a crash that the Reviewer reported.

@@ -1,39 +1,99 @@
 //! Appeals against locked tests, heard by a judge that sees the request and the test but never the code.
 
+use itertools::Itertools as _;
 use serde_json::json;
+use tenon_core::analysis::PlannedFile;
+use tenon_core::examples::Example;
 use tenon_core::prompt::{Excerpt, schema};
 use tenon_core::ruling::{Decision, Ruling};
 use tenon_core::syntax;
 use tenon_core::verdict::{Author, Requirement, check_tests};
 
-use super::test_lookup::{Located, lines};
+use super::test_lookup::{Located, first_line, lines};
 use super::tools::Needs;
 use super::workspace::{Failure, Workspace};
-use super::{ask_for, tools};
+use super::{ask_for, disputes, overruled, tools};
 use crate::models::Role;
 use crate::{File, Files, ProjectPath, Result};
 
-/// Amendments that the judge may make in one run, besides those to tests that the request overrules.
+/// Amendments that the judge may make in one run, besides those to tests that the request, an answer or drafts speak against.
 const MAX_AMENDMENTS: usize = 3;
 
-/// Appeals the failing tests that the request overrules; and with `all`, the others too. Says whether one was amended.
+/// What is held against a test.
+pub(super) enum Objection<'a> {
+    Reason(&'a str),
+    /// This many drafts fail it, and agree on these results of its calls.
+    Drafts {
+        failing: usize,
+        results: Vec<Example>,
+    },
+    /// The user has answered otherwise than the code and its tests had guessed.
+    Answers(Vec<Example>),
+}
+
+impl Objection<'_> {
+    /// What the calls give if it is upheld.
+    fn results(&self) -> &[Example] {
+        match self {
+            Self::Reason(_) => &[],
+            Self::Drafts { results, .. } | Self::Answers(results) => results,
+        }
+    }
+
+    fn text(&self, work: &Workspace) -> String {
+        let results = stated(self.results());
+        match self {
+            Self::Reason(reason) => without_code(work, reason),
+            Self::Drafts { failing, .. } => {
+                let agreed =
+                    if results.is_empty() { results } else { format!(" They agree that {results}.") };
+                format!("{failing} independent implementations of the request all fail this test.{agreed}")
+            }
+            Self::Answers(_) => {
+                format!("The user has since decided that {results}, and the test assumes otherwise.")
+            }
+        }
+    }
+}
+
+/// What came of an appeal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Heard {
+    Amended,
+    Stands,
+    /// The judge found the test wrong, and gave no correction that could be used.
+    Uncorrected,
+}
+
+pub(super) fn stated(results: &[Example]) -> String {
+    results.iter().take(8).map(|it| format!("{} gives {}", it.call, it.result)).join("; ")
+}
+
+/// Appeals the failing tests that the request, an answer or the drafts speak against; and with `all`, the others too.
+/// Says whether one was amended.
 pub(super) async fn automatic(work: &mut Workspace<'_>, failure: &Failure, all: bool) -> Result<bool> {
-    let mut amended = false;
+    let before = work.files.clone();
+    let tests = failure.tests.iter().filter_map(|test| work.locate(&test.name));
+    let tests = tests.filter(|test| !work.appealed.contains(&test.id())).collect();
+    disputes::appeal_tests(work, tests).await?;
     for (index, test) in failure.tests.iter().enumerate() {
-        let reason = if work.superseded().any(|requirement| requirement.has_case(test)) {
-            "The request changes the behaviour that this test expects."
+        let objection = if work.superseded().any(|requirement| requirement.has_case(test)) {
+            Objection::Reason("The request changes the behaviour that this test expects.")
+        } else if !work.corrections.is_empty() && !failure.an_example_fails {
+            Objection::Answers(work.corrections.clone())
         } else if all && index < MAX_AMENDMENTS {
-            "Two separate implementations both fail this test."
+            Objection::Reason("Two separate implementations both fail this test.")
         } else {
             continue;
         };
-        amended |= hear(work, &test.name, reason).await?;
+        hear(work, &test.name, objection).await?;
     }
-    Ok(amended)
+    Ok(work.files != before)
 }
 
-/// `name` is a test, or a locked test file that does not load. Says whether it was amended.
-pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> Result<bool> {
+/// `name` is a test, or a locked test file that does not load.
+pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, objection: Objection<'_>) -> Result<Heard> {
+    let has_evidence = !matches!(objection, Objection::Reason(_));
     let (mut receipt, test) = (work.receipt()?, work.locate(name));
     let has_tests = |path: &ProjectPath| !work.test_functions(|it| it == path).is_empty();
     let file = || tenon_core::edits::resolve(name, receipt.locked.keys()).ok().filter(has_tests);
@@ -41,14 +101,15 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
         return Ok(dismiss(work, name, "there is no such test"));
     };
     let text = work.files.decoded(path.as_str()).unwrap_or_default().into_owned();
-    let source = test.as_ref().map_or(&text, |test| &test.source);
+    let source = &test.as_ref().map_or(text.clone(), |test| work.with_marks(test));
     let title = test.as_ref().map_or(path.to_string(), |test| test.function.full_name.clone());
     let existing = work.request.work.existing();
     let earlier = existing.and_then(|it| it.receipt.as_ref()).map_or(&[][..], |receipt| &receipt.amendments);
     let made = receipt.amendments.iter().filter(|it| it.by == Author::Judge && !earlier.contains(it)).count();
-    if test.is_some() && work.is_users(source) {
+    if test.as_ref().is_some_and(|test| work.is_users(&test.source)) {
         return Ok(dismiss(work, &title, "it is the user's own example"));
     } else if made >= MAX_AMENDMENTS
+        && !has_evidence
         && !test.as_ref().is_some_and(|test| work.is_overruled(&path, &test.function))
     {
         return Ok(dismiss(work, &title, "the run's amendments are used up"));
@@ -65,18 +126,31 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
     let planned = work.analysis.files.iter();
     let planned =
         planned.filter(|file| test.is_none() || file.requirements.iter().any(|id| ids.contains(id)));
+    // A model's plan may hold the very misreading that is in question.
+    let hides_plan = has_evidence && !work.request.is_users_plan;
+    let outline =
+        |file: &PlannedFile| file.bare_outline().filter(|_| hides_plan).unwrap_or_else(|| file.outline());
     let shown =
-        planned.take(8).map(|file| Excerpt::new(format!("{} (interface)", file.path), [file.outline()]));
-    let (reason, requirements) = (without_code(work, reason), Vec::from_iter(requirements));
+        planned.take(8).map(|file| Excerpt::new(format!("{} (interface)", file.path), [outline(file)]));
+    let (reason, requirements) = (objection.text(work), Vec::from_iter(requirements.filter(|_| !hides_plan)));
     let values = json!({ "test": source, "whole_file": test.is_none(), "reason": reason, "requirements": requirements });
     let shown = Vec::from_iter(shown);
     let mut conversation = work.conversation(Role::Judge, "judge", 2).await?;
     conversation.brief.add(values, shown);
+    if hides_plan {
+        for sentences in ["assumptions", "edge_cases"] {
+            conversation.brief.values["project"][sentences] = json!([]);
+        }
+    }
     tools::offer(&mut conversation, Needs { result: Some(schema::<Ruling>(&[])), ..Needs::default() });
+    let mut is_wrong = false;
     let read = |reply: &tenon_llm::Reply| {
         let Ruling { ruling, reason, corrected } = Ruling::read(&reply.text)?;
-        if ruling == Decision::Right {
+        is_wrong = ruling == Decision::Wrong;
+        if !is_wrong {
             return Ok((reason, None));
+        } else if corrected.trim().is_empty() {
+            return Err("It lacks the corrected test, in a fenced code block.".into());
         }
         let amended = test.as_ref().map_or(corrected.clone(), |test| spliced(&text, test, &corrected));
         check_amendment(work, &path, &text, &amended)?;
@@ -86,20 +160,27 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, reason: &str) -> 
     let ruled = ask_for(work.journal.into(), &mut conversation, &Files::new(), read).await?;
     let (why, amended) = ruled.unwrap_or_else(|_| ("The judge gave no usable ruling.".into(), None));
 
-    let Some(amended) = amended else { return Ok(dismiss(work, &title, &why)) };
+    let amended = match amended {
+        Some(amended) => amended,
+        None if is_wrong && has_evidence => return Ok(Heard::Uncorrected),
+        None => return Ok(dismiss(work, &title, &why)),
+    };
     let reason = work.journal.secrets().redact(&format!("{title}: {why}"));
     let amended = super::style::format_amended(work, &path, amended).await?;
     receipt.amend(&mut work.files, path, &amended, Author::Judge, &reason);
+    if let Some(test) = test.filter(|_| has_evidence) {
+        overruled::correct_plan(work, &test, objection.results())?;
+    }
     work.record("judge", &format!("Amended {reason}"));
     work.save(&format!("Amended on appeal. {reason}"))?;
-    Ok(true)
+    Ok(Heard::Amended)
 }
 
-fn dismiss(work: &mut Workspace, test: &str, why: &str) -> bool {
+fn dismiss(work: &mut Workspace, test: &str, why: &str) -> Heard {
     let text = format!("The test {test} stands: {why}");
     work.journal.note(&text);
     work.record("judge", &text);
-    false
+    Heard::Stands
 }
 
 /// An appeal's reason, without any line of the product that it quotes.
@@ -110,14 +191,22 @@ fn without_code(work: &Workspace, reason: &str) -> String {
     lines.fold(reason.to_owned(), |reason, line| reason.replace(line, "[code]"))
 }
 
-/// `file` with `corrected` in place of `test`. Imports and other tests that the judge repeated are left out.
+/// `file` with `corrected` in place of `test`. Imports and other tests that the judge repeated are left out, and
+/// decorators that it did not repeat stay.
 fn spliced(file: &str, test: &Located, corrected: &str) -> String {
     let (function, given) = (&test.function, syntax::tests(test.path.as_str(), corrected));
     let renamed = given.first().filter(|_| given.len() == 1);
-    let text = given.iter().find(|again| again.name == function.name).or(renamed).map_or_else(
+    let again = given.iter().find(|again| again.name == function.name).or(renamed);
+    let start = again.map(|again| first_line(&test.path, corrected, again));
+    let text = again.zip(start).map_or_else(
         || corrected.to_owned(),
-        |again| lines(corrected, again.line, again.last_line).replacen(&again.name, &function.name, 1),
+        |(again, start)| lines(corrected, start, again.last_line).replacen(&again.name, &function.name, 1),
     );
+    let first = if start == again.map(|again| again.line) {
+        function.line
+    } else {
+        first_line(&test.path, file, function)
+    };
     let indent = |text: &str| text[..text.len() - text.trim_start_matches([' ', '\t']).len()].to_owned();
     let (old, new) = (indent(&test.source), indent(&text));
     let moved = |line: &str| match line {
@@ -125,7 +214,7 @@ fn spliced(file: &str, test: &Located, corrected: &str) -> String {
         _ => format!("{old}{}\n", line.strip_prefix(&new).unwrap_or(line)),
     };
     let body: String = text.lines().map(moved).collect();
-    lines(file, 1, function.line - 1) + &body + &lines(file, function.last_line + 1, u32::MAX)
+    lines(file, 1, first - 1) + &body + &lines(file, function.last_line + 1, u32::MAX)
 }
 
 /// An amendment may bring no new fault, drop no test and touch no example. The error is addressed to the judge.

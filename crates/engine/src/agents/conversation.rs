@@ -12,6 +12,9 @@ use crate::journal::{Conversation, Journal};
 use crate::models::Role;
 use crate::{Files, Result};
 
+/// A role that repeats a reply's calls this often in a row has no other idea.
+const MAX_REPEATS: usize = 3;
+
 /// What a role has at hand besides the project's files.
 #[derive(Clone, Copy)]
 pub(crate) struct Means<'a> {
@@ -87,10 +90,16 @@ pub(super) async fn converse<T: Task>(
     task: &mut T,
 ) -> Result<Result<T::Output, String>> {
     let (journal, role, tries) = (means.journal, conversation.role, conversation.tries);
-    let mut last_problem = None;
+    let (mut last_problem, mut last_calls, mut repeats) = (None, Vec::new(), 0);
     for turns_left in (0..conversation.profile.turns).rev() {
         let answer = journal.ask(conversation).await?;
         let calls = answer.as_ref().map_or(&[][..], |reply| &reply.calls);
+        let now = Vec::from_iter(calls.iter().map(|call| (call.name.clone(), call.input.clone())));
+        repeats = if !now.is_empty() && now == last_calls { repeats + 1 } else { 0 };
+        if repeats == MAX_REPEATS {
+            return Ok(Err(last_problem.unwrap_or_else(|| "It made the same calls again and again.".into())));
+        }
+        last_calls = now;
         let mut results = take_calls(means, conversation, task, calls).await?;
         let problem = match &answer {
             Err(problem) => Some(problem.clone()),

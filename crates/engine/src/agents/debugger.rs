@@ -4,7 +4,7 @@ use serde_json::json;
 use tenon_core::prompt::Excerpt;
 use tenon_core::text::head_and_tail;
 
-use super::appeal;
+use super::appeal::{self, Objection};
 use super::editing::{self, Appeal, Goal};
 use super::workspace::{Failure, Workspace};
 use crate::models::Role;
@@ -56,7 +56,7 @@ pub(super) async fn repair(work: &mut Workspace<'_>, failure: &Failure) -> Resul
     let appealed = ask(work, failure, shown).await?;
     work.settle(&files).await?;
     if let Some(Appeal { test, reason }) = &appealed {
-        appeal::hear(work, test, reason).await?;
+        appeal::hear(work, test, Objection::Reason(reason)).await?;
     }
     Ok(work.files != files || appealed.is_some())
 }

@@ -114,7 +114,7 @@ impl Workspace<'_> {
         let conventions =
             self.request.work.baseline().is_none().then(|| self.parts.conventions(analysis.into()));
         let project = json!({
-            "request": if prompt.is_empty() { &analysis.objective } else { prompt },
+            "request": self.request_text(),
             "language": self.parts.name(),
             "conventions": conventions.iter().chain([&background]).join("\n\n").trim(),
             "background": background,

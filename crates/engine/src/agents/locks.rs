@@ -1,11 +1,14 @@
 //! Keeps the receipt up with a run: what the plan promises, which tests are locked, and who changed one.
 
 use itertools::Itertools as _;
+use tenon_core::analysis::Demand;
 use tenon_core::changes::differences;
 use tenon_core::examples::{Example, squashed};
 use tenon_core::language;
 use tenon_core::paths::PathClass;
-use tenon_core::verdict::{Author, Part, Receipt, Requirement, Smoke, altered_tests, listed, without_ids};
+use tenon_core::verdict::{
+    Author, Part, Receipt, Requirement, Smoke, altered_tests, listed, requirements_of, without_ids,
+};
 use tenon_core::{edits, sha256};
 
 use super::workspace::Workspace;
@@ -63,6 +66,7 @@ pub(super) async fn lock(work: &mut Workspace<'_>, requirements: Vec<Requirement
         .iter()
         .for_each(|it| work.journal.note(format!("The tests of {} are gone, and it goes with them.", it.id)));
     let overruled = promise(work, &mut receipt, requirements)?;
+    list_assumptions(work, &mut receipt)?;
     if let Work::Change(existing) = &work.request.work {
         take_tests(work, &mut receipt, &existing.files, None).await?;
     } else {
@@ -84,11 +88,36 @@ pub(super) async fn lock_more(work: &mut Workspace<'_>, before: &Files, reason: 
         return Ok(false);
     }
     let mut receipt = work.receipt()?;
+    list_assumptions(work, &mut receipt)?;
     take_tests(work, &mut receipt, before, Some(reason)).await?;
     receipt.lock(&work.files, []);
     receipt.write(&mut work.files);
     work.record("tester", reason);
     work.save(reason).map(|()| true)
+}
+
+/// Lists the plan's assumptions in the receipt. An error that a new test demands, and that the request never gave, is one.
+pub(super) fn list_assumptions(work: &mut Workspace, receipt: &mut Receipt) -> Result<()> {
+    let request = work.request_so_far();
+    for test in work.test_functions(|_| work.request.work.is_first()) {
+        let name = &test.function.full_name;
+        let assumed = match work.analysis.demand(&request, &test.source, &requirements_of(name)) {
+            Demand::Given => continue,
+            Demand::Planned(sentence) => sentence.to_owned(),
+            Demand::Invented => format!("The error that {name} expects."),
+        };
+        if !work.analysis.assumptions.contains(&assumed) {
+            work.analysis.assumptions.push(assumed);
+        }
+    }
+    // Those of earlier requests hold until one overrules a requirement.
+    let existing = work.request.work.existing().filter(|_| matches!(work.request.work, Work::Change(_)));
+    let earlier = existing.and_then(|it| it.receipt.as_ref()).filter(|_| work.analysis.superseded.is_empty());
+    let earlier = earlier.iter().flat_map(|receipt| &receipt.parts).flat_map(|part| &part.assumptions);
+    let all = earlier.chain(&work.analysis.assumptions).unique().cloned().collect_vec();
+    receipt.parts.iter_mut().for_each(|part| part.assumptions.clear());
+    receipt.parts[0].assumptions = work.journal.secrets().redact_data(&all)?;
+    Ok(())
 }
 
 /// Records what the Writer or the Debugger did since `before` to a setting that the plan names, or to an inline test.

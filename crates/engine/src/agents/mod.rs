@@ -2,18 +2,22 @@
 
 mod amend;
 mod analyzer;
+mod answers;
 mod appeal;
 mod background;
 mod changes;
 mod conversation;
 mod debugger;
 mod diffs;
+mod disputes;
 mod documents;
+mod drafter;
 mod earlier;
 mod editing;
 mod excerpts;
 mod locks;
 mod looking;
+mod overruled;
 mod report;
 mod reviewer;
 mod rights;
@@ -29,6 +33,8 @@ mod tools;
 mod work;
 mod workspace;
 mod writer;
+
+use std::collections::HashSet;
 
 use tenon_core::analysis::Analysis;
 use tenon_core::repair::{Move, Progress, next_move};
@@ -46,9 +52,7 @@ use crate::events::Stage;
 use crate::journal::Journal;
 use crate::{Assessment, Files, Result, Verdict};
 
-/// Rounds of repair in one run.
-const MAX_ROUNDS: usize = 8;
-/// Rounds that a review's findings, or added tests, may take before they are given up.
+/// Rounds that a review's findings, the drafts' or added tests may take before they are given up.
 const ROUNDS_TO_IMPROVE: usize = 2;
 
 /// Builds what `analysis` plans, and returns the best version reached.
@@ -68,17 +72,19 @@ pub(crate) async fn build(
             tester::test_old_data(work).await?;
             style::mend_lint(work).await?;
         }
-        Work::Repair(_) => {}
+        Work::Repair(_) => answers::bind(work).await?,
     }
     let first = work.judge().await?;
     let initial = first.files.clone();
-    let mut best = repair(work, first, MAX_ROUNDS).await?;
+    drafter::prepare(work)?;
+    let mut best = repair(work, first, request.effort.rounds()).await?;
 
-    if !request.quick && best.assessment.verdict != Verdict::Failing {
-        if tester::strengthen(work, &best.assessment).await? {
+    if best.assessment.verdict != Verdict::Failing {
+        best = compare_with_drafts(work, best).await?;
+        if !request.quick && tester::strengthen(work, &best.assessment).await? {
             best = improve(work, best).await?;
         }
-        let findings = reviewer::review(work).await?;
+        let findings = if request.is_thorough() { reviewer::review(work).await? } else { Vec::new() };
         if !findings.is_empty() {
             best = work.judge().await?;
             if reviewer::repair_findings(work, findings).await? {
@@ -86,17 +92,20 @@ pub(crate) async fn build(
             }
         }
     }
+    best = disputes::conclude(work, best).await?;
     style::warn_of_lint(work).await?;
     report::finish(work, best, &initial).await
 }
 
 /// Repairs until nothing fails, the rounds run out, or nothing is left to try. Leaves `work` at the best attempt.
 async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) -> Result<Attempt> {
+    let mut tried = HashSet::from([first.files.hash()]);
     let (mut best, mut current, mut rounds) = (first.clone(), first, Vec::new());
     while best.assessment.verdict == Verdict::Failing
         && rounds.len() < most_rounds
         && let Some(next) = next_move(&rounds, current.failed_examples() > 0)
     {
+        drafter::draft(work).await?;
         work.round += 1;
         work.journal.stage(Stage::Repair, Some(work.round));
         let (failure, amendments) = (work.failure(&current.assessment), work.receipt()?.amendments.len());
@@ -106,7 +115,7 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) ->
                 Move::Debug | Move::Appeal => debugger::repair(work, &failure).await?,
             };
         let mut progress = if has_acted { Progress::NoBetter } else { Progress::Nothing };
-        if work.files != current.files {
+        if tried.insert(work.files.hash()) {
             current = work.judge().await?;
             // After an amendment the tests differ, so earlier scores no longer compare.
             if current.score() > best.score() || work.receipt()?.amendments.len() > amendments {
@@ -115,12 +124,39 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) ->
                 work.go_back(&best, "That made things worse, so the best version so far is back.")?;
                 current = best.clone();
             }
+        } else if work.files != current.files || next == Move::Rewrite && has_acted {
+            progress = Progress::Repeat;
+            work.go_back(&current, "That code has been tried already.")?;
+        }
+        if best.assessment.verdict == Verdict::Failing
+            && let Some(adopted) = disputes::adopt_draft(work).await?
+        {
+            best = adopted;
         }
         tracing::debug!(?next, ?progress, "round of repair");
         rounds.push((next, progress));
     }
     work.go_back(&best, "The best version reached is kept.")?;
     Ok(best)
+}
+
+/// Brings code in which nothing fails into line with drafts that agree against it, as far as the tests allow.
+async fn compare_with_drafts(work: &mut Workspace<'_>, mut best: Attempt) -> Result<Attempt> {
+    drafter::draft(work).await?;
+    disputes::put_to_debugger(work).await?;
+    if work.files != best.files {
+        // Tests that were written for the other reading may well catch fewer mutants, so only a failure undoes this.
+        let changed = work.judge().await?;
+        match repair(work, changed, ROUNDS_TO_IMPROVE).await? {
+            changed if changed.assessment.verdict != Verdict::Failing => best = changed,
+            _ => {
+                work.go_back(&best, "The code could not be made to follow both the drafts and the tests.")?
+            }
+        }
+        drafter::refresh(work).await?;
+    }
+    let adopted = if work.drafts.oppose_code() { disputes::adopt_draft(work).await? } else { None };
+    Ok(adopted.unwrap_or(best))
 }
 
 /// Judges a change to a project in which nothing failed, and undoes it if it cannot be made as good as `best`.

@@ -35,6 +35,7 @@ pub(super) async fn finish(
 ) -> Result<(Files, Assessment)> {
     let Attempt { files, mut assessment, .. } = best;
     assessment.findings.extend_from_slice(&work.warnings);
+    assessment.skipped.clone_from(&work.skipped);
     let is_new = matches!(work.request.work, Work::New);
     let usage = is_new.then(|| work.parts.usage((&work.analysis).into(), &files, &work.analysis.smoke));
     let commands = match &usage {

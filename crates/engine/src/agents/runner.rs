@@ -11,7 +11,7 @@ use tenon_core::language::{Outcome, Part, Parts, TestReport};
 use tokio::sync::OnceCell;
 
 use super::Request;
-use crate::execution::{CommandResult, Installed, TestOptions, Workbench};
+use crate::execution::{CommandResult, Installed, Patience, TestOptions, Workbench};
 use crate::journal::Journal;
 use crate::verify::{self, CheckOptions};
 use crate::{Assessment, File, Files, ProjectPath, Result};
@@ -57,6 +57,10 @@ impl<'a> Runner<'a> {
         Ok(Self { journal, parts, request, workbenches, failed_before: OnceCell::new() })
     }
 
+    pub fn has_sandbox(&self, part: &Part) -> bool {
+        self.workbenches.contains_key(&part.folder)
+    }
+
     async fn workbench(&self, part: &Part, files: &Files) -> Result<Option<&Workbench>> {
         let Some(cell) = self.workbenches.get(&part.folder) else { return Ok(None) };
         let (Self { journal, request, .. }, Part { folder, pack }) = (self, part);
@@ -76,7 +80,7 @@ impl<'a> Runner<'a> {
         work: impl FnOnce(&'s Workbench, Files) -> F,
     ) -> Result<Option<T>> {
         let own = files.folder(&part.folder);
-        let input = (&part.folder, self.workbenches.contains_key(&part.folder), own.hash(), input);
+        let input = (&part.folder, self.has_sandbox(part), own.hash(), input);
         let work = async {
             let Some(workbench) = self.workbench(part, files).await? else { return Ok(None) };
             work(workbench, own).await.map(Some)
@@ -153,7 +157,7 @@ impl<'a> Runner<'a> {
         examples: &[Example],
     ) -> Result<Option<Vec<ExampleResult>>> {
         self.in_part("examples", (part, files), examples, |bench, own| async move {
-            bench.run_examples(&own, examples).await
+            bench.run_examples(&own, examples, Patience::Long).await
         })
         .await
     }

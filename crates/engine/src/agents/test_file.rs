@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use serde_json::{Value, json};
-use tenon_core::analysis::{Mend, PlannedFile, place_for_tests};
+use tenon_core::analysis::{Demand, Mend, PlannedFile, place_for_tests};
 use tenon_core::edits::{Block, read_reply};
 use tenon_core::language::{Pack, TestReport, TestStatus};
 use tenon_core::paths::PathClass;
@@ -187,7 +187,16 @@ impl Writing<'_, '_> {
 
         let tests = Files::from_iter([(self.path.clone(), File::new(text))]);
         let findings = check_tests(&tests, &work.declarations(), self.required);
-        let errors = Vec::from_iter(findings.iter().filter(|it| it.is_error()).map(ToString::to_string));
+        let mut errors = Vec::from_iter(findings.iter().filter(|it| it.is_error()).map(ToString::to_string));
+        let request = work.request_so_far();
+        for test in work.test_functions(|path| path == self.path && work.request.work.is_first()) {
+            if work.analysis.demand(&request, &test.source, &[]) == Demand::Invented {
+                let name = &test.function.name;
+                errors.push(format!(
+                    "{name} expects an error that neither the request nor the plan gives. Leave that out."
+                ));
+            }
+        }
         if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
     }
 }

@@ -18,9 +18,22 @@ pub(super) struct Located {
     pub source: String,
 }
 
+impl Located {
+    /// Tells it from every other test of the project, and [`Workspace::locate`] finds it by this.
+    pub fn id(&self) -> String {
+        format!("{}::{}", self.path, self.function.full_name)
+    }
+}
+
 /// Lines `first` to `last` of `text`, counted from 1.
 pub(super) fn lines(text: &str, first: u32, last: u32) -> String {
     text.split_inclusive('\n').take(last as usize).skip(first.saturating_sub(1) as usize).collect()
+}
+
+/// Where a test starts, with the decorators and comments above it.
+pub(super) fn first_line(path: &ProjectPath, text: &str, test: &TestFunction) -> u32 {
+    let is_it = |item: &syntax::Item| item.last_line == test.last_line && item.name.ends_with(&test.name);
+    syntax::items(path.as_str(), text).into_iter().rfind(is_it).map_or(test.line, |item| item.first_line)
 }
 
 impl Workspace<'_> {
@@ -42,6 +55,12 @@ impl Workspace<'_> {
             }
         }
         Excerpt::new("The tests' helpers", [head_and_tail(&helpers, 2 * PASSAGE_BYTES)])
+    }
+
+    /// Its source with its decorators, which may hold its table of cases.
+    pub fn with_marks(&self, test: &Located) -> String {
+        let text = self.files.decoded(test.path.as_str()).unwrap_or_default();
+        lines(&text, first_line(&test.path, &text, &test.function), test.function.last_line)
     }
 
     /// Those in the files that are `wanted`.

@@ -122,7 +122,7 @@ async fn characterise(work: &mut Workspace<'_>, before: &Files) -> Result<Vec<Re
             let Some(written) = work.files.get(&tests.path) else { break false };
             let mut trial = before.clone();
             trial.insert(tests.path.clone(), written.clone());
-            let part = work.parts.of(&path).unwrap_or(work.parts.main());
+            let part = work.part_of(&path);
             let Some(report) = work.runner.test_part(part, &trial).await?.filter(|it| !it.passed()) else {
                 break true;
             };

@@ -124,7 +124,7 @@ pub(super) fn summary() -> Value {
 pub(super) fn offer(conversation: &mut Conversation, Needs { result, is_change, has_parts }: Needs) {
     let (role, explores) = (conversation.role, conversation.profile.explores);
     let is_offered = |name: &str| match (role, name) {
-        (Role::Judge | Role::Planner, _) => false,
+        (Role::Judge | Role::Planner | Role::Drafter, _) => false,
         (Role::Debugger, "set_libraries" | "appeal") => true,
         (_, "set_libraries" | "appeal") => false,
         (_, "list") => explores,

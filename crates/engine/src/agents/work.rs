@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use tenon_core::Effort;
+use tenon_core::agreement::Question;
 use tenon_core::analysis::{ANALYSIS_PATH, Analysis};
 use tenon_core::baseline::Step;
 use tenon_core::prompt::Excerpt;
@@ -9,7 +11,7 @@ use tenon_core::verdict::Receipt;
 
 use super::Exchange;
 use crate::attachments::Document;
-use crate::library::{Library, Surroundings};
+use crate::library::{Library, Origin, Page, Surroundings, Version};
 use crate::models::{Profile, SandboxChoice};
 use crate::{Files, Result};
 
@@ -19,11 +21,16 @@ pub(crate) struct Request {
     pub attachments: Vec<Document>,
     /// The user's own plan, in place of the Analyzer's.
     pub plan: Option<Analysis>,
+    /// Also in a later run that goes on with such a plan.
+    pub is_users_plan: bool,
     pub language: Option<String>,
     /// Globs for the files that may change.
     pub only: Vec<String>,
     pub sandbox: Option<SandboxChoice>,
     pub quick: bool,
+    pub effort: Effort,
+    /// The questions that the user has just answered.
+    pub answers: Vec<Question>,
     pub history: bool,
     /// What lies around the project in its repository, if the run was given a folder.
     pub surroundings: Surroundings,
@@ -37,6 +44,19 @@ impl Request {
     /// All that the user wrote: the attachments, and then the prompt.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.attachments.iter().map(|attachment| attachment.text.as_str()).chain([self.prompt.as_str()])
+    }
+
+    /// Whether it has drafts and a review.
+    pub fn is_thorough(&self) -> bool {
+        !self.quick && self.effort != Effort::Low
+    }
+
+    /// What its options leave out, as sentences.
+    pub fn skipped(&self) -> Vec<String> {
+        let reason = if self.quick { "this was a quick run" } else { "the effort was low" };
+        let drafts = self.work.is_first().then_some("No drafts were made");
+        let skipped = drafts.into_iter().chain(["The code was not reviewed"]).filter(|_| !self.is_thorough());
+        skipped.map(|what| format!("{what}, because {reason}.")).collect()
     }
 }
 
@@ -54,6 +74,8 @@ pub(crate) struct Existing {
     pub receipt: Option<Receipt>,
     /// The number and the files of the version that the result is judged against. `None` if it is judged on its plan.
     pub baseline: Option<(u32, Files)>,
+    /// Some version of it was the user's own work.
+    pub was_edited: bool,
     /// What was asked of the project before, oldest first.
     pub earlier: Vec<Exchange>,
 }
@@ -69,6 +91,15 @@ impl Work {
     /// Whether there is a project, and a model of this profile finds its own way around it.
     pub fn is_explored(&self, profile: &Profile) -> bool {
         self.existing().is_some() && profile.explores
+    }
+
+    /// Whether it builds, or goes on repairing, what a project's first request asked for.
+    pub fn is_first(&self) -> bool {
+        match self {
+            Self::New => true,
+            Self::Change(_) => false,
+            Self::Repair(existing) => existing.baseline.is_none() && existing.earlier.len() <= 1,
+        }
     }
 
     pub fn baseline(&self) -> Option<&(u32, Files)> {
@@ -89,6 +120,7 @@ impl Existing {
     pub fn read(library: &Library, project: &str, version: Option<u32>, step: Step) -> Result<Self> {
         let files = library.files(project, version)?;
         let receipt = Receipt::read(&files)?;
+        let is_users = |it: &Version| matches!(it.origin, Origin::Edited | Origin::Pulled | Origin::Imported);
         let load = |number| library.files(project, Some(number)).map(|files| (number, files));
         let baseline = library.baseline_after(project, version, step)?.map(load).transpose()?;
         Ok(Self {
@@ -96,6 +128,7 @@ impl Existing {
             files,
             receipt,
             baseline,
+            was_edited: library.versions(project, Page::default())?.iter().any(is_users),
             earlier: Vec::new(),
         })
     }

@@ -3,18 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use itertools::Itertools as _;
 use serde::Serialize;
 use tenon_core::analysis::{Analysis, Mend, Mending};
 use tenon_core::changes::differences;
 use tenon_core::examples::{Example, ExampleStatus};
-use tenon_core::language::{Outcome, Parts, TestCase, TestStatus};
+use tenon_core::language::{Outcome, Part, Parts, TestCase, TestStatus};
 use tenon_core::paths::PathClass;
 use tenon_core::syntax::{self, TestFunction};
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::{EvidenceKind, EvidenceStatus, Receipt, Requirement};
 
 use super::conversation::Means;
-use super::{Request, Runner, Scope, Work, locks, style};
+use super::drafter::Drafts;
+use super::{Request, Runner, Scope, locks, style};
 use crate::events::{EventKind, Stage};
 use crate::execution::InstallStatus;
 use crate::journal::Journal;
@@ -25,7 +27,7 @@ use crate::{Assessment, Files, Finding, ProjectPath, Result, Verdict};
 #[derive(Clone)]
 pub(super) struct Attempt {
     pub files: Files,
-    pub libraries: Vec<String>,
+    pub analysis: Analysis,
     pub assessment: Assessment,
 }
 
@@ -57,11 +59,12 @@ pub(super) struct Failure {
     pub tests: Vec<TestCase>,
     /// The ids of the requirements whose tests fail.
     pub requirements: Vec<String>,
+    pub an_example_fails: bool,
 }
 
 impl From<String> for Failure {
     fn from(text: String) -> Self {
-        Self { text, tests: Vec::new(), requirements: Vec::new() }
+        Self { text, tests: Vec::new(), requirements: Vec::new(), an_example_fails: false }
     }
 }
 
@@ -86,7 +89,12 @@ pub(super) struct Workspace<'a> {
     pub written: BTreeSet<ProjectPath>,
     /// The tests that the judge has ruled on.
     pub appealed: BTreeSet<String>,
+    pub drafts: Drafts,
+    /// The user's answers that the code had guessed wrongly.
+    pub corrections: Vec<Example>,
     pub history: Vec<Entry>,
+    /// The checks that were left out, as sentences.
+    pub skipped: Vec<String>,
     /// Shown with the verdict.
     pub warnings: Vec<Finding>,
     /// Shown in the report.
@@ -110,7 +118,10 @@ impl<'a> Workspace<'a> {
             files,
             written: BTreeSet::new(),
             appealed: BTreeSet::new(),
+            drafts: Drafts::default(),
+            corrections: Vec::new(),
             history: Vec::new(),
+            skipped: request.skipped(),
             warnings: Vec::new(),
             suggestions: Vec::new(),
             round: 0,
@@ -145,6 +156,29 @@ impl<'a> Workspace<'a> {
 
     pub fn means(&self) -> Means<'a> {
         Means { journal: self.journal, runner: Some(self.runner), attached: Some(&self.request.attached) }
+    }
+
+    /// The prompt or, for a plan that came without one, its objective.
+    pub fn request_text(&self) -> &str {
+        if self.request.prompt.is_empty() { &self.analysis.objective } else { &self.request.prompt }
+    }
+
+    /// All that the user wrote, with their examples and answers.
+    pub fn request_so_far(&self) -> String {
+        let results = self.analysis.examples.iter().map(|example| example.result.as_str());
+        self.request.texts().chain([self.request_text()]).chain(results).unique().join("\n")
+    }
+
+    /// What the plan says, if the user wrote or approved it. It is then a part of the request.
+    pub fn users_plan(&self) -> Vec<&String> {
+        let Analysis { requirements, assumptions, edge_cases, .. } = &self.analysis;
+        let all = requirements.iter().map(|it| &it.text).chain(assumptions).chain(edge_cases);
+        all.filter(|_| self.request.is_users_plan).unique().collect()
+    }
+
+    /// The part that holds `path`, or else the main one.
+    pub fn part_of(&self, path: &ProjectPath) -> &'a Part {
+        self.parts.of(path).unwrap_or(self.parts.main())
     }
 
     pub fn is_source(&self, path: &ProjectPath) -> bool {
@@ -222,7 +256,7 @@ impl<'a> Workspace<'a> {
         if assessment.verdict == Verdict::Failing {
             self.record("checks", &assessment.summary);
         }
-        Ok(Attempt { files: self.files.clone(), libraries: self.analysis.libraries.clone(), assessment })
+        Ok(Attempt { files: self.files.clone(), analysis: self.analysis.clone(), assessment })
     }
 
     /// Whether a test checks the user's examples and nothing else. Each further call is a model's own idea.
@@ -253,7 +287,9 @@ impl<'a> Workspace<'a> {
             .requirements
             .iter()
             .filter(|it| tests.iter().any(|test| it.tests.contains(&test.name)));
-        Failure { text: lines.join("\n"), requirements: concerned.map(|it| it.id.clone()).collect(), tests }
+        let requirements = concerned.map(|it| it.id.clone()).collect();
+        let an_example_fails = assessment.status(EvidenceKind::Examples) == Some(EvidenceStatus::Fails);
+        Failure { text: lines.join("\n"), requirements, tests, an_example_fails }
     }
 
     /// A model's file after `mends`, and what to say of each test that they dropped.
@@ -264,7 +300,7 @@ impl<'a> Workspace<'a> {
         text: String,
         tests_of: Option<&[Requirement]>,
     ) -> (String, Vec<String>) {
-        let mends = if matches!(self.request.work, Work::New) { mends } else { &[] };
+        let mends = if self.request.work.is_first() { mends } else { &[] };
         let mended = Mending { analysis: &self.analysis, pack: self.parts.pack_of(path), path, tests_of }
             .apply(mends, text);
         log_mends(self.journal, path.as_str(), &mended.used);
@@ -275,7 +311,7 @@ impl<'a> Workspace<'a> {
         if self.files != attempt.files {
             self.record("checks", reason);
         }
-        (self.files, self.analysis.libraries) = (attempt.files.clone(), attempt.libraries.clone());
+        (self.files, self.analysis) = (attempt.files.clone(), attempt.analysis.clone());
         self.save(reason)
     }
 
@@ -285,6 +321,11 @@ impl<'a> Workspace<'a> {
 
     pub fn record(&mut self, by: &'static str, text: &str) {
         self.history.push(Entry { round: self.round, by, text: head_and_tail(text.trim(), 600) });
+    }
+
+    pub fn skip(&mut self, text: String) {
+        self.journal.note(&text);
+        self.skipped.push(text);
     }
 
     pub fn warn(&mut self, text: String) {

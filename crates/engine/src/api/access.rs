@@ -5,7 +5,7 @@
 use crate::caller::Refusal;
 use crate::execution::{SandboxChoice, StartProgram};
 use crate::models::ChangeSettings;
-use crate::runs::{ResumeRun, StartRun};
+use crate::runs::{AnswerQuestions, ResumeRun, StartRun};
 use crate::verify::Verify;
 
 pub(super) fn anyone<Request>(_: &Request) -> Refusal {
@@ -17,6 +17,10 @@ pub(super) fn start_run(request: &StartRun) -> Refusal {
 }
 
 pub(super) fn resume_run(request: &ResumeRun) -> Refusal {
+    unisolated(request.options.sandbox)
+}
+
+pub(super) fn answer_questions(request: &AnswerQuestions) -> Refusal {
     unisolated(request.options.sandbox)
 }
 

@@ -42,6 +42,7 @@ operations! {
     read_attachment(Attachment) -> Attachment => anyone;
     start_run(StartRun) -> RunInfo => start_run;
     resume_run(ResumeRun) -> RunInfo => resume_run;
+    answer_questions(AnswerQuestions) -> RunInfo => answer_questions;
     cancel_run(RunId) -> Empty => anyone;
     guide_run(GuideRun) -> RunInfo => anyone;
     get_run(RunId) -> RunInfo => anyone;

@@ -10,22 +10,40 @@ use super::workbench::{CommandResult, Workbench};
 use super::{mirror, smoke};
 use crate::{Code, Files, Result};
 
-/// For one call, once its program is built and loaded.
-const CALL_TIME: Duration = Duration::from_secs(20);
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 /// After this many hangs, the examples that are left are not run.
 const MAX_HANGS: usize = 2;
 /// The same for programs that do not compile or that crash, since each costs another build.
 const MAX_RESTARTS: usize = 24;
 
+/// How long one call may take, once its program is built and loaded.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// For a call that must end.
+    Long,
+    /// For one of many that are tried on the chance, of which some may well never end.
+    Short,
+}
+
+impl Patience {
+    fn time(self) -> Duration {
+        Duration::from_secs(if matches!(self, Self::Long) { 20 } else { 3 })
+    }
+}
+
 impl Workbench {
     /// One result for each example, in their order.
-    pub async fn run_examples(&self, files: &Files, examples: &[Example]) -> Result<Vec<ExampleResult>> {
+    pub async fn run_examples(
+        &self,
+        files: &Files,
+        examples: &[Example],
+        patience: Patience,
+    ) -> Result<Vec<ExampleResult>> {
         let mut results: Vec<_> = examples.iter().map(ExampleResult::not_run).collect();
         let mut waiting = Program::all(self.pack(), files, examples);
         let (mut hangs, mut restarts) = (0, 0);
         while let Some(program) = waiting.pop().filter(|_| hangs < MAX_HANGS && restarts < MAX_RESTARTS) {
-            let (records, ran) = self.run_program(files, &program).await?;
+            let (records, ran) = self.run_program(files, &program, patience).await?;
             if records.is_ready {
                 hangs += usize::from(ran.limit == Some(LimitHit::Time));
                 restarts += usize::from(records.running.is_some());
@@ -33,7 +51,8 @@ impl Workbench {
             } else {
                 let parts = program.split();
                 if !parts.is_empty()
-                    && (restarts > 0 || self.run_program(files, &program.emptied()).await?.0.is_ready)
+                    && (restarts > 0
+                        || self.run_program(files, &program.emptied(), patience).await?.0.is_ready)
                 {
                     waiting.extend(parts);
                 }
@@ -67,7 +86,12 @@ impl Workbench {
         Ok(results)
     }
 
-    async fn run_program(&self, files: &Files, program: &Program) -> Result<(Records, CommandResult)> {
+    async fn run_program(
+        &self,
+        files: &Files,
+        program: &Program,
+        patience: Patience,
+    ) -> Result<(Records, CommandResult)> {
         let (pack, state) = (self.pack(), &mut *self.lock().await);
         let files = program.written(pack, files).map_err(|reason| {
             let message =
@@ -81,7 +105,8 @@ impl Workbench {
         let (own, snippet) = (&pack.manifest().examples.command, &pack.manifest().commands.snippet);
         let mut process = state.start(state.job(if own.is_empty() { snippet } else { own }, &[])).await?;
         process.feed(String::new().into());
-        let (hang, mut ran) = self.shared.finish_or_stop(process, until_hang(&*state.space)).await?;
+        let (hang, mut ran) =
+            self.shared.finish_or_stop(process, until_hang(&*state.space, patience)).await?;
         if hang.is_some() {
             ran.limit = Some(LimitHit::Time);
         }
@@ -117,9 +142,9 @@ async fn records(space: &dyn Workspace) -> Result<Records> {
 }
 
 /// Ends when one call has run for too long.
-async fn until_hang(space: &dyn Workspace) {
+async fn until_hang(space: &dyn Workspace, patience: Patience) {
     let (mut running, mut since) = (None, Instant::now());
-    while running.is_none() || since.elapsed() < CALL_TIME {
+    while running.is_none() || since.elapsed() < patience.time() {
         tokio::time::sleep(WATCH_INTERVAL).await;
         let now = records(space).await.ok().and_then(|records| records.running);
         if now != running {

@@ -45,6 +45,7 @@ use self::actions::ActionRunner;
 pub use self::actions::{Action, ActionResult};
 pub(crate) use self::crossing::{Served, cross};
 pub use self::doctor::{Doctor, SandboxFinding, ToolchainFinding};
+pub(crate) use self::examples::Patience;
 pub use self::exec::{Console, Exec, Executed, Task};
 pub use self::folder::{Act, Acted};
 pub use self::install::{InstallStatus, Installed};

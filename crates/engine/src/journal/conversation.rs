@@ -60,7 +60,12 @@ impl Conversation {
             schema: schema.map(|schema| Schema { name: self.role.to_string(), schema }),
             answers_in_json: self.schema.is_some(),
             max_tokens: Some(output as u32),
-            temperature: Some(if self.is_retry || !self.turns.is_empty() { 0.6 } else { 0.2 }),
+            temperature: Some(match self.role {
+                // The same request must be able to give another reading.
+                Role::Drafter => 0.8,
+                _ if self.is_retry || !self.turns.is_empty() => 0.6,
+                _ => 0.2,
+            }),
             ..Request::default()
         };
         let mut brief = self.brief.clone();

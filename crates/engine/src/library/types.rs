@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+pub use tenon_core::agreement::Question;
 use tenon_core::spec::Spec;
 use ts_rs::TS;
 
@@ -18,6 +19,11 @@ pub struct VerdictSummary {
     pub simulated: Vec<String>,
     pub manual: Vec<String>,
     pub unmet: Vec<String>,
+    #[serde(default)]
+    pub assumptions: Vec<String>,
+    /// Those that are open.
+    #[serde(default)]
+    pub questions: Vec<Question>,
 }
 
 impl From<&Assessment> for VerdictSummary {
@@ -28,6 +34,8 @@ impl From<&Assessment> for VerdictSummary {
             simulated: assessment.simulated.clone(),
             manual: assessment.manual.clone(),
             unmet: assessment.unmet.clone(),
+            assumptions: assessment.assumptions.clone(),
+            questions: assessment.questions.clone(),
         }
     }
 }
@@ -182,7 +190,7 @@ pub struct RunInfo {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub answer: Option<String>,
-    /// What the user has to decide before anything is changed.
+    /// What the user has to decide: before anything is changed, or about the version that the run made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<Question>>", optional)]
     pub questions: Vec<Question>,
@@ -198,14 +206,6 @@ pub struct RunInfo {
     /// The version that it started from.
     #[serde(skip)]
     pub(crate) base_version: Option<u32>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-pub struct Question {
-    pub id: String,
-    pub text: String,
-    /// The answers to choose from; none if any will do.
-    pub options: Vec<String>,
 }
 
 /// What a finished run came to.
@@ -230,7 +230,9 @@ impl RunInfo {
     pub fn add_outcome(&self, project: &mut Value) {
         project["outcome"] = json!(self.outcome());
         project["answer"] = json!(self.answer);
-        project["questions"] = json!(self.questions);
+        if self.outcome() == Some(RunOutcome::Question) {
+            project["questions"] = json!(self.questions);
+        }
         if self.state == RunState::Done && self.verdict.is_none() {
             project["spend"] = json!(self.spend);
         }

@@ -31,6 +31,8 @@ pub(crate) struct ModelChoice {
     pub base_url: Option<String>,
     /// The connections for which the user gave `base_url`. No other sends it a key from a variable.
     pub url_given_for: Vec<String>,
+    /// For the drafts alone.
+    pub draft_model: Option<String>,
 }
 
 impl ModelChoice {
@@ -41,7 +43,7 @@ impl ModelChoice {
         caller: Caller,
         settings: &Settings,
     ) -> Self {
-        let choice = Self { model, base_url, url_given_for: Vec::new() };
+        let choice = Self { model, base_url, ..Self::default() };
         if caller == Caller::Remote || choice.base_url.is_none() {
             return choice;
         }
@@ -53,7 +55,8 @@ impl ModelChoice {
 
     /// A role's model as it is written: the choice, else the role's setting, else the default.
     pub(crate) fn label<'a>(&'a self, settings: &'a Settings, role: &str) -> Option<&'a str> {
-        let chosen = self.model.as_ref().or(settings.roles.get(role)).or(settings.model.as_ref());
+        let own = self.draft_model.as_ref().filter(|_| role == Role::Drafter.name());
+        let chosen = own.or(self.model.as_ref()).or(settings.roles.get(role)).or(settings.model.as_ref());
         chosen.map(String::as_str).or(self.base_url.as_ref().map(|_| COMPATIBLE))
     }
 }
@@ -271,7 +274,11 @@ impl Engine {
         let (name, model) = connection::split(label);
         let is_users = choice.url_given_for.iter().any(|other| other == name);
         let given_by = if is_users { Caller::Local } else { Caller::Remote };
-        let base_url = choice.base_url.as_deref().map(|url| BaseUrl { url, given_by });
+        // A run's address is that of its main model, and a second one may be another provider's.
+        let is_second = role == Role::Drafter.name()
+            && choice.draft_model.is_some()
+            && choice.label(&settings, "").map(connection::connection_of) != Some(name);
+        let base_url = choice.base_url.as_deref().filter(|_| !is_second).map(|url| BaseUrl { url, given_by });
         let connection = Connection::find(&settings, name, base_url)?;
         Model::open(connection, model, &prices).await.map(Some)
     }

@@ -13,10 +13,12 @@ pub(crate) enum Role {
     Debugger,
     Reviewer,
     Judge,
+    Drafter,
 }
 
 /// Their names in the settings, in events and in the `X-Tenon-Role` header.
-pub const ROLES: [&str; 7] = ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge"];
+pub const ROLES: [&str; 8] =
+    ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge", "drafter"];
 
 impl Role {
     pub fn name(self) -> &'static str {

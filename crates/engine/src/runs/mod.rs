@@ -1,6 +1,7 @@
 //! Runs: starting, following, cancelling and resuming them.
 
 mod agent_project;
+mod answers;
 mod delivery;
 mod destination;
 mod drive;
@@ -19,10 +20,13 @@ use ts_rs::TS;
 pub use crate::Destination;
 pub use crate::events::*;
 pub use crate::library::{Plan, Question, RunInfo, RunOutcome};
+pub use answers::{Answer, AnswerQuestions};
 pub use feed::{Feed, next_batch};
 pub use guidance::GuideRun;
 pub(crate) use request::Job;
 pub use request::{ResumeRun, RunOptions, StartRun};
+pub use tenon_core::Effort;
+pub use tenon_core::agreement::ANY;
 pub use tenon_core::analysis::Example;
 pub use tenon_core::language::{Outcome, TestReport, TestStatus};
 

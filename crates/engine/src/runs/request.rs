@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_core::planner::Choices;
 use tenon_core::secrets::Secrets;
-use tenon_core::{limits, render, spec};
+use tenon_core::{Effort, limits, render, spec};
 use ts_rs::TS;
 
 use super::destination::StoredDestination;
@@ -12,7 +12,7 @@ use crate::agents::{self, Work};
 use crate::attachments::{self, Attachment};
 use crate::execution::SandboxChoice;
 use crate::journal::Allowance;
-use crate::library::{Plan, RunInfo, Surroundings};
+use crate::library::{Plan, Question, RunInfo, Surroundings};
 use crate::models::{Budget, ExplicitLimits, Limits, ModelChoice};
 use crate::{Code, Destination, Engine, Error, ErrorAction, Kind, LocalPath, Result};
 
@@ -65,9 +65,13 @@ pub struct RunOptions {
     /// Ask the planner again, even if its answer is cached.
     #[ts(as = "Option<bool>")]
     pub fresh: bool,
-    /// Skip the Reviewer and the mutants.
+    /// Skip the drafts, the Reviewer and the mutants.
     #[ts(as = "Option<bool>")]
     pub quick: bool,
+    /// How much to spend on doubt; `medium` if absent.
+    pub effort: Option<Effort>,
+    /// `PROVIDER/MODEL`, for the drafts alone.
+    pub draft_model: Option<String>,
     /// Keep the first and the final code under `.tenon/`.
     #[ts(as = "Option<bool>")]
     pub history: bool,
@@ -110,6 +114,12 @@ pub(crate) struct Job {
     pub chosen: ExplicitLimits,
     /// Go on repairing a finished project, with its plan and its locked tests.
     pub repair: bool,
+    /// It repairs what was built from a plan of the user's.
+    #[serde(default)]
+    pub had_plan: bool,
+    /// The questions that it goes on from, with their answers.
+    #[serde(default)]
+    pub answers: Vec<Question>,
     #[serde(default)]
     pub destination: StoredDestination,
     /// As in [`ModelChoice`]. Absent from runs of an earlier release, whose URL counts as the user's.
@@ -124,7 +134,8 @@ impl Job {
     pub fn model_choice(&self) -> ModelChoice {
         let options = &self.request.options;
         let url_given_for = self.url_given_for.clone().unwrap_or_default();
-        ModelChoice { model: options.model.clone(), base_url: options.base_url.clone(), url_given_for }
+        let RunOptions { model, base_url, draft_model, .. } = options.clone();
+        ModelChoice { model, base_url, url_given_for, draft_model }
     }
 
     pub fn allowance(&self) -> Allowance {
@@ -138,12 +149,13 @@ impl Job {
         attachments::documents(&self.request.attachments)
             .iter()
             .for_each(|file| secrets.learn_text(&file.name, &file.text));
+        self.answers.iter().flat_map(|it| &it.answer).for_each(|answer| secrets.learn_text("", answer));
         secrets
     }
 
     pub fn for_agents(&self, work: Work, surroundings: Surroundings) -> agents::Request {
         let StartRun { prompt, attachments, plan, only, options, .. } = self.request.clone();
-        let RunOptions { language, sandbox, quick, history, .. } = options;
+        let RunOptions { language, sandbox, quick, effort, history, .. } = options;
         let plan = if let Some(Plan::Code { analysis }) = plan { Some(*analysis) } else { None };
         let attachments = attachments::documents(&attachments);
         let (attached, map) = (agents::attached(&prompt, &attachments), Default::default());
@@ -151,11 +163,14 @@ impl Job {
             work,
             prompt,
             attachments,
+            is_users_plan: plan.is_some() || self.had_plan,
             plan,
             language,
             only,
             sandbox,
             quick,
+            effort: effort.unwrap_or_default(),
+            answers: self.answers.clone(),
             history,
             surroundings,
             attached,

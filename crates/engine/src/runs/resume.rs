@@ -5,7 +5,7 @@ use std::time::Duration;
 use tenon_core::verdict::RECEIPT_PATH;
 
 use super::destination::StoredDestination;
-use super::{Job, ListRuns, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive, guidance};
+use super::{Job, ListRuns, Question, ResumeRun, RunInfo, RunOptions, RunState, StartRun, drive, guidance};
 use crate::caller::{Caller, Refusal};
 use crate::library::{Library, RunUpdate};
 use crate::models::connection_of;
@@ -25,7 +25,7 @@ impl Engine {
     pub async fn resume_run(&self, request: ResumeRun) -> Result<RunInfo> {
         let (project, stored) = self.run_or_project(request.id.clone()).await?;
         let Some(stored) = stored.clone().filter(|run| run.state != RunState::Done) else {
-            return self.repair(project, stored, request).await;
+            return self.repair(project, stored, request, Vec::new()).await;
         };
         let mut job = Job::of(&stored)?;
         let (options, given_for) = self.resumed_options(Some(&job), &request.options).await?;
@@ -63,7 +63,13 @@ impl Engine {
         drive::spawn(self, stored, claim)
     }
 
-    async fn repair(&self, project: String, last: Option<RunInfo>, given: ResumeRun) -> Result<RunInfo> {
+    pub(super) async fn repair(
+        &self,
+        project: String,
+        last: Option<RunInfo>,
+        given: ResumeRun,
+        answers: Vec<Question>,
+    ) -> Result<RunInfo> {
         let id = project.clone();
         let (shown, files) =
             self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
@@ -84,6 +90,7 @@ impl Engine {
             other => other,
         };
         let last = last.as_ref().map(Job::of).transpose()?;
+        let had_plan = last.as_ref().is_some_and(|job| job.had_plan || job.request.plan.is_some());
         let source = last.as_ref().and_then(|job| job.destination.source());
         let (options, given_for) = self.resumed_options(last.as_ref(), &given.options).await?;
         let (mut earlier, destination) =
@@ -101,11 +108,11 @@ impl Engine {
         };
         let templates = self.templates();
         let (job, target) = self.admit(request, given_for, &templates).await?;
-        self.launch(Job { repair: true, ..job }, target, templates).await
+        self.launch(Job { repair: true, had_plan, answers, ..job }, target, templates).await
     }
 
     /// A run's options under those that are `given`, and the connections for which the user gave its URL.
-    async fn resumed_options(
+    pub(super) async fn resumed_options(
         &self,
         job: Option<&Job>,
         given: &RunOptions,
@@ -136,6 +143,8 @@ impl RunOptions {
             self.model = Some(model.clone());
         }
         self.base_url = new.base_url.clone().or(self.base_url.take());
+        self.draft_model = new.draft_model.clone().or(self.draft_model.take());
+        self.effort = new.effort.or(self.effort);
         self.sandbox = new.sandbox.or(self.sandbox);
         self.budget_usd = new.budget_usd.or(self.budget_usd);
         self.max_calls = new.max_calls.or(self.max_calls);

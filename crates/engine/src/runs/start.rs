@@ -11,7 +11,7 @@ use super::{Job, Plan, RunInfo, RunOptions, StartRun, agent_project, drive};
 use crate::agents::{Existing, Work};
 use crate::journal::Journal;
 use crate::library::{About, Library, Project, RunTarget};
-use crate::models::{self, ModelChoice};
+use crate::models::{self, ModelChoice, Role};
 use crate::{Caller, Code, Engine, Error, ErrorAction, Kind, Result, agents, planning};
 
 impl Engine {
@@ -130,6 +130,8 @@ impl Engine {
             budget,
             chosen,
             repair: false,
+            had_plan: false,
+            answers: Vec::new(),
             destination,
             url_given_for: Some(url_given_for),
         };
@@ -141,6 +143,10 @@ impl Engine {
             }
         }
         if about.kind == Kind::Code {
+            // Later, a second model that cannot be used would only leave the drafts out.
+            if options.draft_model.is_some() {
+                self.resolve_model(&job.model_choice(), Role::Drafter.name()).await?;
+            }
             let language = about.language.as_deref().unwrap_or(agents::USUAL_LANGUAGE);
             self.readiness_for(Languages::load(templates).get(language)?, options.sandbox).await?;
         }

@@ -5,7 +5,7 @@ use tenon_core::verdict::Evaluation;
 
 use super::CheckOptions;
 use crate::Result;
-use crate::execution::Workbench;
+use crate::execution::{Patience, Workbench};
 
 /// This is done when tests fail too, since repair ranks its attempts by the examples that they fail.
 pub(super) async fn gather(
@@ -20,7 +20,7 @@ pub(super) async fn gather(
     if !all.is_empty() {
         (how.progress)("Running the examples");
     }
-    let mut results = bench.run_examples(&evaluation.sources.files, &all).await?;
+    let mut results = bench.run_examples(&evaluation.sources.files, &all, Patience::Long).await?;
     let reported = results.split_off(evaluation.examples.len());
     evaluation.record_examples(results);
     evaluation.record_review(&reported);

@@ -7,7 +7,7 @@ import type { Request } from "../../backend/host";
 import type { ProjectSummary } from "../../backend/types";
 import { useQuery } from "../../backend/useQuery";
 import { IconButton } from "../../components/Button";
-import { ago } from "../../components/format";
+import { ago, count } from "../../components/format";
 import { Loaded } from "../../components/States";
 import { VerdictBadge } from "../../components/Verdict";
 import { VirtualList } from "../../components/VirtualList";
@@ -60,6 +60,7 @@ const Row = memo(function Row({ project, ...main }: { project: ProjectSummary; t
   const madeWith = useMadeWith();
   const trashed = project.trashed_at !== null;
   const caveats = (["unmet", "manual", "simulated"] as const).filter((kind) => project[kind].length > 0);
+  const asked = project.questions.length > 0 ? [count(project.questions.length, "question")] : [];
   const about = (
     <>
       <span className="grow">
@@ -77,7 +78,7 @@ const Row = memo(function Row({ project, ...main }: { project: ProjectSummary; t
       <span className="standing">
         <VerdictBadge verdict={project.verdict} state={project.run?.state} />
         <span className="clip label">
-          {caveats.map((kind) => `${project[kind].length} ${kind}`).join(", ")}
+          {[...asked, ...caveats.map((kind) => `${project[kind].length} ${kind}`)].join(", ")}
         </span>
       </span>
       <span className="soft small fixed changed">{ago(project.trashed_at ?? project.updated_at)}</span>

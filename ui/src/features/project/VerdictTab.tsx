@@ -22,6 +22,7 @@ import {
   Requirements,
   SurvivingMutants,
 } from "./EvidenceDetails";
+import { Questions } from "./Questions";
 import { Team } from "./Team";
 
 const BASES: Record<Basis, string> = {
@@ -44,6 +45,7 @@ const EVIDENCE: Record<EvidenceKind, string> = {
   entry_point: "It starts",
   examples: "Your examples",
   review: "Review findings are fixed",
+  agreement: "Independent drafts agree",
 };
 
 const STATUS = {
@@ -145,6 +147,7 @@ export function VerdictTab({ project }: { project: Project }) {
             ),
         )}
       </div>
+      {project.questions.length > 0 && <Questions project={project} />}
       <ChangedTests
         tests={assessment.changed_tests ?? []}
         busy={Boolean(checking)}
@@ -159,6 +162,8 @@ export function VerdictTab({ project }: { project: Project }) {
           </ul>
         </Section>
       )}
+      <Sentences title="Assumed" sentences={assessment.assumptions} />
+      <Sentences title="Skipped" sentences={assessment.skipped ?? []} />
       <FindingList findings={assessment.findings} onOpen={open} />
       {plan?.kind === "agents" && <Team id={id} spec={plan.spec} />}
       <Examples examples={assessment.examples} />
@@ -185,6 +190,19 @@ export function VerdictTab({ project }: { project: Project }) {
         )}
       </dl>
     </Sheet>
+  );
+}
+
+function Sentences({ title, sentences }: { title: string; sentences: string[] }) {
+  if (sentences.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul className="card rows">
+        {sentences.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+    </Section>
   );
 }
 

@@ -8,7 +8,7 @@ const Markdown = lazy(() => import("../../components/Markdown"));
 
 /** What a run said in place of making a change: an answer, or a question of its own. */
 export const replyOf = (run: RunInfo) =>
-  run.state === "done" ? (run.answer ?? run.questions?.[0]?.text) : undefined;
+  run.state === "done" && !run.verdict ? (run.answer ?? run.questions?.[0]?.text) : undefined;
 
 export function Reply({ run, text }: { run: RunInfo; text: string }) {
   const title = run.answer ? "Answer" : "A question for you";

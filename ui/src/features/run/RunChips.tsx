@@ -1,9 +1,9 @@
 import { Popover } from "@base-ui/react/popover";
 import { Plus } from "lucide-react";
 import { useShared } from "../../app/shared";
-import type { Budget, Kind, RunOptions } from "../../backend/types";
+import type { Budget, Effort, Kind, RunOptions } from "../../backend/types";
 import { useQuery } from "../../backend/useQuery";
-import { NumberField, Switch } from "../../components/Fields";
+import { choicesOf, NumberField, SelectField, Switch } from "../../components/Fields";
 import { money } from "../../components/format";
 import { Action, Chip, Dropdown, OneOf, Separator } from "../../components/Menus";
 import { describeModel } from "../settings/describeModel";
@@ -86,14 +86,21 @@ function ModelsOf({ connection, ...picking }: Picking & { connection: string }) 
   );
 }
 
+const EFFORTS: Record<Effort, string> = {
+  low: "Low: no drafts and no review",
+  medium: "Medium: more drafts only in doubt",
+  high: "High: more drafts, and longer repair",
+};
+
 /** The limits of one run. `usual` are those that hold when none is set here, if not the ones in the settings. */
 export function BudgetChip({ kind, options, onChange, usual }: Props & { usual?: Budget }) {
   const { settings } = useShared();
   const budget = usual ?? settings?.budget;
-  const { budget_usd, max_calls, max_tokens, max_minutes, quick, history, fresh } = options;
+  const { budget_usd, max_calls, max_tokens, max_minutes, quick, effort, history, fresh } = options;
   const set = (change: RunOptions) => onChange({ ...options, ...change });
-  const shown = budget ? `${money(budget_usd ?? budget.usd)}${quick ? ", quick" : ""}` : "…";
-  const chosen = [budget_usd, max_calls, max_tokens, max_minutes, quick, history, fresh].some(
+  const manner = quick ? ", quick" : effort ? `, ${effort} effort` : "";
+  const shown = budget ? money(budget_usd ?? budget.usd) + manner : "…";
+  const chosen = [budget_usd, max_calls, max_tokens, max_minutes, quick, effort, history, fresh].some(
     (value) => value !== undefined,
   );
   return (
@@ -135,9 +142,15 @@ export function BudgetChip({ kind, options, onChange, usual }: Props & { usual?:
             </div>
             {!usual && kind !== "agents" && (
               <>
+                <SelectField
+                  label="Effort"
+                  value={effort ?? "medium"}
+                  choices={choicesOf(EFFORTS)}
+                  onChange={(value) => set({ effort: value === "medium" ? undefined : (value as Effort) })}
+                />
                 <Switch
                   label="Quick"
-                  help="Skip the review and the mutants. You can check it fully later."
+                  help="Skip the drafts, the review and the mutants. You can check it fully later."
                   checked={Boolean(quick)}
                   onChange={(on) => set({ quick: on || undefined })}
                 />

@@ -14,6 +14,7 @@ const STAGES: Record<Stage, string> = {
   write_code: "Write the code",
   test: "Run the tests",
   repair: "Repair",
+  compare: "Compare with independent drafts",
   review: "Review",
   check: "Check the evidence",
   save: "Save",

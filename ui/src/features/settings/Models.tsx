@@ -15,7 +15,7 @@ import { ModelList } from "./ModelList";
 import { Pull } from "./Pull";
 import { Setting } from "./Setting";
 
-const ROLES = ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge"];
+const ROLES = ["planner", "analyzer", "tester", "writer", "debugger", "reviewer", "judge", "drafter"];
 
 /** Problems that an empty field of the form already shows. */
 const ASKED_BELOW = ["no_key", "no_url", "no_project"];

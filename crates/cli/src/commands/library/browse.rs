@@ -16,6 +16,7 @@ use super::{size, word};
 use crate::options::Paging;
 use crate::output::{self, Output};
 use crate::progress::Follower;
+use crate::questions;
 
 /// `show` lists this many files; `--json` lists them all.
 const FILES_SHOWN: usize = 100;
@@ -212,11 +213,12 @@ pub fn describe(project: &Project) -> String {
     facts.extend(project.spend.as_ref().filter(|spend| spend.total.calls > 0).map(ToString::to_string));
     facts.extend(unfinished_run(project).map(|state| format!("run {state}")));
     format!(
-        "{} ({})\n{}\n{}",
+        "{} ({})\n{}\n{}{}",
         project.name,
         project.id,
         facts.join("; "),
-        output::describe(&project.assessment)
+        output::describe(&project.assessment),
+        questions::how_to_answer(&project.id, &project.assessment.questions)
     )
 }
 

@@ -44,13 +44,14 @@ fn evaluation(language: &str, before: Option<Texts>, now: Texts) -> Evaluation {
 
 #[test]
 fn each_kind_decides_the_verdict_where_its_basis_requires_it() {
-    use EvidenceKind::{EarlierTests, Mutants, Stubs, Tampering, Tests, Validators};
+    use EvidenceKind::{Agreement, EarlierTests, Mutants, Stubs, Tampering, Tests, Validators};
     let all: Vec<_> = EvidenceKind::all().collect();
-    let of_plan: Vec<_> = EvidenceKind::all().filter(|kind| *kind != EarlierTests).collect();
+    let of_refinement: Vec<_> = EvidenceKind::all().filter(|kind| *kind != Agreement).collect();
+    let of_plan: Vec<_> = of_refinement.iter().copied().filter(|kind| *kind != EarlierTests).collect();
     for (basis, required, short) in [
         (Criteria::Plan, &of_plan[..], Verdict::Unproven),
         (Criteria::Change, &[Validators, Tests, EarlierTests, Mutants, Tampering], Verdict::Unproven),
-        (Criteria::Refinement, &all, Verdict::Unproven),
+        (Criteria::Refinement, &of_refinement, Verdict::Unproven),
         (Criteria::TestsOnly, &[Tests, Stubs, Mutants, Tampering], Verdict::Unproven),
         (Criteria::Spec, &[Validators, Tests], Verdict::Validated),
     ] {

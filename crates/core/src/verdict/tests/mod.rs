@@ -48,6 +48,8 @@ fn receipt(files: &Files, proofs: &[Proof]) -> Receipt {
         examples: Vec::new(),
         findings: Vec::new(),
         unread: Vec::new(),
+        assumptions: Vec::new(),
+        questions: Vec::new(),
     };
     let mut receipt = Receipt::new(vec![part]);
     receipt.lock(files, [path("test_calc.py")]);

@@ -183,13 +183,15 @@ impl Library {
             let plan: Option<Plan> = json(row, "plan")?;
             let analysis = if let Some(Plan::Code { analysis }) = &plan { Some(analysis) } else { None };
             let asked = analysis.and_then(|it| it.question.clone());
+            let asked = asked.map(|text| Question { id: "Q1".into(), text, ..Question::default() });
+            let standing: Option<VerdictSummary> = json(row, "standing")?;
             let run = RunInfo {
                 answer: analysis.and_then(|it| it.answer.clone()),
-                questions: Vec::from_iter(asked.map(|text| Question {
-                    id: "Q1".into(),
-                    text,
-                    options: Vec::new(),
-                })),
+                verdict: standing.as_ref().map(|standing| standing.verdict),
+                questions: asked
+                    .into_iter()
+                    .chain(standing.into_iter().flat_map(|it| it.questions))
+                    .collect(),
                 id: row.get("id")?,
                 project: row.get("project_id")?,
                 title: row.get("name")?,
@@ -202,7 +204,6 @@ impl Library {
                 budget: json(row, "budget")?,
                 elapsed_ms: row.get::<_, i64>("elapsed_ms")? as u64,
                 base_version: row.get("base_version")?,
-                verdict: json::<Option<VerdictSummary>>(row, "standing")?.map(|standing| standing.verdict),
                 started_at: row.get("started_at")?,
             };
             Ok((run, row.get::<_, String>("claim")?))

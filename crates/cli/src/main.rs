@@ -33,7 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Runs(runs::Command),
+    Runs(Box<runs::Command>),
     #[command(flatten)]
     Planning(planning::Command),
     #[command(flatten)]
@@ -64,7 +64,7 @@ fn main() -> ExitCode {
 async fn run(command: Command, out: Output) -> Result<ExitCode> {
     let engine = &Engine::for_user()?;
     match command {
-        Command::Runs(command) => runs::run(command, engine, out).await,
+        Command::Runs(command) => runs::run(*command, engine, out).await,
         Command::Planning(command) => planning::run(command, engine, out).await,
         Command::Verify(command) => verify::run(command, engine, out).await,
         Command::Library(command) => library::run(command, engine, out).await,

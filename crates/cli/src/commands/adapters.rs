@@ -7,7 +7,7 @@ use clap::{CommandFactory as _, Subcommand};
 use clap_complete::Shell;
 use tenon_engine::{Engine, Result};
 
-use super::runs::ModelOptions;
+use super::run_options::ModelOptions;
 use crate::output::Output;
 use crate::{Cli, mcp, serve};
 

@@ -6,5 +6,6 @@ pub mod execution;
 pub mod library;
 pub mod models;
 pub mod planning;
+mod run_options;
 pub mod runs;
 pub mod verify;

@@ -11,9 +11,11 @@ const PRICES: &str = "data/prices.toml";
 
 #[test]
 fn a_model_that_never_finishes_is_stopped_by_the_budget_at_the_cost_that_it_reported() {
-    let model = ScriptedModel::start(|request| match request.role.as_str() {
+    // One that only repeated itself would be stopped sooner.
+    let mut paths = ["grades.py", "./grades.py"].into_iter().cycle();
+    let model = ScriptedModel::start(move |request| match request.role.as_str() {
         "analyzer" | "tester" => grades::rightly(request),
-        _ => Answer::call("read", json!({ "path": "grades.py" })),
+        _ => Answer::call("read", json!({ "path": paths.next() })),
     });
     let user = User::new();
     user.home.write(PRICES, "[\"compatible/scripted\"]\ninput = 150\noutput = 750\n");

@@ -108,7 +108,9 @@ fn code_run() {
         "tester" => Answer::text(
             "```\nfrom hours import is_open\n\n\ndef test_r1_open():\n    assert is_open(9) == True\n    assert is_open(8) == False\n    assert is_open(10) == True\n```",
         ),
-        "writer" => Answer::text("```\ndef is_open(hour: int) -> bool:\n    return hour >= 9\n```"),
+        "writer" | "drafter" => {
+            Answer::text("```\ndef is_open(hour: int) -> bool:\n    return hour >= 9\n```")
+        }
         _ => Answer::json(json!({ "findings": [] })),
     });
     let home = Home::new();

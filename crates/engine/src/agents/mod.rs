@@ -34,7 +34,7 @@ mod work;
 mod workspace;
 mod writer;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use tenon_core::analysis::Analysis;
 use tenon_core::repair::{Move, Progress, next_move};
@@ -99,7 +99,7 @@ pub(crate) async fn build(
 
 /// Repairs until nothing fails, the rounds run out, or nothing is left to try. Leaves `work` at the best attempt.
 async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) -> Result<Attempt> {
-    let mut tried = HashSet::from([first.files.hash()]);
+    let mut tried = HashMap::from([(first.files.hash(), first.clone())]);
     let (mut best, mut current, mut rounds) = (first.clone(), first, Vec::new());
     while best.assessment.verdict == Verdict::Failing
         && rounds.len() < most_rounds
@@ -115,8 +115,14 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) ->
                 Move::Debug | Move::Appeal => debugger::repair(work, &failure).await?,
             };
         let mut progress = if has_acted { Progress::NoBetter } else { Progress::Nothing };
-        if tried.insert(work.files.hash()) {
-            current = work.judge().await?;
+        if work.files != current.files || next == Move::Rewrite && has_acted {
+            if let Some(known) = tried.get(&work.files.hash()) {
+                work.journal.note("That code has been tried already.");
+                (current, progress) = (known.clone(), Progress::Repeat);
+            } else {
+                current = work.judge().await?;
+                tried.insert(work.files.hash(), current.clone());
+            }
             // After an amendment the tests differ, so earlier scores no longer compare.
             if current.score() > best.score() || work.receipt()?.amendments.len() > amendments {
                 (best, progress) = (current.clone(), Progress::Better);
@@ -124,9 +130,6 @@ async fn repair(work: &mut Workspace<'_>, first: Attempt, most_rounds: usize) ->
                 work.go_back(&best, "That made things worse, so the best version so far is back.")?;
                 current = best.clone();
             }
-        } else if work.files != current.files || next == Move::Rewrite && has_acted {
-            progress = Progress::Repeat;
-            work.go_back(&current, "That code has been tried already.")?;
         }
         if best.assessment.verdict == Verdict::Failing
             && let Some(adopted) = disputes::adopt_draft(work).await?

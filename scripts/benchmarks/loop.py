@@ -57,6 +57,7 @@ REPLIES = {
     "analyzer": json.dumps(PLAN),
     "tester": f"```\n{TESTS}```",
     "writer": f"```\n{CODE}```",
+    "drafter": f"```\n{CODE}```",
     "reviewer": '{"findings": []}',
 }
 

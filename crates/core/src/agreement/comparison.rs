@@ -83,6 +83,12 @@ impl Comparison {
         }
     }
 
+    /// For code that fails: what it gives raises no question, but a test that was removed still does.
+    pub fn keep_disputes_only(&mut self) {
+        let others = self.code.iter_mut().enumerate().filter(|(at, _)| !self.disputed.contains_key(at));
+        others.for_each(|(_, vote)| *vote = Vote::Unknown);
+    }
+
     pub fn forget_drafts(&mut self) {
         (self.drafts, self.unusable) = Default::default();
     }

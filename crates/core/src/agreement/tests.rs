@@ -125,7 +125,8 @@ fn a_test_that_goes_with_no_correction_leaves_a_question() {
         comparison.inputs[1].expected = expected.iter().map(ToString::to_string).collect();
         assert!(!comparison.dispute("another", expects_error) && comparison.dispute("t", expects_error));
         assert_eq!(comparison.agreement(), None);
-        assert_eq!(ask(&[comparison], 0)[0].text, format!("What should {asked}"));
+        comparison.keep_disputes_only();
+        assert_eq!(ask(&[comparison], 0).iter().map(|it| &it.text).join(" "), format!("What should {asked}"));
     }
 }
 

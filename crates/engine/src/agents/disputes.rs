@@ -148,10 +148,14 @@ pub(super) async fn adopt_draft(work: &mut Workspace<'_>) -> Result<Option<Attem
 
 /// Puts what is still in dispute into the receipt as questions, and gives the attempt with all that the drafts showed.
 pub(super) async fn conclude(work: &mut Workspace<'_>, mut best: Attempt) -> Result<Attempt> {
-    if best.assessment.verdict == Verdict::Failing || work.drafts.files.is_empty() {
+    if work.drafts.files.is_empty() {
         return Ok(best);
+    } else if best.assessment.verdict == Verdict::Failing {
+        drafter::refresh(work).await?;
+        work.drafts.files.iter_mut().for_each(Comparison::keep_disputes_only);
+    } else {
+        drafter::draft(work).await?;
     }
-    drafter::draft(work).await?;
     let mut receipt = work.receipt()?;
     let questions = agreement::ask(&work.drafts.files, receipt.questions().count());
     if !questions.is_empty() {
@@ -165,7 +169,7 @@ pub(super) async fn conclude(work: &mut Workspace<'_>, mut best: Attempt) -> Res
         work.save("Questions for you.")?;
         best = work.judge().await?;
     }
-    for comparison in &work.drafts.files {
+    for comparison in work.drafts.files.iter().filter(|_| best.assessment.verdict != Verdict::Failing) {
         let holds =
             |detail| Evidence { kind: EvidenceKind::Agreement, status: EvidenceStatus::Holds, detail };
         best.assessment.evidence.extend(comparison.agreement().map(holds));

@@ -41,10 +41,7 @@ impl Ruling {
         };
         let reason =
             Some(rest).filter(|rest| !rest.is_empty()).or(lines.get(at + 1).copied()).unwrap_or(lines[0]);
-        let corrected = written.blocks.into_iter().rev().find_map(|block| match block {
-            Block::Whole { text, .. } => Some(text),
-            Block::Edit { .. } => None,
-        });
+        let corrected = written.blocks.into_iter().rev().find_map(Block::into_whole);
         Ok(Self { reason: reason.into(), ruling, corrected: corrected.unwrap_or_default() })
     }
 }

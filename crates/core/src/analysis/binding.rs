@@ -15,10 +15,10 @@ use crate::{Files, Finding, syntax};
 pub(super) fn take_signatures(analysis: &mut Analysis, request: &str) {
     let [file] = &mut analysis.files[..] else { return };
     let blocks = read_reply(request).map(|written| written.blocks).unwrap_or_default();
-    let mut given = blocks.into_iter().filter_map(|block| match block {
-        Block::Whole { text, .. } => Some(PlannedFile { interface: text, ..file.clone() }),
-        Block::Edit { .. } => None,
-    });
+    let mut given = blocks
+        .into_iter()
+        .filter_map(Block::into_whole)
+        .map(|text| PlannedFile { interface: text, ..file.clone() });
     let has_functions = |given: &PlannedFile| {
         given.interface_fault().is_none()
             && given.declarations() != given.interface

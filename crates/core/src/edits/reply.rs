@@ -24,6 +24,13 @@ pub enum Block {
     },
 }
 
+impl Block {
+    /// Its text, unless it is an edit.
+    pub fn into_whole(self) -> Option<String> {
+        if let Self::Whole { text, .. } = self { Some(text) } else { None }
+    }
+}
+
 /// `text` in a fence that nothing inside it can close.
 pub fn fenced(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);

@@ -32,7 +32,7 @@ pub(super) async fn bind(work: &mut Workspace<'_>) -> Result<()> {
             .push(format!("The user has decided, whatever else is said here: {call} gives {result}."));
         work.record("user", &format!("{call} gives {result}."));
 
-        let part = work.parts.iter().find(|part| part.folder == folder).unwrap_or(work.parts.main());
+        let part = work.runner.part_at(&folder);
         let results = work.runner.examples(part, &work.files, std::slice::from_ref(&answer)).await?;
         if results.iter().flatten().any(|result| result.status == ExampleStatus::Failed) {
             work.corrections.push(answer.clone());

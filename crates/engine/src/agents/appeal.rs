@@ -56,15 +56,6 @@ impl Objection<'_> {
     }
 }
 
-/// What came of an appeal.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Heard {
-    Amended,
-    Stands,
-    /// The judge found the test wrong, and gave no correction that could be used.
-    Uncorrected,
-}
-
 pub(super) fn stated(results: &[Example]) -> String {
     results.iter().take(8).map(|it| format!("{} gives {}", it.call, it.result)).join("; ")
 }
@@ -91,8 +82,9 @@ pub(super) async fn automatic(work: &mut Workspace<'_>, failure: &Failure, all: 
     Ok(work.files != before)
 }
 
-/// `name` is a test, or a locked test file that does not load.
-pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, objection: Objection<'_>) -> Result<Heard> {
+/// `name` is a test, or a locked test file that does not load. Says whether it fell: it was amended or, against
+/// evidence, found wrong with no correction that could be used.
+pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, objection: Objection<'_>) -> Result<bool> {
     let has_evidence = !matches!(objection, Objection::Reason(_));
     let (mut receipt, test) = (work.receipt()?, work.locate(name));
     let has_tests = |path: &ProjectPath| !work.test_functions(|it| it == path).is_empty();
@@ -162,7 +154,7 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, objection: Object
 
     let amended = match amended {
         Some(amended) => amended,
-        None if is_wrong && has_evidence => return Ok(Heard::Uncorrected),
+        None if is_wrong && has_evidence => return Ok(true),
         None => return Ok(dismiss(work, &title, &why)),
     };
     let reason = work.journal.secrets().redact(&format!("{title}: {why}"));
@@ -173,14 +165,14 @@ pub(super) async fn hear(work: &mut Workspace<'_>, name: &str, objection: Object
     }
     work.record("judge", &format!("Amended {reason}"));
     work.save(&format!("Amended on appeal. {reason}"))?;
-    Ok(Heard::Amended)
+    Ok(true)
 }
 
-fn dismiss(work: &mut Workspace, test: &str, why: &str) -> Heard {
+fn dismiss(work: &mut Workspace, test: &str, why: &str) -> bool {
     let text = format!("The test {test} stands: {why}");
     work.journal.note(&text);
     work.record("judge", &text);
-    Heard::Stands
+    false
 }
 
 /// An appeal's reason, without any line of the product that it quotes.

@@ -7,7 +7,7 @@ use tenon_core::examples::Example;
 use tenon_core::language::{Outcome, TestStatus};
 use tenon_core::verdict::{Author, Evidence, EvidenceKind, EvidenceStatus};
 
-use super::appeal::{self, Heard, Objection};
+use super::appeal::{self, Objection};
 use super::drafter::{self, with_draft};
 use super::test_lookup::Located;
 use super::workspace::{Attempt, Workspace};
@@ -28,7 +28,7 @@ pub(super) async fn appeal_tests(work: &mut Workspace<'_>, tests: Vec<Located>) 
         let mut wrong = Vec::new();
         for (id, failing, results) in opposed_tests(work, index, &tests).await? {
             let objection = Objection::Drafts { failing, results };
-            if work.appealed.contains(&id) || appeal::hear(work, &id, objection).await? == Heard::Stands {
+            if work.appealed.contains(&id) || !appeal::hear(work, &id, objection).await? {
                 standing.push(id);
             } else {
                 wrong.extend(work.locate(&id));

@@ -42,9 +42,7 @@ impl Drafts {
 pub(super) fn prepare(work: &mut Workspace) -> Result<()> {
     // New drafts would only ask again what is still open, or what the user has left open.
     let is_asked = |question: &Question| question.answer.as_deref().is_none_or(|answer| answer == ANY);
-    if !work.request.work.is_first()
-        || !work.request.is_thorough()
-        || work.receipt()?.questions().any(is_asked)
+    if !work.request.work.is_first() || !work.request.is_thorough || work.receipt()?.questions().any(is_asked)
     {
         return Ok(());
     }
@@ -150,10 +148,11 @@ async fn ask(work: &Workspace<'_>, subject: &Subject) -> Result<Result<String, S
     conversation.users_texts = documents::users_texts(work.request);
     let mends = conversation.profile.mends.clone();
     let read = |reply: &tenon_llm::Reply| {
-        let blocks = read_reply(&reply.text)?.blocks.into_iter().filter_map(|block| match block {
-            Block::Whole { text, .. } => Some(work.mend(&mends, path, text, None).0),
-            Block::Edit { .. } => None,
-        });
+        let blocks = read_reply(&reply.text)?
+            .blocks
+            .into_iter()
+            .filter_map(Block::into_whole)
+            .map(|text| work.mend(&mends, path, text, None).0);
         let checked = blocks.map(|text| subject.fault(pack, &text).map_or(Ok(text), Err));
         checked.find_or_first(Result::is_ok).unwrap_or_else(|| Err("It has no fenced code block.".into()))
     };

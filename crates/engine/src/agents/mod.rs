@@ -84,7 +84,7 @@ pub(crate) async fn build(
         if !request.quick && tester::strengthen(work, &best.assessment).await? {
             best = improve(work, best).await?;
         }
-        let findings = if request.is_thorough() { reviewer::review(work).await? } else { Vec::new() };
+        let findings = if request.is_thorough { reviewer::review(work).await? } else { Vec::new() };
         if !findings.is_empty() {
             best = work.judge().await?;
             if reviewer::repair_findings(work, findings).await? {

@@ -113,8 +113,7 @@ async fn run(
 ) -> Result<(Vec<(ReviewFinding, bool)>, Vec<ReviewFinding>)> {
     let (mut open, mut refuted, mut results) = (Vec::new(), Vec::new(), HashMap::new());
     let part_of = |finding: &ReviewFinding| {
-        let path = ProjectPath::new(&*finding.file).ok();
-        path.and_then(|path| work.parts.of(&path)).unwrap_or(work.parts.main())
+        ProjectPath::new(&*finding.file).map_or(work.parts.main(), |path| work.part_of(&path))
     };
     for part in work.parts.iter() {
         let own = findings.iter().filter(|finding| part_of(finding).folder == part.folder);

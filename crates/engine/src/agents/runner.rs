@@ -57,6 +57,11 @@ impl<'a> Runner<'a> {
         Ok(Self { journal, parts, request, workbenches, failed_before: OnceCell::new() })
     }
 
+    /// The part at `folder`, or else the main one.
+    pub fn part_at(&self, folder: &str) -> &Part {
+        self.parts.iter().find(|part| part.folder == folder).unwrap_or(self.parts.main())
+    }
+
     pub fn has_sandbox(&self, part: &Part) -> bool {
         self.workbenches.contains_key(&part.folder)
     }
@@ -132,8 +137,7 @@ impl<'a> Runner<'a> {
         line: &str,
         keep: bool,
     ) -> Result<Option<(CommandResult, Option<Effects>)>> {
-        let folder = folder.trim_start_matches("./").trim_matches('/');
-        let part = self.parts.iter().find(|part| part.folder == folder).unwrap_or(self.parts.main());
+        let part = self.part_at(folder.trim_start_matches("./").trim_matches('/'));
         self.in_part("command", (part, files), (line, keep), |bench, own| async move {
             if !keep {
                 return Ok((bench.command(&own, line, COMMAND_TIME).await?, None));

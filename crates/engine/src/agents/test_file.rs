@@ -170,10 +170,7 @@ impl Task for Writing<'_, '_> {
 impl Writing<'_, '_> {
     fn take(&mut self, reply: &str) -> Result<(), String> {
         let (work, name) = (&mut *self.work, self.path.as_str());
-        let blocks = read_reply(reply)?.blocks.into_iter().filter_map(|block| match block {
-            Block::Whole { text, .. } => Some(text),
-            Block::Edit { .. } => None,
-        });
+        let blocks = read_reply(reply)?.blocks.into_iter().filter_map(Block::into_whole);
         // The last of equals is taken, so a block wins over the whole reply that it is part of.
         let texts = (!reply.contains("```")).then(|| reply.to_owned()).into_iter().chain(blocks);
         let best = texts.map(|text| (syntax::tests(name, &text).len(), text)).max_by_key(|(tests, _)| *tests);

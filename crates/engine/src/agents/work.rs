@@ -29,6 +29,8 @@ pub(crate) struct Request {
     pub sandbox: Option<SandboxChoice>,
     pub quick: bool,
     pub effort: Effort,
+    /// It has drafts and a review.
+    pub is_thorough: bool,
     /// The questions that the user has just answered.
     pub answers: Vec<Question>,
     pub history: bool,
@@ -46,16 +48,11 @@ impl Request {
         self.attachments.iter().map(|attachment| attachment.text.as_str()).chain([self.prompt.as_str()])
     }
 
-    /// Whether it has drafts and a review.
-    pub fn is_thorough(&self) -> bool {
-        !self.quick && self.effort != Effort::Low
-    }
-
     /// What its options leave out, as sentences.
     pub fn skipped(&self) -> Vec<String> {
         let reason = if self.quick { "this was a quick run" } else { "the effort was low" };
         let drafts = self.work.is_first().then_some("No drafts were made");
-        let skipped = drafts.into_iter().chain(["The code was not reviewed"]).filter(|_| !self.is_thorough());
+        let skipped = drafts.into_iter().chain(["The code was not reviewed"]).filter(|_| !self.is_thorough);
         skipped.map(|what| format!("{what}, because {reason}.")).collect()
     }
 }

@@ -1,7 +1,5 @@
 //! Refuses a model that cannot keep to the budget, or cannot see the attached images.
 
-use tenon_core::Effort;
-
 use super::Job;
 use crate::models::{Model, Role};
 use crate::{Engine, Kind, Result, attachments};
@@ -22,7 +20,7 @@ impl Job {
             return self.planning_roles();
         }
         let mut roles = vec![Role::Analyzer, Role::Tester, Role::Writer, Role::Debugger, Role::Judge];
-        if !self.request.options.quick && self.request.options.effort != Some(Effort::Low) {
+        if self.request.options.is_thorough() {
             roles.push(Role::Reviewer);
             roles.extend((self.request.project.is_none() || self.repair).then_some(Role::Drafter));
         }

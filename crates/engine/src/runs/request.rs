@@ -170,6 +170,7 @@ impl Job {
             sandbox,
             quick,
             effort: effort.unwrap_or_default(),
+            is_thorough: self.request.options.is_thorough(),
             answers: self.answers.clone(),
             history,
             surroundings,
@@ -183,6 +184,11 @@ impl RunOptions {
     pub(crate) fn choices(&self) -> Choices {
         let Self { kind, framework, language, tools, .. } = self.clone();
         Choices { kind, framework, language, tools }
+    }
+
+    /// Whether a code project gets drafts and a review.
+    pub(super) fn is_thorough(&self) -> bool {
+        !self.quick && self.effort != Some(Effort::Low)
     }
 
     pub(crate) fn limits(&self) -> Limits {

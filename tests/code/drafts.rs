@@ -201,6 +201,25 @@ fn a_wrong_test_that_the_judge_cannot_correct_gives_way_to_a_question() {
 }
 
 #[test]
+fn the_calls_of_a_test_that_is_added_later_are_compared_too() {
+    let long_way = "    if n > 1000:\n        return str(n)[-1] in \"02468\" and n + 1 > n - 1\n    return";
+    let mut tests = [
+        fenced(TESTS),
+        fenced("from parity import is_even\n\n\ndef test_r1_large():\n    assert is_even(1234) is False\n"),
+    ]
+    .into_iter();
+    let model = ScriptedModel::start(move |request| match request.role.as_str() {
+        "tester" => tests.next().unwrap(),
+        "writer" => fenced(&ACCEPTING.replace("    return", long_way)),
+        "judge" => Answer::text("WRONG: it is not so."),
+        _ => parity::reply(request),
+    });
+    let project = build(&Home::new(), &model, &[]).exits(1).json();
+    assert_has(&asked(&model, "judge")[0], "is_even(1234) gives True");
+    assert_eq!(project["questions"][0]["text"], "What should `is_even(1234)` give: `True`, or `False`?");
+}
+
+#[test]
 fn a_draft_becomes_the_code_where_the_debugger_cannot_follow_it() {
     // One fault fails a test. The other shows only beside the drafts.
     let failing: fn(&Received) -> Answer = |request| match request.role.as_str() {

@@ -62,6 +62,16 @@ fn an_answer_binds_like_an_example_whether_or_not_the_code_had_guessed_it() {
 }
 
 #[test]
+fn a_question_can_be_answered_after_an_edit() {
+    let (home, model) = (Home::new(), parity::ambiguous());
+    unanswered(&home, &model);
+    home.write("mine.py", ACCEPTING.replace("n % 2 == 0", "not n % 2"));
+    home.tenon(&["edit", "parity", "parity.py", "--from", "mine.py"]).exits(0);
+    let project = home.tenon(&["answer", "parity", "Q1", "True", "--json"]).exits(0).json();
+    assert_eq!((&project["verdict"], &project["questions"]), (&json!("verified"), &json!([])));
+}
+
+#[test]
 fn an_answer_outranks_a_test_that_the_judge_will_not_give_up() {
     let model = reading([ACCEPTING], |request| match request.role.as_str() {
         "analyzer" => misread_plan(),

@@ -106,6 +106,36 @@ fn a_refinement_killed_at_each_step_resumes() {
 }
 
 #[test]
+fn more_repair_of_a_refinement_keeps_what_earlier_requests_assumed() {
+    let assuming = |mut plan: Value, assumption: &str| {
+        plan["assumptions"] = json!([assumption]);
+        Answer::json(plan)
+    };
+    let (home, first) = (Home::new(), model([("analyzer", assuming(analysis(), "Scores are whole."))]));
+    with(&home, &first, &["new", PROMPT]).exits(0);
+
+    let tests = NEW_TESTS.replace("_r1_", "_r3_");
+    let weak = tests.replace("(90)", "(95)").replace("    assert is_top(89) == False\n", "");
+    let (plan, mut is_resumed) = (assuming(change(), "90 is a top score."), false);
+    let model = ScriptedModel::start(move |request| {
+        is_resumed |= request.text().contains("Test the boundary.");
+        match request.role.as_str() {
+            "analyzer" => plan.clone(),
+            "tester" if is_resumed => code(&tests.replace("_top()", "_boundary()")),
+            "tester" => code(&weak),
+            _ => refining(request, RIGHT),
+        }
+    });
+    with(&home, &model, &["refine", "grades", REQUEST]).exits(1);
+    let project =
+        home.tenon(&["resume", "grades", "--guidance", "Test the boundary.", "--json"]).exits(0).json();
+    assert_eq!(
+        project["assumptions"],
+        json!(["Scores are whole.", "A negative score raises ValueError.", "90 is a top score."])
+    );
+}
+
+#[test]
 fn code_without_tests_first_gets_tests_of_what_it_does() {
     let model = ScriptedModel::start(|request| {
         refining(request, if request.role == "writer" { &RIGHT[..0] } else { RIGHT })

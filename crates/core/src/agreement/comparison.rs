@@ -9,7 +9,7 @@ use super::subjects::not_compared;
 use super::votes::{MAJORITY, Vote, tally};
 use super::{Input, Subject};
 use crate::examples::literal::Literal;
-use crate::examples::{Example, ExampleResult};
+use crate::examples::{Example, ExampleResult, squashed};
 use crate::text::count;
 
 #[derive(Debug, Clone)]
@@ -68,6 +68,23 @@ impl Comparison {
     /// a result that depends on chance or on earlier calls.
     pub fn calls(&self) -> Vec<Example> {
         self.inputs.iter().chain(self.inputs.iter().rev()).map(Input::as_example).collect()
+    }
+
+    /// Takes in the calls of `tests` that were written since, each a name and its source. Says whether any is new, in
+    /// which case the code and the drafts must run again.
+    pub fn add_tests(&mut self, tests: &[(String, String)]) -> bool {
+        let before = self.inputs.len();
+        for new in Input::all(&self.subject, &[], tests, "").into_iter().filter(|input| !input.is_made) {
+            match self.inputs.iter_mut().find(|known| squashed(&known.call) == squashed(&new.call)) {
+                Some(known) => {
+                    known.tests.extend(new.tests);
+                    known.expected.extend(new.expected);
+                    known.is_made = false;
+                }
+                None => self.inputs.push(new),
+            }
+        }
+        self.inputs.len() > before
     }
 
     /// Takes the results of [`Self::calls`].

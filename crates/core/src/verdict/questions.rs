@@ -7,6 +7,12 @@ use super::{Evaluation, EvidenceKind, Part};
 use crate::agreement::Question;
 use crate::text::words;
 
+impl Part {
+    pub fn open_questions(&self) -> impl Iterator<Item = &Question> {
+        self.questions.iter().filter(|question| question.is_open(&self.examples))
+    }
+}
+
 impl Evaluation {
     pub(super) fn record_questions(&mut self, part: &Part) {
         // A later change may have taken the function away.
@@ -14,13 +20,7 @@ impl Evaluation {
             let name = question.call.as_deref().and_then(|call| words(call).next());
             self.sources.product.texts().any(|(_, text)| words(text).any(|word| Some(word) == name))
         };
-        let open = part
-            .questions
-            .iter()
-            .filter(|it| it.is_open(&part.examples))
-            .filter(is_defined)
-            .cloned()
-            .collect_vec();
+        let open = part.open_questions().filter(is_defined).cloned().collect_vec();
         if !open.is_empty() {
             let asked = open.iter().map(|question| format!("{}: {}", question.id, question.text)).join(" ");
             let detail =

@@ -24,6 +24,8 @@ pub(super) struct Drafts {
     pub files: Vec<Comparison>,
     /// Of the code that they were last compared with.
     code_hash: Option<String>,
+    /// The ids of the tests whose calls are among the inputs.
+    tests: HashSet<String>,
     /// How many pieces of the user's guidance they were written with.
     guidance: usize,
     /// Their model cannot be reached, so no more are asked for.
@@ -53,8 +55,7 @@ pub(super) fn prepare(work: &mut Workspace) -> Result<()> {
     let request = work.request_so_far();
     let (subjects, skipped) = Subject::all(&work.analysis, work.parts, &work.files, &request);
     work.skipped.extend(skipped);
-    let tests = work.test_functions(|_| true);
-    let tests = tests.iter().map(|test| (test.id(), work.with_marks(test))).collect_vec();
+    let tests = new_tests(work);
     for subject in subjects {
         if work.runner.has_sandbox(work.part_of(&subject.path)) {
             let inputs = Input::all(&subject, &work.analysis.examples, &tests, &request);
@@ -65,6 +66,14 @@ pub(super) fn prepare(work: &mut Workspace) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The id and the source of each test that the drafts have not met yet.
+fn new_tests(work: &mut Workspace) -> Vec<(String, String)> {
+    let mut tests = work.test_functions(|_| true);
+    tests.retain(|test| !work.drafts.tests.contains(&test.id()));
+    work.drafts.tests.extend(tests.iter().map(|test| test.id()));
+    tests.iter().map(|test| (test.id(), work.with_marks(test))).collect()
 }
 
 /// Makes drafts for as long as one more could change what follows.
@@ -96,7 +105,7 @@ pub(super) async fn draft(work: &mut Workspace<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Brings the comparisons up to date: with the code, and with guidance that makes the drafts so far worthless.
+/// Brings the comparisons up to date: with the code, new tests, and guidance that makes the drafts so far worthless.
 pub(super) async fn refresh(work: &mut Workspace<'_>) -> Result<()> {
     let guidance = work.journal.guidance()?.len();
     if std::mem::replace(&mut work.drafts.guidance, guidance) != guidance {
@@ -106,6 +115,7 @@ pub(super) async fn refresh(work: &mut Workspace<'_>) -> Result<()> {
     if !work.drafts.files.iter().any(has_use) {
         return Ok(());
     }
+    follow_tests(work).await?;
     let mut code = work.files.clone();
     code.retain(|path, _| !work.is_testers(path) && !is_record(path));
     if work.drafts.code_hash.replace(code.hash()) == work.drafts.code_hash {
@@ -116,6 +126,24 @@ pub(super) async fn refresh(work: &mut Workspace<'_>) -> Result<()> {
         let source = work.files.decoded(comparison.subject.path.as_str()).unwrap_or_default().into_owned();
         let results = run(work, &comparison.subject.path, &work.files, &comparison.calls()).await?;
         work.drafts.files[index].set_code(&source, &results);
+    }
+    Ok(())
+}
+
+/// Runs the drafts again where new tests make calls that were not compared yet.
+async fn follow_tests(work: &mut Workspace<'_>) -> Result<()> {
+    let tests = new_tests(work);
+    for index in 0..work.drafts.files.len() {
+        if !work.drafts.files[index].add_tests(&tests) {
+            continue;
+        }
+        work.drafts.code_hash = None;
+        for draft in std::mem::take(&mut work.drafts.files[index].drafts) {
+            let comparison = &work.drafts.files[index];
+            let path = &comparison.subject.path;
+            let results = run(work, path, &with_draft(work, path, &draft.text), &comparison.calls()).await?;
+            work.drafts.files[index].add_draft(draft.text, &results);
+        }
     }
     Ok(())
 }

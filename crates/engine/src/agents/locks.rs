@@ -110,14 +110,23 @@ pub(super) fn list_assumptions(work: &mut Workspace, receipt: &mut Receipt) -> R
             work.analysis.assumptions.push(assumed);
         }
     }
-    // Those of earlier requests hold until one overrules a requirement.
-    let existing = work.request.work.existing().filter(|_| matches!(work.request.work, Work::Change(_)));
-    let earlier = existing.and_then(|it| it.receipt.as_ref()).filter(|_| work.analysis.superseded.is_empty());
-    let earlier = earlier.iter().flat_map(|receipt| &receipt.parts).flat_map(|part| &part.assumptions);
-    let all = earlier.chain(&work.analysis.assumptions).unique().cloned().collect_vec();
+    let all =
+        earlier_assumptions(work).into_iter().chain(work.analysis.assumptions.clone()).unique().collect_vec();
     receipt.parts.iter_mut().for_each(|part| part.assumptions.clear());
     receipt.parts[0].assumptions = work.journal.secrets().redact_data(&all)?;
     Ok(())
+}
+
+/// Those of earlier requests, which hold until one overrules a requirement.
+fn earlier_assumptions(work: &Workspace) -> Vec<String> {
+    let (existing, own) = match &work.request.work {
+        Work::Change(existing) if work.analysis.superseded.is_empty() => (existing, None),
+        Work::Repair(existing) if !work.request.work.is_first() => (existing, existing.plan()),
+        _ => return Vec::new(),
+    };
+    let listed =
+        existing.receipt.iter().flat_map(|receipt| &receipt.parts).flat_map(|part| &part.assumptions);
+    listed.filter(|it| own.iter().all(|plan| !plan.assumptions.contains(it))).cloned().collect()
 }
 
 /// Records what the Writer or the Debugger did since `before` to a setting that the plan names, or to an inline test.

@@ -2,11 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_core::verdict::listed;
+use tenon_core::verdict::{Part, Receipt, listed};
 use ts_rs::TS;
 
 use super::{Job, Question, ResumeRun, RunInfo, RunOptions, RunOutcome, StartRun};
-use crate::library::WhichVersion;
 use crate::{Code, Destination, Engine, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -44,12 +43,16 @@ impl Engine {
         {
             return self.refine_with(run, answer, given).await;
         }
-        let shown = self.get_project(WhichVersion { id: project.clone(), version: None }).await?;
-        let open = &shown.assessment.questions;
+        // The receipt's, since a version that was edited has no assessment to list them.
+        let id = project.clone();
+        let (shown, files) =
+            self.library(move |library| Ok((library.project(&id)?, library.files(&id, None)?))).await?;
+        let receipt = Receipt::read(&files)?;
+        let open = Vec::from_iter(receipt.iter().flat_map(|it| &it.parts).flat_map(Part::open_questions));
         let mut answered = Vec::<Question>::new();
         for Answer { question, answer } in &answers {
             let asked = open.iter().find(|asked| asked.is_called(question));
-            let asked = asked.ok_or_else(|| not_asked(&shown.name, question, open))?;
+            let asked = asked.ok_or_else(|| not_asked(&shown.summary.name, question, &open))?;
             answered.retain(|earlier| earlier.id != asked.id);
             answered.push(asked.answered(answer)?);
         }
@@ -78,7 +81,7 @@ impl Engine {
     }
 }
 
-fn not_asked(project: &str, name: &str, open: &[Question]) -> crate::Error {
+fn not_asked(project: &str, name: &str, open: &[&Question]) -> crate::Error {
     let hint = match &Vec::from_iter(open.iter().map(|question| &question.id))[..] {
         [] => "It has none that is open. Use `tenon refine` to change it.".into(),
         ids => format!("Answer {}.", listed(ids)),

@@ -114,15 +114,13 @@ fn more_repair_of_a_refinement_keeps_what_earlier_requests_assumed() {
     let (home, first) = (Home::new(), model([("analyzer", assuming(analysis(), "Scores are whole."))]));
     with(&home, &first, &["new", PROMPT]).exits(0);
 
-    let tests = NEW_TESTS.replace("_r1_", "_r3_");
-    let weak = tests.replace("(90)", "(95)").replace("    assert is_top(89) == False\n", "");
+    // The new requirement is R3, so it has no test of its own until the run is resumed.
     let (plan, mut is_resumed) = (assuming(change(), "90 is a top score."), false);
     let model = ScriptedModel::start(move |request| {
         is_resumed |= request.text().contains("Test the boundary.");
         match request.role.as_str() {
             "analyzer" => plan.clone(),
-            "tester" if is_resumed => code(&tests.replace("_top()", "_boundary()")),
-            "tester" => code(&weak),
+            "tester" if is_resumed => code(&NEW_TESTS.replace("_r1_top", "_r3_boundary")),
             _ => refining(request, RIGHT),
         }
     });

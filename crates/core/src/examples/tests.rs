@@ -357,3 +357,20 @@ fn a_parameters_type_says_whether_digits_in_a_table_are_text() {
         assert_eq!(calls(kind), ["f(572)"], "{kind}");
     }
 }
+
+#[test]
+fn a_call_in_a_table_is_never_taken_for_its_own_argument() {
+    let functions = [("f".into(), vec!["s: str".into()])].into();
+    let calls =
+        |text: &str| Vec::from_iter(read(text, &functions, &[]).into_iter().map(|it| it.example.call));
+    for text in [
+        "def f(s):\n  For example:\n  f(a) => False\n  f(abc) => True",
+        "Write f(s). Examples:\nText.f(ab cd) -> 2\nassert f(n + 1) -> 3",
+        "Write f(s).\n| Input | Result |\n|---|---|\n| `f(a)` | 1 |\n| `f(abc)` | 3 |",
+    ] {
+        assert_eq!(calls(text), [""; 0], "{text}");
+    }
+    let table = |rows: &str| format!("Write f(s).\n| Input | Result |\n|---|---|\n{rows}");
+    assert_eq!(calls(&table("| abc | 3 |\n| f(a) | 1 |\n| g(a) | 4 |")), ["f(\"abc\")", "f(\"g(a)\")"]);
+    assert_eq!(calls(&table("| \"f(a)\" | 4 |\n| \"a\" | 1 |")), ["f(\"f(a)\")", "f(\"a\")"]);
+}

@@ -164,7 +164,13 @@ impl<'a> Reader<'a> {
                 arguments(&column(body, *at), is_list, has_headings, takes_text)
             };
             let values: Vec<_> = inputs.iter().enumerate().map(values_of).collect();
+            // `f(n)` is a call whose argument is no value, and not a text to be passed to `f`.
+            let is_call =
+                |cell: &str| cell.starts_with(char::is_alphabetic) && !self.mentioned(cell).is_empty();
             let call = |row: usize| {
+                if inputs.iter().any(|at| is_call(&body[row].1[*at])) {
+                    return None;
+                }
                 let row: Option<Vec<_>> = values.iter().map(|column| column[row].clone()).collect();
                 Some(format!("{function}({})", row.filter(|row| !row.is_empty())?.join(", ")))
             };

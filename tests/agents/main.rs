@@ -4,6 +4,7 @@ mod arbitrary;
 mod commands;
 mod determinism;
 mod model_planner;
+mod snapshots;
 mod specs;
 
 use serde_json::Value;

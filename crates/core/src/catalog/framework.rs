@@ -1,44 +1,15 @@
-//! The manifests of frameworks and of model providers.
+//! A framework's manifest.
 
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use itertools::Itertools as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Catalog, Manifest};
+use super::{Catalog, Feature, Manifest};
 use crate::spec::ArtifactMode;
-
-/// A part of the spec that only some frameworks can honour.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(rename_all = "snake_case")]
-#[ts(rename = "FrameworkFeature")]
-pub enum Feature {
-    ServeApi,
-    McpWrapper,
-    Choices,
-    When,
-    Repeat,
-    Approval,
-}
-
-impl Feature {
-    pub const ALL: [Self; 6] =
-        [Self::ServeApi, Self::McpWrapper, Self::Choices, Self::When, Self::Repeat, Self::Approval];
-
-    /// The name of its field in the spec.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::ServeApi => "serve_api",
-            Self::McpWrapper => "mcp_wrapper",
-            Self::Choices => "choices",
-            Self::When => "when",
-            Self::Repeat => "repeat",
-            Self::Approval => "approval",
-        }
-    }
-}
 
 /// Lists by the condition under which each applies, such as `always`, `production` or `anthropic`.
 pub(crate) type Conditional = IndexMap<String, Vec<String>>;
@@ -72,8 +43,12 @@ pub struct Framework {
     pub keywords: Vec<String>,
     /// The first is the default.
     pub modes: Vec<ArtifactMode>,
-    /// The first is the default.
+    /// Those that the manifest lists, then all that speak one of its `protocols`. The first is the default.
+    #[serde(default)]
     pub providers: Vec<String>,
+    /// The protocols that it has a snippet for.
+    #[serde(default)]
+    pub protocols: Vec<String>,
     /// Every tool, unless the manifest has a list.
     #[serde(default = "every_tool")]
     pub tools: Vec<String>,
@@ -138,8 +113,10 @@ impl Manifest for Framework {
 
     fn complete(&mut self, id: &str, catalog: &Catalog) -> Result<(), String> {
         self.id = id.into();
-        if self.modes.is_empty() || self.providers.is_empty() {
-            return Err("Its `modes` and `providers` must each list at least one.".into());
+        if self.modes.is_empty() || (self.providers.is_empty() && self.protocols.is_empty()) {
+            return Err(
+                "Its `modes`, and its `providers` or `protocols`, must each list at least one.".into()
+            );
         }
         // A broken provider or tool is reported by its own name, and does not take the framework with it.
         self.providers.retain(|provider| catalog.broken_folder("providers", provider).is_none());
@@ -147,6 +124,12 @@ impl Manifest for Framework {
         if let Some(unknown) = self.providers.iter().find(|id| !known(id)) {
             return Err(format!("It lists the provider {unknown:?}, which does not exist."));
         }
+        let speakers = catalog.providers.iter().filter_map(|provider| {
+            let rank = self.protocols.iter().position(|protocol| *protocol == provider.protocol)?;
+            Some((provider.id != provider.protocol, rank, provider.id.clone()))
+        });
+        let speakers = speakers.sorted().map(|(.., id)| id);
+        self.providers = self.providers.iter().cloned().chain(speakers).unique().collect();
         if self.providers.is_empty() {
             return Err("Each of its providers is broken.".into());
         }
@@ -160,46 +143,5 @@ impl Manifest for Framework {
             Some(part) => Err(format!("It uses the part {part:?}, which is not under shared/.")),
             None => Ok(()),
         }
-    }
-}
-
-/// A service whose models a generated project can call.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields)]
-#[ts(rename = "AgentProvider")]
-pub struct Provider {
-    /// The name of its folder.
-    #[serde(default)]
-    pub id: String,
-    pub name: String,
-    /// Other names by which a spec may ask for it.
-    #[serde(default)]
-    pub aliases: Vec<String>,
-    /// Phrases in a prompt that ask for it.
-    #[serde(default)]
-    pub keywords: Vec<String>,
-    pub default_model: String,
-    /// The environment variables that a project reads.
-    #[serde(default)]
-    pub variables: Vec<Variable>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields)]
-#[ts(rename = "ProjectVariable")]
-pub struct Variable {
-    pub name: String,
-    pub description: String,
-    /// Whether the project works with it unset.
-    #[serde(default)]
-    pub optional: bool,
-}
-
-impl Manifest for Provider {
-    const GROUP: &'static str = "providers";
-
-    fn complete(&mut self, id: &str, _: &Catalog) -> Result<(), String> {
-        self.id = id.into();
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 
-use super::{Catalog, Feature, Framework};
+use super::{Catalog, Feature, Framework, Provider};
 use crate::Finding;
 use crate::spec::{ArtifactMode, ProjectSpec};
 
@@ -43,33 +43,6 @@ impl<'a> Needs<'a> {
     }
 }
 
-impl Feature {
-    /// The first field of the spec that asks for it.
-    pub fn field_in(self, spec: &ProjectSpec) -> Option<String> {
-        let runtime = |on: bool| on.then(|| format!("runtime.{}", self.as_str()));
-        let index = match self {
-            Self::ServeApi => return runtime(spec.runtime.serve_api),
-            Self::McpWrapper => return runtime(spec.runtime.mcp_wrapper),
-            Self::Choices => spec.tasks.iter().position(|task| !task.choices.is_empty()),
-            Self::When => spec.tasks.iter().position(|task| task.when.is_some()),
-            Self::Repeat => spec.tasks.iter().position(|task| task.repeat.is_some()),
-            Self::Approval => spec.tasks.iter().position(|task| task.approval),
-        };
-        Some(format!("tasks[{}].{}", index?, self.as_str()))
-    }
-
-    fn in_words(self) -> &'static str {
-        match self {
-            Self::ServeApi => "an HTTP API",
-            Self::McpWrapper => "an MCP server",
-            Self::Choices => "tasks that make a choice",
-            Self::When => "branches",
-            Self::Repeat => "review loops",
-            Self::Approval => "human approval",
-        }
-    }
-}
-
 impl Catalog {
     /// The frameworks that meet every need, the default first.
     pub fn supporting(&self, needs: &Needs) -> Vec<&Framework> {
@@ -90,8 +63,10 @@ impl Catalog {
             let hint = format!("Its modes are: {}.", framework.modes.iter().join(", "));
             faults.push(("artifact_mode".into(), format!("{name} has no mode {mode}."), hint));
         }
-        if self.provider(&spec.llm.provider).is_some() && !framework.has_provider(&spec.llm.provider) {
-            let message = format!("{name} cannot use the provider {}.", spec.llm.provider);
+        if let Some(provider) = self.provider(&spec.llm.provider).filter(|it| !framework.has_provider(&it.id))
+        {
+            let Provider { id, protocol, .. } = provider;
+            let message = format!("{name} cannot use the provider {id}, whose protocol is {protocol}.");
             let hint = format!("Its providers are: {}.", framework.providers.join(", "));
             faults.push(("llm.provider".into(), message, hint));
         }

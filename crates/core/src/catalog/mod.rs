@@ -1,7 +1,9 @@
 //! The frameworks, tools and providers of agent projects, from the manifests under `templates/`.
 
+mod feature;
 mod framework;
 mod matrix;
+mod provider;
 mod tool;
 
 use std::sync::Arc;
@@ -11,9 +13,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
+pub use feature::Feature;
 pub(crate) use framework::{Conditional, Recipe};
-pub use framework::{Feature, Framework, ModeLimits, Provider, Variable};
+pub use framework::{Framework, ModeLimits};
 pub use matrix::Needs;
+pub use provider::{Address, Provider, Variable};
 pub(crate) use tool::Python;
 pub use tool::{InputKind, Tool, ToolInput};
 

@@ -78,6 +78,17 @@ pub(crate) enum ParameterKind {
     Bool,
 }
 
+impl ParameterKind {
+    pub fn annotation(self) -> &'static str {
+        match self {
+            Self::Str => "str",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::Bool => "bool",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 pub struct ToolInput {

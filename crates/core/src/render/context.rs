@@ -9,10 +9,14 @@ use serde_json::Value;
 
 use super::layers::Layers;
 use super::schedule::{self, Place, Turn};
+use super::signature::{self, Parameter};
 use super::{broken, mermaid};
 use crate::Result;
 use crate::catalog::{Catalog, Feature, Framework, InputKind, Provider, Python, Variable};
-use crate::spec::{AgentSpec, ArtifactMode, InputSpec, LlmSpec, RuntimeSpec, Spec, TaskSpec, Tier, ToolSpec};
+use crate::spec::{
+    AgentSpec, ArtifactMode, EvalSpec, InputSpec, LlmSpec, RuntimeSpec, Spec, TaskSpec, Tier, ToolSpec,
+    json_schema,
+};
 
 #[derive(Serialize)]
 pub struct Context<'a> {
@@ -34,7 +38,9 @@ pub struct Context<'a> {
     tasks: Vec<Task<'a>>,
     tools: Vec<Tool<'a>>,
     runtime: &'a RuntimeSpec,
+    evals: &'a [EvalSpec],
     unmet: &'a [String],
+    decisions: Vec<Decision<'a>>,
     /// The tasks for a framework that takes one list of them.
     turns: Vec<Turn>,
     /// No task can run more often than this, whatever the reviews say.
@@ -55,6 +61,8 @@ struct Agent<'a> {
     model: &'a str,
     /// Its tools' positions in `tools`.
     tool_indexes: Vec<usize>,
+    /// The positions of `handoffs` in `agents`.
+    handoff_indexes: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -68,8 +76,20 @@ struct Task<'a> {
     dependency_indexes: Vec<usize>,
     /// Whether nothing depends on it, so that its answer is printed.
     is_final: bool,
+    /// `output`, with a place for the task's choice if it has any.
+    schema: Option<Value>,
+    /// The property of a typed answer that holds the choice.
+    choice_field: Option<String>,
     #[serde(flatten)]
     place: Place<'a>,
+}
+
+/// A task whose choice can leave a final task with nothing to do. Its answer is then the one to show.
+#[derive(Serialize)]
+struct Decision<'a> {
+    task: &'a str,
+    /// The tasks that wait for one of its choices.
+    branches: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -80,9 +100,9 @@ struct Tool<'a> {
     /// What the model reads.
     description: &'a str,
     unmet: bool,
-    /// Whether every run offers it to the model.
-    is_offered: bool,
     python: &'a Python,
+    /// What the model passes.
+    signature: Vec<Parameter>,
     /// The function of `tool.py` that does the work.
     function: String,
     /// The templates of the modules that it needs.
@@ -96,11 +116,7 @@ impl<'a> Context<'a> {
         let provider = (catalog.provider(&spec.llm.provider))
             .ok_or_else(|| broken(&format!("providers/{}", spec.llm.provider), "It is no longer there."))?;
         let symbols = Symbols::new(spec, layers);
-        let at_work: HashSet<_> =
-            spec.tasks.iter().filter(|task| task.when.is_none()).map(|task| &task.agent_id).collect();
-        let working = spec.agents.iter().filter(|agent| at_work.contains(&agent.id));
-        let offered: HashSet<_> = working.flat_map(|agent| &agent.tools).collect();
-        let tool = |tool: &'a ToolSpec| Tool::new(tool, offered.contains(&tool.id), layers, &symbols);
+        let tool = |tool: &'a ToolSpec| Tool::new(tool, layers, &symbols);
         let tools: Vec<Tool> = spec.tools.iter().map(tool).collect();
         let variables = provider.variables.iter().chain(tools.iter().flat_map(|tool| &tool.variables));
         let variables = variables.unique_by(|variable| &variable.name).cloned().collect();
@@ -125,7 +141,9 @@ impl<'a> Context<'a> {
             tasks: tasks(spec, &graph, &symbols),
             tools,
             runtime: &spec.runtime,
+            evals: &spec.evals,
             unmet: &spec.unmet,
+            decisions: decisions(&spec.tasks),
             turns: graph.turns(),
             most_rounds: 1 + repeats.map(|repeat| (repeat.max as usize).saturating_sub(1)).sum::<usize>(),
             diagram: mermaid(spec),
@@ -146,11 +164,13 @@ pub fn positions<'a>(ids: impl Iterator<Item = &'a String>) -> HashMap<&'a str, 
 
 fn agents<'a>(spec: &'a Spec, symbols: &Symbols<'a>) -> Vec<Agent<'a>> {
     let tools = positions(spec.tools.iter().map(|tool| &tool.id));
+    let agents = positions(spec.agents.iter().map(|agent| &agent.id));
     let agent = |agent: &'a AgentSpec| Agent {
         spec: agent,
         symbol: symbols.of(&agent.id, "agent"),
         model: agent.llm_override.as_deref().unwrap_or(&spec.llm.model),
         tool_indexes: agent.tools.iter().map(|id| tools[&**id]).collect(),
+        handoff_indexes: agent.handoffs.iter().map(|id| agents[&**id]).collect(),
     };
     spec.agents.iter().map(agent).collect()
 }
@@ -158,19 +178,43 @@ fn agents<'a>(spec: &'a Spec, symbols: &Symbols<'a>) -> Vec<Agent<'a>> {
 fn tasks<'a>(spec: &'a Spec, graph: &schedule::Graph<'a>, symbols: &Symbols<'a>) -> Vec<Task<'a>> {
     let agents = positions(spec.agents.iter().map(|agent| &agent.id));
     let needed: HashSet<&usize> = graph.dependencies.iter().flatten().collect();
-    let task = |(index, (task, place)): (usize, (&'a TaskSpec, Place<'a>))| Task {
-        spec: task,
-        symbol: symbols.of(&task.id, "task"),
-        agent_index: agents[&*task.agent_id],
-        dependency_indexes: graph.dependencies[index].clone(),
-        is_final: !needed.contains(&index),
-        place,
+    let task = |(index, (task, place)): (usize, (&'a TaskSpec, Place<'a>))| {
+        let choosing = task.output.as_ref().filter(|_| !task.choices.is_empty());
+        let (schema, choice_field) =
+            choosing.and_then(|output| json_schema::with_choice(output, &task.choices)).unzip();
+        Task {
+            spec: task,
+            symbol: symbols.of(&task.id, "task"),
+            agent_index: agents[&*task.agent_id],
+            dependency_indexes: graph.dependencies[index].clone(),
+            is_final: !needed.contains(&index),
+            schema: schema.or_else(|| task.output.clone().map(Value::from)),
+            choice_field,
+            place,
+        }
     };
     spec.tasks.iter().zip(graph.places()).enumerate().map(task).collect()
 }
 
+fn decisions(tasks: &[TaskSpec]) -> Vec<Decision<'_>> {
+    let needed: HashSet<_> = tasks.iter().flat_map(|task| &task.depends_on).collect();
+    let mut branches =
+        (tasks.iter().filter_map(|task| Some((&task.when.as_ref()?.task, &*task.id)))).into_group_map();
+    // A task that is skipped makes no choice, so its own branches are skipped with it.
+    let mut deciding = HashSet::new();
+    for task in tasks.iter().rev() {
+        if !needed.contains(&task.id) || deciding.contains(&task.id) {
+            deciding.extend(task.when.as_ref().map(|when| &when.task));
+        }
+    }
+    let deciders = tasks.iter().filter(|task| deciding.contains(&task.id));
+    deciders
+        .filter_map(|task| Some(Decision { task: &task.id, branches: branches.remove(&task.id)? }))
+        .collect()
+}
+
 impl<'a> Tool<'a> {
-    fn new(spec: &'a ToolSpec, is_offered: bool, layers: &Layers<'a>, symbols: &Symbols<'a>) -> Self {
+    fn new(spec: &'a ToolSpec, layers: &Layers<'a>, symbols: &Symbols<'a>) -> Self {
         let template = layers.tools[&*spec.template];
         let given =
             |name: &str| spec.inputs.get(name).and_then(Value::as_str).filter(|text| !text.trim().is_empty());
@@ -184,8 +228,8 @@ impl<'a> Tool<'a> {
             symbol: symbols.of(&spec.id, "tool"),
             description: given("description").unwrap_or(&template.description),
             unmet: template.unmet,
-            is_offered,
             python: &template.python,
+            signature: signature::parameters(spec.parameters.as_ref(), &template.python),
             // Each tool that the user must write has a function of its own.
             function: match template.unmet {
                 true => format!("{}_{}", spec.id, template.python.function),

@@ -8,6 +8,9 @@ use crate::catalog::{Catalog, Conditional, Feature, Framework, Recipe, Tool};
 use crate::spec::{ArtifactMode, Spec};
 use crate::{File, Result};
 
+/// Plain modules, which join the package of a project that imports them.
+pub const RUNTIME: &str = "shared/runtime/";
+
 pub struct Layers<'a> {
     catalog: &'a Catalog,
     pub framework: &'a Framework,
@@ -34,8 +37,13 @@ impl<'a> Layers<'a> {
         }
         let mut conditions = vec!["always"];
         conditions.extend((mode != ArtifactMode::YamlOnly).then_some("code"));
-        conditions.extend([mode.as_str(), spec.template_tier.as_str(), &spec.llm.provider]);
+        conditions.extend([mode.as_str(), spec.template_tier.as_str()]);
+        // The protocol first, so that a provider's own requirements replace its protocol's.
+        let protocol = catalog.provider(&spec.llm.provider).map(|provider| &*provider.protocol);
+        conditions.extend(protocol.filter(|protocol| *protocol != spec.llm.provider));
+        conditions.push(&spec.llm.provider);
         conditions.extend((!tools.is_empty()).then_some("tools"));
+        conditions.extend(spec.tools.iter().any(|tool| tool.parameters.is_some()).then_some("parameters"));
         let features = Feature::ALL.into_iter().filter(|feature| feature.field_in(spec).is_some());
         conditions.extend(features.map(|feature| -> &'a str { feature.as_str() }));
 
@@ -105,7 +113,8 @@ impl<'a> Layers<'a> {
     /// The text of every template that may end up in the project.
     pub fn sources(&self) -> impl Iterator<Item = &'a str> {
         let tools = self.tools.keys().map(|id| format!("tools/{id}/"));
-        let roots = self.folders.iter().map(|(folder, _)| format!("{folder}/")).chain(tools);
+        let roots =
+            self.folders.iter().map(|(folder, _)| format!("{folder}/")).chain(tools).chain([RUNTIME.into()]);
         let code = |path: &str| path.ends_with(".py") || path.ends_with(".j2");
         let files: Vec<_> = roots.flat_map(|root| self.under(&root).collect::<Vec<_>>()).collect();
         files.into_iter().filter(move |(path, _)| code(path)).filter_map(|(_, file)| file.text())

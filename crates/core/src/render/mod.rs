@@ -9,6 +9,7 @@ mod layers;
 mod python;
 mod quote;
 pub(crate) mod schedule;
+mod signature;
 
 use itertools::Itertools as _;
 use minijinja::syntax::SyntaxConfig;
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 pub use diagram::{mermaid, mermaid_of_files};
 
 use self::context::Context;
-use self::layers::Layers;
+use self::layers::{Layers, RUNTIME};
 use crate::catalog::{Catalog, Framework};
 use crate::spec::{ArtifactMode, Spec};
 use crate::{Code, Error, File, Files, ProjectPath, Result, text};
@@ -126,7 +127,27 @@ impl<'a> Renderer<'a> {
                 files.insert(ProjectPath::new(path)?, file);
             }
         }
+        self.add_runtime(&mut files)?;
         Ok(files)
+    }
+
+    /// Adds each module of the shared runtime that the package imports and does not have, and what those import.
+    fn add_runtime(&self, files: &mut Files) -> Result<()> {
+        let package = format!("src/{}", self.spec.package());
+        let modules = files.texts().filter(|(path, _)| path.extension() == Some("py"));
+        let mut wanted: Vec<_> = modules
+            .filter_map(|(path, text)| Some(python::package_imports(path.inside(&package)?.as_str(), text)))
+            .flatten()
+            .collect();
+        while let Some(module) = wanted.pop() {
+            let (path, template) = (format!("{package}/{module}"), format!("{RUNTIME}{module}"));
+            if !files.contains_key(&*path) && self.catalog.templates().files().contains_key(&*template) {
+                let file = self.file(&template, Value::from(()))?;
+                wanted.extend(python::package_imports(&module, file.text().unwrap_or_default()));
+                files.insert(ProjectPath::new(path)?, file);
+            }
+        }
+        Ok(())
     }
 
     /// A path with `AGENT` or `TOOL` in it stands for one file for each agent or tool.

@@ -65,6 +65,23 @@ fn python(value: &Value, place: Option<(usize, usize)>) -> Result<String, Error>
         let lines: String = lines.iter().map(|line| format!("{:1$}{line}\n", "", indent + 4)).collect();
         format!("{open}\n{lines}{:indent$}{close}", "")
     };
+    // Each item comes with what stands before it, which in a mapping is its key.
+    let collection = |(open, close): (char, char), items: Vec<(String, Value)>| {
+        let written = |place: fn(usize, usize) -> Option<(usize, usize)>| {
+            let item = |(key, item): &(String, Value)| {
+                let is_text = item.kind() == ValueKind::String && key.is_empty();
+                let place = place(indent + 4, indent + 4 + key.chars().count()).filter(|_| !is_text);
+                Ok(format!("{key}{}", python(item, place)?))
+            };
+            items.iter().map(item).collect::<Result<Vec<_>, Error>>()
+        };
+        let flat = format!("{open}{}{close}", written(|_, _| None)?.join(", "));
+        if fits(&flat) || items.is_empty() {
+            return Ok::<_, Error>(flat);
+        }
+        let lines = written(|indent, column| Some((indent, column)))?;
+        Ok(block(open, lines.into_iter().map(|line| line + ",").collect(), close))
+    };
     Ok(match value.kind() {
         ValueKind::None => "None".into(),
         ValueKind::Bool => if value.is_true() { "True" } else { "False" }.into(),
@@ -81,13 +98,11 @@ fn python(value: &Value, place: Option<(usize, usize)>) -> Result<String, Error>
             }
         }
         ValueKind::Seq | ValueKind::Iterable => {
-            let items = value.try_iter()?.map(|item| python(&item, None)).collect::<Result<Vec<_>, _>>()?;
-            let flat = format!("[{}]", items.join(", "));
-            if fits(&flat) {
-                flat
-            } else {
-                block('[', items.into_iter().map(|item| item + ",").collect(), ']')
-            }
+            collection(('[', ']'), value.try_iter()?.map(|item| (String::new(), item)).collect())?
+        }
+        ValueKind::Map => {
+            let entry = |key: Value| Ok((python(&key, None)? + ": ", value.get_item(&key)?));
+            collection(('{', '}'), value.try_iter()?.map(entry).collect::<Result<_, Error>>()?)?
         }
         kind => return Err(Error::new(ErrorKind::InvalidOperation, format!("py cannot write {kind}"))),
     })

@@ -1,5 +1,6 @@
 //! The spec of an agent project: text -> [`RawSpec`] -> [`Spec`].
 
+pub(crate) mod json_schema;
 pub(crate) mod load;
 pub(crate) mod names;
 mod normalise;
@@ -18,8 +19,8 @@ pub(crate) use normalise::is_stub_note;
 pub use normalise::{Normalised, Repair, normalise};
 pub use schema::schema;
 pub use types::{
-    AgentSpec, ArtifactMode, InputSpec, LlmSpec, ProjectSpec, Repeat, RuntimeSpec, TaskSpec, Tier, ToolSpec,
-    When,
+    AgentSpec, ArtifactMode, EvalSpec, ForEach, Guardrail, InputSpec, LlmSpec, ProjectSpec, Repeat,
+    RuntimeSpec, TaskSpec, Tier, ToolSpec, When,
 };
 
 use crate::Result;
@@ -33,6 +34,7 @@ pub(crate) const CHECK: &str = "spec";
 /// - Ids and input names are ASCII Python identifiers in snake case, and unique within their list.
 /// - Every reference resolves, and `tasks` is in an order in which they can run.
 /// - `when.task` is among the task's `depends_on`; `when.is` and `repeat.until` are declared choices.
+/// - `for_each.task` is among them too, and `for_each.field` is a list in that task's typed answer.
 /// - The catalog supports the framework with this mode, provider, these tools and options.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(transparent)]

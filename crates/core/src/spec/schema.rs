@@ -2,27 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::{ProjectSpec, RuntimeSpec};
+use super::ProjectSpec;
 use crate::catalog::Catalog;
 use crate::limits;
 
 /// The schema of a spec as people write it: the types' fields, of which few are required.
 pub fn schema(catalog: &Catalog) -> Value {
     let mut schema = schemars::schema_for!(ProjectSpec).to_value();
-    let required: [(&str, &[&str]); 9] = [
-        ("", &["name", "framework", "agents", "tasks"]),
-        ("/$defs/LlmSpec", &[]),
-        ("/$defs/InputSpec", &["name"]),
-        ("/$defs/AgentSpec", &[]),
-        ("/$defs/TaskSpec", &["description"]),
-        ("/$defs/When", &["task", "is"]),
-        ("/$defs/Repeat", &["from", "until"]),
-        ("/$defs/ToolSpec", &["template"]),
-        ("/$defs/RuntimeSpec", &[]),
-    ];
-    for (pointer, fields) in required {
-        let object = schema.pointer_mut(pointer).expect("each of the spec's types has a definition");
-        object["required"] = json!(fields);
+    schema["additionalProperties"] = false.into();
+    let types = schema["$defs"].as_object_mut().into_iter().flat_map(|types| types.values_mut());
+    for object in types.filter(|definition| definition.get("properties").is_some()) {
         object["additionalProperties"] = false.into();
     }
     schema["title"] = "Tenon spec".into();
@@ -39,8 +28,5 @@ pub fn schema(catalog: &Catalog) -> Value {
         catalog.tools.iter().map(|item| item.id.as_str()).collect();
     types["LlmSpec"]["properties"]["provider"]["examples"] =
         catalog.providers.iter().map(|item| item.id.as_str()).collect();
-    for (field, default) in json!(RuntimeSpec::default()).as_object().into_iter().flatten() {
-        types["RuntimeSpec"]["properties"][field]["default"] = default.clone();
-    }
     schema
 }

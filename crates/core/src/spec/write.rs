@@ -9,9 +9,9 @@ use serde_json::Value;
 /// YAML allows a key on one line up to 1,024 characters.
 const MAX_SIMPLE_KEY: usize = 1_000;
 
-/// Drops the empty fields of agents, tasks, tools and inputs. The normaliser restores them.
+/// Drops the empty fields of the items of lists. The normaliser restores them.
 pub(crate) fn without_unused(mut spec: Value) -> Value {
-    for list in ["inputs", "agents", "tasks", "tools"] {
+    for list in ["inputs", "agents", "tasks", "tools", "evals"] {
         for item in spec[list].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
             item.retain(|key, value| match value {
                 Value::Null | Value::Bool(false) => false,

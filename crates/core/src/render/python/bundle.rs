@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::imports::{self, Import};
-use super::{Module, Writer};
+use super::{Module, Writer, stem_of};
 use crate::Files;
 
 /// `package` holds the package's files, whose modules take names from each other with `from .x import y`.
@@ -70,20 +70,12 @@ fn visit<'m, 'a>(
                 "{path} must import as `from .module import name` to be part of one script."
             ));
         }
-        let stem = stem_of(path, import);
+        let stem = stem_of(path, import.level as usize, &import.module);
         let folder = format!("{stem}/__init__.py");
         visit(&if modules.contains_key(&*folder) { folder } else { stem + ".py" }, modules, seen, order)?;
     }
     order.push(module);
     Ok(())
-}
-
-/// The path, without its ending, of the module that `importer` means.
-fn stem_of(importer: &str, import: &Import) -> String {
-    let mut parts: Vec<&str> = importer.split('/').collect();
-    parts.truncate(parts.len().saturating_sub(import.level as usize));
-    parts.extend(import.module.split('.'));
-    parts.join("/")
 }
 
 #[cfg(test)]

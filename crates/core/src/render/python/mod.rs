@@ -8,6 +8,7 @@ mod imports;
 
 use std::collections::HashSet;
 
+use regex::regex;
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -153,6 +154,20 @@ pub fn inlined(source: &str) -> Result<String, minijinja::Error> {
     writer.write(&imports::sorted(module.used_imports().filter(|import| import.level == 0), ""), 1, 1);
     module.blocks.iter().for_each(|block| writer.block(block));
     Ok(writer.text)
+}
+
+/// The paths of the modules that the module at `path` imports from its own package.
+pub fn package_imports(path: &str, source: &str) -> Vec<String> {
+    let imports = regex!(r"(?m)^from (\.+)([\w.]+) import").captures_iter(source);
+    imports.map(|found| stem_of(path, found[1].len(), &found[2]) + ".py").collect()
+}
+
+/// The path, without its ending, of the module that `importer` means by `level` dots and a name.
+fn stem_of(importer: &str, level: usize, module: &str) -> String {
+    let mut parts: Vec<&str> = importer.split('/').collect();
+    parts.truncate(parts.len().saturating_sub(level));
+    parts.extend(module.split('.'));
+    parts.join("/")
 }
 
 #[cfg(test)]

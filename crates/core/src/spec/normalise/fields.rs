@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::field_names::field_names;
 use super::report::Report;
 use crate::Finding;
 use crate::spec::load::{Content, Entry, Node};
@@ -15,6 +17,8 @@ const SYNONYMS: [(&str, &str); 2] = [("agent", "agent_id"), ("dependencies", "de
 
 /// An unknown field this similar to an absent one is a slip of the hand, and building on would hide it.
 const TYPO_SIMILARITY: f64 = 0.74;
+
+const MAX_COUNT: u16 = 1_000;
 
 /// One place in the spec, whether or not anything is written there.
 #[derive(Clone)]
@@ -88,6 +92,11 @@ impl<'a> Field<'a> {
 
     pub fn len(&self) -> usize {
         self.node.map_or(0, |node| node.items().len() + node.entries().len())
+    }
+
+    /// Whether nothing is written, or an empty mapping, which is how PowerShell and models write "none".
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0 && !self.is_scalar()
     }
 
     pub fn refuse(&self, message: impl Into<String>, hint: impl Into<String>) {
@@ -187,6 +196,11 @@ impl<'a> Field<'a> {
         self.bounded("a whole number", range, |number| number.fract() == 0.0).map(|number| number as u16)
     }
 
+    /// How often something may be done.
+    pub fn count(&self, default: u32) -> u32 {
+        self.whole_number(1..=MAX_COUNT).map_or_else(|| self.defaulted(default), Into::into)
+    }
+
     fn bounded(&self, noun: &str, range: RangeInclusive<f64>, fits: fn(f64) -> bool) -> Option<f64> {
         let text = self.prose()?;
         let number = text.trim().parse().ok().filter(|number| range.contains(number) && fits(*number));
@@ -256,13 +270,13 @@ impl<'a> Field<'a> {
     }
 
     /// The mappings in a list, or in a mapping from ids to them. With `short`, a name alone stands for one.
-    pub fn records(&self, known: &[&'static str], short: Option<&'static str>) -> Vec<Fields<'a>> {
+    pub fn records<T: DeserializeOwned>(&self, short: Option<&'static str>) -> Vec<Fields<'a>> {
         let entries = self.node.map_or(&[][..], Node::entries);
         if !entries.is_empty() && entries.iter().all(|entry| matches!(entry.value.content, Content::Map(_))) {
             self.repair("Read as a list, with the keys as ids.");
             let record = |(index, entry): (usize, &'a Entry)| Fields {
                 label: Some(&entry.key),
-                ..self.child(Some(&entry.value), format!("{}[{index}]", self.path)).fields(known)
+                ..self.child(Some(&entry.value), format!("{}[{index}]", self.path)).fields::<T>()
             };
             return entries.iter().enumerate().map(record).collect();
         }
@@ -273,15 +287,16 @@ impl<'a> Field<'a> {
             }
             (_, None) => {
                 item.refuse("This item is empty.", "Fill it in, or remove it.");
-                Self { muted: true, ..item }.fields(known)
+                Self { muted: true, ..item }.fields::<T>()
             }
-            _ => item.fields(known),
+            _ => item.fields::<T>(),
         };
         self.items().into_iter().map(record).collect()
     }
 
-    /// A mapping with the fields `known`. Any other is reported.
-    pub fn fields(&self, known: &[&'static str]) -> Fields<'a> {
+    /// A mapping with the fields of `T`. Any other is reported.
+    pub fn fields<T: DeserializeOwned>(&self) -> Fields<'a> {
+        let known = field_names::<T>();
         let mut fields = Fields { whole: self.clone(), found: Vec::new(), misspelt: Vec::new(), label: None };
         let Some(node) = self.node else { return fields };
         if self.is_scalar() || !node.items().is_empty() {
@@ -289,7 +304,8 @@ impl<'a> Field<'a> {
             fields.whole.muted = true;
         }
         let mut others = Vec::new();
-        for entry in node.entries() {
+        // `$schema` is for editors.
+        for entry in node.entries().iter().filter(|entry| entry.key != "$schema") {
             match known.iter().find(|&&name| name == entry.key) {
                 Some(name) => fields.found.push((name, &entry.value)),
                 None => others.push(entry),

@@ -8,9 +8,6 @@ use super::ids::Ids;
 use super::report::Report;
 use crate::spec::{Repeat, TaskSpec, When, names};
 
-const DEFAULT_ROUNDS: u16 = 3;
-const MAX_ROUNDS: u16 = 1_000;
-
 pub(super) fn choices(list: &Field) -> Vec<String> {
     let mut seen = HashMap::new();
     list.distinct(|item| {
@@ -31,10 +28,10 @@ fn choice(field: &Field, among: &[String]) -> Option<String> {
 }
 
 pub(super) fn when(field: &Field, tasks: &Ids, choices: &[Vec<String>]) -> Option<When> {
-    if field.len() == 0 && !field.is_scalar() {
+    if field.is_empty() {
         return None;
     }
-    let fields = field.fields(&["task", "is"]);
+    let fields = field.fields::<When>();
     let index = tasks.resolve(&fields.get("task"))?;
     if choices[index].is_empty() {
         let message = format!("The task {:?} has no choices to branch on.", tasks.written[index]);
@@ -45,18 +42,17 @@ pub(super) fn when(field: &Field, tasks: &Ids, choices: &[Vec<String>]) -> Optio
 }
 
 pub(super) fn repeat(field: &Field, tasks: &Ids, choices: &[String]) -> Option<Repeat> {
-    if field.len() == 0 && !field.is_scalar() {
+    if field.is_empty() {
         return None;
     }
-    let fields = field.fields(&["from", "until", "max"]);
-    let (from, max) = (tasks.resolve_id(&fields.get("from")), fields.get("max"));
-    let max = max.whole_number(1..=MAX_ROUNDS).unwrap_or_else(|| max.defaulted(DEFAULT_ROUNDS));
+    let fields = field.fields::<Repeat>();
+    let (from, max) = (tasks.resolve_id(&fields.get("from")), fields.get("max").count(Repeat::default().max));
     if choices.len() < 2 {
         let hint = "Give it `choices`: one that ends the loop, and one that asks for another round.";
         field.refuse("A task that repeats needs at least two choices.", hint);
         return None;
     }
-    Some(Repeat { until: choice(&fields.get("until"), choices)?, from: from?, max: max.into() })
+    Some(Repeat { until: choice(&fields.get("until"), choices)?, from: from?, max })
 }
 
 /// The tasks' positions in an order in which they can run, as near to the written one as may be.

@@ -2,11 +2,14 @@
 //!
 //! The result is a fixed point: normalising it again changes nothing and lists no repair.
 
+mod answers;
+mod field_names;
 mod fields;
 mod flow;
 mod ids;
 mod members;
 mod report;
+mod schemas;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -32,24 +35,6 @@ pub struct Normalised {
     pub warnings: Vec<Finding>,
 }
 
-const FIELDS: &[&str] = &[
-    "name",
-    "description",
-    "version",
-    "metadata",
-    "template_tier",
-    "framework",
-    "artifact_mode",
-    "llm",
-    "inputs",
-    "agents",
-    "tasks",
-    "tools",
-    "runtime",
-    "unmet",
-    "$schema",
-];
-
 pub fn normalise(raw: &RawSpec, catalog: &Catalog) -> Result<Normalised> {
     let report = Report::new(raw);
     let root = Field::root(&raw.root, &report);
@@ -61,7 +46,7 @@ pub fn normalise(raw: &RawSpec, catalog: &Catalog) -> Result<Normalised> {
         );
         return Err(report.refusal());
     }
-    let root = root.fields(FIELDS);
+    let root = root.fields::<ProjectSpec>();
     limits::AGENTS.check(root.get("agents").len() as u64)?;
     limits::TASKS.check(root.get("tasks").len() as u64)?;
 
@@ -100,6 +85,7 @@ fn read(root: &Fields, catalog: &Catalog) -> ProjectSpec {
         artifact_mode: settings::mode(&root.get("artifact_mode"), framework),
         llm: settings::llm(&root.get("llm"), framework, catalog),
         runtime: settings::runtime(&root.get("runtime")),
+        evals: members::evals(&root.get("evals")),
         unmet: tools::unmet(&root.get("unmet"), &tools, catalog),
         inputs,
         agents,
@@ -109,7 +95,8 @@ fn read(root: &Fields, catalog: &Catalog) -> ProjectSpec {
 }
 
 fn warn_of_unused(spec: &ProjectSpec, report: &Report) {
-    let busy: HashSet<_> = spec.tasks.iter().map(|task| &task.agent_id).collect();
+    let colleagues = spec.agents.iter().flat_map(|agent| &agent.handoffs);
+    let busy: HashSet<_> = spec.tasks.iter().map(|task| &task.agent_id).chain(colleagues).collect();
     for (index, agent) in spec.agents.iter().enumerate().filter(|(_, agent)| !busy.contains(&agent.id)) {
         let message = format!("The agent {:?} has no task, so it never runs.", agent.id);
         report.warn(format!("agents[{index}]"), message, "Name it in a task's agent_id, or remove it.");

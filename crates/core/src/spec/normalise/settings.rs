@@ -13,7 +13,7 @@ const MAX_NAME: usize = 60;
 
 /// Names that a project's own folders and tools have, and names that Windows keeps for devices.
 const RESERVED: &str = "test tests src conftest pytest setuptools pip wheel hatchling ruff mypy uv \
-    local_server scripted_model con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \
+    local_server scripted_model scripted_team con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \
     lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9";
 
 /// Refuses the name of a template folder that exists but cannot be used, saying why.
@@ -110,7 +110,7 @@ pub(super) fn llm(field: &Field, framework: Option<&Framework>, catalog: &Catalo
             None => (None, Some(typed.clone()), None),
         }
     } else {
-        let fields = field.fields(&["provider", "model", "temperature"]);
+        let fields = field.fields::<LlmSpec>();
         let named = fields.get("provider");
         let provider = named.prose().and_then(|typed| {
             let Some(provider) = find_provider(&typed, catalog) else {
@@ -157,7 +157,7 @@ fn maker(model: &str) -> Option<&'static str> {
 }
 
 pub(super) fn runtime(field: &Field) -> RuntimeSpec {
-    let fields = field.fields(&["serve_api", "mcp_wrapper", "mcp_port", "healthcheck_path"]);
+    let fields = field.fields::<RuntimeSpec>();
     let (default, health) = (RuntimeSpec::default(), fields.get("healthcheck_path"));
     let path = health.line().map(|typed| {
         let path = format!("/{}", typed.trim_start_matches('/'));
@@ -175,6 +175,7 @@ pub(super) fn runtime(field: &Field) -> RuntimeSpec {
         mcp_wrapper: fields.get("mcp_wrapper").flag(),
         mcp_port: fields.get("mcp_port").whole_number(1..=u16::MAX).unwrap_or(default.mcp_port),
         healthcheck_path: path.unwrap_or(default.healthcheck_path),
+        chat: fields.get("chat").flag(),
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::fields::Field;
 use super::ids::Ids;
+use super::schemas;
 use super::settings::refuse_if_broken;
 use crate::Finding;
 use crate::catalog::{Catalog, Tool};
@@ -23,7 +24,7 @@ pub(super) struct Tools<'a> {
 impl<'a> Tools<'a> {
     pub fn read(list: &Field, catalog: &'a Catalog) -> Self {
         let templates: Vec<_> = catalog.tools.iter().map(|tool| tool.id.as_str()).collect();
-        let records = list.records(&["id", "template", "inputs"], Some("template"));
+        let records = list.records::<ToolSpec>(Some("template"));
         let written: Vec<_> = records.iter().map(|record| record.get("template").prose()).collect();
         let fallback = |index: usize| written[index].clone().unwrap_or_default();
         let ids = Ids::assign("tool", &records, "id", fallback, &HashSet::new());
@@ -44,6 +45,8 @@ impl<'a> Tools<'a> {
                 id,
                 template: tool.id.clone(),
                 inputs: resolve_inputs(&inputs, inputs.values(), tool),
+                approval: record.get("approval").flag(),
+                parameters: parameters(&record.get("parameters"), tool),
             }));
         }
         Self { catalog, templates, ids, specs }
@@ -69,7 +72,12 @@ impl<'a> Tools<'a> {
                 let id = names::numbered(&id, &mut 0, |id| self.ids.all.iter().any(|other| other == id));
                 field.repair(format!("Added {id:?} to the spec's tools, with its default inputs."));
                 let inputs = resolve_inputs(field, BTreeMap::new(), tool);
-                self.specs.push(ToolSpec { id: id.clone(), template: tool.id.clone(), inputs });
+                self.specs.push(ToolSpec {
+                    id: id.clone(),
+                    template: tool.id.clone(),
+                    inputs,
+                    ..ToolSpec::default()
+                });
                 self.ids.push(typed, id.clone());
                 Some(id)
             }
@@ -85,6 +93,18 @@ impl<'a> Tools<'a> {
     pub fn finish(self) -> Vec<ToolSpec> {
         self.specs
     }
+}
+
+/// Only a tool that is still to be written can take other arguments than its template's.
+fn parameters(field: &Field, tool: &Tool) -> Option<Map<String, Value>> {
+    if tool.unmet {
+        return schemas::parameters(field);
+    }
+    if !field.is_empty() {
+        let message = format!("{} has arguments of its own, so these have no effect.", tool.id);
+        field.report.warn(&field.path, message, "Remove them, or use the template custom.");
+    }
+    None
 }
 
 fn resolve_inputs(field: &Field, written: BTreeMap<String, Value>, tool: &Tool) -> BTreeMap<String, Value> {

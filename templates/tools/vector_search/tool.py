@@ -1,100 +1,90 @@
-"""Finds the passages nearest to a query, among the text files of one folder.
+"""Finds the passages nearest to a query, among the documents of one folder.
 
-With EMBEDDINGS_MODEL set, vectors come from that model. Otherwise they are TF-IDF
-vectors, which need no server but match only words that the texts share.
+With EMBEDDINGS_MODEL set, they are compared by that model's vectors. Otherwise they
+are ranked by BM25, which needs no server but matches only words that the texts share.
 """
 
+import contextlib
+import heapq
 import json
 import math
+import operator
 import os
-import re
-import textwrap
-from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+import sqlite3
+from array import array
+from collections.abc import Sequence
 
+from .document_index import open_index, refresh_index, words_in
 from .downloads import download
-from .folders import files_inside, readable_file, text_of
 
-PASSAGE_CHARACTERS = 1_200
-MAX_PASSAGES = 20_000
 NEAREST_PASSAGES = 5
-
-Vector = Mapping[Any, float]
-
-# Embeddings cost money, so each text is sent once for as long as the program runs.
-known_embeddings: dict[tuple[str, str], list[float]] = {}
+TEXTS_AT_ONCE = 32
 
 
-def search_collection(query: str, *, collection_name: str) -> str:
-    folder = f"data/{collection_name}"
-    passages = passages_in(folder)
-    if not passages:
-        raise FileNotFoundError(f"The folder {folder} has no text files to search.")
-    texts = [query, *(text for _, text in passages)]
-    model = os.getenv("EMBEDDINGS_MODEL")
-    wanted, *vectors = embedded(texts, model) if model else weighted_words(texts)
-
-    scores = [cosine(wanted, vector) for vector in vectors]
-    ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
-    nearest = [f"[{name}]\n{text}" for score, (name, text) in ranked if score > 0]
-    return "\n\n".join(nearest[:NEAREST_PASSAGES]) or "Nothing was found."
-
-
-def passages_in(folder: str) -> list[tuple[str, str]]:
-    passages = []
-    for name in files_inside(folder):
-        try:
-            text = text_of(readable_file(folder, name, 10_000_000))
-        except ValueError:
-            continue  # It is too large, or not text.
-        passages += [(name, passage) for passage in split_passages(text)]
-        if len(passages) > MAX_PASSAGES:
-            raise ValueError(f"{folder} has more than {MAX_PASSAGES:,} passages.")
-    return passages
+def search_collection(query: str, *, collection_name: str, folder: str = "") -> str:
+    folder = folder or f"data/{collection_name}"
+    with contextlib.closing(open_index(folder)) as index:
+        refresh_index(index, folder)
+        unread = unread_files(index)
+        if not index.execute("SELECT 1 FROM passages").fetchone():
+            raise FileNotFoundError(f"The folder {folder} has no text to search.{unread}")
+        model = os.getenv("EMBEDDINGS_MODEL")
+        found = by_meaning(index, query, model) if model else by_words(index, query)
+    if not found:
+        return f"Nothing was found.{unread}"
+    passages = "\n\n".join(f"[{source}]\n{text}" for source, text in found)
+    return f"{passages}\n\nCite what you use by its source, as in the brackets.{unread}"
 
 
-def split_passages(text: str) -> list[str]:
-    """Whole paragraphs, as many to a passage as fit."""
-    passages: list[str] = []
-    for paragraph in re.split(r"\n\s*\n", text):
-        for part in textwrap.wrap(paragraph, PASSAGE_CHARACTERS):
-            if passages and len(passages[-1]) + len(part) < PASSAGE_CHARACTERS:
-                passages[-1] += f"\n{part}"
-            else:
-                passages.append(part)
-    return passages
+def unread_files(index: sqlite3.Connection) -> str:
+    """So that a missing answer is not taken for one that the documents lack."""
+    rows = index.execute("SELECT name, problem FROM files WHERE problem IS NOT NULL")
+    lines = [f"\n{name}: {problem[:200]}" for name, problem in sorted(rows)]
+    return f"\n\nFiles not searched: {len(lines)}.{''.join(lines[:10])}" if lines else ""
 
 
-def weighted_words(texts: list[str]) -> list[Vector]:
-    # Chinese and Japanese have no spaces, so there each character counts as a word.
-    pattern = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
-    counts = [Counter(re.findall(pattern, text.casefold())) for text in texts]
-    spread = Counter(word for count in counts for word in count)
-    rarity = {word: math.log(1 + len(texts) / n) for word, n in spread.items()}
-    return [
-        {word: (1 + math.log(n)) * rarity[word] for word, n in count.items()}
-        for count in counts
-    ]
+def by_words(index: sqlite3.Connection, query: str) -> list[tuple[str, str]]:
+    # In quotes, no word is an operator of FTS5.
+    wanted = " OR ".join(f'"{word}"' for word in words_in(query)) or '""'
+    select = "SELECT source, text FROM passages WHERE words MATCH ? ORDER BY rank LIMIT ?"
+    return index.execute(select, [wanted, NEAREST_PASSAGES]).fetchall()
 
 
-def embedded(texts: list[str], model: str) -> list[Vector]:
+def by_meaning(index: sqlite3.Connection, query: str, model: str) -> list[tuple[str, str]]:
+    embed_new_passages(index, model)
+    [wanted] = embeddings([query], model)
+    select = "SELECT source, text, vector FROM passages JOIN vectors USING (text)"
+    rows = index.execute(f"{select} WHERE model = ?", [model])
+    scored = ((cosine(wanted, array("f", blob)), source, text) for source, text, blob in rows)
+    nearest = heapq.nlargest(NEAREST_PASSAGES, scored)
+    return [(source, text) for score, source, text in nearest if score > 0]
+
+
+def embed_new_passages(index: sqlite3.Connection, model: str) -> None:
+    """Embeddings cost money, so each batch is saved as soon as it arrives."""
+    select = "SELECT text FROM passages EXCEPT SELECT text FROM vectors WHERE model = ?"
+    new = [text for [text] in index.execute(select, [model])]
+    for start in range(0, len(new), TEXTS_AT_ONCE):
+        batch = new[start : start + TEXTS_AT_ONCE]
+        blobs = [array("f", vector).tobytes() for vector in embeddings(batch, model)]
+        rows = [(model, text, blob) for text, blob in zip(batch, blobs, strict=True)]
+        with index:
+            index.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+
+def embeddings(texts: list[str], model: str) -> list[list[float]]:
     base = (os.getenv("EMBEDDINGS_BASE_URL") or "https://api.openai.com/v1").rstrip("/")
     key = os.getenv("EMBEDDINGS_API_KEY")
-    new = [text for text in texts if (model, text) not in known_embeddings]
-    for start in range(0, len(new), 32):
-        batch = new[start : start + 32]
-        reply = download(
-            "POST",
-            f"{base}/embeddings",
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            json={"model": model, "input": batch},
-        )
-        for item in json.loads(reply.checked().text)["data"]:
-            known_embeddings[model, batch[item["index"]]] = item["embedding"]
-    return [dict(enumerate(known_embeddings[model, text])) for text in texts]
+    reply = download(
+        "POST",
+        f"{base}/embeddings",
+        headers={"Authorization": f"Bearer {key}"} if key else {},
+        json={"model": model, "input": texts},
+    )
+    items = json.loads(reply.checked().text)["data"]
+    return [item["embedding"] for item in sorted(items, key=lambda item: item["index"])]
 
 
-def cosine(a: Vector, b: Vector) -> float:
-    lengths = math.hypot(*a.values()) * math.hypot(*b.values())
-    return sum(x * b.get(key, 0) for key, x in a.items()) / lengths if lengths else 0
+def cosine(a: Sequence[float], b: Sequence[float]) -> float:
+    lengths = math.hypot(*a) * math.hypot(*b)
+    return sum(map(operator.mul, a, b)) / lengths if lengths else 0

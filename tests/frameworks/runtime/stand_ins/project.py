@@ -1,0 +1,3 @@
+INPUTS = {}
+FINAL_TASKS = ["last", "other"]
+DECISIONS = {"review": ["last"]}

@@ -17,7 +17,19 @@ aliases: Array<string>,
  */
 keywords: Array<string>, default_model: string, 
 /**
- * The environment variables that a project reads.
+ * How it is spoken to. A framework has a snippet for each protocol. With none given, its own id.
+ */
+protocol: string, address: ProviderAddress | null, 
+/**
+ * The environment variable that holds its key.
+ */
+key: string | null, 
+/**
+ * Switches that its protocol's snippets read.
+ */
+settings: { [key in string]: JsonValue }, 
+/**
+ * The environment variables that a project reads, those of the key and the address among them.
  */
 variables: Array<ProjectVariable>, };
 
@@ -41,7 +53,11 @@ tools: Array<string>,
 /**
  * Another model of the same provider, for this agent only.
  */
-llm_override: string | null, };
+llm_override: string | null, 
+/**
+ * The ids of the agents to whom this one may pass its task. Whoever has it last gives the answer.
+ */
+handoffs: Array<string>, };
 
 export type AmendTest = { project: string, 
 /**
@@ -539,6 +555,23 @@ export type ErrorCode = "address_changed" | "ambiguous_project" | "bad_answer" |
  */
 export type ErrorKind = "input" | "not_found" | "unavailable" | "storage" | "stopped" | "internal";
 
+/**
+ * A request, and what its answer must be like.
+ */
+export type EvalSpec = { 
+/**
+ * The user's request.
+ */
+input: string, 
+/**
+ * Words that the answer must contain, in any letter case.
+ */
+expect: string, 
+/**
+ * Read `expect` as a description, and have a model judge whether the answer meets it.
+ */
+judge: boolean, };
+
 export type Evidence = { kind: EvidenceKind, status: EvidenceStatus, 
 /**
  * One sentence: what was seen, or why nothing could be.
@@ -666,7 +699,7 @@ field: string | null, };
 /**
  * A part of the spec that only some frameworks can honour.
  */
-export type FrameworkFeature = "serve_api" | "mcp_wrapper" | "choices" | "when" | "repeat" | "approval";
+export type FrameworkFeature = "serve_api" | "mcp_wrapper" | "choices" | "when" | "repeat" | "approval" | "chat" | "output" | "for_each" | "guardrail" | "handoffs" | "tool_approval" | "evals";
 
 /**
  * A row of the capability matrix.
@@ -685,9 +718,13 @@ keywords: Array<string>,
  */
 modes: Array<ArtifactMode>, 
 /**
- * The first is the default.
+ * Those that the manifest lists, then all that speak one of its `protocols`. The first is the default.
  */
 providers: Array<string>, 
+/**
+ * The protocols that it has a snippet for.
+ */
+protocols: Array<string>, 
 /**
  * Every tool, unless the manifest has a list.
  */
@@ -1016,6 +1053,10 @@ framework: string, artifact_mode: ArtifactMode, llm: LlmSpec,
  */
 inputs: Array<InputSpec>, agents: Array<AgentSpec>, tasks: Array<TaskSpec>, tools: Array<ToolSpec>, runtime: RuntimeSpec, 
 /**
+ * Cases that the project's own command runs against its real model.
+ */
+evals: Array<EvalSpec>, 
+/**
  * Parts of the request that the spec cannot express.
  */
 unmet: Array<string>, };
@@ -1043,6 +1084,16 @@ optional: boolean, };
  * How a requirement can be shown to hold.
  */
 export type Proof = "test" | "simulated" | "manual";
+
+export type ProviderAddress = { 
+/**
+ * The environment variable that gives it.
+ */
+variable: string, 
+/**
+ * With none, the variable must be set.
+ */
+default: string | null, };
 
 export type PullModel = { 
 /**
@@ -1254,7 +1305,7 @@ history?: boolean, sandbox?: SandboxChoice, budget_usd?: number, max_calls?: num
 export type RunState = "running" | "waiting" | "stopped" | "done";
 
 /**
- * How the project is served, besides the command line.
+ * How the project is served, besides one run on the command line.
  */
 export type RuntimeSpec = { 
 /**
@@ -1268,7 +1319,11 @@ mcp_wrapper: boolean, mcp_port: number,
 /**
  * Where the API answers health checks.
  */
-healthcheck_path: string, };
+healthcheck_path: string, 
+/**
+ * Make each run a turn of a conversation, which is kept in SQLite.
+ */
+chat: boolean, };
 
 export type SandboxChoice = "auto" | "docker" | "native" | "none";
 
@@ -1499,6 +1554,32 @@ suggestion: SuggestedModel | null, };
 export type Survivor = { path: string, line: number, before: string, after: string, };
 
 /**
+ * Do the task once for each item of a list in an earlier task's typed answer.
+ */
+export type TaskForEach = { 
+/**
+ * The id of a task that has `output`.
+ */
+task: string, 
+/**
+ * The property that holds the list, with dots for one further in. Empty if the answer is the list.
+ */
+field: string, 
+/**
+ * The most items that are worked on. The answer says how many were left out.
+ */
+max: number, };
+
+/**
+ * A rule that a model checks each answer against. An answer that breaks it goes back.
+ */
+export type TaskGuardrail = { rule: string, 
+/**
+ * The most answers that are tried. If the last breaks the rule too, the run stops.
+ */
+max: number, };
+
+/**
  * Go back to an earlier task until this one makes a certain choice.
  */
 export type TaskRepeat = { 
@@ -1533,13 +1614,17 @@ expected_output: string,
  */
 depends_on: Array<string>, 
 /**
- * The task's answer ends in one of these.
+ * The task chooses one of these: on the last line of its answer, or in a field of a typed one.
  */
 choices: Array<string>, when: TaskWhen | null, repeat: TaskRepeat | null, 
 /**
  * A person must agree before the task runs. With nobody to ask, the project stops.
  */
-approval: boolean, };
+approval: boolean, 
+/**
+ * The JSON Schema of a typed answer. An answer that does not fit it is asked for again.
+ */
+output: { [key in string]: JsonValue } | null, for_each: TaskForEach | null, guardrail: TaskGuardrail | null, };
 
 /**
  * Run only if an earlier task made this choice. A skipped task counts as finished.
@@ -1654,7 +1739,15 @@ template: string,
 /**
  * The template's settings.
  */
-inputs: { [key in string]: JsonValue }, };
+inputs: { [key in string]: JsonValue }, 
+/**
+ * A person must agree to each call, before it has any effect.
+ */
+approval: boolean, 
+/**
+ * For a `custom` tool, the JSON Schema of its arguments. With none, it takes one text.
+ */
+parameters: { [key in string]: JsonValue } | null, };
 
 /**
  * A language's programs on this machine. Docker needs none of them.
@@ -1915,3 +2008,13 @@ export type Operations = {
   program_input: { request: ProgramInput; reply: Empty };
   stop_program: { request: ProgramSession; reply: Empty };
 };
+
+export const BLANK_AGENT: AgentSpec = {"id":"","role":"","goal":"","backstory":"","tools":[],"llm_override":null,"handoffs":[]};
+export const BLANK_EVAL: EvalSpec = {"input":"","expect":"","judge":false};
+export const BLANK_FOR_EACH: TaskForEach = {"task":"","field":"","max":100};
+export const BLANK_GUARDRAIL: TaskGuardrail = {"rule":"","max":3};
+export const BLANK_INPUT: InputSpec = {"name":"","description":"","default":null};
+export const BLANK_REPEAT: TaskRepeat = {"from":"","until":"","max":3};
+export const BLANK_RUNTIME: RuntimeSpec = {"serve_api":false,"mcp_wrapper":false,"mcp_port":8080,"healthcheck_path":"/health","chat":false};
+export const BLANK_TASK: TaskSpec = {"id":"","description":"","agent_id":"","expected_output":"","depends_on":[],"choices":[],"when":null,"repeat":null,"approval":false,"output":null,"for_each":null,"guardrail":null};
+export const BLANK_TOOL: ToolSpec = {"id":"","template":"","inputs":{},"approval":false,"parameters":null};

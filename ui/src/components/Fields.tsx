@@ -202,7 +202,7 @@ export function Switch({ label, help, checked, forbidden, onChange }: SwitchProp
       />
       <div className="grow">
         <label htmlFor={id}>{label}</label>
-        <p id={`${id}-help`} className="soft small">
+        <p id={`${id}-help`} className={forbidden && checked ? "fault" : "soft small"}>
           {forbidden || help}
         </p>
       </div>
@@ -217,13 +217,15 @@ export function toggled<T>(list: readonly T[], item: T): T[] {
 type TogglesProps = {
   label: string;
   error?: string;
+  /** Why no more can be chosen. */
+  forbidden?: string | null;
   value: string[];
   choices: string[];
   onChange: (value: string[]) => void;
 };
 
 /** Any number of a few names. A chosen name that is no longer on offer stays, so that it can be taken off. */
-export function Toggles({ label, error, value, choices, onChange }: TogglesProps) {
+export function Toggles({ label, error, forbidden, value, choices, onChange }: TogglesProps) {
   const names = [...new Set([...choices, ...value])];
   if (names.length === 0) return null;
   return (
@@ -237,6 +239,7 @@ export function Toggles({ label, error, value, choices, onChange }: TogglesProps
             className="chip"
             aria-pressed={value.includes(name)}
             data-chosen={value.includes(name)}
+            disabled={Boolean(forbidden) && !value.includes(name)}
             onClick={() => onChange(toggled(value, name))}
           >
             {value.includes(name) && <Check />}
@@ -244,7 +247,7 @@ export function Toggles({ label, error, value, choices, onChange }: TogglesProps
           </button>
         ))}
       </div>
-      {error && <p className="fault">{error}</p>}
+      {(error || forbidden) && <p className={error ? "fault" : "soft small"}>{error || forbidden}</p>}
     </fieldset>
   );
 }

@@ -10,7 +10,9 @@ use std::fmt::Write as _;
 
 use futures_util::future::BoxFuture;
 use itertools::Itertools as _;
+use serde::Serialize;
 use serde_json::Value;
+use tenon_core::spec;
 use ts_rs::{Config, TS, TypeVisitor};
 
 pub use self::bug_report::BugReport;
@@ -55,6 +57,28 @@ impl Declarations {
         self.visit::<T>();
         T::name(&self.config)
     }
+
+    /// Declares a constant that holds the type's default.
+    fn constant<T: TS + Default + Serialize + 'static>(&mut self, name: &str) -> String {
+        let value = serde_json::to_string(&T::default()).expect("a default has only string keys");
+        format!("export const {name}: {} = {value};\n", self.add::<T>())
+    }
+
+    /// What the plan's editor starts each new part of a spec from.
+    fn blanks(&mut self) -> String {
+        [
+            self.constant::<spec::AgentSpec>("BLANK_AGENT"),
+            self.constant::<spec::EvalSpec>("BLANK_EVAL"),
+            self.constant::<spec::ForEach>("BLANK_FOR_EACH"),
+            self.constant::<spec::Guardrail>("BLANK_GUARDRAIL"),
+            self.constant::<spec::InputSpec>("BLANK_INPUT"),
+            self.constant::<spec::Repeat>("BLANK_REPEAT"),
+            self.constant::<spec::RuntimeSpec>("BLANK_RUNTIME"),
+            self.constant::<spec::TaskSpec>("BLANK_TASK"),
+            self.constant::<spec::ToolSpec>("BLANK_TOOL"),
+        ]
+        .concat()
+    }
 }
 
 impl TypeVisitor for Declarations {
@@ -74,7 +98,7 @@ impl TypeVisitor for Declarations {
     }
 }
 
-/// Every operation, event and error as TypeScript: the contents of `ui/src/backend/types.ts`.
+/// Every operation, event and error as TypeScript, and the spec's defaults: `ui/src/backend/types.ts`.
 pub fn typescript() -> String {
     let mut types =
         Declarations { config: Config::new().with_large_int("number"), declared: BTreeMap::new() };
@@ -85,9 +109,10 @@ pub fn typescript() -> String {
         let [request, reply] = (operation.declare)(&mut types);
         let _ = writeln!(table, "  {}: {{ request: {request}; reply: {reply} }};", operation.name);
     }
+    let blanks = types.blanks();
     let mut text = String::from("// Generated from the engine's types by scripts/generate. Do not edit.\n\n");
     for (_, declaration) in types.declared.values() {
         let _ = writeln!(text, "{declaration}\n");
     }
-    format!("{text}export type Operations = {{\n{table}}};\n")
+    format!("{text}export type Operations = {{\n{table}}};\n\n{blanks}")
 }

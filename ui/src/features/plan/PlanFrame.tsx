@@ -72,9 +72,11 @@ export function PlanFrame({ editing, status, verb, onBuild, onCancel, children }
   );
 }
 
-export function AddButton({ noun, onClick }: { noun: string; onClick: () => void }) {
+type AddProps = { noun: string; disabled?: boolean; onClick: () => void };
+
+export function AddButton({ noun, disabled, onClick }: AddProps) {
   return (
-    <Button look="quiet" icon={Plus} onClick={onClick}>
+    <Button look="quiet" icon={Plus} disabled={disabled} onClick={onClick}>
       Add {noun}
     </Button>
   );

@@ -7,52 +7,59 @@ import { count } from "../../components/format";
 import { Callout, Findings, Loaded } from "../../components/States";
 import { Tabs } from "../../components/Tabs";
 import { Editor, type Note } from "../../editor";
-import { Graph } from "./Graph";
+import { type DraftSpec, readDraftSpec, withDefaults } from "./draft";
+import { inWords, merged } from "./findings";
+import { SpecForm } from "./forms/SpecForm";
+import { Graph } from "./graph/Graph";
 import { PlanFrame, useEditing } from "./PlanFrame";
 import type { Review } from "./PlanReview";
-import { SpecForm } from "./SpecForm";
 
 /** Whichever side the user changed last is the plan; the engine derives the other from it. */
-type Source = { spec: ProjectSpec; text?: undefined } | { text: string; spec?: undefined };
+type Source = { spec: DraftSpec; text?: undefined } | { text: string; spec?: undefined };
 
 export function SpecEditor({ original, draft, verb, onBuild, onCancel }: Review & { original: ProjectSpec }) {
   const editing = useEditing<Source>(draft, { spec: original });
   const source = editing.value;
+  const typedIn = source.text !== undefined;
+  const [good, setGood] = useState({ spec: original, text: "" });
+  const shown = source.spec ?? good.spec;
+  const spec = useMemo(() => withDefaults(shown), [shown]);
+  const { spec: finished, faults } = useMemo(() => readDraftSpec(spec), [spec]);
   const check = useQuery(
     "check_spec",
-    { ...source, format: "yaml" },
+    { ...(typedIn ? { text: source.text } : { spec: finished }), format: "yaml" },
     { refresh: "never", keep: true, delay: 120 },
   );
-  const [good, setGood] = useState({ spec: original, text: "" });
-  if (check.data?.spec && check.data.text !== null && check.data.text !== good.text)
+  if (faults.length === 0 && check.data?.spec && check.data.text !== null && check.data.text !== good.text)
     setGood({ spec: check.data.spec, text: check.data.text });
 
   const [tab, setTab] = useState<"graph" | "text" | "files">("graph");
   const [open, setOpen] = useState<string>();
-  const spec = source.spec ?? good.spec;
-  const findings = check.error?.findings ?? check.data?.findings;
-  const refused = Boolean(check.error) || check.data?.spec === null;
-  const typedIn = source.text !== undefined;
+  const found = check.error?.findings ?? check.data?.findings;
+  const findings = useMemo(() => merged(faults, found ?? []), [faults, found]);
+  const refused = faults.length > 0 || Boolean(check.error) || check.data?.spec === null;
   const repairs = check.data?.repairs ?? [];
   const notes = useMemo(
     () =>
-      findings?.flatMap(({ line, message, hint, severity }): Note[] =>
-        line ? [{ line, text: `${message} ${hint ?? ""}`, tone: severity === "error" ? "bad" : "warn" }] : [],
-      ),
+      findings.flatMap((finding): Note[] => {
+        const { line, severity } = finding;
+        return line ? [{ line, text: inWords(finding), tone: severity === "error" ? "bad" : "warn" }] : [];
+      }),
     [findings],
   );
 
-  const status = findings?.length ? (
-    <div data-tone={refused ? "bad" : "warn"} className="toned">
-      <Findings findings={findings.slice(0, 2)} />
-      {findings.length > 2 && `and ${findings.length - 2} more`}
-    </div>
-  ) : (
-    (check.error?.message ??
-    repairs[0]?.message ??
-    `${count(spec.agents.length, "agent")}, ${count(spec.tasks.length, "task")}, ${count(spec.tools.length, "tool")}`)
-  );
-  const build = () => onBuild({ kind: "agents", spec });
+  const status =
+    findings.length > 0 ? (
+      <div data-tone={refused ? "bad" : "warn"} className="toned">
+        <Findings findings={findings.slice(0, 2)} />
+        {findings.length > 2 && `and ${findings.length - 2} more`}
+      </div>
+    ) : (
+      (check.error?.message ??
+      repairs[0]?.message ??
+      `${count(spec.agents.length, "agent")}, ${count(spec.tasks.length, "task")}, ${count(spec.tools.length, "tool")}`)
+    );
+  const build = () => onBuild({ kind: "agents", spec: finished });
 
   return (
     <PlanFrame
@@ -76,7 +83,7 @@ export function SpecEditor({ original, draft, verb, onBuild, onCancel }: Review 
             <fieldset disabled={typedIn && refused}>
               <SpecForm
                 spec={spec}
-                findings={typedIn ? [] : (findings ?? [])}
+                findings={typedIn ? [] : findings}
                 open={open}
                 onOpen={setOpen}
                 onChange={(spec) => editing.set({ spec })}

@@ -1,11 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { named } from "../../app/shared";
-import { call } from "../../backend";
-import { queryClient } from "../../backend/queryClient";
-import type { ArtifactMode, ProjectSpec } from "../../backend/types";
-import { ListField, NumberField, SelectField, Switch, TextField } from "../../components/Fields";
-import { whyNot } from "./matrix";
-import type { Form } from "./SpecForm";
+import { named } from "../../../app/shared";
+import { call } from "../../../backend";
+import { queryClient } from "../../../backend/queryClient";
+import type { ArtifactMode, LlmSpec } from "../../../backend/types";
+import { ListField, NumberField, SelectField, Switch, TextField } from "../../../components/Fields";
+import { type DraftSpec, readDraftSpec } from "../draft";
+import { whyNot } from "../matrix";
+import type { Form } from "./form";
 
 const MODES: Record<ArtifactMode, string> = {
   code_only: "Python",
@@ -13,7 +14,7 @@ const MODES: Record<ArtifactMode, string> = {
   code_and_yaml: "YAML, loaded by Python",
 };
 
-function onProvider({ spec, catalog }: Pick<Form, "spec" | "catalog">, provider: string): ProjectSpec["llm"] {
+function onProvider({ spec, catalog }: Pick<Form, "spec" | "catalog">, provider: string): LlmSpec {
   return {
     ...spec.llm,
     provider,
@@ -22,7 +23,7 @@ function onProvider({ spec, catalog }: Pick<Form, "spec" | "catalog">, provider:
 }
 
 /** The spec on another framework, with that one's own mode and provider where it lacks the present ones. */
-function onFramework(spec: ProjectSpec, catalog: Form["catalog"], id: string): ProjectSpec {
+function onFramework(spec: DraftSpec, catalog: Form["catalog"], id: string): DraftSpec {
   const { modes = [], providers = [] } = catalog.frameworks.find((framework) => framework.id === id) ?? {};
   return {
     ...spec,
@@ -33,10 +34,12 @@ function onFramework(spec: ProjectSpec, catalog: Form["catalog"], id: string): P
 }
 
 /** Why each framework cannot take this spec: the first error that it adds to those the spec already has. */
-async function frameworkErrors(spec: ProjectSpec, catalog: Form["catalog"], signal: AbortSignal) {
+async function frameworkErrors(spec: DraftSpec, catalog: Form["catalog"], signal: AbortSignal) {
   const errorsOn = async (id: string) => {
     signal.throwIfAborted();
-    const { findings } = await call("check_spec", { spec: onFramework(spec, catalog, id) });
+    const { findings } = await call("check_spec", {
+      spec: readDraftSpec(onFramework(spec, catalog, id)).spec,
+    });
     return findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
   };
   // Debounces typing: a change to the spec aborts the signal.
@@ -150,12 +153,18 @@ export function ModelForm({ spec, catalog, set, errorAt }: Form) {
   );
 }
 
-export function ServingForm({ spec, catalog, set, errorAt }: Form) {
+export function ServingForm({ spec, set, errorAt, lacks }: Form) {
   const { runtime } = spec;
   const edit = (change: Partial<typeof runtime>) => set({ runtime: { ...runtime, ...change } });
-  const lacks = (feature: string) => whyNot(catalog, spec.framework, spec.artifact_mode, "features", feature);
   return (
     <>
+      <Switch
+        label="Chat that remembers"
+        help="Each run is a turn of a conversation, which is kept in SQLite."
+        checked={runtime.chat}
+        forbidden={lacks("chat")}
+        onChange={(chat) => edit({ chat })}
+      />
       <Switch
         label="HTTP API"
         checked={runtime.serve_api}

@@ -12,4 +12,5 @@ mod hostile;
 mod library;
 mod models;
 mod packaged;
+mod plan_fields;
 mod plans;

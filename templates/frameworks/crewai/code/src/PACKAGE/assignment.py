@@ -35,7 +35,7 @@ class Assignment(LeadingTask):
             # Each check counts its own tries.
             tries = sum(check.tries for check in checks)
             options |= {"guardrail": self._check, "guardrail_max_retries": tries}
-        super().__init__(**{"callback": self._report} | options)
+        super().__init__(**options)
         self._job, self._checks = job, checks
 
     def answer_by(self, member: CrewMember, context: str, tools: list[BaseTool]) -> Any:
@@ -85,14 +85,16 @@ class Assignment(LeadingTask):
                 return False, str(fault)
         return True, answer
 
-    def _report(self, output: TaskOutput) -> None:
-        """Once only, although a run that waited for a person starts from the top."""
+    def _execute_core(self, *arguments: Any, **options: Any) -> TaskOutput:
+        output = super()._execute_core(*arguments, **options)
+        # It is reported once, although a run that waited starts again from the top.
         key, results = key_of("finished", self.name), self._job.journal.results
         if key not in results:
             results[key] = True
             logger.info("Finished the task %s", self.name)
             if self._job.on_finished:
                 self._job.on_finished(str(self.name))
+        return output
 
 
 def assign(

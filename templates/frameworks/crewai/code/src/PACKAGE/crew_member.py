@@ -42,4 +42,5 @@ class CrewTurn(Turn):
     def brief(self, prompt: str) -> Brief:
         """It keeps the task's options, such as `human_input`."""
         options = {name: getattr(self.task, name) for name in Task.model_fields}
-        return Brief.model_construct(**options | {"description": prompt})
+        options["description"] = prompt
+        return Brief.model_construct(**options)

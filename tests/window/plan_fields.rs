@@ -105,7 +105,8 @@ fn a_plan_with_every_field_is_drawn_and_loses_nothing_when_its_parts_are_renamed
     }
     window.audit("plan-desk");
 
-    window.click_in(".node", "read").fill("Id", "gather").keys(ENTER).audit("plan-desk-task");
+    window.click_in(".node", "read").fill("Id", "gather").keys(ENTER);
+    window.focus("JSON Schema of the answer").audit("plan-desk-task");
     window.click_in(".node", "lawyer").fill("Id", "counsel").keys(ENTER).audit("plan-desk-agent");
     window.click_in(".fold > .row > button", "company").fill("Input's name", "firm").keys(ENTER);
     window.click("Build a new version").sees("Version 2").sees_in(".verdict h2", "Validated");

@@ -20,6 +20,6 @@ test("lists are found through objects and references", () => {
 });
 
 test("a schema is written with its short parts on one line, and reads back the same", () => {
-  expect(writeSchema(schema)).toContain('\n    "tags": {"type": ["array", "null"]}\n');
+  expect(writeSchema(schema)).toContain('\n    "tags": {\n      "type": ["array", "null"]\n    }\n');
   expect(readSchema(writeSchema(schema))).toEqual(schema);
 });

@@ -20,7 +20,7 @@ export function readSchema(draft: DraftSchema): Schema | null {
 }
 
 /** About as many characters as fit across a form. */
-const WIDTH = 42;
+const WIDTH = 36;
 
 /** JSON for a narrow field: what fits on one line stays on it. `taken` characters of the line are used. */
 export function writeSchema(value: JsonValue, indent = "", taken = 0): string {

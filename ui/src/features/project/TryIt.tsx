@@ -1,9 +1,10 @@
 import { ExternalLink, Play, Square } from "lucide-react";
 import { useState } from "react";
 import { useDraft } from "../../app/drafts";
+import { useShared } from "../../app/shared";
 import { attempt } from "../../app/toasts";
 import { call, native, onDesktop } from "../../backend";
-import type { Project } from "../../backend/types";
+import type { Plan, Project } from "../../backend/types";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { ListField, NumberField, Switch, TextField } from "../../components/Fields";
@@ -13,7 +14,15 @@ import { append, useConsoles, usePrograms, withoutEscapes } from "./consoles";
 
 const NO_ARGUMENTS: string[] = [];
 
-export function TryIt({ project: { id, kind } }: { project: Project }) {
+/** The variable in which a project most likely looks for a key: its provider's, if it has one. */
+function useKeyName(plan: Plan | null): string | undefined {
+  const { catalog } = useShared();
+  if (plan?.kind !== "agents") return "OPENAI_API_KEY";
+  return catalog?.providers.find(({ id }) => id === plan.spec.llm.provider)?.key ?? undefined;
+}
+
+export function TryIt({ project: { id, kind, plan } }: { project: Project }) {
+  const usualKey = useKeyName(plan as Plan | null);
   const [args, setArgs] = useDraft(`arguments:${id}`, NO_ARGUMENTS);
   // Grants are not remembered: each is given afresh.
   const [net, setNet] = useState(false);
@@ -57,7 +66,7 @@ export function TryIt({ project: { id, kind } }: { project: Project }) {
             <ListField
               label={onDesktop ? "Their names" : "Each as NAME=value"}
               mono
-              placeholder={onDesktop ? "OPENAI_API_KEY" : undefined}
+              placeholder={onDesktop ? usualKey : undefined}
               value={env}
               onChange={setEnv}
             />

@@ -21,6 +21,7 @@ from agents import (
     handoff,
 )
 
+from .model import TAKES_SCHEMA
 from .turn import (
     REFUSED_CALL,
     Colleague,
@@ -63,7 +64,7 @@ class JsonText(AgentOutputSchemaBase):
 
 async def ask(agent: Agent, prompt: str, turn: Turn) -> Outcome:
     # Some providers refuse a schema together with tools.
-    if turn.schema and not agent.tools and not turn.colleagues:
+    if TAKES_SCHEMA and turn.schema and not agent.tools and not turn.colleagues:
         agent.output_type = JsonText(turn.schema)
     # Making a colleague may wait on a tool's server.
     await asyncio.to_thread(add_handoffs, agent, turn.colleagues, {agent.name: agent})

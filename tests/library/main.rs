@@ -13,6 +13,7 @@ mod kills;
 mod links;
 mod merges;
 mod privacy;
+mod rerender;
 mod round_trip;
 mod sharing;
 mod upkeep;

@@ -187,11 +187,12 @@ fn an_edited_spec_is_rendered_as_if_it_were_new() {
 }
 
 #[test]
-fn an_imported_agent_project_is_recognised_and_takes_newer_templates_with_both_sides_shown() {
+fn an_imported_agent_project_with_no_record_takes_newer_templates_with_both_sides_shown() {
     let home = Home::new();
     set_template(&home, "GUIDE.md", "old\n");
     home.generate("briefs");
     home.ask(&["export", "briefs", "-o", "found"]);
+    std::fs::remove_dir_all(home.path("found/.tenon")).unwrap();
     set_template(&home, "GUIDE.md", "new\n");
     set_template(&home, "NEWS.md", "news\n");
     let imported = home.ask(&["import", "found"]);

@@ -55,6 +55,13 @@ impl Spec {
         &self.package
     }
 
+    /// The spec without the lines of `unmet` that have been seen to since.
+    pub(crate) fn without_unmet(&self, is_met: impl Fn(&str) -> bool) -> Self {
+        let mut spec = self.clone();
+        spec.fields.unmet.retain(|line| !is_met(line));
+        spec
+    }
+
     /// Every field, in one order however the spec was saved.
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).expect("a spec has only string keys")

@@ -6,7 +6,7 @@ use crate::catalog::Catalog;
 use crate::render::SPEC_FILE;
 use crate::spec::load::parse_yaml;
 use crate::spec::{self, ArtifactMode, Normalised, Spec};
-use crate::verdict::RECEIPT_PATH;
+use crate::verdict::{CustomTool, RECEIPT_PATH, ToolState};
 use crate::{Files, Finding, Result, text};
 
 const CHECK: &str = "references";
@@ -29,16 +29,17 @@ pub fn spec_of(files: &Files, catalog: &Catalog) -> Option<Result<Normalised>> {
     Some(spec::load(SPEC_FILE, &spec_text(files)?).and_then(|raw| spec::normalise(&raw, catalog)))
 }
 
-/// The spec's `unmet`, less the stubs once the user has written them all.
-pub(super) fn unmet(files: &Files, spec: &Spec) -> Vec<String> {
-    let has_stub = || {
-        let mut product = files
-            .texts()
-            .filter(|(path, _)| path.extension() == Some("py") && path.inside("tests").is_none());
-        product.any(|(_, text)| text.contains("raise NotImplementedError"))
+/// The spec's `unmet`, with each custom tool as the files have it.
+pub(super) fn unmet(files: &Files, spec: &Spec, catalog: &Catalog) -> Vec<String> {
+    let tools = CustomTool::all(spec, catalog, files);
+    let as_it_is = |line: &String| match tools.iter().find(|tool| tool.is_noted_in(line)) {
+        Some(CustomTool { state: ToolState::Written, .. }) => None,
+        Some(CustomTool { state: ToolState::Mismatched, id, function, .. }) => {
+            Some(format!("The tool {id} has other arguments than its function takes: update {function}."))
+        }
+        _ => Some(line.clone()),
     };
-    let all_written = spec.unmet.iter().any(|line| spec::is_stub_note(line)) && !has_stub();
-    spec.unmet.iter().filter(|line| !(all_written && spec::is_stub_note(line))).cloned().collect()
+    spec.unmet.iter().filter_map(as_it_is).collect()
 }
 
 pub(super) fn check_references(files: &Files, spec: &Spec) -> Vec<Finding> {

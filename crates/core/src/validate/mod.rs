@@ -91,7 +91,7 @@ pub fn code(files: &Files) -> Vec<Finding> {
 /// Checks a project of either kind. The verdict is `validated` or `failing`.
 pub fn project(files: &Files, catalog: &Catalog) -> Assessment {
     match spec_of(files, catalog) {
-        Some(Ok(Normalised { spec, warnings, .. })) => rendered(files, &spec, warnings),
+        Some(Ok(Normalised { spec, warnings, .. })) => rendered(files, &spec, catalog, warnings),
         Some(Err(error)) => {
             let mut others = check_files(files, Origin::Rendered);
             others.kept.retain(|finding| finding.path.as_deref() != Some(render::SPEC_FILE));
@@ -104,16 +104,16 @@ pub fn project(files: &Files, catalog: &Catalog) -> Assessment {
 /// Renders a spec and checks the result.
 pub fn build(spec: &Spec, catalog: &Catalog) -> Result<(Files, Assessment)> {
     let files = render::project(spec, catalog)?;
-    let assessment = rendered(&files, spec, Vec::new());
+    let assessment = rendered(&files, spec, catalog, Vec::new());
     Ok((files, assessment))
 }
 
 /// Checks files that were rendered from `spec`. `noticed` is what the normaliser had to say about it.
-pub fn rendered(files: &Files, spec: &Spec, noticed: Vec<Finding>) -> Assessment {
+pub fn rendered(files: &Files, spec: &Spec, catalog: &Catalog, noticed: Vec<Finding>) -> Assessment {
     let found = Found::from(noticed)
         .and(check_files(files, Origin::Rendered))
         .and(agents::check_references(files, spec));
-    assess(found.listed(), Some(Basis::Spec), agents::unmet(files, spec))
+    assess(found.listed(), Some(Basis::Spec), agents::unmet(files, spec, catalog))
 }
 
 /// The `failing` assessment of a spec that the loader or the normaliser refused.

@@ -123,8 +123,10 @@ pub fn conclude(criteria: Criteria, parts: Vec<(String, Assessment)>, remainder:
     (whole.verdict, whole.summary) = if first(EvidenceStatus::Fails).is_some() {
         (Verdict::Failing, details(all(EvidenceStatus::Fails).collect()))
     } else if basis == Basis::Spec && (first(EvidenceStatus::Missing).is_some() || !whole.unmet.is_empty()) {
-        let why = first(EvidenceStatus::Missing)
-            .map_or("Part of the request is unmet.", |evidence| &evidence.detail);
+        let why = match first(EvidenceStatus::Missing) {
+            Some(_) => details(all(EvidenceStatus::Missing).collect()),
+            None => "Part of the request is unmet.".into(),
+        };
         (Verdict::Validated, format!("Every static check passed. {why}"))
     } else if let Some(evidence) = first(EvidenceStatus::Missing) {
         // When the tests did not run, all else is missing for the same reason.

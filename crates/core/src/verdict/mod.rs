@@ -4,6 +4,7 @@
 //! hands back the reports; [`conclude`] turns the evidence into a verdict.
 
 mod adoption;
+mod agents;
 mod assessment;
 mod change;
 mod conclusion;
@@ -26,6 +27,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
+pub use agents::{Conformance, CustomTool, RENDER_RECORD, RenderRecord, ToolState, merge_render};
 pub use assessment::*;
 pub use change::{Baseline, Stretch, has_same_code, outside_parts};
 pub use conclusion::conclude;

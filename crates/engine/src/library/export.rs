@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use tenon_core::changes::{self, Conflict};
+use tenon_core::render::SPEC_FILE;
 use tenon_core::secrets::{self, SecretFile};
 use tenon_core::{archive, report};
 
@@ -58,6 +59,13 @@ impl Library {
 
     pub(super) fn holds_project(&self, id: &str, root: &Path) -> Result<bool> {
         self.recognise(id, root, &Files::new()).map(|known| known.is_some())
+    }
+
+    /// Whether the folder is this project's, and its spec was edited since it was last given or taken.
+    pub(crate) fn has_edited_spec(&self, id: &str, root: &Path) -> Result<bool> {
+        Ok(self.recognise(id, root, &Files::new())?.is_some_and(|TrackedFolder { base, found }| {
+            found.files.get(SPEC_FILE).is_some_and(|spec| !File::same(base.get(SPEC_FILE), Some(spec)))
+        }))
     }
 
     /// The project whose files the folder holds.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_core::spec::{self, Normalised};
+use tenon_core::verdict::RenderRecord;
 use tenon_core::{render, validate};
 use ts_rs::TS;
 
@@ -41,9 +42,11 @@ pub struct Rendered {
 
 pub(super) fn build(normalised: Normalised, single_file: bool, catalog: &Catalog) -> Result<Rendered> {
     let Normalised { spec, repairs, warnings } = normalised;
-    let files =
-        if single_file { render::single_file(&spec, catalog)? } else { render::project(&spec, catalog)? };
-    let assessment = validate::rendered(&files, &spec, warnings);
+    let files = match single_file {
+        true => render::single_file(&spec, catalog)?,
+        false => RenderRecord::render(&spec, catalog, &Files::new())?,
+    };
+    let assessment = validate::rendered(&files, &spec, catalog, warnings);
     Ok(Rendered { validation: Validation { id: None, name: spec.name.clone(), assessment, repairs }, files })
 }
 

@@ -7,7 +7,7 @@ use tenon_core::language::{Coverage, TestReport};
 use tenon_core::paths::PathClass;
 use tenon_core::text::head_and_tail;
 use tenon_core::verdict::EvidenceStatus::{Fails, Holds, Missing};
-use tenon_core::verdict::{Assessment, Criteria, Evaluation, EvidenceKind, Mutants, Smoke};
+use tenon_core::verdict::{Assessment, Conformance, Criteria, Evaluation, EvidenceKind, Mutants, Smoke};
 
 use super::baseline::BaselineRuns;
 use super::measuring::measured_run;
@@ -35,6 +35,8 @@ pub(super) struct Part {
     pub base_surroundings: Surroundings,
     /// The members of its workspace that a change can affect, unless that is all of them.
     pub members: Option<Vec<String>>,
+    /// For an agent project. Its baseline is what the templates gave, which is compared with but never run.
+    pub conformance: Option<Conformance>,
 }
 
 /// Another workbench costs a build of its own, which only this many mutants repay.
@@ -52,7 +54,7 @@ struct FirstRun {
 }
 
 pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>) -> Result<Assessment> {
-    let Part { mut evaluation, scope, base_surroundings, members } = part;
+    let Part { mut evaluation, scope, base_surroundings, members, conformance } = part;
     let readiness = bench.readiness();
     evaluation.assessment.sandbox.clone_from(&readiness.sandbox);
     evaluation.assessment.guarantees.clone_from(&readiness.guarantees);
@@ -67,17 +69,23 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     let FirstRun { report, coverage, time, crossed, spare } =
         first_run(&mut evaluation, &bench, base_surroundings, &options, wants_mutants, how).await?;
 
-    let goes_on = !matches!(scope, Scope::Tests);
-    let (mut evaluation, is_sound) = blocking(move || {
+    let (mut evaluation, passes) = blocking(move || {
         let is_whole = report.status.is_whole();
         let has_passes = evaluation.record_tests(report);
-        if is_whole {
+        if is_whole && evaluation.criteria != Criteria::Spec {
             evaluation.record_earlier_tests(crossed.as_ref());
         }
-        let is_sound = has_passes && !evaluation.fails() && goes_on;
-        (evaluation, is_sound)
+        let passes = has_passes && !evaluation.fails();
+        (evaluation, passes)
     })
     .await?;
+    let as_rendered =
+        conformance.as_ref().filter(|_| passes).and_then(|it| it.with_rendered_tests(&evaluation));
+    if let Some(files) = as_rendered {
+        (how.progress)("Running the tests as they were rendered");
+        Conformance::record_rendered_tests(&mut evaluation, &bench.test(&files, options.clone()).await?);
+    }
+    let is_sound = passes && !matches!(scope, Scope::Tests);
     super::examples::gather(&mut evaluation, &bench, how).await?;
     let is_untouched = evaluation.criteria == Criteria::Change && evaluation.changed_source().is_empty();
     if !is_sound || evaluation.fails() {
@@ -117,7 +125,7 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
     let (warm, other) = (&workers[workers.len() - 1], &workers[0]);
     // The other worker may have yet to install, so the warm one takes two of the three checks.
     let stubs_and_entry = async {
-        let wants_stubs = evaluation.criteria != Criteria::Change;
+        let wants_stubs = evaluation.needs(EvidenceKind::Stubs) || matches!(scope, Scope::WithoutMutants);
         let trial = if wants_stubs { Some(stubs::trial(&evaluation, warm, &options).await?) } else { None };
         let Scope::Whole(Some(smoke)) = &scope else { return Ok::<_, Error>((trial, None)) };
         Ok((trial, Some(entry_point::check(&evaluation, warm, smoke, &options).await?)))
@@ -132,7 +140,7 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
         if !wants_mutants || entry.as_ref().is_some_and(|entry| entry.status == Fails) {
             return Ok((trial, entry, None));
         }
-        let runs = Trial::new(&evaluation, &workers, coverage, time, options.clone(), how);
+        let runs = Trial::new(&evaluation, &workers, coverage.clone(), time, options.clone(), how);
         Ok((trial, entry, mutation::score(runs, &mutants).await?))
     };
     let (probed, (trial, entry, score)) = tokio::try_join!(biased; probes, stubs_entry_and_mutants)?;
@@ -155,13 +163,14 @@ pub(super) async fn gather(part: Part, bench: Workbench, how: &CheckOptions<'_>)
             Some((score, unreached)) => {
                 evaluation.record_unreached(&unreached);
                 evaluation.record_mutants(score, &mutants);
+                conformance.iter().for_each(|it| it.record_own_code(&mut evaluation, &mutants, &coverage));
             }
             None => {
                 let detail = "No mutant was counted: the tests did not give the same result when run again on the real code.";
                 evaluation.record(EvidenceKind::Mutants, Missing, detail);
             }
         }
-    } else if evaluation.needs(EvidenceKind::Mutants) {
+    } else if matches!(scope, Scope::Whole(_)) {
         evaluation.record(
             EvidenceKind::Mutants,
             Missing,
@@ -232,7 +241,8 @@ async fn first_run(
         let (report, coverage) = measured_run(bench, &sources.files, own, &cover).await?;
         Ok((report, coverage, started.elapsed()))
     };
-    let Some(baseline) = &mut evaluation.baseline else {
+    let Some(baseline) = evaluation.baseline.as_mut().filter(|_| evaluation.criteria != Criteria::Spec)
+    else {
         let (report, coverage, time) = now.await?;
         return Ok(FirstRun { report, coverage, time, crossed: None, spare: None });
     };

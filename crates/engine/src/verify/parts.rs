@@ -5,10 +5,10 @@ use tenon_core::changes::differences;
 use tenon_core::language::{Languages, Pack};
 use tenon_core::paths::PathClass;
 use tenon_core::verdict::{
-    Assessment, Criteria, Evaluation, Evidence, EvidenceKind, EvidenceStatus, Receipt, Sources, Verdict,
-    conclude, listed, outside_parts,
+    Assessment, Conformance, Criteria, Evaluation, Evidence, EvidenceKind, EvidenceStatus, Receipt, Sources,
+    Verdict, conclude, listed, outside_parts,
 };
-use tenon_core::{render, validate, workspace};
+use tenon_core::{validate, workspace};
 
 use super::CheckOptions;
 use super::components::{Component, is_in_any, planned, recognised, side_by_side};
@@ -41,6 +41,7 @@ async fn read(place: &Component, criteria: Criteria, files: &Files, how: &CheckO
         scope: Scope::Whole(planned.map(|part| part.smoke.clone())),
         base_surroundings: around.of_part(how.baseline.unwrap_or(files), &place.folder),
         members: None,
+        conformance: None,
     })
 }
 
@@ -233,23 +234,31 @@ impl Engine {
         how: &CheckOptions<'_>,
     ) -> Result<Assessment> {
         let (catalog, project) = (self.load_catalog(), files.clone());
-        let (mut checked, rendered) = blocking(move || {
+        let (mut checked, conformance) = blocking(move || {
             let spec = validate::spec_of(&project, &catalog).and_then(Result::ok);
-            let rendered = spec.and_then(|spec| render::project(&spec.spec, &catalog).ok());
-            (validate::project(&project, &catalog), rendered)
+            let conformance = spec.map(|spec| Conformance::of(&project, &spec.spec, &catalog));
+            (validate::project(&project, &catalog), conformance)
         })
         .await?;
-        if checked.verdict == Verdict::Failing {
+        let Some(conformance) = conformance.filter(|_| checked.verdict != Verdict::Failing).transpose()?
+        else {
             return Ok(checked);
-        }
-        let (place, how) = (Component::new("", python, None), &CheckOptions { baseline: None, ..*how });
+        };
+        // The user's own code is whatever differs from the render. Nothing can tell that while the tests are in doubt.
+        let baseline = conformance.has_rendered_tests().then(|| conformance.rendered.clone());
+        let (place, how) =
+            (Component::new("", python, None), &CheckOptions { baseline: baseline.as_ref(), ..*how });
         let mut part = read(&place, Criteria::Spec, files, how).await?;
         part.evaluation.assessment.evidence.append(&mut checked.evidence);
         part.evaluation.assessment.findings.append(&mut checked.findings);
-        // The templates' tests are known to notice broken code. Once edited, they have to show it again.
-        let is_as_rendered =
-            rendered.is_some_and(|rendered| place.sources(&rendered).tests == part.evaluation.sources.tests);
-        part.scope = if is_as_rendered { Scope::Tests } else { Scope::WithoutMutants };
+        conformance.record(&mut part.evaluation);
+        // The templates' tests are known to notice broken templates. Other tests and other code have that to show.
+        part.scope = match baseline {
+            None => Scope::WithoutMutants,
+            Some(_) if part.evaluation.changed_source().is_empty() => Scope::Tests,
+            Some(_) => Scope::Whole(None),
+        };
+        part.conformance = Some(conformance);
         let run = self.run_part(part, &place, files, sandbox, how).await?;
         Ok(conclude(Criteria::Spec, vec![(String::new(), run)], checked))
     }

@@ -40,10 +40,15 @@ pub enum Command {
         version: u32,
     },
     /// Render an agent project again, with today's templates and its spec as it is now. Your edits are kept
-    #[command(after_help = "Example:\n  tenon rerender brief")]
+    #[command(after_help = "A folder is rendered from its own spec.json, and gets the result.
+
+Examples:
+  tenon rerender brief
+  tenon rerender .")]
     Rerender {
-        /// The project's id, the start of it, or its name
-        id: String,
+        /// A project's id, the start of it or its name; or else a folder
+        #[arg(value_name = "ID|DIR")]
+        target: PathBuf,
         #[command(flatten)]
         to: Destination,
     },
@@ -103,7 +108,9 @@ pub async fn run(command: Command, engine: &Engine, out: Output) -> Result<ExitC
         Command::Restore { id, version } => {
             out.result(&engine.restore_version(RestoreVersion { id, version }).await?, saved)
         }
-        Command::Rerender { id, to } => {
+        Command::Rerender { target, to } => {
+            let (id, to) = engine.to_rerender(&target, (&to).into()).await?;
+            let to = Destination::from(to);
             transfer::check(engine, Some(&id), &to).await?;
             let mut rendered = engine.rerender_project(WhichProject { id }).await?;
             transfer::deliver(engine, out, &mut rendered.project, None, &to).await?;

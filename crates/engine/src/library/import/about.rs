@@ -3,6 +3,7 @@
 use serde_json::json;
 use tenon_core::catalog::Catalog;
 use tenon_core::language::Languages;
+use tenon_core::verdict::RenderRecord;
 use tenon_core::{Templates, render, validate};
 
 use crate::library::{About, NewVersion, Origin, Plan};
@@ -31,6 +32,9 @@ pub(in crate::library) fn describe(name: &str, files: Files, templates: &Templat
     if let Some(Ok(normalised)) = validate::spec_of(&copies, &catalog) {
         first.rendered = render::project(&normalised.spec, &catalog).ok();
         first.plan = Some(json!(Plan::of(&normalised.spec)));
+    }
+    if let Some(record) = RenderRecord::read(&copies) {
+        first.rendered = Some(record.original(&copies, &catalog));
     }
     (about, first)
 }

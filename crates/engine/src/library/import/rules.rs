@@ -7,7 +7,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tenon_core::paths::{PACKAGE_MANIFESTS, PathClass, TOOL_OUTPUT, is_among};
 use tenon_core::secrets::SecretFile;
-use tenon_core::verdict::RECEIPT_PATH;
+use tenon_core::verdict::{RECEIPT_PATH, RENDER_RECORD};
 
 use super::{Node, Standing};
 use crate::library::disk::{CLUTTER, STAGING};
@@ -91,8 +91,8 @@ impl Rules {
             || name.starts_with(STAGING)
         {
             return Some("left by the system");
-        } else if path == ".tenon" || path == RECEIPT_PATH {
-            // The verdict depends on the receipt, whether or not the user commits it.
+        } else if [".tenon", RECEIPT_PATH, RENDER_RECORD].contains(&path) {
+            // The verdict depends on these, whether or not the user commits them.
             return None;
         } else if standing == Standing::Tracked {
             return None;

@@ -6,6 +6,8 @@ use serde_json::json;
 use tenon_core::catalog::Catalog;
 use tenon_core::changes::{self, FileChange, Patch};
 use tenon_core::secrets::Secrets;
+use tenon_core::spec::Spec;
+use tenon_core::verdict::RenderRecord;
 use tenon_core::{render, validate};
 use ts_rs::TS;
 
@@ -108,19 +110,24 @@ impl Engine {
     }
 }
 
-fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
+/// The spec that `files` would be rendered again from.
+pub(crate) fn spec_to_render(files: &Files, catalog: &Catalog) -> Result<Spec> {
     let no_spec = || {
         let message =
             format!("Only an agent project, with its {}, can be rendered again.", render::SPEC_FILE);
         let hint = "Restore a version that has that file, or change a code project with `tenon refine`.";
         Code::NoSpec.error(message, hint).with_action(ErrorAction::RestoreOrRefine)
     };
-    let spec = validate::spec_of(files, catalog).ok_or_else(no_spec)??.spec;
+    Ok(validate::spec_of(files, catalog).ok_or_else(no_spec)??.spec)
+}
+
+fn render_again(files: &Files, catalog: &Catalog) -> Result<NewVersion> {
+    let spec = spec_to_render(files, catalog)?;
     Ok(NewVersion {
         note: "Rendered again from its spec".into(),
         plan: Some(json!(Plan::of(&spec))),
         template_hash: Some(catalog.templates().files().hash()),
-        ..NewVersion::new(Origin::Rerendered, render::project(&spec, catalog)?)
+        ..NewVersion::new(Origin::Rerendered, RenderRecord::render(&spec, catalog, files)?)
     })
 }
 

@@ -3,22 +3,23 @@
 //! Each version remembers what the templates alone gave. Whatever differs from that is the user's.
 
 use rusqlite::Connection;
-use tenon_core::changes::{self, Merged};
+use tenon_core::changes::Merged;
 use tenon_core::links;
-use tenon_core::render::SPEC_FILE;
+use tenon_core::verdict::{RENDER_RECORD, merge_render};
 
 use super::projects::find;
 use super::sql::{Outcome, Queries as _, missing_row};
 use super::{Library, NewVersion, trees, versions};
 use crate::library::{Updated, unresolved};
-use crate::{Assessment, File, Files, ProjectPath, Result};
+use crate::{Assessment, File, Files, Result};
 
 /// The version that a render replaces.
 struct BaseVersion {
     files: Files,
     rendered: Files,
-    /// An import may have come from any templates, so `rendered` is only what today's gave for its spec.
-    is_imported: bool,
+    /// An import with no record of its render may have come from any templates, so `rendered` is only what today's gave
+    /// for its spec.
+    is_guessed: bool,
 }
 
 impl Library {
@@ -47,7 +48,7 @@ impl Library {
             let project = find(db, id)?;
             let mut newest = BaseVersion::of(db, project, versions::require_head(db, project)?)?;
             let fresh = render(&newest.files.with_copies())?;
-            if newest.is_imported {
+            if newest.is_guessed {
                 // An edit cannot be told from an older template's text, so both sides are shown.
                 let copies = newest.files.with_copies();
                 newest.rendered.retain(|path, file| File::same(copies.get(path), Some(file)));
@@ -72,16 +73,13 @@ impl BaseVersion {
             "SELECT tree, rendered, template_hash IS NULL FROM versions WHERE project = ? AND number = ?";
         let row = db.row(sql, (project, number), |row| row.try_into())?;
         let (tree, rendered, is_imported) = row.ok_or_else(missing_row)?;
-        Ok(Self { files: trees::load(db, tree)?, rendered: trees::load(db, rendered)?, is_imported })
+        let rendered: Files = trees::load(db, rendered)?;
+        let is_guessed = is_imported && !rendered.contains_key(RENDER_RECORD);
+        Ok(Self { files: trees::load(db, tree)?, rendered, is_guessed })
     }
 
     fn merge(&self, fresh: &Files) -> Result<Merged> {
-        let (mut base, yours) = (self.rendered.clone(), self.files.with_copies());
-        // The fresh spec was made from the edited one, so it holds those edits already.
-        if let Some(spec) = yours.get(SPEC_FILE) {
-            base.insert(ProjectPath::new(SPEC_FILE)?, spec.clone());
-        }
-        let merged = changes::merge(&base, &yours, fresh);
+        let merged = merge_render(&self.rendered, &self.files.with_copies(), fresh);
         Ok(Merged { files: links::restore(&self.files, &merged.files)?, ..merged })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arbitrary;
 mod commands;
+mod custom_tools;
 mod determinism;
 mod model_planner;
 mod snapshots;

@@ -84,7 +84,10 @@ pub(crate) async fn plan(journal: &Journal, request: &Request) -> Result<Analysi
         let stated = analysis.stated_examples(request.texts(), &Files::new());
         analysis.add_examples(stated.into_iter().map(|stated| stated.example));
     }
-    journal.emit(EventKind::Planned { repairs: Vec::new(), unmet: analysis.unread.clone() });
+    // The plan of an agent project is its spec, which listeners have had.
+    if request.tool.is_none() {
+        journal.emit(EventKind::Planned { repairs: Vec::new(), unmet: analysis.unread.clone() });
+    }
     Ok(analysis)
 }
 

@@ -61,6 +61,11 @@ fn check_tests(work: &Workspace, path: &ProjectPath, text: &str) -> Result<(), S
     if !(class.is_test_side() || class == PathClass::Settings || is_inline) {
         return Err(format!("{path} is no test. You change tests alone, and the Writer changes the rest."));
     }
+    let is_projects_own =
+        class == PathClass::Settings || work.request.work.original().is_some_and(|it| it.contains_key(path));
+    if work.request.tool.is_some() && is_projects_own {
+        return Err(format!("{path} must stay as it is. Put the tool's tests in a new file."));
+    }
     // Against a baseline, the verdict itself holds back whatever was done to an earlier test.
     let existing = work.request.work.existing().filter(|it| it.baseline.is_none());
     let Some(earlier) = existing.and_then(|it| it.files.decoded(path.as_str())) else { return Ok(()) };

@@ -2,7 +2,6 @@
 
 use itertools::Itertools as _;
 use serde_json::{Value, json};
-use tenon_core::analysis::place_for_tests;
 use tenon_core::changes::differences;
 use tenon_core::language::{Outcome, TestStatus};
 use tenon_core::prompt::Excerpt;
@@ -78,9 +77,7 @@ pub(super) async fn write(
         .iter()
         .map(|file| &file.path)
         .find(|path| !work.files.contains_key(*path) && work.may_hold_tests(path));
-    let place = unmade.cloned().or(subject.map(|file| {
-        place_for_tests(work.parts, &work.files, &file.path, |path| !work.files.contains_key(path))
-    }));
+    let place = unmade.cloned().or(subject.map(|file| work.place_for_tests(&work.files, &file.path)));
 
     let mut conversation = work.conversation(Role::Tester, "change_tester", editing::TRIES).await?;
     let question = requirements.iter().map(|it| &it.text).chain([&work.request.prompt]).join(" ");

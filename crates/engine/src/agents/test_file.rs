@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use serde_json::{Value, json};
-use tenon_core::analysis::{Demand, Mend, PlannedFile, place_for_tests};
+use tenon_core::analysis::{Demand, Mend, PlannedFile};
 use tenon_core::edits::{Block, read_reply};
 use tenon_core::language::{Pack, TestReport, TestStatus};
 use tenon_core::paths::PathClass;
@@ -49,7 +49,7 @@ impl TestFile {
         extra: Vec<Excerpt>,
     ) -> Result<Self> {
         let examples = if work.request.work.baseline().is_some() { &work.files } else { &Files::new() };
-        let path = place_for_tests(work.parts, examples, &file.path, |path| !work.files.contains_key(path));
+        let path = work.place_for_tests(examples, &file.path);
         values["test_names"] = test_names(&requirements, |_| Some(work.parts.pack_of(&file.path)));
         values["path"] = json!(path);
         values["file"] = json!({ "path": file.path, "purpose": file.purpose });

@@ -26,6 +26,8 @@ pub(crate) struct Request {
     pub language: Option<String>,
     /// Globs for the files that may change.
     pub only: Vec<String>,
+    /// The id of the custom tool that it writes, in an agent project. The tests that are there already must then stay.
+    pub tool: Option<String>,
     pub sandbox: Option<SandboxChoice>,
     pub quick: bool,
     pub effort: Effort,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools as _;
 use serde::Serialize;
-use tenon_core::analysis::{Analysis, Mend, Mending};
+use tenon_core::analysis::{Analysis, Mend, Mending, place_for_tests};
 use tenon_core::changes::differences;
 use tenon_core::examples::{Example, ExampleStatus};
 use tenon_core::language::{Outcome, Part, Parts, TestCase, TestStatus};
@@ -189,6 +189,15 @@ impl<'a> Workspace<'a> {
     pub fn is_testers(&self, path: &ProjectPath) -> bool {
         let class = self.parts.class(path);
         class.is_test_side() || class == PathClass::Settings && PathClass::of(path.as_str()).is_test_side()
+    }
+
+    /// A free path for new tests of `source`, placed like those among `examples`.
+    pub fn place_for_tests(&self, examples: &Files, source: &ProjectPath) -> ProjectPath {
+        // Custom tools share a module, so each one's tests are named after the tool.
+        let tool = self.request.tool.as_ref().and_then(|id| ProjectPath::new(format!("{id}_tool.py")).ok());
+        place_for_tests(self.parts, examples, tool.as_ref().unwrap_or(source), |path| {
+            !self.files.contains_key(path)
+        })
     }
 
     pub fn may_hold_tests(&self, path: &ProjectPath) -> bool {

@@ -2,18 +2,21 @@
 
 use serde_json::{Value, json};
 use tenon_core::catalog::Catalog;
+use tenon_core::changes::Merged;
 use tenon_core::planner::ModelPlanner;
 use tenon_core::prompt::Brief;
 use tenon_core::spec::{self, Normalised, Spec};
+use tenon_core::verdict::{RenderRecord, merge_render};
 use tenon_core::{sha256, validate};
 use tenon_llm::Reply;
 
-use super::{EventKind, Plan, Stage, StartRun};
+use super::custom_tools::ToolWriting;
+use super::{EventKind, Job, Plan, Stage, StartRun};
 use crate::agents::ask_for;
 use crate::journal::Journal;
-use crate::library::{About, Library, NewVersion, Origin, unresolved};
+use crate::library::{About, NewVersion, Origin, unresolved};
 use crate::models::Role;
-use crate::{Code, ErrorAction, ErrorKind, Files, Kind, Result};
+use crate::{Assessment, Code, ErrorAction, ErrorKind, Files, Kind, Result};
 
 pub(super) fn about(spec: &Spec) -> About {
     About {
@@ -119,21 +122,40 @@ async fn from_prompt(
     planner.without_model(catalog)
 }
 
-/// Renders and validates. A refinement keeps the edits that the user made to its files.
-pub(super) fn build(journal: &Journal, spec: &Spec, library: &Library, refining: bool) -> Result<NewVersion> {
-    let catalog = Catalog::load(&journal.templates);
+/// Renders, has the custom tools written, and validates. A refinement of `base` keeps the user's edits to its files.
+pub(super) async fn build(
+    journal: &Journal,
+    (job, project): (&Job, &str),
+    spec: &Spec,
+    base: Option<&Files>,
+) -> Result<NewVersion> {
+    let catalog = &Catalog::load(&journal.templates);
     journal.stage(Stage::Render, None);
-    let rendered = tenon_core::render::project(spec, &catalog)?;
-    let (mut files, mut conflicts) = (rendered.clone(), Vec::new());
-    if refining {
-        let merged = library.keep_edits(&journal.id, &rendered)?;
-        for conflict in &merged.conflicts {
-            journal.note(format!("{}: {}", conflict.path, conflict.detail));
-        }
-        (files, conflicts) = (merged.files, merged.conflicts);
-    }
+    let mut rendered = RenderRecord::render(spec, catalog, base.unwrap_or(&Files::new()))?;
+    let Merged { mut files, mut conflicts } = match base {
+        Some(_) => journal.engine.open_library()?.keep_edits(&journal.id, &rendered)?,
+        None => Merged { files: rendered.clone(), conflicts: Vec::new() },
+    };
     journal.save_draft(&files, "Rendered from the spec.")?;
+    let mut told = Assessment::default();
+    if conflicts.is_empty() {
+        let before = files.clone();
+        told = ToolWriting { journal, job, project, spec, catalog }.write(&mut files, base).await?;
+        if files != before {
+            // The spec and the README no longer list the written tools as unmet.
+            let again = RenderRecord::render(spec, catalog, &files)?;
+            Merged { files, conflicts } = merge_render(&rendered, &files, &again);
+            rendered = again;
+        }
+        journal.save_draft(&files, "The project, with the tools that passed their tests.")?;
+    }
+    for conflict in &conflicts {
+        journal.note(format!("{}: {}", conflict.path, conflict.detail));
+    }
     journal.stage(Stage::Check, None);
-    let assessment = unresolved(&conflicts).unwrap_or_else(|| validate::project(&files, &catalog));
+    let mut assessment = unresolved(&conflicts).unwrap_or_else(|| validate::project(&files, catalog));
+    assessment.findings.extend(told.findings);
+    (assessment.assumptions, assessment.simulated, assessment.manual) =
+        (told.assumptions, told.simulated, told.manual);
     Ok(NewVersion { assessment, rendered: Some(rendered), ..NewVersion::new(Origin::Generated, files) })
 }

@@ -84,7 +84,7 @@ async fn run(journal: &Journal, job: &Job, stored: &RunInfo) -> Result<(RunState
             if request.review_plan {
                 return Ok((RunState::Waiting, None));
             }
-            (plan, agent_project::build(journal, &spec, &library, refining)?)
+            (plan, agent_project::build(journal, (job, &stored.project), &spec, base.as_ref()).await?)
         }
         Kind::Code => {
             let read = |step| {

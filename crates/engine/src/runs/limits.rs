@@ -19,11 +19,17 @@ impl Job {
         if self.kind == Kind::Agents {
             return self.planning_roles();
         }
+        let mut roles = self.loop_roles();
+        let has_drafts =
+            self.request.options.is_thorough() && (self.request.project.is_none() || self.repair);
+        roles.extend(has_drafts.then_some(Role::Drafter));
+        roles
+    }
+
+    /// Those that may be called for any change to code.
+    pub(super) fn loop_roles(&self) -> Vec<Role> {
         let mut roles = vec![Role::Analyzer, Role::Tester, Role::Writer, Role::Debugger, Role::Judge];
-        if self.request.options.is_thorough() {
-            roles.push(Role::Reviewer);
-            roles.extend((self.request.project.is_none() || self.repair).then_some(Role::Drafter));
-        }
+        roles.extend(self.request.options.is_thorough().then_some(Role::Reviewer));
         roles
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent_project;
 mod answers;
+mod custom_tools;
 mod delivery;
 mod destination;
 mod drive;

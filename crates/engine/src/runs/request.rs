@@ -167,6 +167,7 @@ impl Job {
             plan,
             language,
             only,
+            tool: None,
             sandbox,
             quick,
             effort: effort.unwrap_or_default(),

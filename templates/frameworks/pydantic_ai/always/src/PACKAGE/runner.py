@@ -14,6 +14,7 @@ from pydantic_ai import (
     ModelMessagesTypeAdapter,
     ModelRequest,
     ModelResponse,
+    ModelRetry,
     PartDeltaEvent,
     PartStartEvent,
     RunContext,
@@ -86,12 +87,16 @@ class HeldToSchema(AbstractCapability[Any]):
 
 
 def handoff_output(colleague: Colleague) -> ToolOutput[Transfer]:
-    def hand_off(note: str = "") -> Transfer:
+    def hand_off(ctx: RunContext[Any], note: str = "") -> Transfer:
         """Pass the task on.
 
         Args:
             note: What the colleague should know.
         """
+        # An output ends the run, and would drop a call that still waits for approval.
+        reply = ctx.messages[-1]
+        if isinstance(reply, ModelResponse) and len(reply.tool_calls) > 1:
+            raise ModelRetry("Not passed on. Make this call alone, after your others.")
         return Transfer(colleague.id, note)
 
     about = colleague.tool_description

@@ -154,6 +154,11 @@ pub(super) async fn build(
     }
     journal.stage(Stage::Check, None);
     let mut assessment = unresolved(&conflicts).unwrap_or_else(|| validate::project(&files, catalog));
+    if assessment.verdict.is_success() && !told.evidence.is_empty() {
+        assessment.summary =
+            "Every static check passed. `tenon verify` judges the project as a whole.".into();
+    }
+    assessment.evidence.extend(told.evidence);
     assessment.findings.extend(told.findings);
     (assessment.assumptions, assessment.simulated, assessment.manual) =
         (told.assumptions, told.simulated, told.manual);

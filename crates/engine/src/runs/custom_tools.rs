@@ -8,7 +8,7 @@ use tenon_core::language::{Languages, Pack};
 use tenon_core::paths::PathClass;
 use tenon_core::spec::Spec;
 use tenon_core::verdict::EvidenceStatus::{Holds, Missing};
-use tenon_core::verdict::{CustomTool, EvidenceKind, RequirementStatus, Smoke, ToolState};
+use tenon_core::verdict::{CustomTool, Evidence, EvidenceKind, RequirementStatus, Smoke, ToolState};
 use tenon_core::{prompt, validate};
 
 use super::Job;
@@ -202,8 +202,10 @@ fn shortfall(judged: &Assessment) -> Option<String> {
     (!passes).then(|| format!("The model's attempt did not pass. {}", judged.summary))
 }
 
-/// Adds to `told` what the loop's verdict leaves open about a tool that is kept.
+/// Adds to `told` what the loop's verdict shows and leaves open about a tool that is kept.
 fn tell(told: &mut Assessment, id: &str, judged: Assessment) {
+    let detail = format!("The tool {id} was written, and passes its tests.");
+    told.evidence.push(Evidence { kind: EvidenceKind::Requirements, status: Holds, detail });
     let about_it = |lines: Vec<String>| lines.into_iter().map(move |line| format!("{id}: {line}"));
     told.assumptions.extend(about_it(judged.assumptions));
     told.simulated.extend(about_it(judged.simulated));

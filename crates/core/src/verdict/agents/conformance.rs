@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use itertools::Itertools as _;
-use toml_edit::DocumentMut;
 
+use super::manifest::{MANIFEST, with_rendered_settings};
 use super::statements::{Kind, is_same_module, statements};
 use super::{CustomTool, RenderRecord, ToolState, literals};
 use crate::catalog::Catalog;
@@ -19,8 +19,6 @@ use crate::verdict::EvidenceStatus::Missing;
 use crate::verdict::change::changed_lines;
 use crate::verdict::{Evaluation, EvidenceKind, MutantScore, Mutants, listed};
 use crate::{Files, ProjectPath, Result, render, syntax, text};
-
-const MANIFEST: &str = "pyproject.toml";
 
 pub struct Conformance {
     /// What the templates gave, in the project's own layout where that is the only difference.
@@ -103,14 +101,17 @@ impl Conformance {
             Some(file) => own.tests[path] == *file,
             None => own.classes[path] != PathClass::Settings,
         };
-        let manifest = with_rendered_settings(&own.files, &self.rendered);
+        let manifest = own.files.decoded(MANIFEST).zip(self.rendered.decoded(MANIFEST));
+        let manifest = manifest.and_then(|(own, rendered)| with_rendered_settings(&own, &rendered));
         if manifest.is_none() && own.tests.keys().all(is_harmless) {
             return None;
         }
         let mut files = own.files.clone();
         files.retain(|path, _| !own.tests.contains_key(path));
         files.extend(rendered.tests.clone());
-        manifest.into_iter().for_each(|(path, text)| files.write(path, text));
+        if let Some(text) = manifest {
+            files.write(ProjectPath::new(MANIFEST).ok()?, text);
+        }
         Some(files)
     }
 
@@ -231,20 +232,8 @@ fn altered_tests(rendered: &Files, project: &Files, has_record: bool) -> Option<
     } else {
         format!(
             "The tests are not those that this Tenon renders from {SPEC_FILE} ({paths}), so nothing shows that the code \
-             follows it. If an earlier Tenon made the project, run `tenon rerender`."
+             follows it. If an earlier Tenon made the project, run `tenon rerender ID`; or, if it is in no library, \
+             `tenon render {SPEC_FILE} -o NEW_FOLDER`, and take your own code there."
         )
     })
-}
-
-/// The project's manifest with pytest's settings as they were rendered, if they are not.
-fn with_rendered_settings(project: &Files, rendered: &Files) -> Option<(ProjectPath, String)> {
-    let (own, rendered) = (project.decoded(MANIFEST)?, rendered.decoded(MANIFEST)?);
-    let settings = |text: &str| text.parse::<toml::Table>().ok()?.get("tool")?.get("pytest").cloned();
-    if settings(&own) == settings(&rendered) {
-        return None;
-    }
-    let (mut own, rendered) = (own.parse::<DocumentMut>().ok()?, rendered.parse::<DocumentMut>().ok()?);
-    let tools = own.entry("tool").or_insert_with(toml_edit::table).as_table_like_mut()?;
-    tools.insert("pytest", rendered.get("tool")?.get("pytest")?.clone());
-    Some((ProjectPath::new(MANIFEST).ok()?, own.to_string()))
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::RENDER_RECORD;
+use super::manifest::{MANIFEST, with_merged_dependencies};
 use super::statements::{Kind, Statement, statements};
 use crate::changes::{self, Merged};
 use crate::render::SPEC_FILE;
@@ -10,18 +11,28 @@ use crate::{File, Files, ProjectPath, edits};
 
 /// Brings the changes from the render `base` to the render `fresh` into `yours`.
 pub fn merge_render(base: &Files, yours: &Files, fresh: &Files) -> Merged {
-    let (mut base, mut yours) = (base.clone(), yours.clone());
+    let mut sides = [base, yours, fresh].map(Files::clone);
+    merge_dependencies(&mut sides);
+    let [mut base, mut yours, fresh] = sides;
     for (path, file) in fresh.iter() {
         // The fresh spec was made from the edited one, so it holds those edits already.
         if [SPEC_FILE, RENDER_RECORD].contains(&path.as_str()) {
             base.remove(path);
             base.extend(yours.get(path).map(|own| (path.clone(), own.clone())));
-        } else if let Some(merged) = tool_module(path, &base, &yours, fresh) {
+        } else if let Some(merged) = tool_module(path, &base, &yours, &fresh) {
             base.insert(path.clone(), file.clone());
             yours.insert(path.clone(), merged);
         }
     }
-    changes::merge(&base, &yours, fresh)
+    changes::merge(&base, &yours, &fresh)
+}
+
+fn merge_dependencies(sides: &mut [Files; 3]) {
+    let texts = sides.each_ref().map(|files| files.text(MANIFEST).unwrap_or_default());
+    let Some(texts) = with_merged_dependencies(texts) else { return };
+    for (file, text) in sides.iter_mut().filter_map(|files| files.get_mut(MANIFEST)).zip(texts) {
+        file.bytes = text.into_bytes().into();
+    }
 }
 
 /// A stub's lines lie next to those of its description and of the next stub, so a merge of lines would conflict with

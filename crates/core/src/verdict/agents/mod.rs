@@ -3,6 +3,7 @@
 mod conformance;
 mod custom_tools;
 mod literals;
+mod manifest;
 mod merge;
 mod record;
 mod statements;

@@ -80,6 +80,17 @@ fn a_written_tool_outlasts_changes_to_the_tools() {
 }
 
 #[test]
+fn a_tools_own_dependency_outlasts_a_new_one_beside_it() {
+    let base = rendered(&[stock()], &Files::new());
+    let yours =
+        edited(&base, "pyproject.toml", "dependencies = [\n", "dependencies = [\n    \"inflection\",\n");
+    let fresh = rendered(&[stock(), json!({ "id": "read", "template": "web_scraper" })], &yours);
+    let merged = merge_render(&base, &yours, &fresh);
+    assert_eq!(merged.conflicts, []);
+    assert_eq!(edited(&merged.files, "pyproject.toml", "    \"inflection\",\n", ""), fresh);
+}
+
+#[test]
 fn a_tool_that_no_longer_takes_its_arguments_is_unmet() {
     let yours = with_stock_written(&rendered(&[stock()], &Files::new()));
     for (name, state) in [("request", ToolState::Written), ("item", ToolState::Mismatched)] {

@@ -1,5 +1,7 @@
 """Conversations, each under the name of its thread."""
 
+from collections.abc import Iterable
+
 from .state import database
 from .turn import ChatMessage
 
@@ -12,20 +14,24 @@ CREATE INDEX IF NOT EXISTS turns_by_thread ON turns (thread, id);
 """
 
 
-def history_of(thread: str) -> list[ChatMessage]:
-    """The latest turns that fit, and the last one whatever its length."""
+def recent_history(latest_first: Iterable[tuple[str, str]]) -> list[ChatMessage]:
+    """The latest requests and answers that fit, and the last whatever its length."""
     history: list[ChatMessage] = []
     room = HISTORY_CHARACTERS
+    for request, answer in latest_first:
+        room -= len(request) + len(answer)
+        if history and room < 0:
+            break
+        history.append({"role": "assistant", "content": answer})
+        # Providers refuse a message with no text.
+        history.append({"role": "user", "content": request.strip() or "(none)"})
+    return history[::-1]
+
+
+def history_of(thread: str) -> list[ChatMessage]:
     query = "SELECT request, answer FROM turns WHERE thread = ? ORDER BY id DESC"
     with database("chat", CHAT_TABLES) as chat:
-        for request, answer in chat.execute(query, [thread]):
-            room -= len(request) + len(answer)
-            if history and room < 0:
-                break
-            history.append({"role": "assistant", "content": answer})
-            # Providers refuse a message with no text.
-            history.append({"role": "user", "content": request.strip() or "(none)"})
-    return history[::-1]
+        return recent_history(chat.execute(query, [thread]))
 
 
 def remember_turn(thread: str, request: str, answer: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from .journal import Journal
@@ -40,6 +40,16 @@ class Job:
             raise UsageError(f"These inputs need a value: {', '.join(missing)}.")
         inputs = {name: request if v is None else v for name, v in values.items()}
         return cls(request, inputs, **others)
+
+    def saved(self) -> list[Any]:
+        """All that it needs to go on in another process, as JSON can hold it."""
+        return [self.request, dict(self.inputs), self.history, asdict(self.journal)]
+
+    @classmethod
+    def restored(cls, saved: list[Any], decisions: Mapping[str, bool]) -> "Job":
+        request, inputs, history, journal = saved
+        decided = {**journal["decisions"], **decisions}
+        return cls(request, inputs, history, Journal(**journal | {"decisions": decided}))
 
     def fill(self, text: str) -> str:
         """Put the inputs in place. Every other brace stays as it is."""

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from .job import Job, UsageError
-from .journal import Journal, Question
+from .journal import Question
 from .state import database
 
 PAUSED_TABLES = "CREATE TABLE IF NOT EXISTS runs (id PRIMARY KEY, job, thread, questions)"
@@ -21,10 +21,9 @@ class NoSuchRunError(Exception):
 def save_paused(job: Job, thread: str | None, questions: Sequence[Question]) -> str:
     """Gives the id under which it goes on."""
     run_id = secrets.token_hex(16)
-    saved = [job.request, dict(job.inputs), job.history, asdict(job.journal)]
     asked = [asdict(question) for question in questions]
     with database("runs", PAUSED_TABLES) as runs:
-        row = [run_id, json.dumps(saved), thread, json.dumps(asked)]
+        row = [run_id, json.dumps(job.saved()), thread, json.dumps(asked)]
         runs.execute("INSERT INTO runs VALUES (?, ?, ?, ?)", row)
     return run_id
 
@@ -48,6 +47,4 @@ def take_paused(run_id: str, decisions: Mapping[str, bool]) -> tuple[Job, str | 
         if not decisions or decisions.keys() - known:
             raise UsageError(f"Decide one or more of the questions {', '.join(known)}.")
         runs.execute("DELETE FROM runs WHERE id = ?", [run_id])
-    request, inputs, history, journal = json.loads(saved)
-    journal["decisions"] |= decisions
-    return Job(request, inputs, history, Journal(**journal)), thread
+    return Job.restored(json.loads(saved), decisions), thread

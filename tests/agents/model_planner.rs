@@ -65,6 +65,16 @@ fn one_call_gives_a_spec_and_what_is_unmet_is_shown_everywhere() {
 }
 
 #[test]
+fn what_the_model_drops_is_unmet_although_it_claims_to_cover_it() {
+    let coverage = json!([{ "part": 3, "by": ["write"] }]);
+    let model = planner([Answer::json(with(reply("Write it, and put it in Notion."), "coverage", coverage))]);
+    let prompt = format!("{BRIEF} and saves it to Notion");
+    let spec = tenon(&Home::new(), &model, &["plan", &prompt]).exits(0).json();
+    assert!(model.received()[0].text().contains("3. saves it to Notion"), "{}", model.received()[0].text());
+    assert_eq!(spec["unmet"], json!(["\"saves it to Notion\": no agent has a tool for this."]));
+}
+
+#[test]
 fn any_reply_that_loads_as_a_spec_is_taken_without_a_second_call() {
     let whole = with(
         reply("Write it."),

@@ -57,7 +57,7 @@ pub(super) const RESEARCH: Activity = Activity {
     method: "Gather the facts that the request calls for. Say where each comes from, and what you could not confirm.",
     output: "Notes with the key findings and their sources.",
 };
-const READ: Activity = Activity {
+pub(super) const READ: Activity = Activity {
     phase: Phase::Gather,
     verbs: "extract read fetch retrieve load parse scrape crawl query pull ingest scan download get call",
     roles: "extractor reader retriever scraper crawler fetcher parser",
@@ -69,7 +69,7 @@ pub(super) const ANALYSE: Activity = Activity {
     phase: Phase::Think,
     verbs: "analyse compare calculate compute assess estimate forecast identify detect rank score rate diagnose \
         interpret filter flag match screen process clean solve select pick choose",
-    roles: "analyst analyser scientist statistician economist accountant screener",
+    roles: "analyst analyser scientist statistician economist accountant screener predictor forecaster",
     goal: "Draw sound conclusions from the information at hand.",
     method: "Work through the information, and show the reasoning behind each conclusion.",
     output: "The conclusions, each with its evidence.",
@@ -82,7 +82,7 @@ const DEBATE: Activity = Activity {
     method: "Take a position, give your best arguments for it, and answer the likely objections.",
     output: "The position, with its arguments.",
 };
-const SUMMARISE: Activity = Activity {
+pub(super) const SUMMARISE: Activity = Activity {
     phase: Phase::Make,
     verbs: "summarise condense synthesise combine merge compile consolidate aggregate distil",
     roles: "summariser synthesiser aggregator",
@@ -148,6 +148,13 @@ pub(super) const DELIVER: Activity = Activity {
     goal: "Get the finished work to where it is needed.",
     method: "Use your tools where they allow it, and never claim an action that you did not take.",
     output: "The final result in full, and what was done with it.",
+};
+/// Work that is named by a verb of no other activity.
+pub(super) const ACT: Activity = Activity {
+    verbs: "act",
+    roles: "operator",
+    goal: "Do what is asked, with the tools at hand.",
+    ..DELIVER
 };
 
 const ALL: [&Activity; 14] = [

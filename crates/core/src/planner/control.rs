@@ -1,159 +1,26 @@
-//! Branches, review loops, approval and work side by side, as a prompt asks for them.
+//! Review loops and work side by side, as a prompt asks for them.
 
 use super::activities::{self, Phase};
 use super::roles::Job;
-use super::words::{ARTICLES, Gap, Span, Words};
+use super::words::{Gap, Span, Words};
 use crate::spec::names::{self, capitalised};
 
 pub(super) const APPROVED: &str = "approved";
 const DEFAULT_ROUNDS: usize = 3;
+const ROUNDS: &str = "times rounds iterations revisions attempts loops tries passes";
+pub(super) const PARALLEL: &str =
+    "in parallel|parallel|side by side|simultaneously|concurrently|at the same time|independently";
 
-/// A place where the work takes one of several ways.
-pub(super) enum Fork {
-    /// "classifies it as billing, technical or other".
-    Labels { list: Span, labels: Vec<String> },
-    /// "if it is urgent, ...; otherwise ...".
-    Condition { test: Span, yes: Span, no: Span },
-}
-
-impl Fork {
-    pub fn find(words: &Words) -> Option<Self> {
-        labels(words).or_else(|| condition(words))
-    }
-
-    /// The words that state it.
-    pub fn span(&self) -> &Span {
-        match self {
-            Self::Labels { list: span, .. } | Self::Condition { test: span, .. } => span,
-        }
-    }
-}
-
-fn labels(words: &Words) -> Option<Fork> {
-    let routes =
-        words.first("route|branch|triage|hand off|depending on|specialist|dispatch|accordingly|forward")?;
-    let verbs =
-        words.find_any("classify|categorise|triage|route|sort|label|dispatch|forward|branch|hand off|decide");
-    verbs.iter().chain([&routes]).find_map(|verb| {
-        let end = words.end(verb.start, Gap::Sentence);
-        let mut starts = (verb.end..end)
-            .filter(|&at| words.follows(at, "as into to between either is") || words.gap(at) == Gap::Comma);
-        starts.find_map(|start| list(words, start, end))
+/// Where the prompt limits a loop, and to how many rounds: "at most 4 rounds".
+pub(super) fn rounds(words: &Words) -> Option<(Span, usize)> {
+    (0..words.len()).find_map(|at| {
+        let rounds = words.all[at].number().filter(|rounds| (1..=100).contains(rounds))?;
+        let noun = (at + 1..at + 3).find(|&next| words.is(next, ROUNDS))?;
+        let leads_in =
+            |&word: &usize| words.is(word, "at most up to max maximum a of limit stop stopping after");
+        let start = (0..at).rev().take_while(leads_in).last().unwrap_or(at);
+        Some((start..noun + 1, rounds))
     })
-}
-
-/// Short alternatives from `start` on: "a billing agent, a technical agent or a general agent".
-fn list(words: &Words, start: usize, end: usize) -> Option<Fork> {
-    const FILLER: &str = "either agent agents specialist specialists team teams expert experts handler queue issue issues \
-        question questions ticket tickets request requests categories category";
-    let (mut labels, mut at, mut is_last) = (Vec::new(), start, false);
-    loop {
-        let stops = |&next: &usize| {
-            words.gap(next) >= Gap::Comma
-                || words.is(next, "or and then based depending for that who which with")
-        };
-        let item_end = (at + 1..end).find(stops).unwrap_or(end);
-        let kept: Vec<_> =
-            (at..item_end).filter(|&next| !words.is(next, FILLER) && !words.is(next, ARTICLES)).collect();
-        let is_clause =
-            kept.len() > 1 && words.all[kept[0]].text.ends_with('s') && words.activity(kept[0]).is_some();
-        if kept.is_empty()
-            || kept.len() > 2
-            || is_clause
-            || kept.iter().any(|&next| words.is(next, "it them to as into"))
-        {
-            return None;
-        }
-        labels.push(words.typed(&(kept[0]..kept[kept.len() - 1] + 1)).to_lowercase());
-        if is_last {
-            labels.dedup();
-            return (labels.len() > 1).then_some(Fork::Labels { list: start..item_end, labels });
-        }
-        is_last = words.is(item_end, "or and");
-        at = item_end + usize::from(is_last);
-        if at >= end || !(is_last || words.gap(item_end) == Gap::Comma) {
-            return None;
-        }
-    }
-}
-
-fn condition(words: &Words) -> Option<Fork> {
-    let opens = |&at: &usize| {
-        words.is(at, "if") && (words.gap(at) >= Gap::Comma || words.follows(at, "and then but"))
-    };
-    (0..words.len()).filter(opens).find_map(|start| {
-        let end = words.end(start, Gap::Sentence);
-        let test_end = (start + 2..end).find(|&at| words.gap(at) == Gap::Comma || words.is(at, "then"))?;
-        let otherwise = (test_end..=end)
-            .find(|&at| words.is(at, "otherwise else") || (words.is(at, "if") && words.is(at + 1, "not")));
-        let no = otherwise.map_or(end..end, |at| at..words.end(at, Gap::Sentence));
-        let yes = test_end..otherwise.unwrap_or(end);
-        // "If it fails, send it back" is a loop.
-        let goes_back = (yes.start..no.end).any(|at| words.is(at, "back again"));
-        (!goes_back).then_some(Fork::Condition { test: start..test_end, yes, no })
-    })
-}
-
-/// Makes one job choose, and others wait for their choice.
-pub(super) fn branch(words: &Words, fork: &Fork, jobs: &mut Vec<Job>, solo: bool) {
-    let lone_role = jobs.first().map(|job| job.role.clone()).filter(|_| solo);
-    let is_router = |job: &Job| job.activity.phase == Phase::Route;
-    match fork {
-        Fork::Labels { list, labels } => {
-            let at = jobs.iter().position(is_router).unwrap_or_else(|| {
-                let comes_later = |job: &Job| job.span.start >= list.start || job.span.is_empty();
-                let at = jobs.iter().position(comes_later).unwrap_or(jobs.len());
-                jobs.insert(at, Job::implied(&activities::ROUTE));
-                at
-            });
-            // "...and routes it to a specialist" is the branch itself, and a team's stand-ins are not needed.
-            let rest: Vec<_> =
-                jobs.drain(at + 1..).filter(|job| !is_router(job) && !job.span.is_empty()).collect();
-            (jobs[at].name, jobs[at].choices) = ("classify".into(), labels.clone());
-            let label_of = |job: &Job| labels.iter().find(|label| job.role.to_lowercase().contains(*label));
-            for label in labels {
-                let when = Some(("classify".to_owned(), label.clone()));
-                let own = rest.iter().filter(|job| label_of(job) == Some(label));
-                let before = jobs.len();
-                jobs.extend(own.map(|job| Job { when: when.clone(), ..job.clone() }));
-                if jobs.len() == before {
-                    jobs.push(Job {
-                        role: if label == "other" {
-                            "Generalist".into()
-                        } else {
-                            format!("{} Specialist", capitalised(label))
-                        },
-                        name: format!("handle {label}"),
-                        instructions: vec![format!(
-                            "handle the request, which was classified as \"{label}\""
-                        )],
-                        when,
-                        ..Job::implied(&activities::ANSWER)
-                    });
-                }
-            }
-            jobs.extend(rest.iter().filter(|job| label_of(job).is_none()).cloned());
-        }
-        Fork::Condition { test, yes, no } => {
-            let choice = |job: &Job| {
-                [(yes, "yes"), (no, "no")].into_iter().find(|(way, _)| way.contains(&job.span.start))
-            };
-            let Some(first) = jobs.iter().position(|job| choice(job).is_some()) else { return };
-            for job in jobs.iter_mut() {
-                job.when = choice(job).map(|(_, choice)| ("decide".into(), choice.into()));
-            }
-            let decide = Job::implied(&activities::ROUTE);
-            let decide = Job {
-                role: lone_role.unwrap_or(decide.role),
-                name: "decide".into(),
-                instructions: vec![format!("decide whether {}", words.typed(&(test.start + 1..test.end)))],
-                method: Some(String::new()),
-                choices: vec!["yes".into(), "no".into()],
-                ..decide
-            };
-            jobs.insert(first, decide);
-        }
-    }
 }
 
 /// Makes a reviewer send the work back until it is good. `cue` is where the prompt asks for that.
@@ -162,14 +29,17 @@ pub(super) fn repeat(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
     let first_maker = jobs.iter().position(|job| job.activity.phase >= Phase::Make).unwrap_or(0);
     let is_revision = |job: &Job| {
         let is_back = job.span.clone().any(|at| words.is(at, "back"));
+        let is_back = is_back && job.activity.phase != Phase::Check;
         is_back
             || (!job.span.is_empty()
-                && words.all[job.span.start].is_form_of("revise rewrite fix improve refine"))
+                && words.all[job.span.start]
+                    .is_form_of("revise rewrite fix improve refine iterate repeat rework redo retry"))
     };
     let later: Vec<_> = jobs.drain(first_maker + 1..).filter(|job| !is_revision(job)).collect();
     jobs.extend(later);
 
-    let can_judge = |job: &Job| job.activity.phase == Phase::Check && job.when.is_none();
+    let can_judge =
+        |job: &Job| job.activity.phase == Phase::Check && job.when.is_none() && job.lead.is_none();
     let reviewer = jobs.iter().rposition(|job| can_judge(job) && job.activity == &activities::REVIEW);
     let mut judge = reviewer.or(jobs.iter().rposition(can_judge)).unwrap_or_else(|| {
         let at = jobs
@@ -186,15 +56,12 @@ pub(super) fn repeat(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
         jobs.insert(0, Job::implied(&activities::WRITE));
         judge = 1;
     }
-    let makes = |job: &Job| matches!(job.activity.phase, Phase::Make | Phase::Adapt);
-    let maker = jobs[..judge].iter().rposition(makes).unwrap_or(judge - 1);
+    let tasks = || (0..judge).filter(|&at| jobs[at].lead.is_none());
+    let makes = |&at: &usize| matches!(jobs[at].activity.phase, Phase::Make | Phase::Adapt);
+    let maker = tasks().rfind(makes).or(tasks().next_back()).unwrap_or(0);
     // Going back into one branch of several would skip the choice, so the loop starts at the choice.
     let from = jobs[maker].when.as_ref().map_or(jobs[maker].name.clone(), |(chooser, _)| chooser.clone());
-    let rounds = (0..words.len()).find_map(|at| {
-        let is_counted = (at + 1..at + 3)
-            .any(|next| words.is(next, "times rounds iterations revisions attempts loops tries passes"));
-        words.all[at].number().filter(|rounds| is_counted && (1..=100).contains(rounds))
-    });
+    let rounds = rounds(words).map(|(_, rounds)| rounds);
     let criterion =
         words.is(cue.start, "until").then(|| words.typed(&(cue.start..words.end(cue.start, Gap::Comma))));
     let criterion = criterion.map(|until| format!(" The work is repeated {until}.")).unwrap_or_default();
@@ -210,7 +77,7 @@ pub(super) fn repeat(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
 }
 
 /// The project prints its last task's answer, and that should be the work, not a verdict on it.
-fn final_version(maker: &Job) -> Job {
+pub(super) fn final_version(maker: &Job) -> Job {
     Job {
         role: maker.role.clone(),
         name: "finish".into(),
@@ -219,33 +86,9 @@ fn final_version(maker: &Job) -> Job {
     }
 }
 
-/// Makes a person agree before the job that `cue` leads up to, or else before the work goes out.
-pub(super) fn approve(words: &Words, cue: &Span, jobs: &mut Vec<Job>) {
-    let next = (cue.start..words.end(cue.start, Gap::Sentence))
-        .find(|&at| words.is(at, "before"))
-        .unwrap_or(cue.end);
-    let is_next = |job: &Job| {
-        job.span.start >= next && job.span.start < words.end(next.min(words.len() - 1), Gap::Sentence)
-    };
-    let goes_out = |job: &Job| job.activity.phase == Phase::Deliver || job.name == "finish";
-    let gated = jobs.iter().position(is_next).filter(|&at| at > 0 || words.is(next, "before"));
-    let at = gated.or(jobs.iter().position(goes_out)).unwrap_or_else(|| {
-        let maker = jobs.iter().rfind(|job| job.activity.phase != Phase::Check).unwrap_or(&jobs[0]);
-        jobs.push(final_version(maker));
-        jobs.len() - 1
-    });
-    jobs[at].approval = true;
-    // An agent has its tools in all of its tasks, so one that works before the approval must not be the one who acts.
-    if jobs[at].activity.phase == Phase::Deliver && jobs[..at].iter().any(|job| job.role == jobs[at].role) {
-        jobs[at].role = capitalised(jobs[at].activity.role());
-    }
-}
-
 /// Lets the jobs that "in parallel" speaks of run beside each other.
 pub(super) fn parallelise(words: &Words, jobs: &mut [Job]) {
-    for cue in words.find_any(
-        "in parallel|parallel|side by side|simultaneously|concurrently|at the same time|independently",
-    ) {
+    for cue in words.find_any(PARALLEL) {
         let sentence = words.start(cue.start, Gap::Sentence)..words.end(cue.start, Gap::Sentence);
         let thens: Vec<_> = sentence.clone().filter(|&at| words.is(at, "then finally afterwards")).collect();
         let start = thens.iter().copied().rfind(|&at| at < cue.start).unwrap_or(sentence.start);
@@ -272,17 +115,27 @@ pub(super) fn merge(jobs: Vec<Job>) -> Vec<Job> {
     let mut merged: Vec<Job> = Vec::new();
     for job in jobs {
         let is_plain = job.choices.is_empty() && !job.approval && !job.beside && job.method.is_none();
-        let goes_on =
-            |last: &&mut Job| last.role == job.role && last.when == job.when && last.choices.is_empty();
+        let goes_on = |last: &&mut Job| {
+            // An answer that is checked must be whole before anything is done with it.
+            let is_checked = last.output.is_some() || !last.rules.is_empty();
+            (&last.role, &last.when, &last.lead) == (&job.role, &job.when, &job.lead)
+                && last.choices.is_empty()
+                && !is_checked
+                && last.for_each.is_none()
+                && job.for_each.is_none()
+        };
         match merged.last_mut().filter(|last| is_plain && goes_on(last)) {
             Some(last) => {
                 if last.instructions.is_empty() && !job.instructions.is_empty() && !last.span.is_empty() {
                     last.instructions.push(last.name.clone());
                 }
                 last.instructions.extend(job.instructions);
+                last.details.extend(job.details);
+                (last.output, last.rules) = (job.output, job.rules);
                 last.span = last.span.start.min(job.span.start)..last.span.end.max(job.span.end);
                 // The task is judged by what it ends with.
-                if job.activity.phase != Phase::Deliver {
+                let is_vague = job.activity == &activities::ANSWER && !job.activity.verbs.contains(&job.name);
+                if job.activity.phase != Phase::Deliver && !is_vague {
                     (last.activity, last.name) = (job.activity, job.name);
                 }
             }

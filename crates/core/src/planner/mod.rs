@@ -1,17 +1,38 @@
 //! From a prompt to a spec: by keywords alone, or with one call to a model.
+//!
+//! `wishes` and `steps` read the prompt, `design` arranges the work and `compose` writes the spec. Every word ends
+//! up in one of the `parts` of the request, and a part that the plan does not see to is listed in `unmet`.
+//! `coverage` holds a model's plan to the same parts.
 
 mod activities;
+mod approval;
 mod compose;
+mod conditions;
 mod control;
+mod coverage;
+mod design;
+mod examples;
+mod handoffs;
 mod kind;
+mod labels;
+mod ledger;
+mod lexicon;
+mod llm;
 mod model;
 mod naming;
 mod negation;
+mod offer;
+mod outside;
+mod parts;
 mod reply;
 mod roles;
+mod rules;
+mod shapes;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod timing;
+mod tools;
 mod wishes;
 mod words;
 
@@ -22,8 +43,7 @@ use ts_rs::TS;
 
 pub use model::ModelPlanner;
 
-use self::compose::Design;
-use self::wishes::Wishes;
+use self::design::Design;
 use self::words::{Span, Words};
 use crate::catalog::Catalog;
 use crate::spec::{self, Normalised, names};
@@ -109,22 +129,22 @@ pub fn detect(
 ) -> Result<Detection> {
     let (words, choices) = (read(prompt)?, choices.checked(catalog)?);
     let language = choices.language.as_deref().map(|typed| language_id(typed, languages)).transpose()?;
-    let wishes = Wishes::read(&words, catalog);
     let mut clues = Vec::new();
     let kind = choices.implied_kind(language.as_deref())?.unwrap_or_else(|| {
-        let (kind, span) = kind::kind(&words, wishes.framework_as_evidence(&words), languages);
+        let (kind, span) =
+            kind::kind(&words, wishes::framework_as_evidence(&words, catalog).as_ref(), languages);
         let value = if kind == Kind::Agents { "agents" } else { "code" };
         clues.extend(span.map(|span| Clue::new(About::Kind, value, &words, &span)));
         kind
     });
     if kind == Kind::Agents {
-        let design = Design::new(&words, wishes, &choices, catalog)?;
+        let design = Design::new(&words, &choices, catalog)?;
         return Ok(Detection {
             kind,
             framework: Some(design.framework.id.clone()),
             language: None,
             unsupported_language: None,
-            tools: design.wishes.tools.iter().map(|tool| tool.template.clone()).unique().collect(),
+            tools: design.wishes.tools.all.iter().map(|tool| tool.template.clone()).unique().collect(),
             roles: design.roles(),
             complexity: design.complexity(),
             clues: [clues, design.clues].concat(),
@@ -153,8 +173,12 @@ pub fn detect(
 /// The keyword planner's spec for an agent project. It refuses what the chosen framework cannot do.
 pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normalised> {
     let (words, choices) = (read(prompt)?, choices.checked(catalog)?);
-    let design = Design::new(&words, Wishes::read(&words, catalog), &choices, catalog)?;
-    let planned = spec::from_value(design.spec(&words), catalog).map_err(|refusal| {
+    let design = Design::new(&words, &choices, catalog)?;
+    planned(&design, &words, catalog)
+}
+
+fn planned(design: &Design, words: &Words, catalog: &Catalog) -> Result<Normalised> {
+    let planned = spec::from_value(design.spec(words, catalog), catalog).map_err(|refusal| {
         let message = format!("This cannot be built with {}.", design.framework.name);
         let hint = "Change the request, or choose another framework with --framework.";
         Code::Unsupported
@@ -162,6 +186,12 @@ pub fn plan(prompt: &str, choices: &Choices, catalog: &Catalog) -> Result<Normal
             .with_action(ErrorAction::ChangeRequest)
             .with_findings(refusal.findings)
     })?;
+    let planned = match &design.wishes.consent {
+        Some(consent) => {
+            approval::before_effects(planned, &consent.scope(words, &design.wishes.tools), catalog)?
+        }
+        None => planned,
+    };
     // The user wrote no spec, so there is nothing of theirs to report as repaired.
     Ok(Normalised { repairs: Vec::new(), ..planned })
 }

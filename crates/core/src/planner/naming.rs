@@ -13,17 +13,15 @@ const EMPTY: &str = "multi ai llm simple small basic new single python based pow
 const ENDS: &str = "and or that which who where to for with without using in on of from by at into about as then until every";
 
 pub(super) fn name(words: &Words, wishes: &Wishes, jobs: &[Job]) -> String {
-    if let Some(given) = given(words).filter(|name| !name.is_empty()) {
+    if let Some(given) = given(words).map(|(name, _)| name).filter(|name| !name.is_empty()) {
         return given;
     }
     let head = kind::head(words);
     let is_telling = |&at: &usize| {
         let word = &words.all[at];
-        let is_setting =
-            wishes.framework.iter().chain(&wishes.provider).any(|(_, span)| overlap(span, &(at..at + 1)));
         ![EMPTY, TEAMS, LONE_AGENTS, ARTICLES, ENDS].iter().any(|list| word.is(list))
             && word.number().is_none()
-            && !is_setting
+            && !wishes.is_setting(at)
             && !word.negated
     };
     let typed = |at: usize| words.lower(at);
@@ -64,7 +62,7 @@ pub(super) fn name(words: &Words, wishes: &Wishes, jobs: &[Job]) -> String {
                 }
                 Some((_, object)) => object[object.len() - 2..].into(),
                 None if jobs[0].name != "answer" => vec![jobs[0].name.clone()],
-                None => vec![wishes.tools.first().map_or("general", |tool| &tool.id).into()],
+                None => vec![wishes.tools.all.first().map_or("general", |tool| &tool.id).into()],
             };
     }
     topic.truncate(3);
@@ -72,7 +70,7 @@ pub(super) fn name(words: &Words, wishes: &Wishes, jobs: &[Job]) -> String {
 }
 
 /// The name after "called" or "named": all of it if it is in quotes, else one word.
-fn given(words: &Words) -> Option<String> {
+pub(super) fn given(words: &Words) -> Option<(String, Span)> {
     let head = kind::head(words);
     let is_naming =
         |&at: &usize| words.is(at, "called named") && (at == head.end || words.follows(at, "project it"));
@@ -82,5 +80,6 @@ fn given(words: &Words) -> Option<String> {
         Some(quoted) => quoted.split(['"', '\'', '”', '`']).next()?,
         None => rest.split_whitespace().next()?,
     };
-    Some(names::slug(name, '-'))
+    let end = words.len().min(at + 1 + Words::new(name).len());
+    Some((names::slug(name, '-'), at.saturating_sub(usize::from(words.is(at, "it")))..end))
 }

@@ -1,7 +1,7 @@
 //! Marks the words that a prompt rules out, as in "without a database".
 
-use super::activities;
 use super::words::{Gap, Word};
+use super::{activities, approval};
 
 pub(super) const TRIGGERS: &str = "no not non without never nor neither avoid avoids avoiding except excluding \
     exclude skip cannot can't don't dont doesn't doesnt shouldn't mustn't won't isn't aren't";
@@ -24,11 +24,29 @@ pub(super) fn mark(words: &mut [Word]) {
             (at.saturating_sub(MAX_REACH)..at).rfind(starts_subject).unwrap_or(at)..at
         } else if words.get(at + 1).is_some_and(|next| next.gap == Gap::Joined) {
             at + 1..at + 2
+        } else if is_conditional(words, at + 1) {
+            continue;
         } else {
             at + 1..scope_end(words, at + 1)
         };
         words[reach].iter_mut().for_each(|word| word.negated = true);
     }
+}
+
+/// Whether the work at `verb` is ruled out only in some cases, and so is still to be planned: "do not publish it
+/// unless it is true", "never send it without my approval".
+fn is_conditional(words: &[Word], verb: usize) -> bool {
+    let is_work = |word: &Word| {
+        let activity = activities::of_verb(word).map(|(activity, _)| activity);
+        activity.is_some_and(|it| it != &activities::ANSWER) || word.is_form_of("reply respond answer")
+    };
+    let end = scope_end(words, verb);
+    let consents = |at: usize| words[at..].iter().take(5).any(|word| word.is_form_of(approval::CONSENT));
+    let has_condition = words.get(end).is_some_and(|word| word.is("if unless") && word.gap < Gap::Sentence);
+    let awaits_consent = (verb..words.len().min(end + 1))
+        .any(|at| words[at].is("without unless until before") && consents(at));
+    words[verb - 1].is("not never don't dont doesn't doesnt shouldn't mustn't")
+        && (awaits_consent || (has_condition && words.get(verb).is_some_and(is_work)))
 }
 
 /// Where the negation that starts at `start` stops applying.

@@ -1,12 +1,13 @@
 //! Turns the steps that a prompt names into jobs, each with its agent, in the order of work.
 
 use itertools::Itertools as _;
+use serde_json::Value;
 
 use super::activities::{self, Activity, Phase};
 use super::kind::{self, LONE_AGENTS};
 use super::steps::{Reading, Step, Subject};
 use super::words::{Gap, Span, Words};
-use crate::spec::names::capitalised;
+use crate::spec::names::{capitalised, sentence};
 
 /// One task to be, with its agent.
 #[derive(Debug, Clone)]
@@ -30,6 +31,17 @@ pub(super) struct Job {
     /// The name of the job to go back to, and the most rounds.
     pub repeat: Option<(String, usize)>,
     pub approval: bool,
+    /// What else the prompt says about it, as sentences.
+    pub details: Vec<String>,
+    /// The schema of its typed answer.
+    pub output: Option<Value>,
+    /// The field of the previous job's answer for each of whose items it is done.
+    pub for_each: Option<String>,
+    pub rules: Vec<String>,
+    /// The role of the agent who hands it over. Such a job is an agent's purpose, and no task.
+    pub lead: Option<String>,
+    /// Its agent may hand the work back to the lead.
+    pub reports_back: bool,
 }
 
 impl Job {
@@ -46,6 +58,21 @@ impl Job {
             when: None,
             repeat: None,
             approval: false,
+            details: Vec::new(),
+            output: None,
+            for_each: None,
+            rules: Vec::new(),
+            lead: None,
+            reports_back: false,
+        }
+    }
+
+    /// Its instructions as one sentence, or nothing.
+    pub fn instruction(&self) -> String {
+        match &self.instructions[..] {
+            [] => String::new(),
+            [only] => sentence(only),
+            [most @ .., last] => sentence(&format!("{} and {last}", most.join(", "))),
         }
     }
 
@@ -67,8 +94,15 @@ pub(super) fn is_solo(words: &Words, reading: &Reading) -> bool {
     }
 }
 
+/// The job that the word at `at` is said of: the last that starts at or before it, or else the last of all.
+pub(super) fn spoken_of(jobs: &[Job], at: usize) -> usize {
+    let tasks = || (0..jobs.len()).filter(|&job| jobs[job].lead.is_none());
+    let earlier = tasks().filter(|&job| !jobs[job].span.is_empty() && jobs[job].span.start <= at);
+    earlier.max_by_key(|&job| jobs[job].span.start).or(tasks().next_back()).unwrap_or(0)
+}
+
 pub(super) fn assign_roles(words: &Words, reading: &Reading) -> Vec<Job> {
-    let Reading { subjects, steps } = reading;
+    let Reading { subjects, steps, .. } = reading;
     let solo = is_solo(words, reading);
     let owners: Vec<_> = steps.iter().map(|step| owner(step, reading)).collect();
     let mut roles: Vec<Option<String>> = subjects.iter().map(|subject| subject.role.clone()).collect();
@@ -84,8 +118,13 @@ pub(super) fn assign_roles(words: &Words, reading: &Reading) -> Vec<Job> {
             Some(subject) => roles[subject].clone().unwrap_or(usual),
             None if solo => "Assistant".into(),
             // Saving the result needs no agent of its own.
-            None if words.all[step.span.start].is_form_of("save store export") => {
+            None if words.is_form(step.span.start, "save store export") => {
                 jobs.last().map_or(usual, |last| last.role.clone())
+            }
+            // Nor does citing its sources, but that is no work for an agent whose tools act.
+            None if words.activity(step.span.start).is_none() && step.activity == &activities::ANSWER => {
+                let last = jobs.last().filter(|last| last.activity.phase != Phase::Deliver);
+                last.map_or(usual, |last| last.role.clone())
             }
             None => usual,
         };
@@ -135,7 +174,7 @@ pub(super) fn assign_roles(words: &Words, reading: &Reading) -> Vec<Job> {
         multiply(&mut jobs, subject);
     }
     if !solo {
-        fill_team(words, &mut jobs, subjects.is_empty());
+        fill_team(words, &mut jobs, subjects.is_empty() && steps.len() < 2);
     }
     if jobs.is_empty() {
         jobs.push(Job::implied(&activities::ANSWER));

@@ -1,13 +1,26 @@
-//! What a prompt asks of an agent project besides its steps: framework, model, tools and options.
+//! What a prompt asks of an agent project besides its steps: framework, model, tools, features and rules.
+//!
+//! Each reader passes over the words that an earlier one took, so their order decides what words mean.
 
 use std::cmp::Reverse;
 
-use super::words::{Gap, Span, Words, overlap};
-use super::{activities, kind};
+use super::approval::Consent;
+use super::conditions::Conditions;
+use super::examples::{self, Example};
+use super::handoffs::Handoff;
+use super::labels::Labels;
+use super::lexicon::GRAMMAR;
+use super::llm::{self, Llm};
+use super::rules::Rules;
+use super::shapes::{Each, Typed};
+use super::steps::Marks;
+use super::tools::Tools;
+use super::words::{Gap, Span, Words, within};
+use super::{control, kind, timing};
 use crate::catalog::{Catalog, Feature};
 use crate::spec::ArtifactMode;
 
-const FEATURES: [(Feature, &str); 4] = [
+const SERVERS: [(Feature, &str); 2] = [
     (
         Feature::McpWrapper,
         "as * mcp server|as * mcp tool|expose * mcp|serve * mcp|mcp wrapper|wrap * mcp|available * mcp|mcp endpoint",
@@ -15,20 +28,17 @@ const FEATURES: [(Feature, &str); 4] = [
     (
         Feature::ServeApi,
         "as * api|expose * api|expose * endpoint|expose * http|serve * api|serve * http|behind * api|fastapi|\
-         health check|health endpoint|as a web service",
-    ),
-    (
-        Feature::Approval,
-        "human approval|human in the loop|human review|human sign off|manual approval|approval step|approval gate|\
-         ask * approval|ask * confirmation|ask * permission|ask * before|wait * approval|require * approval|\
-         need * approval|pause * approval|my approval|with approval|after approval|human * approve|person * approve|\
-         user * approve|i approve|i confirm|human * confirm|user * confirm|approved by * human|human * sign off",
-    ),
-    (
-        Feature::Repeat,
-        "until|review loop|revision loop|feedback loop|reflection loop|in a loop|loop back|send * back|go back to",
+         health check|health endpoint|as a web service|over http|http endpoint",
     ),
 ];
+const LOOPS: &str = "until|review loop|revision loop|feedback loop|reflection loop|in a loop|loop back|\
+    send * back|go back to";
+/// These take the rest of their clause: "remembers what I said".
+const MEMORY: &str = "remember|memory|conversation history|chat history|message history|multi turn|follow up question|\
+    keep * context|keep * history|keep * conversation|previous messages|earlier messages|earlier turns";
+const CHAT: &str = "chatbot|chat|conversational|ask me questions|interview me|quiz me|back and forth";
+const STREAMING: &str = "stream * answer|stream * response|stream * output|stream * token|stream * reply|\
+    stream * result|streaming|streamed|streams it|token by token";
 
 const MODES: [(ArtifactMode, &str); 3] = [
     (ArtifactMode::YamlOnly, "yaml only|only yaml|only in yaml|just yaml|pure yaml"),
@@ -39,215 +49,229 @@ const MODES: [(ArtifactMode, &str); 3] = [
 const PRODUCTION: &str =
     "production ready|production grade|production tier|for production|dockerfile|dockerise|with docker";
 
-/// Actions that need a function of the user's own: its id, its description and the phrases that ask for it.
-const STUBS: [(&str, &str, &str); 9] = [
-    (
-        "send_email",
-        "Send an email.",
-        "send * email|email * send|by email|via email|email me|email it|email them|emails the|emails a",
-    ),
-    ("read_email", "Read email from the inbox.", "inbox|gmail|imap|read email|my email"),
-    ("post_to_slack", "Post a message to Slack.", "to slack|on slack|in slack|slack channel|slack message"),
-    ("send_text_message", "Send a text message.", "sms|twilio|whatsapp"),
-    (
-        "use_calendar",
-        "Read or change the calendar.",
-        "google calendar|my calendar|calendar event|calendar invite",
-    ),
-    ("use_issue_tracker", "Read or change issues in the tracker.", "jira|github issue|zendesk"),
-    (
-        "post_to_social_media",
-        "Publish a post.",
-        "post * to twitter|post * to linkedin|post * on twitter|post * on linkedin",
-    ),
-    (
-        "run_code",
-        "Run code somewhere safe, and return its output.",
-        "run code|execute code|run tests|code interpreter",
-    ),
-    ("make_image", "Make an image from a description.", "generate * image|create * image|text to image"),
-];
-
-/// What no spec can express.
-const UNMET: [(&str, &str); 4] = [
-    (
-        "Running on a schedule: the project runs once each time that it is started.",
-        "every morning|every day|every hour|every week|every night|every monday|each morning|each day|on a schedule|cron|\
-         every * minutes|run * daily|run * weekly",
-    ),
-    (
-        "Memory between runs: each run starts afresh.",
-        "remember|long term memory|with memory|conversation history",
-    ),
-    (
-        "A user interface: the project runs on the command line.",
-        "web ui|web interface|chat ui|streamlit|gradio|frontend",
-    ),
-    (
-        "Changing a database: the tools only read.",
-        "insert * database|update the database|save * database|store * database|write * to a database",
-    ),
-];
-
-#[derive(Debug, Clone)]
-pub(super) struct ToolWish {
-    pub id: String,
-    pub template: String,
-    /// For a stub, what the user's function is to do.
-    pub purpose: Option<&'static str>,
-    /// Where the prompt asks for it; nowhere if an option did.
-    pub spans: Vec<Span>,
-}
-
-impl ToolWish {
-    /// Whether it changes something, and does not merely look.
-    pub fn acts(&self) -> bool {
-        self.template == "file_writer" || (self.purpose.is_some() && self.id != "read_email")
-    }
-
-    /// The address that is given with it: "the API at https://api.example.com".
-    pub fn address<'a>(&self, words: &Words<'a>) -> Option<&'a str> {
-        let near = self.spans.iter().flat_map(|span| span.start..span.end + 3);
-        near.filter(|&at| words.is(at, "http https")).find_map(|at| {
-            let address = words.prompt[words.all[at].bytes.start..].split_whitespace().next()?;
-            let address = address.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '>', '"', '\'', '`']);
-            let rest = address.strip_prefix("http://").or(address.strip_prefix("https://"))?;
-            (!rest.is_empty()).then_some(address)
-        })
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Wishes {
     pub framework: Option<(String, Span)>,
-    pub provider: Option<(String, Span)>,
-    pub model: Option<String>,
+    pub llm: Option<Llm>,
+    pub temperature: Option<(f64, Span)>,
     pub mode: Option<(ArtifactMode, Span)>,
-    pub production: Option<Span>,
+    pub production: Vec<Span>,
+    pub streaming: Vec<Span>,
+    /// Every feature that is asked for, with the words that ask.
     pub features: Vec<(Feature, Span)>,
-    pub tools: Vec<ToolWish>,
-    pub unmet: Vec<String>,
+    pub examples: Vec<Example>,
+    pub consent: Option<Consent>,
+    pub conditions: Conditions,
+    pub labels: Option<Labels>,
+    pub handoff: Option<Handoff>,
+    pub typed: Option<Typed>,
+    pub each: Option<Each>,
+    pub rules: Rules,
+    /// Schedules and triggers.
+    pub timing: Vec<Span>,
+    pub tools: Tools,
+    /// The words that have a meaning of their own, and so start no step and ask for no tool.
+    pub taken: Vec<Span>,
+    /// Where something other than a step is said.
+    stops: Vec<usize>,
 }
 
 impl Wishes {
     pub fn read(words: &Words, catalog: &Catalog) -> Self {
-        let mut wishes = Self {
-            framework: framework(words, catalog),
-            mode: MODES.iter().find_map(|&(mode, phrases)| Some((mode, words.first(phrases)?))),
-            production: words.first(PRODUCTION),
-            unmet: UNMET
-                .iter()
-                .filter(|(_, cues)| words.first(cues).is_some())
-                .map(|&(what, _)| what.into())
-                .collect(),
-            ..Self::default()
-        };
-        for (feature, phrases) in FEATURES {
-            // "Human in the loop" is no loop, and "as an MCP server" is no API.
-            let free = words.find_any(phrases).into_iter().find(|span| !wishes.claims(span));
-            wishes.features.extend(free.map(|span| (feature, span)));
+        let mut wishes = Self { examples: examples::find(words), ..Self::default() };
+        for span in wishes.examples.iter().map(|example| example.span.clone()).collect::<Vec<_>>() {
+            wishes.take_aside(Feature::Evals, span);
         }
-        let providers = catalog.providers.iter().flat_map(|provider| {
-            let spans = provider.keywords.iter().flat_map(|keyword| words.find(keyword));
-            spans.map(|span| (provider.id.clone(), span))
-        });
-        // "Research OpenAI's latest release" is about a provider, and does not ask for it.
-        let is_asked = |span: &Span| {
-            let mut before = (span.start.saturating_sub(3)..span.start)
-                .take_while(|&at| words.gap(at + 1) < Gap::Sentence);
-            span.start < kind::head(words).end
-                || words.is(span.end, "model models")
-                || before.any(|at| words.is(at, "using use uses with on via by through provider model"))
-        };
-        wishes.provider =
-            providers.filter(|(_, span)| !wishes.claims(span) && is_asked(span)).min_by_key(|(id, span)| {
-                // "gpt-oss on Ollama": the server decides, not the model's maker.
-                (id != "ollama" && id != "watsonx", span.start)
-            });
-        wishes.model = wishes.provider.as_ref().and_then(|(provider, _)| model(words.prompt, provider));
-        wishes.read_tools(words, catalog);
+        wishes.read_settings(words, catalog);
+        wishes.read_control(words);
+        wishes.read_answers(words);
+        // A condition may need a tool to be decided: "if the database has it".
+        let is_tested = |at: usize| within(wishes.conditions.stated(), at);
+        let is_consent = |at: usize| within(wishes.consent.iter().map(|it| &it.span), at);
+        wishes.tools =
+            Tools::find(words, catalog, |at| wishes.is_taken(at) && !is_tested(at) && !is_consent(at));
         wishes
+    }
+
+    fn read_settings(&mut self, words: &Words, catalog: &Catalog) {
+        self.framework = framework(words, catalog);
+        self.taken.extend(self.framework.iter().map(|(_, span)| {
+            // "Google ADK", "the OpenAI Agents SDK".
+            span.start - usize::from(words.follows(span.start, "google ibm"))..span.end
+        }));
+        // "LangChain and LangGraph" name it twice.
+        let named = self.framework.as_ref().and_then(|(id, _)| catalog.framework(id));
+        self.taken.extend(named.iter().flat_map(|it| &it.keywords).flat_map(|keyword| words.find(keyword)));
+        self.mode = MODES.iter().find_map(|&(mode, phrases)| Some((mode, words.first(phrases)?)));
+        self.temperature = llm::temperature(words);
+        self.production = words.find_any(PRODUCTION);
+        let others =
+            self.mode.iter().map(|(_, span)| span).chain(self.temperature.iter().map(|(_, span)| span));
+        self.taken.extend(others.chain(&self.production).cloned());
+        for (feature, phrases) in SERVERS {
+            // "As an MCP server" is no API.
+            for span in self.free(words, phrases) {
+                self.take(feature, span);
+            }
+        }
+        self.streaming = self.free(words, STREAMING);
+        self.streaming.retain(|span| !words.is(span.end, "service services platform platforms data video"));
+        self.taken.extend(self.streaming.clone());
+        self.llm = Llm::find(words, catalog, |at| self.is_taken(at));
+        self.taken.extend(self.llm.iter().flat_map(|llm| llm.spans.clone()));
+    }
+
+    fn read_control(&mut self, words: &Words) {
+        // "Human in the loop" and "until I approve" are no loops.
+        self.consent = Consent::find(words, |at| self.is_taken(at));
+        if let Some(span) = self.consent.as_ref().map(|consent| consent.span.clone()) {
+            self.take_aside(Feature::Approval, span);
+        }
+        self.timing = timing::find(words, |at| self.is_taken(at));
+        self.taken.extend(self.timing.clone());
+        self.stops.extend(self.timing.iter().filter(|span| span.len() > 4).map(|span| span.start));
+        self.conditions = Conditions::find(words, |at| self.is_taken(at));
+        for span in self.conditions.stated().chain(&self.conditions.remarks).cloned().collect::<Vec<_>>() {
+            self.stops.push(span.start);
+            self.taken.push(span);
+        }
+        self.features.extend(self.conditions.decisions.iter().map(|it| (Feature::When, it.span())));
+        let mut loops = self.free(words, LOOPS);
+        // "Until" says most about the loop.
+        loops.sort_by_key(|cue| !words.is(cue.start, "until"));
+        self.taken.extend(loops.iter().cloned());
+        if let Some(cue) = loops.into_iter().next() {
+            let end = words.end(cue.start, Gap::Comma);
+            match words.is(cue.start, "until") {
+                true => {
+                    let end = (cue.end..end).find(|&at| words.is(at, "then before")).unwrap_or(end);
+                    self.take_aside(Feature::Repeat, cue.start..end);
+                }
+                false => self.take(Feature::Repeat, cue),
+            }
+        } else if let Some(condition) = self.conditions.of_loops.first() {
+            self.features.push((Feature::Repeat, condition.clone()));
+        }
+        if self.feature(Feature::Repeat).is_some() {
+            self.taken.extend(control::rounds(words).map(|(span, _)| span));
+        }
+        if self.conditions.decisions.is_empty() {
+            let labels = Labels::find(words).filter(|labels| !self.is_taken(labels.list.start));
+            self.handoff =
+                Handoff::find(words, labels.is_some()).filter(|handoff| !self.is_taken(handoff.cue.start));
+            self.labels = labels.filter(|_| self.handoff.is_none());
+        }
+        self.features.extend(self.handoff.iter().map(|handoff| (Feature::Handoffs, handoff.cue.clone())));
+        if let Some(list) = self.labels.as_ref().map(|labels| labels.list.clone()) {
+            self.features.push((Feature::When, list));
+        }
+    }
+
+    fn read_answers(&mut self, words: &Words) {
+        let is_saved =
+            |at: usize| words.has(&(words.start(at, Gap::Comma).max(at.saturating_sub(4))..at), "save read");
+        self.typed = Typed::find(words, |at| self.is_taken(at) || is_saved(at));
+        if let Some(span) = self.typed.as_ref().map(|typed| typed.span.clone()) {
+            self.take(Feature::Output, span);
+        }
+        self.each = Each::find(words).filter(|each| !self.is_taken(each.span.start));
+        if let Some(each) = &self.each {
+            self.stops.extend(each.leads(words).then_some(each.span.start));
+            self.take(Feature::ForEach, each.span.clone());
+        }
+        self.rules = Rules::find(words, |at| self.is_taken(at) || within(self.conditions.actions(), at));
+        for rule in self.rules.rules.clone() {
+            self.take_aside(Feature::Guardrail, rule);
+        }
+        self.taken.extend(self.rules.absences.clone());
+        for cue in
+            self.free(words, MEMORY).into_iter().filter(|cue| !words.is(cue.end, "to leak leaks usage"))
+        {
+            let is_verb = words.is_form(cue.start, "remember keep");
+            let stored =
+                (cue.start.saturating_sub(2)..cue.start).find(|&at| words.is_form(at, "store save persist"));
+            match stored.or(is_verb.then_some(cue.start)) {
+                Some(start) => self.take_aside(Feature::Chat, start..words.part_end(cue.start)),
+                None if words.is(cue.start, "memory") => self.take(Feature::Chat, words.phrase(cue.start)),
+                None => self.take(Feature::Chat, cue),
+            }
+        }
+        let chats = self
+            .free(words, CHAT)
+            .into_iter()
+            .filter(|cue| !words.is(cue.end, "log logs transcript transcripts"));
+        self.features.extend(chats.take(1).map(|cue| (Feature::Chat, cue)));
+    }
+
+    fn free(&self, words: &Words, phrases: &str) -> Vec<Span> {
+        let is_free = |span: &Span| !self.is_taken(span.start) && !self.is_taken(span.end - 1);
+        words.find_any(phrases).into_iter().filter(is_free).collect()
+    }
+
+    fn take(&mut self, feature: Feature, span: Span) {
+        self.taken.push(span.clone());
+        self.features.push((feature, span));
+    }
+
+    /// Takes words that also end the step before them.
+    fn take_aside(&mut self, feature: Feature, span: Span) {
+        self.stops.push(span.start);
+        self.take(feature, span);
+    }
+
+    pub fn is_taken(&self, at: usize) -> bool {
+        within(&self.taken, at)
     }
 
     pub fn feature(&self, wanted: Feature) -> Option<&Span> {
         self.features.iter().find(|(feature, _)| *feature == wanted).map(|(_, span)| span)
     }
 
-    /// Where the framework is named, unless by words that web pages use too: "no framework", "React style".
-    pub fn framework_as_evidence(&self, words: &Words) -> Option<&Span> {
-        let (id, span) = self.framework.as_ref()?;
-        let typed = words.typed(span);
-        (id != "react" || typed.contains("ReAct") || typed.to_lowercase().contains("agent")).then_some(span)
+    /// Whether the word at `at` is a framework's, a provider's or a model's name that the plan has.
+    pub fn is_setting(&self, at: usize) -> bool {
+        let named = self.llm.iter().flat_map(|llm| &llm.spans);
+        within(named.chain(self.framework.iter().map(|(_, span)| span)), at)
     }
 
-    /// Whether some of these words have been given a meaning already.
-    fn claims(&self, span: &Span) -> bool {
-        let named = self.framework.iter().map(|(_, span)| span);
-        named.chain(self.features.iter().map(|(_, span)| span)).any(|other| overlap(span, other))
+    /// What the reader of steps needs to know of all this.
+    pub fn marks(&self, words: &Words) -> Marks {
+        let mut skipped = vec![false; words.len()];
+        // "a web scraper" is a tool; "searches the web" asks for one and is a step as well.
+        let is_noun = |span: &&Span| {
+            words.all[span.end - 1].text.ends_with("er") || words.is(span.end - 1, "calculator")
+        };
+        let tools = self.tools.all.iter().flat_map(|tool| &tool.spans).filter(is_noun);
+        for span in self.taken.iter().chain(tools).chain(self.labels.iter().map(|labels| &labels.list)) {
+            skipped[span.clone()].fill(true);
+        }
+        let specialities = self.handoff.iter().filter_map(|handoff| Some(&handoff.list.as_ref()?.list));
+        specialities
+            .filter(|list| words.follows(list.start, "for"))
+            .for_each(|list| skipped[list.clone()].fill(true));
+        // "Returns JSON" is a step as well.
+        let returns =
+            self.typed.iter().map(|typed| typed.span.start).filter(|&at| words.is_form(at, "return"));
+        returns.for_each(|at| skipped[at] = false);
+        let first_word = |span: &Span| {
+            span.clone()
+                .find(|&at| !words.is(at, "then just it should must do does not don't never please also"))
+        };
+        let is_forbidden_in_some_cases = |&at: &usize| {
+            words.follows(at, "never not don't doesn't") && !words.all[at].negated && !words.is(at, GRAMMAR)
+        };
+        let after_each = self.each.iter().filter(|each| each.leads(words)).map(|each| each.span.end);
+        Marks {
+            skipped,
+            stops: self.stops.clone(),
+            verbs: (self.conditions.actions().filter_map(first_word))
+                .chain(after_each)
+                .chain((0..words.len()).filter(is_forbidden_in_some_cases))
+                .chain(self.consent.iter().filter_map(|consent| consent.verb))
+                .chain(self.handoff.iter().filter_map(|handoff| Some(handoff.verb(words)?.start)))
+                .collect(),
+            colleagues: self.handoff.as_ref().map_or(0..0, |handoff| handoff.colleagues.clone()),
+        }
     }
-
-    fn read_tools(&mut self, words: &Words, catalog: &Catalog) {
-        let (mut found, mut writes_pdf) = (Vec::new(), false);
-        for tool in &catalog.tools {
-            let only_reads = tool.id.ends_with("_reader") || tool.id == "web_scraper";
-            for keyword in &tool.keywords {
-                for span in words.find(keyword).into_iter().filter(|span| !self.claims(span)) {
-                    if only_reads && is_written(words, &span) {
-                        writes_pdf |= tool.id == "pdf_reader";
-                    } else {
-                        found.push((keyword.contains('*'), span, &*tool.id, &*tool.id, None));
-                    }
-                }
-            }
-        }
-        if writes_pdf {
-            self.unmet.push("Making a PDF: results are text.".into());
-        }
-        if let Some(stub) = catalog.tool("custom") {
-            for (id, purpose, phrases) in STUBS {
-                let spans = words.find_any(phrases).into_iter();
-                found.extend(spans.map(|span| (true, span, id, &*stub.id, Some(purpose))));
-            }
-        }
-        // Of phrases that share a word, the exact and then the longer one holds: "vector database".
-        found.sort_by_key(|(has_gap, span, ..)| (*has_gap, Reverse(span.len()), span.start));
-        let mut taken = vec![false; words.len()];
-        for (_, span, id, template, purpose) in found {
-            if taken[span.clone()].contains(&true) {
-                continue;
-            }
-            taken[span.clone()].fill(true);
-            match self.tools.iter_mut().find(|tool| tool.id == id) {
-                Some(tool) => tool.spans.push(span),
-                None => self.tools.push(ToolWish {
-                    id: id.into(),
-                    template: template.into(),
-                    purpose,
-                    spans: vec![span],
-                }),
-            }
-        }
-        self.tools.iter_mut().for_each(|tool| tool.spans.sort_by_key(|span| span.start));
-        self.tools.sort_by_key(|tool| tool.spans[0].start);
-    }
-}
-
-/// Whether a format is named as the result, as in "saves it as a PDF", and so is nothing to read.
-fn is_written(words: &Words, span: &Span) -> bool {
-    const MAKING: &str = "write save export generate create produce output store";
-    // In "create a PDF agent", what is made is the agent.
-    let head = kind::head(words);
-    let first = if kind::names_agents(words, &head) { head.start } else { 0 };
-    let before =
-        (words.start(span.start, Gap::Comma).max(span.start.saturating_sub(7)).max(first)..=span.start).rev();
-    let mut nearest = before.map(|at| &words.all[at]).filter(|word| {
-        word.is("from of about on in using with for into")
-            || word.is_form_of(MAKING)
-            || activities::of_verb(word).is_some()
-    });
-    nearest
-        .find(|word| !word.is("report reports results summary"))
-        .is_some_and(|word| word.is_form_of(MAKING) || word.is("into"))
 }
 
 fn framework(words: &Words, catalog: &Catalog) -> Option<(String, Span)> {
@@ -270,22 +294,9 @@ fn framework(words: &Words, catalog: &Catalog) -> Option<(String, Span)> {
     catalog.framework(id).map(|framework| (framework.id.clone(), span))
 }
 
-/// A model's exact name, such as `gpt-4o` or `ollama/qwen3:8b`.
-fn model(prompt: &str, provider: &str) -> Option<String> {
-    let starts: &[&str] = match provider {
-        "openai" => &["gpt-"],
-        "anthropic" => &["claude-"],
-        "gemini" => &["gemini-"],
-        "watsonx" => &["ibm/", "meta-llama/", "mistralai/"],
-        "ollama" => &["llama", "qwen", "mistral", "gemma", "phi", "granite", "deepseek", "gpt-oss"],
-        _ => &[],
-    };
-    let tokens =
-        prompt.split_whitespace().map(|token| token.trim_matches(|c: char| !c.is_ascii_alphanumeric()));
-    tokens.take(5_000).map(str::to_ascii_lowercase).find_map(|token| {
-        let named = token.strip_prefix(provider).and_then(|rest| rest.strip_prefix('/')).map(str::to_owned);
-        let is_model = starts.iter().any(|start| token.starts_with(start))
-            && token.contains(|c: char| c.is_ascii_digit());
-        named.or(is_model.then_some(token)).filter(|name| name.chars().all(|c| c.is_ascii_graphic()))
-    })
+/// Where a framework is named, unless by words that web pages use too: "no framework", "React style".
+pub(super) fn framework_as_evidence(words: &Words, catalog: &Catalog) -> Option<Span> {
+    let (id, span) = framework(words, catalog)?;
+    let typed = words.typed(&span);
+    (id != "react" || typed.contains("ReAct") || typed.to_lowercase().contains("agent")).then_some(span)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::activities::{self, Activity};
-use super::negation;
+use super::{lexicon, negation};
 
 /// Of a longer prompt, the start and the end are read: that is where people say what they want.
 const MAX_WORDS: (usize, usize) = (4_000, 1_000);
@@ -46,6 +46,15 @@ impl Word {
         words.split(' ').find(|base| is_form(&self.text, base))
     }
 
+    /// Whether the two are forms of one word, as far as their starts tell: "refunds" and "refunding".
+    pub fn is_like(&self, other: &Self) -> bool {
+        let shared = self.text.bytes().zip(other.text.bytes()).take_while(|(a, b)| a == b).count();
+        let shorter = self.text.len().min(other.text.len());
+        self.text == other.text
+            || shared >= 6
+            || (shared >= 3 && shared + usize::from(shorter > 3) >= shorter)
+    }
+
     pub fn number(&self) -> Option<usize> {
         let named = "one two three four five six seven eight nine ten eleven twelve".split(' ');
         named.zip(1..).find(|(name, _)| *name == self.text).map(|(_, n)| n).or_else(|| self.text.parse().ok())
@@ -73,9 +82,16 @@ pub(super) fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// Whether one of `spans` holds the word at `at`.
+pub(super) fn within<'a>(spans: impl IntoIterator<Item = &'a Span>, at: usize) -> bool {
+    spans.into_iter().any(|span| span.contains(&at))
+}
+
 pub(super) struct Words<'a> {
     pub prompt: &'a str,
     pub all: Vec<Word>,
+    /// Whether a capital tells a name, as it does not in a prompt that is all in capitals or in title case.
+    pub has_case: bool,
 }
 
 impl<'a> Words<'a> {
@@ -86,7 +102,9 @@ impl<'a> Words<'a> {
             all[MAX_WORDS.0].gap = Gap::Sentence;
         }
         negation::mark(&mut all);
-        Self { prompt, all }
+        let is_lower = |word: &Word| prompt[word.bytes.clone()].starts_with(char::is_lowercase);
+        let has_case = all.len() < 5 || all.iter().filter(|word| is_lower(word)).count() * 3 > all.len();
+        Self { prompt, all, has_case }
     }
 
     pub fn len(&self) -> usize {
@@ -96,6 +114,90 @@ impl<'a> Words<'a> {
     /// Whether there is a word at `at`, and it is one of `words`.
     pub fn is(&self, at: usize, words: &str) -> bool {
         self.all.get(at).is_some_and(|word| word.is(words))
+    }
+
+    /// Whether there is a word at `at`, and it is a form of one of `words`.
+    pub fn is_form(&self, at: usize, words: &str) -> bool {
+        self.all.get(at).is_some_and(|word| word.is_form_of(words))
+    }
+
+    /// Whether some word of `span` is a form of one of `words`.
+    pub fn has(&self, span: &Span, words: &str) -> bool {
+        span.clone().any(|at| self.is_form(at, words))
+    }
+
+    /// The words of `span` that are more than grammar.
+    pub fn content(&self, span: &Span) -> impl Iterator<Item = usize> + use<'_> {
+        span.clone().filter(|&at| !self.is(at, lexicon::GRAMMAR))
+    }
+
+    /// Whether there is text in a script without spaces, which is not split into words.
+    pub fn has_unread_script(&self) -> bool {
+        self.prompt.chars().filter(|&c| c.is_alphabetic() && !is_letter(c)).count() > self.len().max(3)
+    }
+
+    /// Whether the word at `at` shows that the one before it is a verb with an object: "sends it", "pays the bill".
+    pub fn starts_object(&self, at: usize) -> bool {
+        self.gap(at) == Gap::Space && (self.is(at, ARTICLES) || self.is(at, "it them me"))
+    }
+
+    pub fn opens_clause(&self, at: usize) -> bool {
+        self.gap(at) >= Gap::Comma || (self.gap(at) == Gap::Space && self.follows(at, lexicon::JOINERS))
+    }
+
+    pub fn sentence(&self, at: usize) -> Span {
+        self.start(at, Gap::Sentence)..self.end(at, Gap::Sentence)
+    }
+
+    /// The word at `at` with those that are joined to it: "gpt-4o", "docs/faq".
+    pub fn token(&self, at: usize) -> Span {
+        self.start(at, Gap::Space)..self.end(at, Gap::Space)
+    }
+
+    /// The run of words around `at` that no grammar or comma breaks: "open Jira tickets".
+    pub fn phrase(&self, at: usize) -> Span {
+        let goes_on = |next: usize, word: usize| match self.gap(next) {
+            Gap::Joined => true,
+            Gap::Space => !self.is(word, lexicon::GRAMMAR),
+            _ => false,
+        };
+        let start = (0..=at).rfind(|&first| first == 0 || !goes_on(first, first - 1)).unwrap_or(0);
+        start..(at + 1..).find(|&next| !goes_on(next, next)).unwrap_or(at + 1)
+    }
+
+    /// The position after the part of a sentence that goes on from `at`: a list belongs to it, and what is done
+    /// next does not.
+    pub fn part_end(&self, at: usize) -> usize {
+        let end = self.end(at, Gap::Sentence);
+        let starts_anew = |&next: &usize| {
+            if !self.opens_clause(next) {
+                return self.is(next, "then otherwise");
+            }
+            let has_object = self.starts_object(next + 1);
+            let is_verb = self.activity(next).is_some() || self.is_form(next, lexicon::TEXT_VERBS);
+            let is_inflected = self.all[next].text.ends_with('s') && self.gap(next + 1) < Gap::Comma;
+            self.is(next, "then otherwise if unless when never always must should it using with is has uses")
+                || (has_object && !self.is(next, lexicon::GRAMMAR))
+                || (is_verb && is_inflected && !self.is(next + 1, "and or"))
+        };
+        self.trimmed(&(at..(at + 2..end).find(starts_anew).unwrap_or(end))).end
+    }
+
+    /// `span` without the words at its ends that only lead to it or on from it.
+    pub fn trimmed(&self, span: &Span) -> Span {
+        let is_own = |&at: &usize| !self.is(at, "and but then or also that which who so");
+        let start = span.clone().find(is_own).unwrap_or(span.start);
+        start..(start..span.end).rfind(is_own).map_or(span.end, |last| last + 1)
+    }
+
+    /// The words as typed, on one line, with the brackets and quotes that they open closed.
+    pub fn quoted(&self, span: &Span) -> String {
+        let mut text = crate::text::one_line(self.typed(span));
+        for (open, close) in [('(', ')'), ('{', '}'), ('[', ']'), ('“', '”')] {
+            text.extend((text.matches(open).count() > text.matches(close).count()).then_some(close));
+        }
+        text.extend((text.matches('"').count() % 2 == 1).then_some('"'));
+        text
     }
 
     /// The activity that the word at `at` names, if there is one and it is a verb.
@@ -237,6 +339,8 @@ fn gap(between: &str, next: &str) -> Gap {
         && (between.matches('\n').count() > 1
             || between.contains(['-', '*', '•'])
             || !next.starts_with(char::is_lowercase));
+    // The dot of "./docs" ends no sentence.
+    let between = between.strip_suffix('/').map_or(between, |rest| rest.trim_end_matches('.'));
     if is_new_line || between.contains(['。', ';', '!']) || (has_space && between.contains(['.', '?'])) {
         Gap::Sentence
     } else if between.contains([',', '(', ')', '>', '→', '—', '–', '，', '&', '+'])

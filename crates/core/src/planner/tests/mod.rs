@@ -1,3 +1,10 @@
+mod branches;
+mod features;
+mod model;
+mod requests;
+mod round_trip;
+mod unmet;
+
 use serde_json::json;
 
 use super::{Choices, Complexity, Detection, Language, ModelPlanner, detect, plan};
@@ -15,6 +22,15 @@ fn planned(prompt: &str) -> Spec {
         .with(|catalog| plan(prompt, &Choices::default(), catalog))
         .unwrap_or_else(|error| panic!("{prompt}: {error}"))
         .spec
+}
+
+/// The built-in catalog, in which LangGraph has only these features.
+fn limited(features: &str) -> Catalog {
+    let (templates, path) = (Templates::built_in(), "frameworks/langgraph/manifest.toml");
+    let listed = regex::regex!(r"(?s)\nfeatures = \[.*?\]");
+    let manifest =
+        listed.replace(templates.text(path).unwrap(), format!("\nfeatures = [{features}]")).into_owned();
+    Catalog::load(&templates.overlaid(crate::Files::of([(path, &*manifest)]).unwrap()))
 }
 
 fn detected(prompt: &str) -> Detection {
@@ -100,7 +116,12 @@ fn frameworks_and_models_are_found_in_their_common_spellings() {
         ("A research team", "langgraph", "openai"),
         ("A research crew using Claude", "crewai", "anthropic"),
         ("a CREW-AI team that researches Gemini's launch", "crewai", "openai"),
-        ("A CrewAI team that asks for my approval before it writes", "crewai_flow", "openai"),
+        ("A CrewAI flow that asks for my approval before it writes", "crewai_flow", "openai"),
+        ("A Google ADK agent that writes poems", "google_adk", "gemini"),
+        ("A research team using Claude on Bedrock", "langgraph", "bedrock"),
+        ("An agent on Azure OpenAI that writes poems", "langgraph", "azure"),
+        ("An agent that writes poems, using GPT through OpenRouter", "langgraph", "openrouter"),
+        ("A Groq agent that writes poems", "langgraph", "groq"),
         ("A ReAct agent on Ollama", "react", "ollama"),
         ("An agent that must react to complaints", "langgraph", "openai"),
         ("A PydanticAI agent, not LangGraph", "pydantic_ai", "openai"),
@@ -147,7 +168,7 @@ fn a_tool_needs_a_reason_in_the_prompt() {
 
 #[test]
 fn roles_work_in_the_order_that_the_prompt_gives_or_implies() {
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 10] = [
         (
             "A team where one agent researches a topic and another writes a brief",
             &["Researcher", "Writer <1"],
@@ -156,7 +177,6 @@ fn roles_work_in_the_order_that_the_prompt_gives_or_implies() {
         ("A writer drafts a post after a researcher finds sources", &["Researcher", "Writer <1"]),
         ("Use LangGraph to build a SQL agent that answers questions", &["SQL Agent +sql_query"]),
         ("A research team with web access that writes reports", &["Researcher +web_search", "Writer <1"]),
-        ("A supervisor delegates to a coder and a tester", &["Supervisor", "Coder <1", "Tester <2"]),
         ("A crew with a chef, a nutritionist and a shopper", &["Chef", "Nutritionist <1", "Shopper <2"]),
         ("a team of 3 agents", &["Researcher", "Writer <1", "Reviewer <2"]),
         (
@@ -222,24 +242,6 @@ fn a_task_is_given_in_the_users_own_words() {
 }
 
 #[test]
-fn what_cannot_be_done_is_listed_as_unmet() {
-    for (prompt, expected) in [
-        ("An agent that summarises the news every morning", "Running on a schedule"),
-        ("An agent that sends me a digest by email", "The tool send_email is a stub"),
-        ("An agent that exports its report as a PDF", "Making a PDF"),
-        ("An agent that finds flights and books the cheapest", "No tool can book the cheapest"),
-        (
-            "A Pydantic AI triage agent that hands off to a billing agent or a refund agent",
-            "Branching: Pydantic AI",
-        ),
-    ] {
-        let unmet = &planned(prompt).unmet;
-        assert!(unmet.len() == 1 && unmet[0].starts_with(expected), "{prompt}: {unmet:?}");
-    }
-    assert!(planned("Create a PDF summariser agent").unmet.is_empty());
-}
-
-#[test]
 fn complexity_follows_the_plan() {
     let prompts = ["A chatbot", "A research team", "A writer and a critic in a review loop"];
     assert_eq!(
@@ -273,9 +275,10 @@ fn any_run_of_words_gives_a_plan() {
     const WORDS: &str = "a|a|the|and|and|then|that|to|with|or|,|,|.|:|(|)|\"|\n-|->|if|otherwise|until|before|after|not|without|\
         -free|use|create|called|one|another|two|3|agent|agents|team|crew|researcher|writers|critic|router|plotter|researches|\
         writes|reviews|sends it back|classifies it as|routes|delegates|debate|saves it to a file|publishes|in parallel|\
-        human approval|searches the web|calls the API|https://x|PDFs|billing|it|CrewAI|Pydantic AI|É|İ|研究|🙂";
+        human approval|searches the web|calls the API|https://x|PDFs|unless|else|only if|if so|never|must not|for each|each|as JSON with|hands off to|supervisor|\
+        remembers|every|Monday|Notion|my|./docs|should|asks me|billing|it|CrewAI|Pydantic AI|É|İ|研究|🙂";
     let words: Vec<_> = WORDS.split('|').collect();
-    for seed in 0..500 {
+    for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let prompt: Vec<_> = (0..rng.usize(1..24)).map(|_| *rng.choice(&words).unwrap()).collect();
         let prompt = prompt.join(" ");

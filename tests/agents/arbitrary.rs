@@ -137,10 +137,19 @@ impl Maker {
     }
 
     fn spec(&mut self, framework: &Value) -> Value {
-        let has = |feature: &str| framework["features"].as_array().unwrap().contains(&feature.into());
+        let mode = self.pick(&framework["modes"]);
+        let limits = framework["limits"].as_array().unwrap().iter().find(|limits| limits["mode"] == mode);
+        let has = |feature: &str| {
+            let lists = |list: &Value| list.as_array().unwrap().contains(&feature.into());
+            lists(&framework["features"]) && !limits.is_some_and(|limits| lists(&limits["without_features"]))
+        };
         let (agent_ids, task_ids, tool_ids) = (self.ids(1, 3), self.ids(1, 5), self.ids(0, 2));
-        let tools: Vec<_> = tool_ids.iter().map(|id| self.tool(id)).collect();
-        let agent = |id| json!({ "id": id, "role": self.text(), "goal": self.text(), "backstory": self.text(), "tools": tool_ids });
+        let tools: Vec<_> = tool_ids.iter().map(|id| self.tool(id, has("tool_approval"))).collect();
+        let agent = |id| {
+            let others = agent_ids.iter().filter(|other| has("handoffs") && *other != id && self.rng.bool());
+            let handoffs: Vec<_> = others.collect();
+            json!({ "id": id, "role": self.text(), "goal": self.text(), "backstory": self.text(), "tools": tool_ids, "handoffs": handoffs })
+        };
         let agents: Vec<_> = agent_ids.iter().map(agent).collect();
         let mut tasks: Vec<Value> = Vec::new();
         for (index, id) in task_ids.iter().enumerate() {
@@ -159,25 +168,46 @@ impl Maker {
             if let Some(chooser) = tasks.iter().find(|task| task["choices"].is_array() && self.rng.bool()) {
                 task["when"] = json!({ "task": chooser["id"], "is": chooser["choices"][1] });
             }
+            if has("output") && self.one_in(3) {
+                task["output"] = self.schema();
+            }
+            let lister = tasks.iter().find(|task| task["output"].is_object() && task["for_each"].is_null());
+            if let Some(lister) = lister.filter(|_| has("for_each") && task["choices"].is_null()) {
+                task["for_each"] = json!({ "task": lister["id"], "field": "items", "max": 5 });
+            }
+            if has("guardrail") && self.one_in(3) {
+                task["guardrail"] = json!({ "rule": self.text() });
+            }
             tasks.push(task);
         }
         self.rng.shuffle(&mut tasks);
         let inputs = json!([{ "name": "topic", "description": self.text(), "default": self.text() }]);
+        let evals = (has("evals") && self.one_in(3))
+            .then(|| json!({ "input": self.text(), "expect": self.text(), "judge": self.rng.bool() }));
         json!({
+            "evals": Vec::from_iter(evals),
             "name": self.rng.choice(IDS), "description": self.text(), "metadata": { self.text(): self.text() },
-            "framework": framework["id"], "artifact_mode": self.pick(&framework["modes"]),
+            "framework": framework["id"], "artifact_mode": mode,
             "template_tier": self.pick(&json!(["starter", "production"])),
             "llm": { "provider": self.pick(&framework["providers"]), "model": "a\"b'c\\{d}: #e" },
             "inputs": if self.rng.bool() { inputs } else { json!([]) },
             "agents": agents, "tasks": tasks, "tools": tools, "unmet": [self.text()],
-            "runtime": { "serve_api": has("serve_api") && self.one_in(4), "mcp_wrapper": has("mcp_wrapper") && self.one_in(4) },
+            "runtime": { "serve_api": has("serve_api") && self.one_in(4), "mcp_wrapper": has("mcp_wrapper") && self.one_in(4), "chat": has("chat") && self.one_in(3) },
         })
     }
 
-    fn tool(&mut self, id: &str) -> Value {
+    fn schema(&mut self) -> Value {
+        let item =
+            json!({ "type": "string", "enum": [self.text(), self.text()], "description": self.text() });
+        let note = json!({ "type": "string", "default": self.text(), "description": self.text() });
+        json!({ "type": "object", "properties": { "items": { "type": "array", "items": item }, "note": note } })
+    }
+
+    fn tool(&mut self, id: &str, can_ask: bool) -> Value {
         let template = self.pick(&self.catalog["tools"].clone())["id"].clone();
         let inputs = if template == "custom" { json!({ "description": self.text() }) } else { json!({}) };
-        json!({ "id": id, "template": template, "inputs": inputs })
+        let parameters = (template == "custom" && self.rng.bool()).then(|| self.schema());
+        json!({ "id": id, "template": template, "inputs": inputs, "parameters": parameters, "approval": can_ask && self.rng.bool() })
     }
 
     /// Puts something of another shape at a place chosen at random.
@@ -201,7 +231,7 @@ impl Maker {
 fn every_spec_is_refused_clearly_or_renders_with_its_texts_intact() {
     let home = Home::new();
     let catalog = home.tenon(&["frameworks", "--json"]).exits(0).json();
-    let (cases, mut rendered, mut refused) = (if full() { 700 } else { 105 }, 0, 0);
+    let (cases, mut rendered, mut refused) = (if full() { 800 } else { 120 }, 0, 0);
     for (seed, framework) in (0..cases).zip(catalog["frameworks"].as_array().unwrap().iter().cycle()) {
         let mut maker = Maker { rng: Rng::with_seed(seed), catalog: catalog.clone() };
         let mut spec = maker.spec(framework);

@@ -192,6 +192,7 @@ fn frameworks_lists_the_matrix_and_names_a_broken_folder() {
     let all = [
         "crewai",
         "crewai_flow",
+        "google_adk",
         "langgraph",
         "openai_agents",
         "pydantic_ai",

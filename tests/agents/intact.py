@@ -44,6 +44,8 @@ def texts(spec: dict) -> Iterator[str]:
         agent = next(a for a in spec["agents"] if a["id"] == task["agent_id"])
         yield from (agent[field] for field in ("role", "goal", "backstory"))
         yield from (task["description"], task["expected_output"], *task.get("choices", []))
+        yield from scalars([task.get("guardrail"), task.get("output")])
+    yield from scalars(spec["evals"])
 
 
 def faults(case: Path, schema: jsonschema.Draft202012Validator) -> Iterator[str]:

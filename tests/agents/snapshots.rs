@@ -29,7 +29,9 @@ fn each_framework_and_mode_renders_as_before() {
             home.tenon(&["render", "spec.json", "-o", &name]).exits(0);
 
             let mut listing = String::new();
-            for (path, bytes) in tree(&home.path(&name)) {
+            for (path, bytes) in
+                tree(&home.path(&name)).into_iter().filter(|(path, _)| !path.starts_with(".tenon/"))
+            {
                 let text = String::from_utf8(bytes).unwrap();
                 let first = first_seen.entry((path.clone(), text.clone())).or_insert_with(|| name.clone());
                 listing += &match *first == name {

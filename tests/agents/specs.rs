@@ -63,8 +63,8 @@ fn what_has_no_one_meaning_is_refused_at_its_line_and_column() {
         ),
         (
             "framework: langgraph",
-            "framework: react",
-            "These would work: langgraph (code_only), crewai_flow (code_only).",
+            "framework: crewai",
+            "These would work: langgraph (code_only), crewai_flow (code_only), ",
         ),
         ("goal: Find facts.", "goal: Find: facts.", "spec.yaml:19:15: "),
     ];

@@ -58,7 +58,15 @@ fn spec(name: &str, framework: &str, tasks: &[Task]) -> Value {
         })
     };
     let tasks: Vec<_> = tasks.iter().enumerate().map(task).collect();
-    json!({ "name": name, "framework": framework, "agents": [{ "id": "a", "role": "Worker" }], "tasks": tasks })
+    json!({ "name": name, "framework": framework, "llm": "openai", "agents": [{ "id": "a", "role": "Worker" }], "tasks": tasks })
+}
+
+/// Whether a final task runs only on this task's choice, or on that of one of its branches.
+fn decides_an_end(tasks: &[Task], chooser: usize) -> bool {
+    let is_final = |index: usize| tasks.iter().all(|other| !other.needs.contains(&index));
+    let mut branches =
+        (0..tasks.len()).filter(|&index| tasks[index].when.is_some_and(|(task, _)| task == chooser));
+    branches.any(|index| is_final(index) || decides_an_end(tasks, index))
 }
 
 fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
@@ -69,6 +77,7 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
         .filter(|turn| turn.name.starts_with(&format!("{name}.")))
         .map(|turn| &turn.answer)
         .collect();
+    assert!(!printed.trim().is_empty(), "{name} of {tasks:?}");
     // Each task's last answer, or none if it was skipped in the end.
     let mut answers: Vec<Option<&str>> = Vec::new();
     for (index, task) in tasks.iter().enumerate() {
@@ -85,9 +94,15 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
         }
         answers.push(is_chosen.then(|| &*runs.last().unwrap_or_else(|| panic!("no run of {about}")).answer));
         let is_final = tasks.iter().all(|other| !other.needs.contains(&index));
+        let is_taken = |other: &Task| {
+            other
+                .when
+                .is_some_and(|(task, is)| task == index && answers[index].is_some_and(|a| a.ends_with(is)))
+        };
+        let is_last_word = decides_an_end(tasks, index) && !tasks.iter().any(is_taken);
         assert_eq!(
             printed.contains(&format!("[{name}.{index}#")),
-            is_chosen && is_final,
+            is_chosen && (is_final || is_last_word),
             "{about}: {printed}"
         );
         let Some(last) = runs.last().filter(|_| is_chosen) else { continue };
@@ -109,7 +124,7 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
     }
 }
 
-fn any_graph_runs_in_order(framework: &str) {
+pub fn any_graph_runs_in_order(framework: &str) {
     let mut random = Rng::with_seed(3);
     let graphs: Vec<_> =
         (0..if full() { 60 } else { 12 }).map(|n| (format!("p{n}"), graph(&mut random))).collect();
@@ -139,14 +154,4 @@ fn any_graph_runs_in_order(framework: &str) {
     for (index, (name, tasks)) in graphs.iter().enumerate() {
         check(name, tasks, &turns, printed[index].as_str().unwrap());
     }
-}
-
-#[test]
-fn in_langgraph() {
-    any_graph_runs_in_order("langgraph");
-}
-
-#[test]
-fn in_crewai_flow() {
-    any_graph_runs_in_order("crewai_flow");
 }

@@ -8,7 +8,8 @@ use tenon_tests::{Answer, Home, ScriptedModel, full, run};
 
 use crate::project::{Project, settings_for};
 use crate::services::Services;
-use crate::team::{REQUEST, TOPIC, Target, task_of};
+use crate::target::Target;
+use crate::team::{REQUEST, TOPIC, task_of};
 
 pub fn on_the_command_line(target: Target) {
     let project = Project::render(&target.spec()).install();
@@ -61,11 +62,16 @@ pub fn on_the_command_line(target: Target) {
 }
 
 pub fn its_own_checks(target: Target) {
-    let project = Project::render(&target.spec()).install();
-    // The tools' own tests are the same in every project, but for the version of the MCP SDK.
-    let with_tools = full() || target.framework == "react" || target.mode == "code_and_yaml";
-    project.passes_its_tests(if with_tools { &[] } else { &["tests/test_project.py"] });
-    project.passes_the_linters(Path::new("."));
+    Project::render(&target.spec()).install().passes_its_own_checks();
+}
+
+/// The tools' own tests are the same in every project, but for the generation of the MCP SDK.
+#[test]
+fn the_tools_pass_their_own_tests() {
+    its_own_checks(Target { framework: "react", mode: "code_only" });
+    let crew = Project::render(&Target { framework: "crewai", mode: "code_and_yaml" }.spec()).install();
+    crew.passes_its_tests(&["tests/test_tool_mcp_client.py", "tests/test_tool_calls.py"]);
+    crew.passes_the_linters(Path::new("."));
 }
 
 /// The least that a spec can say.

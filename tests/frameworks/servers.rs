@@ -5,9 +5,21 @@ use tenon_tests::{run, wait_until};
 
 use crate::project::{Project, Running, fixture};
 use crate::services::Services;
-use crate::team::{REQUEST, TOPIC, Target, task_of};
+use crate::target::Target;
+use crate::team::{REQUEST, TOPIC, task_of};
 
-const TOKEN: &str = "for-the-tests";
+pub const TOKEN: &str = "for-the-tests";
+
+/// The servers' code is shared, so the default run tries it with each generation of the MCP SDK.
+#[test]
+fn in_a_crew() {
+    answer_real_clients(Target { framework: "crewai", mode: "code_and_yaml" });
+}
+
+#[test]
+fn in_langgraph() {
+    answer_real_clients(Target { framework: "langgraph", mode: "code_only" });
+}
 
 pub fn answer_real_clients(target: Target) {
     let project = Project::render(&target.spec()).install();
@@ -72,11 +84,11 @@ fn refuses_strangers(port: u16, path: &str, body: &Value, token: &str) {
     assert_eq!(status(&[bearer, ("Origin", "http://pages.test")]), 403);
 }
 
-fn send(port: u16, path: &str, body: Option<Value>) -> Option<(u16, Value)> {
+pub fn send(port: u16, path: &str, body: Option<Value>) -> Option<(u16, Value)> {
     send_with(port, path, body, &[("Authorization", &format!("Bearer {TOKEN}"))])
 }
 
-/// A GET, or with a body a POST. None if the server went away.
+/// A GET, or with a body a POST. None if the server went away. A reply that is not JSON is given as text.
 fn send_with(port: u16, path: &str, body: Option<Value>, headers: &[(&str, &str)]) -> Option<(u16, Value)> {
     #[expect(deprecated, reason = "it is the provider that Tenon itself uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -86,6 +98,7 @@ fn send_with(port: u16, path: &str, body: Option<Value>, headers: &[(&str, &str)
         let request = body.map_or_else(|| client.get(&url), |body| client.post(&url).json(&body));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let response = request.send().await.ok()?;
-        Some((response.status().as_u16(), response.json().await.ok()?))
+        let (status, text) = (response.status().as_u16(), response.text().await.ok()?);
+        Some((status, serde_json::from_str(&text).unwrap_or(text.into())))
     })
 }

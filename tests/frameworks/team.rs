@@ -9,10 +9,12 @@
 //!            -> plan (if Feature) ---/    ^--------'
 
 use serde_json::{Value, json};
+use tenon_core::catalog::Feature;
 use tenon_tests::{Answer, Received, ScriptedModel};
 
 use crate::project::fixture;
 use crate::services::Services;
+use crate::target::Target;
 
 const AWKWARD: &str = "He said \"hi\" & 'bye' in C:\\new\\table \\u00e9 {braces} {{double}} {\"json\": [1]} ${x} %s \
                        \"\"\" ''' {% raw %} # no: 🐝 é\ttab\n  - second line }{ \\";
@@ -21,19 +23,9 @@ const CREWAI_SLOTS: &str = " {role} {goal} {backstory} {input} {tools} {tool_nam
 pub const TOPIC: &str = "bees \\1 \"and\" wasps";
 pub const REQUEST: &str = "Mind the \"hive\" {please} 🍯";
 
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub framework: &'static str,
-    pub mode: &'static str,
-}
-
 impl Target {
     pub fn branches(self) -> bool {
-        matches!(self.framework, "langgraph" | "crewai_flow")
-    }
-
-    pub fn has_code(self) -> bool {
-        self.mode != "yaml_only"
+        self.has(Feature::Repeat)
     }
 
     fn awkward(self) -> String {

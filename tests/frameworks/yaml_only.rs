@@ -5,7 +5,8 @@ use tenon_tests::run;
 
 use crate::project::{Project, fixture, settings_for};
 use crate::services::Services;
-use crate::team::{REQUEST, TOPIC, Target};
+use crate::target::Target;
+use crate::team::{REQUEST, TOPIC};
 
 #[test]
 fn crewai_runs_its_yaml_as_the_readme_says() {

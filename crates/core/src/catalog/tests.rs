@@ -20,7 +20,7 @@ fn resolve(tool: &str, given: Value) -> (Value, Vec<String>) {
 fn every_built_in_folder_loads() {
     let catalog = with(&[]);
     assert_eq!(catalog.broken, []);
-    assert_eq!((catalog.frameworks.len(), catalog.tools.len(), catalog.providers.len()), (7, 11, 5));
+    assert_eq!((catalog.frameworks.len(), catalog.tools.len(), catalog.providers.len()), (8, 11, 9));
     assert_eq!(catalog.frameworks[0].id, "langgraph");
     for tool in &catalog.tools {
         assert_eq!(tool.resolve(&BTreeMap::new()).1, [], "{} needs an input", tool.id);
@@ -48,7 +48,7 @@ fn a_broken_folder_is_named_and_spoils_nothing_else() {
         let broken = catalog.broken_folder(group, id).unwrap();
         assert!(broken.reason.contains(reason), "{broken:?}");
     }
-    assert_eq!((catalog.frameworks.len(), catalog.tools.len()), (7, 11));
+    assert_eq!((catalog.frameworks.len(), catalog.tools.len()), (8, 11));
 }
 
 #[test]
@@ -94,9 +94,14 @@ fn wrong_inputs_are_explained() {
 }
 
 #[test]
-fn only_two_frameworks_loop() {
-    let catalog = with(&[]);
-    let needs = Needs { features: vec![Feature::Repeat], ..Needs::default() };
-    let ids: Vec<&str> = catalog.supporting(&needs).iter().map(|framework| &*framework.id).collect();
-    assert_eq!(ids, ["langgraph", "crewai_flow"]);
+fn a_provider_joins_each_framework_that_speaks_its_protocol() {
+    let manifest = "name = 'Acme'\nprotocol = 'anthropic'\ndefault_model = 'm'\nkey = 'ACME_KEY'\naddress.variable = 'ACME_URL'\n";
+    let listing = "name = 'A'\ndescription = 'B'\nmodes = ['code_only']\nproviders = ['anthropic']\n";
+    let catalog =
+        with(&[("providers/acme/manifest.toml", manifest), ("frameworks/listing/manifest.toml", listing)]);
+    let takes = |framework| catalog.framework(framework).unwrap().has_provider("acme");
+    assert!(takes("langgraph") && takes("react") && !takes("listing"));
+    assert_eq!(catalog.frameworks[0].providers[0], "openai");
+    let variables = catalog.provider("acme").unwrap().variables.iter().map(|it| (&*it.name, it.optional));
+    assert_eq!(variables.collect::<Vec<_>>(), [("ACME_KEY", false), ("ACME_URL", false)]);
 }

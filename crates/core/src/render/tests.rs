@@ -141,12 +141,38 @@ fn a_broken_template_is_named_with_its_line_and_spoils_no_other_framework() {
 fn an_unsupported_spec_is_told_what_would_work() {
     let catalog = catalog_with(&[]);
     let mut spec = (*tasks(&["draft:", "review: draft <draft"])).clone();
-    spec.framework = "react".into();
+    spec.framework = "crewai".into();
     let findings = catalog.check(&spec);
-    assert_eq!(findings[1].field.as_deref(), Some("tasks[1].repeat"));
+    let finding =
+        findings.iter().find(|finding| finding.field.as_deref() == Some("tasks[1].repeat")).unwrap();
     assert!(
-        findings[1]
-            .to_string()
-            .ends_with("These would work: langgraph (code_only), crewai_flow (code_only).")
+        finding.to_string().contains("These would work: langgraph (code_only), crewai_flow (code_only), ")
     );
+}
+
+#[test]
+fn a_shared_module_joins_only_a_project_that_uses_it() {
+    let catalog = catalog_with(&[]);
+    let has = |fields: Value| {
+        let files = project(&spec_of(fields, &catalog), &catalog).unwrap();
+        ["job", "chat", "state", "typed"].map(|module| files.contains_key(&*format!("src/team/{module}.py")))
+    };
+    assert_eq!(has(json!({})), [true, false, false, false]);
+    assert_eq!(has(json!({ "runtime": { "chat": true } })), [true, true, true, false]);
+}
+
+#[test]
+fn the_diagram_shows_each_field() {
+    let spec =
+        crate::spec::load("", include_str!("../../../../tests/frameworks/fixtures/desk.yaml")).unwrap();
+    insta::assert_snapshot!(mermaid(&crate::spec::normalise(&spec, &catalog_with(&[])).unwrap().spec));
+}
+
+#[test]
+fn no_template_tests_a_providers_id() {
+    let templates = Templates::built_in();
+    let tests = regex::regex!(r"provider\.id\s*(==|!=|in |not in )");
+    let found: Vec<_> =
+        templates.files().texts().filter(|(_, text)| tests.is_match(text)).map(|(path, _)| path).collect();
+    assert_eq!(found, [] as [&ProjectPath; 0]);
 }

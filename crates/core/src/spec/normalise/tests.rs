@@ -234,3 +234,100 @@ fn a_text_that_the_framework_would_rewrite_gets_a_warning() {
     assert!(matches!(&warnings("yaml_only")[..], [only] if only.message.contains("{tools}")));
     assert_eq!(warnings("code_only"), []);
 }
+
+fn claims() -> Value {
+    json!({ "type": "object", "properties": { "claims": { "type": "array" }, "total": { "type": "number" } } })
+}
+
+#[test]
+fn a_list_is_found_and_waited_for() {
+    let spec = accepted(with(json!({ "tasks": [
+        task("pay", json!({ "for_each": { "task": "Read It" }, "output": { "type": "integer" } })),
+        task("Read It", json!({ "output": claims().to_string() })),
+        task("log", json!({ "for_each": { "task": "pay", "max": 2 }, "guardrail": "Name nobody." })),
+    ] })))
+    .spec;
+    let [read, pay, log] = &spec.tasks[..] else { panic!("{spec:?}") };
+    assert_eq!(json!(read.output), claims());
+    assert_eq!(
+        json!([pay.depends_on, pay.for_each]),
+        json!([["read_it"], { "task": "read_it", "field": "claims", "max": 100 }])
+    );
+    assert_eq!(json!(log.for_each), json!({ "task": "pay", "field": "", "max": 2 }));
+    assert_eq!(json!(log.guardrail), json!({ "rule": "Name nobody.", "max": 3 }));
+}
+
+#[test]
+fn a_schema_is_read_as_yaml_and_powershell_save_it() {
+    let text = "name: x\nframework: react\nagents: [{id: a}]\ntasks:\n- description: D\n  output:\n    type: Object\n    \
+        required: price\n    properties:\n      price: {type: [number, null], minimum: 0.50, description: 2024}\n      \
+        paid: boolean\n      size: {enum: [no, 1]}\n";
+    let spec = normalise(&load("", text).unwrap(), &catalog()).unwrap().spec;
+    let properties = json!({
+        "paid": { "type": "boolean" }, "size": { "enum": ["no", 1] },
+        "price": { "type": ["number", "null"], "minimum": 0.5, "description": "2024" },
+    });
+    assert_eq!(
+        json!(spec.tasks[0].output),
+        json!({ "type": "object", "required": ["price"], "properties": properties })
+    );
+    accepted(spec.to_value());
+}
+
+#[test]
+fn a_schema_that_would_check_nothing_or_could_not_be_met_is_refused() {
+    let object = |properties: Value| json!({ "type": "object", "properties": properties });
+    for (fields, expected) in [
+        (json!({ "output": { "name": "string" } }), "tasks[1].output.name: JSON Schema has no such keyword"),
+        (json!({ "output": { "type": "object", "propertes": {} } }), "Did you mean properties?"),
+        (
+            json!({ "output": object(json!({ "a": { "type": "text" } })) }),
+            r#"properties.a.type: There is no type "text""#,
+        ),
+        (
+            json!({ "output": { "properties": { "a": {} }, "required": ["b"] } }),
+            r#"There is no property "b""#,
+        ),
+        (json!({ "output": object(json!({ "a": { "required": true } })) }), "Write a list of names"),
+        (json!({ "output": { "$ref": "https://example.com/a.json" } }), "a place in this schema"),
+        (json!({ "output": { "type": "array", "minItems": -1 } }), "Write a whole number"),
+        (json!({ "output": "{\"type\": " }), "This is not JSON"),
+        (json!({ "output": { "type": "array" }, "choices": ["a", "b"] }), "no place for the task's choice"),
+        (json!({ "for_each": { "task": "t" } }), r#"The task "t" has no typed answer with a list"#),
+        (
+            json!({ "for_each": { "task": "read", "field": "total" } }),
+            r#"There is no list "total". Use one of: claims"#,
+        ),
+        (json!({ "for_each": { "task": "read" }, "choices": ["a", "b"] }), "cannot make one choice"),
+        (json!({ "guardrail": { "max": 2 } }), "tasks[1].guardrail.rule: This is required"),
+    ] {
+        let spec = with(json!({ "tasks": [task("read", json!({ "output": claims() })), task("t", fields)] }));
+        let error = from_value(spec, &catalog()).unwrap_err();
+        assert!(error.to_string().contains(expected) && error.findings.len() == 1, "{error}");
+    }
+    let tool =
+        |parameters| json!({ "tools": [{ "id": "mail", "template": "custom", "parameters": parameters }] });
+    for (fields, expected) in [
+        (tool(json!({ "type": "string" })), "A tool's arguments are an object"),
+        (tool(object(json!({ "from": {} }))), "Call it from_value"),
+        (json!({ "agents": [{ "id": "a", "handoffs": ["a"] }] }), "cannot pass work on to itself"),
+        (
+            json!({ "agents": [{ "id": "a", "handoffs": ["b"] }] }),
+            r#"agents[0].handoffs[0]: There is no agent "b""#,
+        ),
+        (json!({ "evals": [{ "input": "Hello" }] }), "evals[0].expect: This is required"),
+    ] {
+        let error = from_value(with(fields), &catalog()).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn an_agent_that_is_handed_work_is_not_idle() {
+    let agents = json!([{ "id": "a", "handoffs": ["Fact Checker"] }, { "id": "Fact Checker" }]);
+    let normalised = accepted(with(json!({ "agents": agents })));
+    assert_eq!(
+        (&normalised.spec.agents[0].handoffs[..], normalised.warnings),
+        (&["fact_checker".into()][..], vec![])
+    );
+}

@@ -1,6 +1,6 @@
 //! Marks the words that a prompt rules out, as in "without a database".
 
-use super::words::{Gap, Word};
+use super::words::{Gap, Word, is_phrasal_verb};
 use super::{activities, approval};
 
 pub(super) const TRIGGERS: &str = "no not non without never nor neither avoid avoids avoiding except excluding \
@@ -53,6 +53,7 @@ fn is_conditional(words: &[Word], verb: usize) -> bool {
 fn scope_end(words: &[Word], start: usize) -> usize {
     let is_verb = |at: usize| {
         words.get(at).is_some_and(|word| activities::of_verb(word).is_some() || word.is("use uses"))
+            || is_phrasal_verb(words, at)
     };
     let limit = words.len().min(start + MAX_REACH);
     // After a comma it goes on only through a list that ends in "or": "no search, files or database".

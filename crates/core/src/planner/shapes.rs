@@ -159,8 +159,9 @@ pub(super) struct Each {
 }
 
 impl Each {
-    pub fn find(words: &Words) -> Option<Self> {
-        (0..words.len()).filter(|&at| words.is(at, "each every") && !words.all[at].negated).find_map(|at| {
+    pub fn find(words: &Words, is_taken: impl Fn(usize) -> bool) -> Option<Self> {
+        let is_cue = |&at: &usize| words.is(at, "each every") && !words.all[at].negated && !is_taken(at);
+        (0..words.len()).filter(is_cue).find_map(|at| {
             let is_for = words.follows(at, "for");
             let skips = |&next: &usize| {
                 words.gap(next) < Gap::Comma

@@ -174,16 +174,17 @@ impl Wishes {
         if let Some(span) = self.typed.as_ref().map(|typed| typed.span.clone()) {
             self.take(Feature::Output, span);
         }
-        self.each = Each::find(words).filter(|each| !self.is_taken(each.span.start));
-        if let Some(each) = &self.each {
-            self.stops.extend(each.leads(words).then_some(each.span.start));
-            self.take(Feature::ForEach, each.span.clone());
-        }
         self.rules = Rules::find(words, |at| self.is_taken(at) || within(self.conditions.actions(), at));
         for rule in self.rules.rules.clone() {
             self.take_aside(Feature::Guardrail, rule);
         }
         self.taken.extend(self.rules.absences.clone());
+        // After the rules, since "keep each tweet short" is one and goes through no list.
+        self.each = Each::find(words, |at| self.is_taken(at));
+        if let Some(each) = &self.each {
+            self.stops.extend(each.leads(words).then_some(each.span.start));
+            self.take(Feature::ForEach, each.span.clone());
+        }
         for cue in
             self.free(words, MEMORY).into_iter().filter(|cue| !words.is(cue.end, "to leak leaks usage"))
         {

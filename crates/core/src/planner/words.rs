@@ -75,6 +75,12 @@ fn is_form(word: &str, base: &str) -> bool {
     }
 }
 
+/// "Hands off", "follows up": the particle shows that a word is a verb, even one that is not known.
+pub(super) fn is_phrasal_verb(words: &[Word], at: usize) -> bool {
+    matches!(words.get(at..at + 2), Some([verb, particle])
+        if verb.text.ends_with('s') && particle.is("off up") && particle.gap == Gap::Space)
+}
+
 /// A run of words, by their positions.
 pub(super) type Span = Range<usize>;
 
@@ -179,6 +185,7 @@ impl<'a> Words<'a> {
             self.is(next, "then otherwise if unless when never always must should it using with is has uses")
                 || (has_object && !self.is(next, lexicon::GRAMMAR))
                 || (is_verb && is_inflected && !self.is(next + 1, "and or"))
+                || is_phrasal_verb(&self.all, next)
         };
         self.trimmed(&(at..(at + 2..end).find(starts_anew).unwrap_or(end))).end
     }

@@ -171,3 +171,15 @@ fn a_tool_that_only_looks_asks_only_if_that_is_asked_for() {
     assert_eq!(asking("An agent that writes SQL, waits for approval and then runs it"), ["sql_query"]);
     assert_eq!(asking("An agent that searches the web, and I approve each tool call"), ["web_search"]);
 }
+
+#[test]
+fn a_rule_is_no_list_and_ends_before_the_next_step() {
+    let spec = met("A crew that writes tweets. Keep each tweet under 280 characters.");
+    assert!(spec.tasks.iter().all(|task| task.for_each.is_none()), "{}", spec.to_yaml());
+    assert!(spec.tasks.iter().any(|task| task.guardrail.is_some()));
+
+    let spec =
+        met("A travel agent that never names a price and hands off to a flights agent or a hotel agent");
+    assert_eq!(spec.agents[0].handoffs.len(), 2, "{}", spec.to_yaml());
+    assert_eq!(spec.tasks[0].guardrail.as_ref().unwrap().rule, "Never names a price.");
+}

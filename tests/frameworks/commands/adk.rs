@@ -4,37 +4,12 @@ use std::fs::{self, File};
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tenon_tests::{Answer, ScriptedModel, run};
+use tenon_tests::{ScriptedModel, run};
 
+use super::{asking_spec, poet_and_scribe};
 use crate::project::{Project, Running, settings_for};
-use crate::runs::small;
 use crate::servers::send;
-use crate::team::{task_of, tool_results};
-
-fn spec() -> Value {
-    let mut spec = small("poems", "google_adk");
-    spec["llm"] = json!({ "provider": "openai" });
-    spec["inputs"] = json!([{ "name": "topic", "default": "rain" }]);
-    spec["runtime"] = json!({ "chat": true });
-    spec["tools"] = json!([{ "id": "save", "template": "file_writer", "approval": true }]);
-    // ADK keeps the name `user` for itself, and fills braces in instructions from its state.
-    spec["agents"] =
-        json!([{ "id": "user", "role": "Poet of {verse}" }, { "id": "scribe", "tools": ["save"] }]);
-    spec["tasks"] = json!([
-        { "id": "write", "description": "<<write>> about {topic}.", "agent_id": "user" },
-        { "id": "file", "description": "<<file>>", "agent_id": "scribe", "depends_on": ["write"], "approval": true },
-    ]);
-    spec
-}
-
-/// The scribe saves two files, one after the other, and then says what it was told of the second.
-fn poet_and_scribe() -> ScriptedModel {
-    ScriptedModel::start(|request| match (&*task_of(request), &tool_results(request)[..]) {
-        ("write", _) => Answer::text("A poem."),
-        (_, [_, second]) => Answer::Text(format!("Told: {second}")),
-        (_, told) => Answer::call("save", json!({ "path": format!("{}.md", told.len()), "content": "Buzz" })),
-    })
-}
+use crate::team::task_of;
 
 fn adk(project: &Project, model: &ScriptedModel, args: &[&str]) -> Command {
     let mut command = project.command("adk", args);
@@ -54,7 +29,7 @@ fn assert_second_turn_saw_the_first(model: &ScriptedModel) {
 
 #[test]
 fn adk_run_asks_and_remembers() {
-    let (project, model) = (Project::render(&spec()).install(), poet_and_scribe());
+    let (project, model) = (Project::render(&asking_spec("google_adk")).install(), poet_and_scribe());
     let typed = project.home.write("typed", "I am Bee.\nyes\nyes\nno\nWho am I?\nno\nexit\n");
     let mut command = adk(&project, &model, &["run", "src/poems", "--state", r#"{"topic": "wasps"}"#]);
     run(command.stdin(File::open(typed).unwrap()))
@@ -91,7 +66,7 @@ fn decision(asked: &Value, confirmed: bool) -> Value {
 
 #[test]
 fn adk_web_asks_over_a_restart_and_remembers() {
-    let (project, model) = (Project::render(&spec()).install(), poet_and_scribe());
+    let (project, model) = (Project::render(&asking_spec("google_adk")).install(), poet_and_scribe());
     let (first, second) = (project.path("output/0.md"), project.path("output/1.md"));
     let start = || Running::listening(&mut adk(&project, &model, &["web", "src/poems", "--port"]));
     let (server, port) = start();

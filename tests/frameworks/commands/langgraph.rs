@@ -3,12 +3,12 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use tenon_tests::{Answer, ScriptedModel, run, wait_until};
+use tenon_tests::{ScriptedModel, run, wait_until};
 
+use super::{asking_spec, poet_and_scribe};
 use crate::project::{Project, Running, settings_for};
-use crate::runs::small;
 use crate::servers::send;
-use crate::team::{task_of, tool_results};
+use crate::team::task_of;
 
 /// One conversation with a server that was started as the project's README says.
 struct Thread {
@@ -55,28 +55,6 @@ impl Thread {
     }
 }
 
-fn spec() -> Value {
-    let mut spec = small("poems", "langgraph");
-    spec["inputs"] = json!([{ "name": "topic", "default": "rain" }]);
-    spec["runtime"] = json!({ "chat": true });
-    spec["tools"] = json!([{ "id": "save", "template": "file_writer", "approval": true }]);
-    spec["agents"] = json!([{ "id": "poet" }, { "id": "scribe", "tools": ["save"] }]);
-    spec["tasks"] = json!([
-        { "id": "write", "description": "<<write>> about {topic}.", "agent_id": "poet" },
-        { "id": "file", "description": "<<file>>", "agent_id": "scribe", "depends_on": ["write"], "approval": true },
-    ]);
-    spec
-}
-
-/// The scribe saves two files, one after the other, and then says what it was told of the second.
-fn poet_and_scribe() -> ScriptedModel {
-    ScriptedModel::start(|request| match (&*task_of(request), &tool_results(request)[..]) {
-        ("write", _) => Answer::text("A poem."),
-        (_, [_, second]) => Answer::Text(format!("Told: {second}")),
-        (_, told) => Answer::call("save", json!({ "path": format!("{}.md", told.len()), "content": "Buzz" })),
-    })
-}
-
 /// The id of the one question that a run waits on.
 fn question_in(reply: &Value) -> String {
     let id = reply["__interrupt__"][0]["value"]["questions"][0]["id"].as_str();
@@ -85,7 +63,7 @@ fn question_in(reply: &Value) -> String {
 
 #[test]
 fn langgraph_dev_runs_pauses_and_remembers() {
-    let (project, model) = (Project::render(&spec()).install(), poet_and_scribe());
+    let (project, model) = (Project::render(&asking_spec("langgraph")).install(), poet_and_scribe());
     let (first, second) = (project.path("output/0.md"), project.path("output/1.md"));
     let thread = Thread::start(&project, &model);
     let assistants = thread.call("/assistants/search", Some(json!({})));

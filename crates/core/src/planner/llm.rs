@@ -52,8 +52,7 @@ impl Llm {
         let mut spans: Vec<Span> = model.iter().map(|(_, span)| span.clone()).collect();
         for (other, mention) in &mentions {
             let token = words.token(mention.start);
-            if (other.id == provider.id && token.end <= mention.end)
-                || overlap(mention, &span) && token.end <= mention.end
+            if (other.id == provider.id || overlap(mention, &span)) && token.end <= mention.end
                 || token.clone().all(in_name)
             {
                 // "Google Gemini", "Claude Sonnet".

@@ -10,6 +10,9 @@ use super::words::{Gap, Span, Words, within};
 use super::{activities, kind, outside};
 use crate::catalog::Catalog;
 
+/// Reads the value of a tool's input from the words at a position, and tells which words gave it.
+type FindInput = fn(&Words, usize) -> Option<(String, Span)>;
+
 pub(super) const CUSTOM: &str = "custom";
 pub(super) const RETRIEVAL: &str = "vector_search";
 const DOCUMENTS: &str =
@@ -132,7 +135,7 @@ impl Tools {
         self.all.iter_mut().for_each(|tool| tool.spans.sort_by_key(|span| span.start));
         self.all.sort_by_key(|tool| tool.spans.first().map_or(usize::MAX, |span| span.start));
         for tool in &mut self.all {
-            let (input, find): (_, fn(&Words, usize) -> Option<(String, Span)>) = match &*tool.template {
+            let (input, find): (_, FindInput) = match &*tool.template {
                 "http_client" => ("base_url", address),
                 "mcp_client" => ("url", address),
                 "file_reader" | "pdf_reader" => ("input_dir", folder),

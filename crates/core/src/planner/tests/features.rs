@@ -58,8 +58,9 @@ fn a_lead_hands_over_and_only_a_supervisor_gets_the_work_back() {
     let agents = |prompt| {
         let spec = met(prompt);
         assert_eq!(spec.tasks.len(), 1, "{prompt}");
-        let line =
-            |it: &crate::spec::AgentSpec| [&[it.id.clone()], &it.tools[..], &it.handoffs].concat().join(" ");
+        let line = |it: &crate::spec::AgentSpec| {
+            [std::slice::from_ref(&it.id), &it.tools, &it.handoffs].concat().join(" ")
+        };
         spec.agents.iter().map(line).collect::<Vec<_>>()
     };
     assert_eq!(

@@ -1,14 +1,16 @@
-//! A prompt as words, and phrases found among them.
+//! A prompt as words, and the clauses that they form.
+
+mod phrases;
+mod split;
 
 use std::ops::Range;
 
+use self::split::{is_letter, split};
 use super::activities::{self, Activity};
 use super::{lexicon, negation};
 
 /// Of a longer prompt, the start and the end are read: that is where people say what they want.
 const MAX_WORDS: (usize, usize) = (4_000, 1_000);
-/// The most words that `*` in a phrase stands for.
-const MAX_GAP: usize = 6;
 
 pub(super) const ARTICLES: &str = "a an the my our your their its some";
 
@@ -241,194 +243,5 @@ impl<'a> Words<'a> {
     /// One word as the user typed it, in lower case.
     pub fn lower(&self, at: usize) -> String {
         self.typed(&(at..at + 1)).to_lowercase()
-    }
-
-    /// Every place where `phrase` stands and is not negated.
-    ///
-    /// Its words may be inflected, run together or split ("LangGraph", "lang-graph"), articles are
-    /// optional, and `*` stands for a few words of the same clause.
-    pub fn find(&self, phrase: &str) -> Vec<Span> {
-        let parts: Vec<Vec<Word>> = phrase.split('*').map(split).collect();
-        let Some(first) = parts[0].first() else { return Vec::new() };
-        let found = |start: usize| {
-            let mut end = self.match_at(start, &parts[0])?;
-            for part in &parts[1..] {
-                let mut within = (end..=end + MAX_GAP).take_while(|&at| self.gap(at) < Gap::Comma);
-                end = within.find_map(|at| self.match_at(at, part))?;
-            }
-            (!self.all[start].negated && (!self.all[end - 1].negated || first.is(negation::TRIGGERS)))
-                .then_some(start..end)
-        };
-        let starts_alike = |&at: &usize| self.all[at].text.as_bytes()[0] == first.text.as_bytes()[0];
-        (0..self.len()).filter(starts_alike).filter_map(found).collect()
-    }
-
-    /// The same for each of several phrases with `|` between them, in the prompt's order.
-    pub fn find_any(&self, phrases: &str) -> Vec<Span> {
-        let mut spans: Vec<_> = phrases.split('|').flat_map(|phrase| self.find(phrase)).collect();
-        spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
-        spans
-    }
-
-    pub fn first(&self, phrases: &str) -> Option<Span> {
-        self.find_any(phrases).into_iter().next()
-    }
-
-    fn match_at(&self, start: usize, phrase: &[Word]) -> Option<usize> {
-        self.match_word_by_word(start, phrase).or_else(|| self.match_run_together(start, phrase))
-    }
-
-    fn match_word_by_word(&self, start: usize, phrase: &[Word]) -> Option<usize> {
-        let mut at = start;
-        for (index, wanted) in phrase.iter().enumerate() {
-            let is_inner = index > 0 && index + 1 < phrase.len();
-            if is_inner && wanted.is(ARTICLES) {
-                continue;
-            }
-            while index > 0 && !wanted.is(ARTICLES) && self.is(at, ARTICLES) && self.gap(at) < Gap::Comma {
-                at += 1;
-            }
-            if !is_form(&self.all.get(at)?.text, &wanted.text) || (index > 0 && self.gap(at) >= Gap::Comma) {
-                return None;
-            }
-            at += 1;
-        }
-        Some(at)
-    }
-
-    fn match_run_together(&self, start: usize, phrase: &[Word]) -> Option<usize> {
-        // Short words run together by chance: "r a g".
-        let whole: String = phrase.iter().map(|word| word.text.as_str()).collect();
-        let mut rest = Some(whole.as_str()).filter(|whole| whole.len() > 4)?;
-        for at in (start..self.len()).take_while(|&at| at == start || self.gap(at) < Gap::Comma) {
-            let word = &self.all[at].text;
-            if word == rest || word.strip_suffix('s') == Some(rest) {
-                return Some(at + 1);
-            }
-            rest = rest.strip_prefix(word.as_str())?;
-        }
-        None
-    }
-}
-
-fn split(text: &str) -> Vec<Word> {
-    let (mut words, mut done) = (Vec::<Word>::new(), 0);
-    while let Some(found) = text[done..].find(is_letter) {
-        let mut start = done + found;
-        let length = text[start..].find(|c| !is_letter(c) && !"'’".contains(c)).unwrap_or(text.len() - start);
-        let mut end = start + text[start..start + length].trim_end_matches(['\'', '’']).len();
-        // C#, C++ and .NET.
-        end += ["++", "#"]
-            .into_iter()
-            .find(|mark| end - start == 1 && text[end..].starts_with(mark))
-            .map_or(0, str::len);
-        start -=
-            usize::from(text[start..end].eq_ignore_ascii_case("net") && text[done..start].ends_with('.'));
-        let between = &text[done..start];
-        let lower = text[start..end].to_lowercase().replace('’', "'");
-        let word = lower.strip_suffix("'s").unwrap_or(&lower).replace('z', "s");
-        let gap = if words.is_empty() { Gap::Sentence } else { gap(between, &text[start..end]) };
-        words.push(Word { text: word, bytes: start..end, gap, negated: false });
-        done = end;
-    }
-    words
-}
-
-/// Scripts without spaces count as separators, so that "用CrewAI做" still has the word CrewAI.
-fn is_letter(character: char) -> bool {
-    character.is_alphanumeric() && character < '\u{2e80}'
-}
-
-fn gap(between: &str, next: &str) -> Gap {
-    let has_space = between.is_empty() || between.contains(|c: char| c.is_whitespace() || !c.is_ascii());
-    // A line that is merely wrapped goes on in lower case, with no bullet.
-    let is_new_line = between.contains('\n')
-        && (between.matches('\n').count() > 1
-            || between.contains(['-', '*', '•'])
-            || !next.starts_with(char::is_lowercase));
-    // The dot of "./docs" ends no sentence.
-    let between = between.strip_suffix('/').map_or(between, |rest| rest.trim_end_matches('.'));
-    if is_new_line || between.contains(['。', ';', '!']) || (has_space && between.contains(['.', '?'])) {
-        Gap::Sentence
-    } else if between.contains([',', '(', ')', '>', '→', '—', '–', '，', '&', '+'])
-        || (has_space && between.contains([':', '-']))
-    {
-        Gap::Comma
-    } else if has_space {
-        Gap::Space
-    } else {
-        Gap::Joined
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Words;
-
-    fn has(prompt: &str, phrase: &str) -> bool {
-        !Words::new(prompt).find(phrase).is_empty()
-    }
-
-    #[test]
-    fn phrases_match_whole_words_in_their_common_spellings() {
-        for (prompt, phrase) in [
-            ("LANG-GRAPH", "langgraph"),
-            ("with Crew AI.", "crewai"),
-            ("用CrewAI做", "crewai"),
-            ("PydanticAI's agents", "pydantic ai"),
-            ("reads PDFs", "pdf"),
-            ("Searching the\nweb", "search the web"),
-            ("summarizes", "summarise"),
-            ("scraping", "scrape"),
-            ("queries", "query"),
-            ("saves the final report to a file", "save * file"),
-            ("in C#, on .NET", ".net"),
-        ] {
-            assert!(has(prompt, phrase), "{phrase} in {prompt}");
-        }
-        for (prompt, phrase) in [
-            ("storage and paragraphs", "rag"),
-            ("rage", "rag"),
-            ("NoSQL", "sql"),
-            ("an embedded device", "embedding"),
-            ("scrapped", "scrape"),
-            ("goes", "go"),
-            ("the net", ".net"),
-            ("on the web. Search it", "web search"),
-            ("saves time, then reads a file", "save * file"),
-        ] {
-            assert!(!has(prompt, phrase), "{phrase} in {prompt}");
-        }
-    }
-
-    #[test]
-    fn negation_reaches_as_far_as_a_reader_would_take_it() {
-        for prompt in [
-            "without a database",
-            "with no need for a database",
-            "It doesn’t use any database",
-            "without web search, PDFs or a database",
-            "without using the web or a database",
-            "files instead of a database",
-            "a database is not needed",
-            "a database-free design",
-            "Do not connect to a database",
-            "No search and no database",
-        ] {
-            assert!(!has(prompt, "database"), "{prompt}");
-        }
-        for prompt in [
-            "No web search. Use a database",
-            "no web search, just a database",
-            "without web search but with a database",
-            "never searches the web and queries a database",
-            "not only files but a database",
-            "a no-code database agent",
-            "don't forget the database",
-            "an agent without memory that queries a database",
-            "queries a database, and web search is not needed",
-        ] {
-            assert!(has(prompt, "database"), "{prompt}");
-        }
     }
 }

@@ -7,6 +7,8 @@ use crate::desktop::Desktop;
 use crate::driver::{ENTER, Window};
 
 const CANNOT_BUILD: &str = "document.querySelector('.plan-foot .primary').disabled";
+/// A fault goes a moment after it is mended. What is below it then moves, and a click would miss.
+const NO_FAULT: &str = "!document.querySelector('.fault')";
 
 /// Makes a project from a spec, and opens the window on its plan.
 fn open_plan(desktop: &Desktop, name: &str, spec: &str) -> Window {
@@ -55,7 +57,7 @@ fn fields_set_in_the_forms_reach_the_projects_spec() {
     window.sees_in(".schema .fault", r#"properties.claims.type: There is no type "lots"."#);
     window.audit("plan-schema-fault");
     let output = json!({ "type": "object", "properties": { "claims": { "type": "array" } } });
-    window.paste(label, &output.to_string());
+    window.paste(label, &output.to_string()).until(NO_FAULT);
 
     unfold("assess")
         .click("Run for each item of a list")
@@ -64,7 +66,7 @@ fn fields_set_in_the_forms_reach_the_projects_spec() {
     window
         .click_in("[role=switch]", "Guardrail")
         .sees_in(".field .fault", "Say what every answer must keep to.");
-    window.paste("The rule", "Promise nothing.").fill("Answers at most", "2");
+    window.paste("The rule", "Promise nothing.").until(NO_FAULT).fill("Answers at most", "2");
     window.sees_in(".graph", "for each of claims").audit("plan-task");
 
     let parameters = json!({ "type": "object", "properties": { "cents": { "type": "integer" } } });
@@ -73,9 +75,10 @@ fn fields_set_in_the_forms_reach_the_projects_spec() {
         .paste("JSON Schema of the arguments", &parameters.to_string());
     window.click("Ask a person before each call").sees_in(".node", "Asks before pay").audit("plan-tool");
 
-    window.click("Add eval").paste("Request to try", "Pay me twice.");
+    window.click("Add eval").sees("Give the request to try.").paste("Request to try", "Pay me twice.");
     window
         .paste("Expected in the answer", "It declines.")
+        .until(NO_FAULT)
         .click("Let a model judge the answer")
         .audit("plan-eval");
     unfold("Serving").click("Chat that remembers").sees_in(".node", "The conversation so far");

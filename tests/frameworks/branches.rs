@@ -61,12 +61,25 @@ fn spec(name: &str, framework: &str, tasks: &[Task]) -> Value {
     json!({ "name": name, "framework": framework, "llm": "openai", "agents": [{ "id": "a", "role": "Worker" }], "tasks": tasks })
 }
 
+fn is_final(tasks: &[Task], index: usize) -> bool {
+    tasks.iter().all(|other| !other.needs.contains(&index))
+}
+
+/// The final tasks that ran, and the decisions that nothing followed; or if there are none, every decision.
+fn shown(tasks: &[Task], answers: &[Option<&str>]) -> Vec<usize> {
+    let ran = || (0..tasks.len()).filter(|&index| answers[index].is_some());
+    let is_followed = |chooser| ran().any(|index| tasks[index].when.is_some_and(|(task, _)| task == chooser));
+    let is_end =
+        |&index: &usize| is_final(tasks, index) || (decides_an_end(tasks, index) && !is_followed(index));
+    let ends: Vec<_> = ran().filter(is_end).collect();
+    if ends.is_empty() { ran().filter(|&index| decides_an_end(tasks, index)).collect() } else { ends }
+}
+
 /// Whether a final task runs only on this task's choice, or on that of one of its branches.
 fn decides_an_end(tasks: &[Task], chooser: usize) -> bool {
-    let is_final = |index: usize| tasks.iter().all(|other| !other.needs.contains(&index));
     let mut branches =
         (0..tasks.len()).filter(|&index| tasks[index].when.is_some_and(|(task, _)| task == chooser));
-    branches.any(|index| is_final(index) || decides_an_end(tasks, index))
+    branches.any(|index| is_final(tasks, index) || decides_an_end(tasks, index))
 }
 
 fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
@@ -77,7 +90,6 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
         .filter(|turn| turn.name.starts_with(&format!("{name}.")))
         .map(|turn| &turn.answer)
         .collect();
-    assert!(!printed.trim().is_empty(), "{name} of {tasks:?}");
     // Each task's last answer, or none if it was skipped in the end.
     let mut answers: Vec<Option<&str>> = Vec::new();
     for (index, task) in tasks.iter().enumerate() {
@@ -93,21 +105,8 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
             assert_eq!(runs.len(), usize::from(is_chosen), "the runs of {about}");
         }
         answers.push(is_chosen.then(|| &*runs.last().unwrap_or_else(|| panic!("no run of {about}")).answer));
-        let is_final = tasks.iter().all(|other| !other.needs.contains(&index));
-        let is_taken = |other: &Task| {
-            other
-                .when
-                .is_some_and(|(task, is)| task == index && answers[index].is_some_and(|a| a.ends_with(is)))
-        };
-        let is_last_word = decides_an_end(tasks, index) && !tasks.iter().any(is_taken);
-        assert_eq!(
-            printed.contains(&format!("[{name}.{index}#")),
-            is_chosen && (is_final || is_last_word),
-            "{about}: {printed}"
-        );
         let Some(last) = runs.last().filter(|_| is_chosen) else { continue };
 
-        assert!(!is_final || printed.contains(&last.answer), "{about}: {printed}");
         for &need in &task.needs {
             let given = last.prompt.split(&format!("The answer of the task t{need}:\n")).nth(1);
             assert_eq!(given.is_some(), answers[need].is_some(), "t{need} in {about}");
@@ -121,6 +120,13 @@ fn check(name: &str, tasks: &[Task], turns: &[Turn], printed: &str) {
             task.back_to.is_none() || last.answer.ends_with("green") || refusals >= MAX_ROUNDS,
             "{about}"
         );
+    }
+    let shown = shown(tasks, &answers);
+    assert!(!shown.is_empty(), "{name} of {tasks:?}");
+    for (index, answer) in answers.iter().enumerate() {
+        let about = format!("{name}.{index} of {tasks:?}: {printed}");
+        assert_eq!(printed.contains(&format!("[{name}.{index}#")), shown.contains(&index), "{about}");
+        assert!(!shown.contains(&index) || printed.contains(answer.unwrap()), "{about}");
     }
 }
 

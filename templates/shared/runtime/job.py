@@ -71,7 +71,10 @@ class Job:
 def final_answers(answers: Mapping[str, str]) -> dict[str, str]:
     """Those of the last tasks, after any decision that left nothing more to do."""
     ends = [task for task, ways in DECISIONS.items() if not answers.keys() & set(ways)]
-    return {task: answers[task] for task in [*ends, *FINAL_TASKS] if task in answers}
+    shown = [task for task in [*ends, *FINAL_TASKS] if task in answers]
+    # A branch that ran may lead only to a last task that was skipped.
+    shown = shown or [task for task in DECISIONS if task in answers]
+    return {task: answers[task] for task in shown}
 
 
 def as_text(answers: Mapping[str, str]) -> str:

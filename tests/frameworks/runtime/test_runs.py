@@ -46,6 +46,7 @@ def paying(prompt, turn):
 def test_a_decision_is_shown_only_if_nothing_followed_from_it():
     assert list(final_answers({"review": "No.", "other": "Logged."})) == ["review", "other"]
     assert list(final_answers({"review": "Yes.", "last": "Paid."})) == ["last"]
+    assert list(final_answers({"review": "No.", "aside": "Noted."})) == ["review"]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,3 @@
 INPUTS = {}
 FINAL_TASKS = ["last", "other"]
-DECISIONS = {"review": ["last"]}
+DECISIONS = {"review": ["last", "aside"]}

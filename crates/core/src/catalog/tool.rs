@@ -124,6 +124,11 @@ pub enum InputKind {
 }
 
 impl Tool {
+    /// The function that does the work of the tool `id`. Each tool that the user must write has one of its own.
+    pub(crate) fn function_of(&self, id: &str) -> String {
+        if self.unmet { format!("{id}_{}", self.python.function) } else { self.python.function.clone() }
+    }
+
     /// Every input with its value in the one form that templates expect, and what was wrong.
     /// A finding's `field` is the input's name.
     pub fn resolve(&self, given: &BTreeMap<String, Value>) -> (BTreeMap<String, Value>, Vec<Finding>) {

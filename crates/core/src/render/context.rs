@@ -230,11 +230,7 @@ impl<'a> Tool<'a> {
             unmet: template.unmet,
             python: &template.python,
             signature: signature::parameters(spec.parameters.as_ref(), &template.python),
-            // Each tool that the user must write has a function of its own.
-            function: match template.unmet {
-                true => format!("{}_{}", spec.id, template.python.function),
-                false => template.python.function.clone(),
-            },
+            function: template.function_of(&spec.id),
             modules: layers.modules_of(template).into_iter().map(|(_, template)| template).collect(),
             variables: named.chain(template.python.variables.iter().cloned()).collect(),
         }

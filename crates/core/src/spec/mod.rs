@@ -15,8 +15,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use load::{RawSpec, load};
-pub(crate) use normalise::is_stub_note;
 pub use normalise::{Normalised, Repair, normalise};
+pub(crate) use normalise::{is_stub_note, stub_note};
 pub use schema::schema;
 pub use types::{
     AgentSpec, ArtifactMode, EvalSpec, ForEach, Guardrail, InputSpec, LlmSpec, ProjectSpec, Repeat,

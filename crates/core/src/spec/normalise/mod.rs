@@ -18,7 +18,7 @@ mod tools;
 use std::collections::HashSet;
 
 pub use report::Repair;
-pub(crate) use tools::is_stub_note;
+pub(crate) use tools::{is_stub_note, stub_note};
 
 use self::fields::{Field, Fields};
 use self::report::Report;

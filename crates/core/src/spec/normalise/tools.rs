@@ -134,8 +134,13 @@ pub(super) fn unmet(list: &Field, tools: &[ToolSpec], catalog: &Catalog) -> Vec<
     unmet.retain(|line| !is_stub_note(line));
     let stubs =
         tools.iter().filter(|tool| catalog.tool(&tool.template).is_some_and(|template| template.unmet));
-    unmet.extend(stubs.map(|tool| STUB_NOTE.join(&tool.id)));
+    unmet.extend(stubs.map(|tool| stub_note(&tool.id)));
     unmet
+}
+
+/// The line of `unmet` which says that the tool `id` is a stub.
+pub(crate) fn stub_note(id: &str) -> String {
+    STUB_NOTE.join(id)
 }
 
 /// Whether a line of `unmet` is one that the normaliser adds for a stub.

@@ -30,7 +30,7 @@ impl CustomTool {
     pub fn all(spec: &Spec, catalog: &Catalog, files: &Files) -> Vec<Self> {
         let custom = |tool: &ToolSpec| {
             let template = catalog.tool(&tool.template).filter(|template| template.unmet)?;
-            Some(Self::find(tool, format!("{}_{}", tool.id, template.python.function), files))
+            Some(Self::find(tool, template.function_of(&tool.id), files))
         };
         spec.tools.iter().filter_map(custom).collect()
     }
@@ -62,7 +62,7 @@ impl CustomTool {
 
     /// Whether this line of a spec's `unmet` says that the tool is a stub.
     pub(crate) fn is_noted_in(&self, line: &str) -> bool {
-        spec::is_stub_note(line) && line.split(' ').nth(2) == Some(&self.id)
+        line == spec::stub_note(&self.id)
     }
 }
 

@@ -29,13 +29,12 @@ pub(in crate::library) fn describe(name: &str, files: Files, templates: &Templat
     (about.kind, about.language) = (Kind::Agents, Some("python".into()));
     let catalog = Catalog::load(templates);
     // A spec with faults is imported all the same, so that it can be mended here.
-    if let Some(Ok(normalised)) = validate::spec_of(&copies, &catalog) {
-        first.rendered = render::project(&normalised.spec, &catalog).ok();
-        first.plan = Some(json!(Plan::of(&normalised.spec)));
-    }
-    if let Some(record) = RenderRecord::read(&copies) {
-        first.rendered = Some(record.original(&copies, &catalog));
-    }
+    let spec = validate::spec_of(&copies, &catalog).and_then(Result::ok).map(|normalised| normalised.spec);
+    first.plan = spec.as_ref().map(|spec| json!(Plan::of(spec)));
+    first.rendered = match RenderRecord::read(&copies) {
+        Some(record) => Some(record.original(&copies, &catalog)),
+        None => spec.and_then(|spec| render::project(&spec, &catalog).ok()),
+    };
     (about, first)
 }
 

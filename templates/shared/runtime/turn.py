@@ -41,6 +41,11 @@ class Colleague:
     def tool_description(self) -> str:
         return f"Pass the task on to this colleague, who then answers. {self.about}"
 
+    @property
+    def tool_schema(self) -> dict[str, Any]:
+        note = {"type": "string", "description": "What the colleague should know."}
+        return {"type": "object", "properties": {"note": note}}
+
 
 @dataclass(frozen=True)
 class Transfer:

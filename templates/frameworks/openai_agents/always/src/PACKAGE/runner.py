@@ -123,8 +123,7 @@ def handoff_to(agent: Agent, colleague: Colleague) -> Handoff[Any, Agent]:
     )
     # The colleague reads the note in the conversation. As an `input_type`, it could
     # not be left out.
-    note = {"type": "string", "description": "What the colleague should know."}
-    made.input_json_schema = {"type": "object", "properties": {"note": note}}
+    made.input_json_schema = colleague.tool_schema
     made.strict_json_schema = False
     return made
 

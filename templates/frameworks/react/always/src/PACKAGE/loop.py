@@ -46,9 +46,8 @@ def offered_as(
 
 
 def handoff_tool(colleague: Colleague) -> Tool:
-    note = {"type": "string", "description": "What the colleague should know."}
-    schema = {"type": "object", "properties": {"note": note}}
-    return Tool(colleague.tool_name, colleague.tool_description, schema, lambda _: "")
+    name, about = colleague.tool_name, colleague.tool_description
+    return Tool(name, about, colleague.tool_schema, lambda _: "")
 
 
 @dataclass(frozen=True)

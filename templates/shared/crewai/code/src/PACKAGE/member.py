@@ -79,6 +79,5 @@ def handoff_tool(colleague: Colleague, progress: Progress) -> BaseTool:
         progress.ending = progress.ending or transfer
         return "It is passed on."
 
-    note = {"type": "string", "description": "What the colleague should know."}
-    schema = {"type": "object", "properties": {"note": note}}
-    return tool_for_schema(colleague.tool_name, colleague.tool_description, schema, pass_on)
+    name, about = colleague.tool_name, colleague.tool_description
+    return tool_for_schema(name, about, colleague.tool_schema, pass_on)
